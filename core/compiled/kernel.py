@@ -1,0 +1,64 @@
+"""The two decorators that mark compiled code."""
+
+import ctypes
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
+
+from core.compiled import store
+from core.compiled.structs import Matrix, MatrixArgument, Struct, array_address
+
+P = ParamSpec("P")
+R = TypeVar("R")
+F = TypeVar("F", bound=Callable[..., Any])
+
+KERNELS: dict[str, "Kernel[..., Any]"] = {}
+HELPERS: list[Callable[..., Any]] = []
+
+_C_TYPES = {float: ctypes.c_double, int: ctypes.c_int64, type(None): None}
+
+
+class Kernel(Generic[P, R]):
+    """A compiled function. Python calls it without the GIL; a struct can hold it as a field."""
+
+    def __init__(self, function: Callable[P, R]) -> None:
+        self.function = function
+        self.name = f"{function.__module__}.{function.__name__}"
+        hints = get_type_hints(function, include_extras=True)
+        self.returns = hints.pop("return")
+        self.takes = list(hints.values())
+
+    @cached_property
+    def address(self) -> int:
+        return store.load(self.name)
+
+    @cached_property
+    def _entry(self) -> Callable[..., R]:
+        arguments: list[Any] = [_C_TYPES.get(kind, ctypes.c_void_p) for kind in self.takes]
+        return ctypes.CFUNCTYPE(_C_TYPES[self.returns], *arguments)(self.address)
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        held = [
+            MatrixArgument(matrix=value) if kind is Matrix else value
+            for kind, value in zip(self.takes, args, strict=True)
+        ]
+        return self._entry(*map(_c_value, self.takes, held))
+
+
+def _c_value(kind: Any, value: Any) -> Any:
+    if kind is int or kind is float:
+        return value
+    return value.address if isinstance(value, Struct) else array_address(value, kind)
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Compile `function` for the types in its annotations, when it is first needed."""
+    compiled = Kernel(function)
+    KERNELS[compiled.name] = compiled
+    return compiled
+
+
+def helper(function: F) -> F:
+    """Let kernels call `function`. It is compiled into each of them."""
+    HELPERS.append(function)
+    return function

@@ -1,0 +1,93 @@
+"""Lanes: eight numbers that compiled code treats as one, a pattern in each lane.
+
+A network sees a few dozen patterns. At that size an automatically vectorised loop spends its time
+in overlap checks and remainders, and does not vectorise `exp` at all.
+
+The primitives are declared here and defined in `numba_lanes`; Python cannot call them.
+"""
+
+import math
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+import numpy as np
+
+from core.compiled.kernel import helper
+from core.compiled.structs import LaneMatrix, Vector
+
+LANES = 8
+
+# + − × ÷ work lane by lane, between Lanes or with a number.
+Lanes: TypeAlias = Any
+
+if TYPE_CHECKING:
+
+    def spread(number: float) -> Lanes: ...
+    def load(vector: Vector, start: int) -> Lanes: ...
+    def store(vector: Vector, start: int, lanes: Lanes) -> None: ...
+    def total(lanes: Lanes) -> float: ...
+    def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes: ...
+    def if_less(a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes: ...
+    def log(lanes: Lanes) -> Lanes: ...
+    def low_bits_as_exponent(lanes: Lanes) -> Lanes: ...
+else:
+
+    def _primitive() -> Any:
+        def compiled_only(*arguments):
+            raise TypeError("Lanes exist only in compiled code")
+
+        return compiled_only
+
+    spread, load, store, total, multiply_add, if_less, log, low_bits_as_exponent = (
+        _primitive() for _ in range(8)
+    )
+
+
+def lane_matrix(rows: int, columns: int) -> LaneMatrix:
+    """Zeros, with each group of lanes on its own cache line."""
+    # An odd number of groups per row keeps rows from competing for the same cache sets.
+    length = (-(-columns // LANES) | 1) * LANES
+    memory = np.zeros(rows * length + LANES)
+    start = -memory.ctypes.data // 8 % LANES
+    return memory[start : start + rows * length].reshape(rows, length)
+
+
+# Adding it rounds to a whole number k, and leaves k's biased exponent in the low bits.
+_ROUNDER = 1.5 * 2.0**52 + 1023
+_LOG2_E = 1 / math.log(2)
+_LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
+_TAYLOR = tuple(1 / math.factorial(power) for power in range(14))
+
+
+@helper
+def _exp_parts(x: Lanes) -> tuple[Lanes, Lanes]:
+    """2ᵏ and eʳ − 1, where x = k ln 2 + r. x is clamped to ±700; NaN passes through."""
+    x = if_less(x, -700.0, -700.0, if_less(700.0, x, 700.0, x))
+    rounded = multiply_add(x, _LOG2_E, _ROUNDER)
+    k = rounded - _ROUNDER
+    r = multiply_add(k, -_LN2_LOW, multiply_add(k, -_LN2_HIGH, x))
+    # Estrin's scheme: the chain of dependent operations is a third as long as Horner's.
+    c, r2 = _TAYLOR, r * r
+    r4 = r2 * r2
+    low = multiply_add(multiply_add(r, c[5], c[4]), r2, multiply_add(r, c[3], c[2]))
+    middle = multiply_add(multiply_add(r, c[9], c[8]), r2, multiply_add(r, c[7], c[6]))
+    high = multiply_add(multiply_add(r, c[13], c[12]), r2, multiply_add(r, c[11], c[10]))
+    tail = multiply_add(multiply_add(high, r4, middle), r4, low)
+    return low_bits_as_exponent(rounded), multiply_add(tail, r2, r)
+
+
+@helper
+def exp(x: Lanes) -> Lanes:
+    scale, excess = _exp_parts(x)
+    return multiply_add(scale, excess, scale)
+
+
+@helper
+def expm1(x: Lanes) -> Lanes:
+    scale, excess = _exp_parts(x)
+    return multiply_add(scale, excess, scale - 1.0)
+
+
+@helper
+def maximum(a: Lanes, b: Lanes) -> Lanes:
+    """The larger of the two; NaN in `a` passes through."""
+    return if_less(a, b, b, a)

@@ -1,0 +1,121 @@
+"""Keeps kernels' machine code on disk and loads it.
+
+Numba's own cache would do, but reading it imports and starts the whole compiler, which costs more
+than everything else in a launch. Object files need only llvmlite's loader.
+"""
+
+import hashlib
+import multiprocessing
+import os
+import platform
+import threading
+from collections.abc import Iterable
+from concurrent.futures import Future, ProcessPoolExecutor
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import platformdirs
+
+from core import RESOURCES
+from core.files import replacing
+
+# A bundle carries every kernel here, in one folder per processor level.
+PREBUILT = RESOURCES / "kernels"
+
+_V3 = {"avx2", "fma", "bmi", "bmi2", "f16c", "lzcnt", "movbe"}
+_V4 = _V3 | {"avx512f", "avx512bw", "avx512cd", "avx512dq", "avx512vl"}
+X86_LEVELS: dict[str, set[str]] = {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64": set()}
+
+_lock = threading.RLock()
+_building: dict[str, Future[bytes]] = {}
+
+
+@cache
+def processor_levels() -> list[str]:
+    """The levels that this processor can run, best first."""
+    if platform.machine().lower() not in ("x86_64", "amd64"):
+        return ["generic"]
+    features = {name for name, present in _llvm().get_host_cpu_features().items() if present}
+    return [level for level, needed in X86_LEVELS.items() if needed <= features]
+
+
+def processor_level() -> str:
+    return os.environ.get("LADERA_CPU") or processor_levels()[0]
+
+
+def target_machine(level: str) -> Any:
+    target = _llvm().Target.from_triple(_llvm().get_process_triple())
+    return target.create_target_machine(cpu=level, opt=3, codemodel="jitdefault", jit=True)
+
+
+def load(name: str) -> int:
+    """The address of a kernel, compiling it first if need be."""
+    path = _path(name)
+    if name in _building:
+        code = _building[name].result()
+    else:
+        code = path.read_bytes() if path.exists() else build(name)
+    with _lock:
+        if not _loader().get_function_address(name):
+            _loader().add_object_file(_llvm().ObjectFileRef.from_data(code))
+            _loader().finalize_object()
+        return int(_loader().get_function_address(name))
+
+
+def build(name: str) -> bytes:
+    from core.compiled.compiler import compile_kernel
+
+    level = processor_level()
+    code = compile_kernel(name, [level])[level]
+    # Without a writable cache the kernel still runs; the next launch compiles it again.
+    with suppress(OSError):
+        _path(name).parent.mkdir(parents=True, exist_ok=True)
+        with replacing(_path(name)) as file:
+            file.write(code)
+    return code
+
+
+def start_building(names: Iterable[str]) -> list[Future[bytes]]:
+    """Compile those not yet stored, in this order, in other processes. `load` waits for them."""
+    missing = [name for name in names if name not in _building and not _path(name).exists()]
+    if not missing:
+        return []
+    workers = min(len(missing), os.cpu_count() or 1, 4)
+    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    _building.update({name: pool.submit(build, name) for name in missing})
+    pool.shutdown(wait=False)
+    return [_building[name] for name in missing]
+
+
+def _path(name: str) -> Path:
+    return _folder() / processor_level() / f"{name}.o"
+
+
+@cache
+def _folder() -> Path:
+    if PREBUILT.is_dir():
+        return PREBUILT
+    # Any file that can hold compiled code names this package, so an edit to one is never missed.
+    stamp = hashlib.sha256(f"{platform.system()} {_llvm().llvm_version_info}".encode())
+    for source in sorted(Path(__file__).parents[1].rglob("*.py")):
+        text = source.read_bytes()
+        if b"core.compiled" in text or source.parent.name == "compiled":
+            stamp.update(text)
+    return platformdirs.user_cache_path("ladera", False) / "kernels" / stamp.hexdigest()[:16]
+
+
+@cache
+def _llvm() -> Any:
+    from llvmlite import binding
+
+    binding.initialize_native_target()
+    binding.initialize_native_asmprinter()
+    return binding
+
+
+@cache
+def _loader() -> Any:
+    empty = _llvm().parse_assembly("")
+    return _llvm().create_mcjit_compiler(empty, target_machine(processor_level()))

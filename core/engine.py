@@ -1,0 +1,185 @@
+"""The one loop. It advances a run, and owns counting, logging and stopping."""
+
+import math
+import time
+
+import numpy as np
+
+from core.algebra import copy, dot
+from core.compiled import Vector, helper, kernel
+from core.methods import Method
+from core.methods.run_state import (
+    CANCELLED,
+    DIVERGED,
+    GOAL,
+    GRADIENT,
+    MAX_ITERATIONS,
+    PATTERN_ERROR,
+    RUNNING,
+    STALLED,
+    RunState,
+)
+from core.parameters import Settings
+from core.problems import Problem
+from core.trace import LEADING_COLUMNS, Trace, row_limit, thin
+
+DIVERGED_VALUE = 1e100
+# Python regains control about this often, to report, cancel, or hear Ctrl+C.
+SLICE_SECONDS = 0.002
+
+
+@helper
+def _measure(run: RunState) -> None:
+    run.value = run.objective.evaluate(run.objective, run.x, run.gradient, 1)
+    run.gradient_norm = math.sqrt(dot(run.gradient, run.gradient, run.size))
+
+
+@helper
+def _stop_test(run: RunState) -> int:
+    size = run.gradient_norm
+    for i in range(run.size):
+        size += abs(run.x[i])
+    if not (abs(run.value) <= DIVERGED_VALUE and size < math.inf):
+        return DIVERGED
+    if run.value < run.goal:
+        return GOAL
+    if run.gradient_norm < run.gradient_tol:
+        return GRADIENT
+    if run.pattern_error < run.pattern_error_tol:
+        return PATTERN_ERROR
+    if run.iteration >= run.max_iterations:
+        return MAX_ITERATIONS
+    return STALLED if run.gradient_norm == 0 else RUNNING
+
+
+@helper
+def _write_row(run: RunState) -> None:
+    row = run.log[run.rows]
+    row[0], row[1], row[2] = run.iteration, run.value, run.gradient_norm
+    for i in range(run.size):
+        row[3 + i] = run.x[i]
+    for k in range(run.column_count):
+        row[3 + run.size + k] = run.own_numbers[run.column_slots[k]]
+    run.rows += 1
+
+
+@kernel
+def advance(run: RunState, steps: int) -> None:
+    """Take up to `steps` updates; evaluating the start counts as one. Pauses on a full log."""
+    for _ in range(steps):
+        if run.stop != RUNNING or 0 < run.room == run.rows:
+            return
+        outcome = run.step(run, run.own) if run.iteration >= 0 else RUNNING
+        if outcome != RUNNING:
+            run.stop = CANCELLED if run.objective.halted else outcome
+            return
+        run.iteration += 1
+        run.evaluations += 1
+        if (
+            run.log_period > 1
+            and run.iteration % run.log_period
+            and run.iteration < run.max_iterations
+            and not run.pattern_error < run.pattern_error_tol
+        ):
+            continue
+        _measure(run)
+        if run.objective.halted:
+            run.stop = CANCELLED
+            return
+        if run.iteration == 0:
+            run.begin(run, run.own)
+        if run.room:
+            _write_row(run)
+        run.stop = _stop_test(run)
+
+
+@helper
+def rewind(run: RunState, start: Vector) -> None:
+    copy(run.x, start, run.size)
+    run.iteration, run.evaluations, run.stop = -1, 0, RUNNING
+    run.pattern_error, run.log_period = math.nan, 1
+
+
+@kernel
+def restart(run: RunState, start: Vector) -> None:
+    rewind(run, start)
+
+
+def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -> RunState:
+    """Everything a run needs but a start and a log."""
+    own = method.new_state(problem, settings)
+    slots = [own.fields[name].slot for name in method.columns]
+    tests = {key: settings.get(key) for key in ("goal", "gradient_tol", "pattern_error_tol")}
+    return RunState(
+        objective=problem.objective(seed),
+        size=problem.size,
+        x=np.zeros(problem.size),
+        gradient=np.zeros(problem.size),
+        seed=seed,
+        own=own,
+        begin=method.begin,
+        step=method.step,
+        max_iterations=settings["max_iterations"],
+        **{key: math.nan if value is None else value for key, value in tests.items()},
+        own_numbers=own.floats,
+        column_slots=np.array(slots, np.int64),
+        column_count=len(slots),
+    )
+
+
+class Run:
+    """One optimization with its log. However it is paused, it gives the same numbers."""
+
+    def __init__(
+        self, problem: Problem, method: Method, settings: Settings, start: Vector, seed: int = 0
+    ) -> None:
+        self.problem, self.method, self.settings = problem, method, settings
+        self.state = new_state(problem, method, settings, seed)
+        self.seconds = 0.0
+        self._stride = self._steps_per_slice = 1
+        width = len(LEADING_COLUMNS) + problem.size + len(method.columns)
+        self.state.room = min(settings["max_iterations"] + 1, row_limit(width))
+        self.state.log = np.empty((self.state.room, width))
+        restart(self.state, np.array(start, float))
+        advance(self.state, 1)
+
+    @property
+    def finished(self) -> bool:
+        return self.state.stop != RUNNING
+
+    @property
+    def trace(self) -> Trace:
+        return Trace(self.state.log[: self.state.rows], self.problem.names, self.method.columns)
+
+    def advance(self, steps: int) -> None:
+        state = self.state
+        target = state.iteration + steps
+        while not self.finished and state.iteration < target:
+            if state.rows == state.room:
+                self._make_room()
+            began = time.perf_counter()
+            advance(state, target - state.iteration)
+            self.seconds += time.perf_counter() - began
+
+    def advance_briefly(self) -> None:
+        before = self.seconds
+        self.advance(self._steps_per_slice)
+        growth = min(16.0, SLICE_SECONDS / max(self.seconds - before, 1e-9))
+        self._steps_per_slice = max(1, int(self._steps_per_slice * growth))
+
+    def finish(self) -> "Run":
+        while not self.finished:
+            self.advance_briefly()
+        return self
+
+    def halt(self) -> None:
+        """End it as cancelled at the next chance, even inside a step. Safe from any thread."""
+        self.state.objective.halted = 1
+
+    def _make_room(self) -> None:
+        state = self.state
+        kept, self._stride = thin(state.log, self._stride, state.log_period)
+        # A new array, since other threads may still be reading the old one.
+        state.log = np.empty_like(state.log)
+        state.log[: len(kept)] = kept
+        state.rows = len(kept)

@@ -1,0 +1,1 @@
+"""Results as files: CSV tables, pictures, and folders of both."""

@@ -1,0 +1,72 @@
+"""Everything a lab gave, as a folder of files. It is planned first, so a caller can ask first."""
+
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from core.errors import cannot_write
+from core.export.csvfile import Dialect, write_numbers, write_rows
+from core.files import safe_names
+from core.results import Solution
+from core.trace import Trace
+
+SUMMARY = "summary.csv"
+PICTURE_FORMATS = ("png", "svg", "pdf")
+
+# Each file, and what writes it.
+Plan = dict[Path, Callable[[Path], None]]
+
+
+def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
+    write_numbers(path, trace.columns, trace.rows, dialect)
+
+
+def plan_folder(
+    folder: Path, solutions: Sequence[Solution], dialect: Dialect, formats: Sequence[str] = ()
+) -> Plan:
+    plan: Plan = {
+        folder / SUMMARY: partial(write_rows, rows=list(summary(solutions)), dialect=dialect)
+    }
+    names = safe_names((solution.experiment.name for solution in solutions), [SUMMARY])
+    for name, solution in zip(names, solutions, strict=True):
+        run_names = safe_names(solution.experiment.run_names())
+        for index, result in solution.results.items():
+            plan[folder / name / f"{run_names[index]}.csv"] = partial(
+                write_log, result.trace, dialect
+            )
+        if formats:
+            # Matplotlib takes longer to import than most labs take to run.
+            from core.export.pictures import plan_pictures
+
+            plan |= plan_pictures(folder / name, solution, formats)
+    return plan
+
+
+def carry_out(plan: Plan) -> None:
+    for path, write in plan.items():
+        try:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            write(path)
+        except OSError as error:
+            raise cannot_write(error) from error
+
+
+def summary(solutions: Sequence[Solution]) -> Iterator[list[object]]:
+    names = dict.fromkeys(
+        name for solution in solutions for name in solution.experiment.problem.names
+    )
+    yield [
+        *("experiment", "run", "method", "stop", "end", "iterations", "paper_iterations"),
+        *("evaluations", "seconds", "value", "gradient_norm", *names),
+    ]
+    for solution in solutions:
+        experiment, run_names = solution.experiment, solution.experiment.run_names()
+        for index, result in solution.results.items():
+            run, ending = experiment.runs[index], result.ending
+            point = dict(zip(experiment.problem.names, result.point, strict=True))
+            yield [
+                *(experiment.name, run_names[index], run.method_key),
+                *((ending.stop, ending.shape or ending.cause) if ending else ("cancelled", "")),
+                *(result.iterations, run.paper_iterations, result.evaluations, result.seconds),
+                *(result.value, result.trace.gradient_norms[-1], *map(point.get, names)),
+            ]

@@ -1,0 +1,65 @@
+"""Translation, for the window and for `core` alike, from gettext catalogues."""
+
+import locale
+import os
+import sys
+from functools import cache
+
+from core import RESOURCES
+
+LANGUAGES = {"en": "English", "es": "Español"}
+
+_language = "en"
+
+
+def language() -> str:
+    return _language
+
+
+def set_language(code: str) -> None:
+    """Take a code such as `es` or `es_MX.UTF-8`; a language Ladera lacks gives English."""
+    global _language
+    _language = code[:2].lower() if code[:2].lower() in LANGUAGES else "en"
+
+
+def system_language() -> str:
+    for variable in ("LANGUAGE", "LC_ALL", "LC_MESSAGES", "LANG"):
+        if code := os.environ.get(variable):
+            return code
+    if sys.platform == "win32":
+        import ctypes
+
+        # The low bits name the language, whatever the country; 0x400 picks its main variant.
+        primary = ctypes.windll.kernel32.GetUserDefaultUILanguage() & 0x3FF
+        return locale.windows_locale.get(0x400 | primary, "en")
+    return locale.getlocale()[0] or "en"
+
+
+def tr(message: str, /, **values: object) -> str:
+    """The message in the current language, with its {placeholders} filled in."""
+    text = _catalogue(_language).get((None, message), message)
+    return text.format(**values) if values else text
+
+
+def tr_lab(text: str) -> str:
+    """A title or name from a lab: translated if it comes from a built-in lab, else unchanged."""
+    return _catalogue(_language).get(("lab", text), text)
+
+
+def later(message: str) -> str:
+    """Mark a message for the catalogue where it is declared; `tr` translates it when shown."""
+    return message
+
+
+@cache
+def _catalogue(code: str) -> dict[tuple[str | None, str], str]:
+    if code == "en":
+        return {}
+    import polib
+
+    files = (RESOURCES / "translations" / code).glob("*.po")
+    return {
+        (entry.msgctxt, entry.msgid): entry.msgstr
+        for file in files
+        for entry in polib.pofile(str(file), encoding="utf-8").translated_entries()
+    }

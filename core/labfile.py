@@ -1,0 +1,190 @@
+"""Lab files: TOML in, a Lab out, and back."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import rtoml
+
+from core import RESOURCES
+from core.errors import InputError, cannot_read, cannot_write
+from core.files import decode, replacing
+from core.i18n import tr
+from core.lab import MAX_RUNS, SEED, Experiment, Lab, RunSpec, View
+from core.methods import METHODS, Method
+from core.parameters import Number, Settings
+from core.problems import Problem, read_problem
+from core.section import Section, nearest, quoted
+
+FORMAT = 1
+SUFFIX = ".ladera"
+MAX_BYTES = 8 * 2**20
+MAX_EXPERIMENTS = 100
+
+_PAPER = (
+    Number("paper_iterations", "", None, low=0, high=1e12, whole=True, help=""),
+    Number("paper_seconds", "", None, low=0, help=""),
+)
+
+
+def builtin_labs() -> dict[str, Path]:
+    """By name, the paper's first."""
+    paths = sorted((RESOURCES / "labs").glob(f"*{SUFFIX}"))
+    return {path.stem: path for path in sorted(paths, key=lambda p: p.stem[:6] != "paper-")}
+
+
+def find_lab(name: str) -> Path:
+    """A file, or else a built-in lab."""
+    path, builtin = Path(name), builtin_labs()
+    if name in builtin and not path.is_file():
+        return builtin[name]
+    if not path.suffix and not os.path.exists(path):
+        raise InputError(
+            tr(
+                "There is no file or built-in lab {name}; the nearest built-in one is {nearest}.",
+                name=quoted(name),
+                nearest=quoted(nearest(name, builtin)),
+            )
+        )
+    return path
+
+
+def load(path: Path) -> Lab:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise cannot_read(error) from error
+    try:
+        if len(data) > MAX_BYTES:
+            raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+        if (text := decode(data)) is None:
+            raise InputError(tr("it is not a text file"))
+        return loads(text)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+
+
+def loads(text: str) -> Lab:
+    top = Section(_parse(text))
+    version = top.required("format")
+    if type(version) is not int or version < 1:
+        top.reject("format", tr("expected format = {version}", version=FORMAT))
+    if version > FORMAT:
+        top.reject("format", tr("this lab needs a newer Ladera"))
+    top.allow(["format", "title", "seed", "experiment"])
+    sections = top.tables("experiment", MAX_EXPERIMENTS)
+    if not sections:
+        top.fail(tr("a lab needs at least one [[experiment]] section"))
+    experiments = tuple(_read_experiment(section, n) for n, section in enumerate(sections, 1))
+    return Lab(top.text("title"), top.setting(SEED), experiments)
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        lines = text.split("\n")
+        found = re.search(r"at line (\d+)", str(error))
+        number = int(found[1]) if found else len(text.rstrip().split("\n"))
+        line = lines[number - 1].strip()
+        hint = tr("check its quotes, brackets and = sign, and that no key is repeated")
+        if re.search(r"=\s*[+-]?\d+,\d", line):
+            hint = tr("a lab file needs a decimal point, not a comma")
+        raise InputError(
+            tr("line {number}, {line}, is not valid TOML: {hint}",
+               number=number, line=quoted(line), hint=hint)
+        ) from error  # fmt: skip
+
+
+def _read_experiment(section: Section, number: int) -> Experiment:
+    section.allow(["name", "problem", "run", "view"])
+    problem = read_problem(section.table("problem"))
+    return Experiment(
+        name=section.text("name") or f"experiment-{number}",
+        problem=problem,
+        runs=tuple(_read_run(run, problem) for run in section.tables("run", MAX_RUNS)),
+        view=_read_view(section.table("view"), problem) if "view" in section else None,
+    )
+
+
+def _read_method(section: Section, problem: Problem, own_keys: list[str]) -> tuple[str, Settings]:
+    method = METHODS[section.word("method", METHODS)]
+    section.allow(["method", *own_keys, *(parameter.key for parameter in method.all_parameters)])
+    if section.flag("enabled", True) and (obstacle := method.obstacle(problem)):
+        section.reject("method", obstacle)
+    return method.key, section.settings(method.all_parameters)
+
+
+def _read_run(section: Section, problem: Problem) -> RunSpec:
+    own_keys = ["name", "start", "enabled", *(parameter.key for parameter in _PAPER)]
+    method_key, settings = _read_method(section, problem, own_keys)
+    start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
+    name, enabled = section.text("name"), section.flag("enabled", True)
+    return RunSpec(method_key, settings, name, start, enabled, **section.settings(_PAPER))
+
+
+def _read_view(section: Section, problem: Problem) -> View:
+    section.allow(["axes", "low", "high"])
+    names = section.words("axes", problem.names) if "axes" in section else problem.names[:2]
+    if len(set(names)) != min(2, problem.size) or len(names) > 2:
+        section.reject("axes", tr("expected two different free parameters"))
+    axes = problem.names.index(names[0]), problem.names.index(names[-1])
+    view = View.checked(axes, *(section.vector(key, 2).tolist() for key in ("low", "high")))
+    if view is None:
+        section.reject("high", tr('each number must be above its "low", and within ±1e12'))
+    return view
+
+
+def save(lab: Lab, path: Path) -> None:
+    data = dumps(lab).encode()
+    if len(data) > MAX_BYTES:
+        raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+    try:
+        with replacing(path) as file:
+            file.write(data)
+    except OSError as error:
+        raise cannot_write(error) from error
+
+
+def dumps(lab: Lab) -> str:
+    sections = [("", {"format": FORMAT, "title": lab.title, "seed": lab.seed})]
+    for experiment in lab.experiments:
+        sections += _experiment_sections(experiment)
+    # Section by section, since the library would put a problem after its runs.
+    return "\n".join(
+        f"{heading}\n{rtoml.dumps(keys, none_value=None)}".lstrip() for heading, keys in sections
+    )
+
+
+def _experiment_sections(experiment: Experiment) -> Iterator[tuple[str, dict[str, Any]]]:
+    problem, view = experiment.problem, experiment.view
+    yield "[[experiment]]", {"name": experiment.name}
+    yield "[experiment.problem]", {"kind": problem.kind} | problem.source | problem.settings
+    if view:
+        axes = [problem.names[i] for i in view.axes]
+        yield "[experiment.view]", {"axes": axes, "low": view.low, "high": view.high}
+    for run in experiment.runs:
+        yield "[[experiment.run]]", _run_keys(run)
+
+
+def _method_keys(method: Method, settings: Settings) -> dict[str, Any]:
+    """Every setting in force is written, so that a later change of default cannot alter a lab."""
+    return {"method": method.key} | {
+        parameter.key: settings[parameter.key]
+        for parameter in method.all_parameters
+        if parameter.applies(settings) or settings[parameter.key] != parameter.default
+    }
+
+
+def _run_keys(run: RunSpec) -> dict[str, Any]:
+    return {
+        "name": run.name or None,
+        **_method_keys(run.method, run.settings),
+        "start": run.start,
+        "enabled": None if run.enabled else False,
+        **{parameter.key: getattr(run, parameter.key) for parameter in _PAPER},
+    }

@@ -1,0 +1,20 @@
+"""The methods, one to a file. The paper's six come first."""
+
+from importlib import import_module
+
+from core.methods.method import Method
+
+__all__ = ["METHODS", "Method"]
+
+_FILES = (
+    "steepest_descent",
+    "newton",
+    "conjugate_gradient",
+    "lms",
+    "backprop",
+    "levenberg_marquardt",
+)
+
+METHODS: dict[str, Method] = {
+    method.key: method for method in (import_module(f"{__name__}.{file}").METHOD for file in _FILES)
+}

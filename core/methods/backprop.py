@@ -1,0 +1,120 @@
+"""Backpropagation (Hagan et al., eqs. 11.41–11.47):  x ← x − α ∇
+
+In batch mode ∇ is the gradient of F. In pattern mode, the generalised delta rule, it is the
+gradient of one pattern's error, or the mean over a few.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from core.algebra import add_scaled
+from core.chance import uniform
+from core.compiled import Indices, Struct, Vector, helper, kernel
+from core.i18n import later
+from core.methods.method import Method, learning_rate, needs_patterns
+from core.methods.run_state import RUNNING, RunState
+from core.methods.stability import batch_limit, pattern_limit
+from core.parameters import Choice, Number, Parameter, Settings
+from core.problems import Problem
+from core.problems.propagation import BLOCK
+
+CYCLIC, RANDOM = range(2)
+
+
+class Backprop(Struct):
+    rate: float
+    by_pattern: int
+    order: int
+    batch_size: int
+    # The patterns for the coming update, their mean gradient and their error.
+    chosen: Indices
+    slope: Vector
+    pattern_error: float
+
+
+@helper
+def _present(run: RunState, own: Backprop, iteration: int) -> None:
+    """Look at the next patterns, so that their error can be tested before they are used."""
+    problem = run.objective
+    for k in range(own.batch_size):
+        position = iteration * own.batch_size + k
+        if own.order == RANDOM:
+            own.chosen[k] = int(uniform(run.seed, position) * problem.patterns)
+        else:
+            own.chosen[k] = position % problem.patterns
+    error = problem.sample(problem, run.x, own.chosen, own.batch_size, own.slope)
+    run.pattern_error = own.pattern_error = error
+
+
+@kernel
+def begin(run: RunState, own: Backprop) -> None:
+    own.pattern_error = np.nan
+    if own.by_pattern:
+        _present(run, own, 0)
+        if run.objective.cost_in_patterns > max(BLOCK, own.batch_size):
+            run.log_period = -(-run.objective.patterns // own.batch_size)
+
+
+@kernel
+def step(run: RunState, own: Backprop) -> int:
+    if own.by_pattern:
+        add_scaled(run.x, run.x, -own.rate, own.slope, run.size)
+        _present(run, own, run.iteration + 1)
+    else:
+        add_scaled(run.x, run.x, -own.rate, run.gradient, run.size)
+    return RUNNING
+
+
+def pattern_parameters(**when: tuple[str, ...]) -> tuple[Parameter, ...]:
+    return (
+        Choice(
+            "order", later("Order"), "cyclic", when=when,
+            options={"cyclic": later("In order"), "random": later("Random")},
+            help=later("Take the patterns in turn (the filter's in time order), or at random."),
+        ),
+        Number(
+            "pattern_error_tol", later("Pattern error below"), None, low=0, log=True,
+            blank=later("off"), when=when,
+            help=later("Stop when one pattern's error ‖e‖ is below this, as the paper does. "
+                       "It stops too soon: one pattern can fit by chance."),
+        ),
+    )  # fmt: skip
+
+
+def prepare(problem: Problem, settings: Settings) -> dict[str, Any]:
+    size = settings.get("batch_size", 1)
+    by_pattern = settings.get("update", "pattern") == "pattern"
+    return {"by_pattern": by_pattern, "batch_size": size, "chosen": np.zeros(size, np.int64)}
+
+
+def rate_limit(problem: Problem, settings: Settings) -> float | None:
+    if settings.get("update") == "batch":
+        return batch_limit(problem)
+    return pattern_limit(problem, settings["order"]) if settings.get("batch_size", 1) == 1 else None
+
+
+METHOD = Method(
+    key="backprop",
+    title=later("Backpropagation"),
+    parameters=(
+        learning_rate(0.25),
+        Choice(
+            "update", later("Update"), "batch",
+            options={"batch": later("Batch"), "pattern": later("Per pattern")},
+            help=later("Follow the gradient of F, or update after each pattern."),
+        ),
+        *pattern_parameters(update=("pattern",)),
+        Number(
+            "batch_size", later("Patterns per update"), 1, low=1, high=1e6, whole=True,
+            when={"update": ("pattern",)},
+            help=later("Each update follows the mean gradient of this many patterns."),
+        ),
+    ),
+    state=Backprop,
+    begin=begin,
+    step=step,
+    prepare=prepare,
+    needs=(needs_patterns,),
+    rate_limit=rate_limit,
+)  # fmt: skip

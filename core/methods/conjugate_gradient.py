@@ -1,0 +1,105 @@
+"""Conjugate gradient (Hagan et al., eqs. 9.60–9.63):  p = −g + β p_prev,  x ← x + α p
+
+The `paper` choice follows eq. 11 of Granada et al. as printed: p = −(g + β g_prev).
+"""
+
+import math
+
+from core.algebra import copy, dot
+from core.compiled import Vector, helper, kernel
+from core.i18n import later
+from core.methods.method import Method
+from core.methods.run_state import STALLED, RunState
+from core.methods.step_length import OPTIMAL, StepLength, move, step_parameters
+from core.parameters import Choice, Number, Settings
+from core.problems import Problem
+
+FLETCHER_REEVES, POLAK_RIBIERE, HESTENES_STIEFEL, PAPER = range(4)
+
+
+class ConjugateGradient(StepLength):
+    formula: int
+    restart: int
+    beta: float
+    previous: Vector
+
+
+@kernel
+def begin(run: RunState, own: ConjugateGradient) -> None:
+    own.alpha = own.beta = 0.0
+
+
+@helper
+def _beta(run: RunState, own: ConjugateGradient) -> float:
+    g, size = run.gradient, run.size
+    change_g = change_p = 0.0
+    for i in range(size):
+        change_g += (g[i] - own.previous[i]) * g[i]
+        change_p += (g[i] - own.previous[i]) * own.direction[i]
+    if own.formula == HESTENES_STIEFEL:
+        return change_g / change_p
+    above = change_g if own.formula == POLAK_RIBIERE else dot(g, g, size)
+    return above / dot(own.previous, own.previous, size)
+
+
+@helper
+def _aim(run: RunState, own: ConjugateGradient, beta: float) -> None:
+    own.beta = beta
+    for i in range(run.size):
+        memory = -own.previous[i] if own.formula == PAPER else own.direction[i]
+        own.direction[i] = -run.gradient[i] + (beta * memory if beta else 0.0)
+
+
+@kernel
+def step(run: RunState, own: ConjugateGradient) -> int:
+    restarts = run.iteration == 0 or (own.restart > 0 and run.iteration % own.restart == 0)
+    beta = 0.0 if restarts else _beta(run, own)
+    _aim(run, own, beta if math.isfinite(beta) else 0.0)
+    searches = own.step == OPTIMAL and not run.objective.is_quadratic
+    # A line search only looks forwards, so it needs a direction that goes down.
+    if searches and dot(run.gradient, own.direction, run.size) >= 0:
+        _aim(run, own, 0.0)
+    copy(own.previous, run.gradient, run.size)
+    while True:
+        outcome = move(run, own)
+        if outcome != STALLED or own.beta == 0:
+            return outcome
+        _aim(run, own, 0.0)
+
+
+BETA = Choice(
+    "beta", later("Formula"), "fletcher-reeves", symbol="β",
+    options={
+        "fletcher-reeves": later("Fletcher-Reeves"),
+        "polak-ribiere": later("Polak-Ribière"),
+        "hestenes-stiefel": later("Hestenes-Stiefel"),
+        "paper": later("The paper's"),
+    },
+    help=later("How much of the previous direction is kept. The paper keeps the previous "
+               "gradient instead, so its directions are not conjugate."),
+)  # fmt: skip
+RESTART = Number(
+    "restart", later("Restart every"), None, low=0, high=1e12, whole=True, first=0,
+    blank=later("auto"),
+    help=later("Go back to −g every so many iterations; 0 is never. Automatically, never on a "
+               "quadratic, and otherwise the number of free parameters."),
+)  # fmt: skip
+
+
+def _prepare(problem: Problem, settings: Settings) -> dict[str, float]:
+    restart = settings["restart"]
+    if restart is None:
+        restart = 0 if problem.is_quadratic else problem.size
+    return {"formula": BETA.encode(settings["beta"]), "restart": restart}
+
+
+METHOD = Method(
+    key="conjugate-gradient",
+    title=later("Conjugate gradient"),
+    parameters=(*step_parameters("optimal"), BETA, RESTART),
+    state=ConjugateGradient,
+    begin=begin,
+    step=step,
+    prepare=_prepare,
+    columns=("alpha", "beta"),
+)

@@ -1,0 +1,75 @@
+"""Levenberg-Marquardt (Hagan et al., eq. 12.32):  solve (JᵀJ + μI) Δ = −Jᵀe
+
+If F falls, accept the step and divide μ by θ; otherwise multiply μ by θ and solve again with the
+same J. An iteration is an accepted step.
+"""
+
+from core.algebra import add_scaled, copy, solve_damped
+from core.compiled import Matrix, Struct, Vector, kernel
+from core.i18n import later
+from core.methods.method import Method, needs_matrix, needs_residuals
+from core.methods.run_state import RUNNING, STALLED, RunState, value_at
+from core.parameters import Number
+
+# Keeps μ from reaching zero, which no multiplying would leave.
+SMALLEST_MU = 1e-300
+
+
+class Marquardt(Struct):
+    first_mu: float
+    theta: float
+    mu_max: float
+    mu: float
+    jtj: Matrix
+    factor: Matrix
+    jte: Vector
+    uphill: Vector
+    trial: Vector
+
+
+@kernel
+def begin(run: RunState, own: Marquardt) -> None:
+    own.mu = own.first_mu
+
+
+@kernel
+def step(run: RunState, own: Marquardt) -> int:
+    problem, size = run.objective, run.size
+    problem.gauss_newton(problem, run.x, own.jtj)
+    for i in range(size):
+        own.jte[i] = run.gradient[i] / (2 * problem.residual_scale)
+    while own.mu <= own.mu_max and not problem.halted:
+        if solve_damped(own.jtj, own.mu, own.jte, own.uphill, own.factor, size):
+            add_scaled(own.trial, run.x, -1.0, own.uphill, size)
+            if value_at(run, own.trial) < run.value:
+                copy(run.x, own.trial, size)
+                own.mu = max(own.mu / own.theta, SMALLEST_MU)
+                return RUNNING
+        own.mu *= own.theta
+    return STALLED
+
+
+METHOD = Method(
+    key="levenberg-marquardt",
+    title=later("Levenberg-Marquardt"),
+    parameters=(
+        Number(
+            "mu", later("Initial damping"), 0.01, symbol="μ", low=0, low_excluded=True, log=True,
+            help=later("A small μ gives Gauss-Newton steps; a large one, short gradient steps."),
+        ),
+        Number(
+            "theta", later("Damping factor"), 5.0, symbol="θ", low=1.01, high=1e6,
+            help=later("μ is divided by θ after a step that lowers F, and multiplied otherwise."),
+        ),
+        Number(
+            "mu_max", later("Largest damping"), 1e10, low=0, low_excluded=True, log=True,
+            help=later("The run has stalled when μ passes this."),
+        ),
+    ),
+    state=Marquardt,
+    begin=begin,
+    step=step,
+    prepare=lambda problem, settings: {"first_mu": settings["mu"]},
+    needs=(needs_residuals, needs_matrix),
+    columns=("mu",),
+)  # fmt: skip

@@ -1,0 +1,108 @@
+"""What a method declares."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core import notation
+from core.algebra import MAX_MATRIX_SIZE
+from core.compiled import Kernel, Struct, kernel
+from core.i18n import later, tr
+from core.methods.run_state import RunState
+from core.parameters import Number, Parameter, Settings
+from core.problems import Problem
+
+# Says why a method cannot run on a problem, or returns None.
+Need = Callable[[Problem], str | None]
+
+STOP_PARAMETERS = (
+    Number(
+        "max_iterations", later("Iteration limit"), 1000, low=0, high=1e12, whole=True, log=True,
+        first=1, help=later("Stop after this many updates."),
+    ),
+    Number(
+        "gradient_tol", later("Gradient below"), 1e-6, low=0, log=True, first=1e-12,
+        help=later("Stop when the gradient's length is below this. 0 turns the test off."),
+    ),
+    Number(
+        "goal", later("F below"), None, log=True, blank=later("off"),
+        help=later("Stop when F is below this."),
+    ),
+)  # fmt: skip
+
+
+def learning_rate(default: float, **when: tuple[str, ...]) -> Number:
+    return Number(
+        "rate", later("Learning rate"), default, symbol="α", low=0, high=1e12, log=True,
+        first=1e-4, when=when, help=later("How far each update moves along its direction."),
+    )  # fmt: skip
+
+
+def needs_patterns(problem: Problem) -> str | None:
+    return None if problem.has_patterns else tr("It learns from patterns; this problem has none.")
+
+
+def needs_residuals(problem: Problem) -> str | None:
+    return None if problem.has_residuals else tr("It needs F to be a sum of squared errors.")
+
+
+def needs_matrix(problem: Problem) -> str | None:
+    if problem.size <= MAX_MATRIX_SIZE:
+        return None
+    return tr(
+        "It takes up to {most} free parameters; conjugate-gradient takes more.",
+        most=notation.count(MAX_MATRIX_SIZE),
+    )
+
+
+@kernel
+def begin_nothing(run: RunState, own: Struct) -> None:
+    pass
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Method:
+    key: str
+    title: str
+    parameters: tuple[Parameter, ...]
+    # Its settings and memory. A field named like a parameter gets that setting; a Vector or Matrix
+    # gets zeros, a number per free parameter or per pair of them, unless `prepare` gives it.
+    state: type[Struct]
+    step: Kernel[..., int]
+    # Resets the memory, once the start has been evaluated.
+    begin: Kernel[..., None] = begin_nothing
+    prepare: Callable[[Problem, Settings], dict[str, Any]] = lambda problem, settings: {}
+    needs: tuple[Need, ...] = ()
+    # Float fields of `state` that are logged.
+    columns: tuple[str, ...] = ()
+    # On a quadratic, the fixed rate above which these settings diverge, where there is one.
+    rate_limit: Callable[[Problem, Settings], float | None] = lambda problem, settings: None
+
+    @property
+    def all_parameters(self) -> tuple[Parameter, ...]:
+        return (*self.parameters, *STOP_PARAMETERS)
+
+    def defaults(self) -> dict[str, Any]:
+        return {parameter.key: parameter.default for parameter in self.all_parameters}
+
+    def obstacle(self, problem: Problem) -> str | None:
+        """Why it cannot run on this problem, if it cannot."""
+        return next(filter(None, (need(problem) for need in self.needs)), None)
+
+    def stability_limit(self, problem: Problem, settings: Settings) -> float | None:
+        is_bowl = problem.is_quadratic and problem.eigenvalues[-1] > 0
+        return self.rate_limit(problem, settings) if is_bowl else None
+
+    def new_state(self, problem: Problem, settings: Settings) -> Struct:
+        values: dict[str, Any] = {
+            parameter.key: parameter.encode(settings[parameter.key])
+            for parameter in self.parameters
+            if parameter.key in self.state.fields and settings[parameter.key] is not None
+        }
+        values |= self.prepare(problem, settings)
+        for name, field in self.state.fields.items():
+            if field.is_array and name not in values:
+                values[name] = np.zeros((problem.size,) * (1 + field.is_matrix))
+        return self.state(**values)

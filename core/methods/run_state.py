@@ -1,0 +1,66 @@
+"""A run as compiled code sees it: what the engine and a method's step share."""
+
+from collections.abc import Callable
+
+from core.compiled import Indices, Matrix, Struct, Vector, helper
+from core.problems.objective import Objective
+
+# A step returns RUNNING, or why it could not be taken. UNBOUNDED is a kind of `diverged`.
+(
+    RUNNING,
+    DIVERGED,
+    UNBOUNDED,
+    GOAL,
+    GRADIENT,
+    PATTERN_ERROR,
+    MAX_ITERATIONS,
+    STALLED,
+    SINGULAR,
+    CANCELLED,
+) = range(10)
+
+
+class RunState(Struct):
+    objective: Objective
+    size: int
+    # A step moves x. The engine then brings F and its gradient up to date.
+    x: Vector
+    value: float
+    gradient: Vector
+    gradient_norm: float
+    # Updates made so far; −1 before the start has been evaluated.
+    iteration: int
+    evaluations: int
+    stop: int
+    seed: int
+
+    # The method: both functions take this run and `own`, its settings and memory.
+    own: Struct
+    begin: Callable[[Struct, Struct], None]
+    step: Callable[[Struct, Struct], int]
+    # A per-pattern method sets these: the error of the patterns that it is about to use, and
+    # every how many iterations the whole problem is worth evaluating.
+    pattern_error: float
+    log_period: int
+
+    # NaN turns a test off.
+    goal: float
+    gradient_tol: float
+    pattern_error_tol: float
+    max_iterations: int
+
+    # Rows written and allowed. With no room at all, nothing is logged.
+    log: Matrix
+    rows: int
+    room: int
+    # `own` as plain numbers, and which of them are logged.
+    own_numbers: Vector
+    column_slots: Indices
+    column_count: int
+
+
+@helper
+def value_at(run: RunState, x: Vector) -> float:
+    """F at a trial point."""
+    run.evaluations += 1
+    return run.objective.evaluate(run.objective, x, run.gradient, 0)

@@ -1,0 +1,75 @@
+"""How far to go along a direction: a fixed rate, a decreasing one, or the optimal step."""
+
+import math
+
+from core.algebra import add_scaled, dot
+from core.compiled import helper, kernel
+from core.i18n import later
+from core.methods.line_search import LineSearch, line_minimum, search_parameters
+from core.methods.method import learning_rate
+from core.methods.run_state import RUNNING, STALLED, UNBOUNDED, RunState
+from core.parameters import Choice, Number, Parameter
+
+FIXED, DECREASING, OPTIMAL = range(3)
+
+
+def step_parameters(default: str) -> tuple[Parameter, ...]:
+    return (
+        Choice(
+            "step", later("Step"), default,
+            options={
+                "fixed": later("Fixed"),
+                "decreasing": later("Decreasing"),
+                "optimal": later("Optimal"),
+            },
+            help=later("The optimal step is exact on a quadratic, and a line search elsewhere."),
+        ),
+        learning_rate(0.25, step=("fixed", "decreasing")),
+        Number(
+            "decay", later("Decay"), 0.05, low=0, high=1e6, log=True, first=1e-4,
+            when={"step": ("decreasing",)},
+            help=later("After k updates the rate is α / (1 + decay · k)."),
+        ),
+        *search_parameters(step=("optimal",)),
+    )  # fmt: skip
+
+
+class StepLength(LineSearch):
+    step: int
+    rate: float
+    decay: float
+
+
+@kernel
+def begin(run: RunState, own: StepLength) -> None:
+    own.alpha = 0.0
+
+
+@helper
+def _exact_step(run: RunState, own: StepLength) -> float:
+    """α = −gᵀp / pᵀAp; infinite where F does not curve upwards along p."""
+    curvature = 0.0
+    for i in range(run.size):
+        curvature += own.direction[i] * dot(run.objective.curvature[i], own.direction, run.size)
+    slope = dot(run.gradient, own.direction, run.size)
+    if curvature > 0:
+        return -slope / curvature
+    # A slope this small has underflowed, or is rounding at the floor of a flat valley.
+    return math.inf if abs(slope) > 1e-28 * abs(run.value) + 1e-280 else 0.0
+
+
+@helper
+def move(run: RunState, own: StepLength) -> int:
+    """x ← x + α · direction"""
+    if own.step == FIXED:
+        own.alpha = own.rate
+    elif own.step == DECREASING:
+        own.alpha = own.rate / (1 + own.decay * run.iteration)
+    else:
+        own.alpha = _exact_step(run, own) if run.objective.is_quadratic else line_minimum(run, own)
+        if own.alpha == 0:
+            return STALLED
+        if own.alpha == math.inf:
+            return UNBOUNDED
+    add_scaled(run.x, run.x, own.alpha, own.direction, run.size)
+    return RUNNING

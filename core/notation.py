@@ -1,0 +1,59 @@
+"""How numbers and parameter names are written for people, and read back from them."""
+
+import math
+import re
+from collections.abc import Iterable
+
+_DIGITS = "0123456789-"
+_ABOVE = str.maketrans(_DIGITS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_BELOW = str.maketrans(_DIGITS, "₀₁₂₃₄₅₆₇₈₉₋")
+_NUMBER = re.compile(r"[+-]?(\d+[.,]?\d*|[.,]\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}([.,])\d{3}(\1\d{3})*", re.ASCII)
+
+
+def superscript(value: int) -> str:
+    return str(value).translate(_ABOVE)
+
+
+def subscript(value: int) -> str:
+    return str(value).translate(_BELOW)
+
+
+def symbol(name: str) -> str:
+    """`w1_2_1` as w¹₂,₁, `b2_1` as b²₁ and `x1` as x₁."""
+    first, *rest = map(int, name[1:].split("_"))
+    if not rest:
+        return name[0] + subscript(first)
+    return name[0] + superscript(first) + ",".join(map(subscript, rest))
+
+
+def count(value: int) -> str:
+    """Thousands set off by a space, which no country reads as a decimal mark."""
+    return f"{value:,}".replace(",", "\u00a0") if abs(value) > 9999 else str(value)
+
+
+def number(value: float, digits: int = 5) -> str:
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}")
+
+
+def point(values: Iterable[float], digits: int = 5, most: int = 7) -> str:
+    texts = [number(value, digits) for value in values]
+    return "(" + ", ".join(texts[:most] + ["…"] * (len(texts) > most)) + ")"
+
+
+def parse_number(text: str, whole: bool = False) -> float | None:
+    """Read `0,01`, `0.01` or `1e-8`. Only a whole number may have thousands marks."""
+    text = "".join(text.split()).replace("−", "-")
+    if whole and _GROUPED.fullmatch(text):
+        text = re.sub(r"[.,]", "", text)
+    if not _NUMBER.fullmatch(text):
+        return None
+    value = float(text.replace(",", "."))
+    return value if math.isfinite(value) else None
+
+
+def duration(seconds: float) -> str:
+    for unit, size in (("µs", 1e-6), ("ms", 1e-3), ("s", 1)):
+        if seconds < 999.5 * size:
+            return f"{number(seconds / size, 3)} {unit}"
+    return f"{seconds / 60:.0f} min"

@@ -1,0 +1,58 @@
+"""Where each weight of a layered network sits, and what it is called."""
+
+from functools import cached_property
+from itertools import pairwise
+
+import numpy as np
+
+from core.compiled import Indices, Vector
+
+
+def weight_count(layers: tuple[int, ...]) -> int:
+    return sum((below + 1) * size for below, size in pairwise(layers))
+
+
+class Layout:
+    """Weights run W¹ row by row, b¹, W², b², … Units are numbered from the first input."""
+
+    def __init__(self, layers: tuple[int, ...]) -> None:
+        self.layers = layers
+        self.first = np.cumsum([0, *layers], dtype=np.int64)
+        self.units = int(self.first[-1])
+        self.row = np.zeros(self.units, np.int64)
+        self.bias = np.zeros(self.units, np.int64)
+        targets, sources, start = [], [], 0
+        for layer, (below, size) in enumerate(pairwise(layers), 1):
+            neurons = np.arange(size) + self.first[layer]
+            self.row[neurons] = start + below * np.arange(size)
+            self.bias[neurons] = start + below * size + np.arange(size)
+            start += (below + 1) * size
+            targets += [np.repeat(neurons, below), neurons]
+            sources += [np.tile(np.arange(below) + self.first[layer - 1], size)]
+            sources += [np.full(size, self.units)]
+        # The units that each weight joins. A bias comes from the extra unit that is always 1.
+        self.target_unit: Indices = np.concatenate(targets)
+        self.source_unit: Indices = np.concatenate(sources)
+
+    @cached_property
+    def names(self) -> tuple[str, ...]:
+        names: list[str] = []
+        for layer, (below, size) in enumerate(pairwise(self.layers), 1):
+            neurons = range(1, size + 1)
+            names += (f"w{layer}_{i}_{j}" for i in neurons for j in range(1, below + 1))
+            names += (f"b{layer}_{i}" for i in neurons)
+        return tuple(names)
+
+    def layer_of(self, unit: int) -> int:
+        return int(np.searchsorted(self.first, unit, "right")) - 1
+
+    def nguyen_widrow(self, seed: int) -> Vector:
+        """Hidden rows get a random direction and length 0.7 · S^(1/R); the last layer is small."""
+        random = np.random.default_rng(seed)
+        parts = []
+        for below, size in pairwise(self.layers[:-1]):
+            length = 0.7 * size ** (1 / below)
+            rows = random.normal(size=(size, below))
+            rows *= length / np.linalg.norm(rows, axis=1, keepdims=True)
+            parts += [rows.ravel(), random.uniform(-length, length, size)]
+        return np.concatenate([*parts, random.uniform(-0.5, 0.5, weight_count(self.layers[-2:]))])

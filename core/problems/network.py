@@ -1,0 +1,210 @@
+"""A fully connected network of any layers, with any of its weights free."""
+
+from functools import cached_property
+
+import numpy as np
+
+from core import notation
+from core.algebra import MAX_MATRIX_SIZE
+from core.compiled import Matrix, Vector
+from core.compiled.lanes import lane_matrix
+from core.i18n import later, tr
+from core.parameters import Choice
+from core.problems import curvature, propagation
+from core.problems.layout import Layout, weight_count
+from core.problems.problem import Problem
+from core.problems.propagation import BLOCK, NO_BLOCK, NetworkObjective
+from core.problems.transfer import TRANSFERS
+from core.section import Section
+
+MAX_WEIGHTS = 100_000
+MAX_UNITS = 5000
+MAX_LAYERS = 20
+
+
+class Network(Problem):
+    kind = "network"
+    title = later("Network")
+    keys = ("layers", "transfer", "weights", "free", "inputs", "targets")
+    parameters = (
+        Choice(
+            "error", later("Performance index"), "mean",
+            options={
+                "mean": later("Mean of eᵀe"),
+                "sum": later("Sum of eᵀe"),
+                "half-mean": later("Mean of ½eᵀe"),
+                "cross-entropy": later("Cross-entropy"),
+            },
+            help=later("How the errors e = t − a of all the patterns make up F."),
+        ),
+    )  # fmt: skip
+    has_patterns = True
+
+    def __init__(self, section: Section) -> None:
+        super().__init__(section)
+        self.layers = _read_layers(section)
+        self.layout = Layout(self.layers)
+        self.transfer = _read_transfer(section, len(self.layers) - 1)
+        self.all_names = self.layout.names
+        self.places = self._read_free(section)
+        self.inputs = section.matrix("inputs", self.layers[0])
+        self.weights = None
+        if "weights" in section or "targets" not in section or self.size < len(self.all_names):
+            if "weights" not in section:
+                section.fail(tr('"weights" is needed when "free" is given or "targets" is not'))
+            self.weights = section.vector("weights", len(self.all_names))
+        self._given_targets = None
+        if "targets" in section:
+            self._given_targets = section.matrix("targets", self.layers[-1], len(self.inputs))
+        self.has_residuals = self.settings["error"] != "cross-entropy"
+        if not self.has_residuals:
+            self._check_cross_entropy(section)
+        self.cost = len(self.inputs) * (len(self.all_names) + 10 * self.layout.units)
+        self.is_quadratic = self._is_linear() and self.size <= MAX_MATRIX_SIZE
+
+    def _check_cross_entropy(self, section: Section) -> None:
+        if self.transfer[-1] not in ("softmax", "logsig"):
+            section.reject("error", tr("it needs softmax or logsig in the last layer"))
+        targets = self._given_targets
+        if targets is not None:
+            sums_fit = self.transfer[-1] == "logsig" or np.allclose(targets.sum(1), 1, 0, 1e-9)
+            if not (sums_fit and targets.min() >= 0 and targets.max() <= 1):
+                section.reject("targets", tr("cross-entropy needs probabilities as targets"))
+
+    @cached_property
+    def _free_layers(self) -> tuple[int, int]:
+        units = self.layout.target_unit[self.places]
+        return self.layout.layer_of(units.min()), self.layout.layer_of(units.max())
+
+    def _is_linear(self) -> bool:
+        lowest, highest = self._free_layers
+        return lowest == highest and set(self.transfer[lowest - 1 :]) == {"purelin"}
+
+    @cached_property
+    def targets(self) -> Matrix:
+        if self._given_targets is not None:
+            return self._given_targets
+        return self.response(self.default_start(0), self.inputs)
+
+    @cached_property
+    def _columns(self) -> tuple[Matrix, Matrix]:
+        return np.ascontiguousarray(self.inputs.T), np.ascontiguousarray(self.targets.T)
+
+    @cached_property
+    def _constant_hessian(self) -> Matrix:
+        hessian = np.empty((self.size, self.size))
+        curvature.hessian(self._objective(*self._columns), np.zeros(self.size), hessian)
+        return hessian
+
+    def objective(self, seed: int = 0) -> NetworkObjective:
+        objective = self._objective(*self._columns)
+        if self.is_quadratic:
+            objective.is_quadratic, objective.curvature = 1, self._constant_hessian
+        return objective
+
+    def _objective(self, inputs: Matrix, targets: Matrix) -> NetworkObjective:
+        layout, patterns, error = self.layout, inputs.shape[1], self.settings["error"]
+        live = np.zeros(layout.units, np.int64)
+        live[layout.target_unit[self.places]] = 1
+        live[layout.first[self._free_layers[0] + 1] :] = 1
+        rows = {
+            name: lane_matrix(layout.units + 1, BLOCK)
+            for name in ("n", "a", "s", "n_change", "a_change", "s_change")
+        }
+        rows["a"][layout.units] = 1
+        t = lane_matrix(self.layers[-1] + 1, BLOCK)
+        pattern_scale = 0.5 if error == "half-mean" else 1.0
+        whole_scale = 1.0 if error == "sum" else pattern_scale / patterns
+        return NetworkObjective(
+            size=self.size,
+            evaluate=propagation.evaluate,
+            hessian=curvature.hessian,
+            sample=propagation.sample,
+            patterns=patterns,
+            cost_in_patterns=patterns,
+            gauss_newton=curvature.gauss_newton,
+            residual_scale=whole_scale,
+            depth=len(self.transfer),
+            first=layout.first,
+            transfer=np.array([0, *map(TRANSFERS.index, self.transfer)], np.int64),
+            row=layout.row,
+            bias=layout.bias,
+            live=live,
+            weights=np.zeros(self.size) if self.weights is None else self.weights.copy(),
+            place=self.places,
+            target_unit=layout.target_unit[self.places],
+            source_unit=layout.source_unit[self.places],
+            cross_entropy=not self.has_residuals,
+            whole_scale=whole_scale,
+            pattern_scale=pattern_scale,
+            inputs=inputs,
+            targets=targets,
+            block=NO_BLOCK,
+            t=t,
+            a_numbers=rows["a"],
+            t_numbers=t,
+            jacobian=lane_matrix(min(self.size, MAX_MATRIX_SIZE), BLOCK),
+            **rows,
+        )
+
+    def default_start(self, seed: int) -> Vector:
+        weights = self.layout.nguyen_widrow(seed) if self.weights is None else self.weights
+        return weights[self.places]
+
+    def default_range(self, name: str) -> tuple[float, float]:
+        return -15.0, 15.0
+
+    def response(self, x: Vector, inputs: Matrix) -> Matrix:
+        """The outputs at x, a row for each row of `inputs`."""
+        outputs = np.zeros((len(inputs), self.layers[-1]))
+        objective = self._objective(np.ascontiguousarray(inputs.T), outputs.T.copy())
+        propagation.respond(objective, np.array(x, float), outputs)
+        return outputs
+
+    def jacobian(self, x: Vector) -> Matrix:
+        """Of the errors e = t − a. For up to MAX_MATRIX_SIZE free parameters."""
+        if self.size > MAX_MATRIX_SIZE:
+            raise ValueError("too many free parameters for a Jacobian")
+        result = np.empty((self.targets.size, self.size))
+        curvature.jacobian(self.objective(), np.array(x, float), result)
+        return result
+
+    def pattern_inputs(self) -> Matrix:
+        if self.layers[-1] > 1:
+            raise NotImplementedError
+        scale = 2 * self.objective().pattern_scale
+        return np.asarray(np.sqrt(scale) * self.jacobian(np.zeros(self.size)))
+
+
+def _read_layers(section: Section) -> tuple[int, ...]:
+    sizes = section.required("layers")
+    if (
+        not isinstance(sizes, list)
+        or not 2 <= len(sizes) <= MAX_LAYERS
+        or not all(type(size) is int and size > 0 for size in sizes)
+    ):
+        section.reject(
+            "layers",
+            tr("expected 2 to {most} sizes, inputs first, such as [1, 2, 1]", most=MAX_LAYERS),
+        )
+    if weight_count(tuple(sizes)) > MAX_WEIGHTS or sum(sizes) > MAX_UNITS:
+        section.reject(
+            "layers",
+            tr(
+                "the limit is {weights} weights and {units} inputs and neurons",
+                weights=notation.count(MAX_WEIGHTS),
+                units=notation.count(MAX_UNITS),
+            ),
+        )
+    return tuple(sizes)
+
+
+def _read_transfer(section: Section, depth: int) -> tuple[str, ...]:
+    if "transfer" not in section:
+        return ("tansig",) * (depth - 1) + ("purelin",)
+    transfer = section.words("transfer", TRANSFERS)
+    if len(transfer) != depth:
+        section.reject("transfer", tr("expected {depth}: one per layer of neurons", depth=depth))
+    if "softmax" in transfer[:-1]:
+        section.reject("transfer", tr("softmax can only be last"))
+    return transfer

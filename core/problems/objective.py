@@ -1,0 +1,37 @@
+"""A problem as compiled code sees it."""
+
+from collections.abc import Callable
+
+from core.compiled import Indices, Matrix, Struct, Vector, kernel
+
+
+class Objective(Struct):
+    """Each function takes the objective itself first. It has scratch space: one per thread."""
+
+    size: int
+    # Set from another thread to abandon a long computation, whose result is then meaningless.
+    halted: int
+    # (x, gradient, gradient is wanted) → F
+    evaluate: Callable[[Struct, Vector, Vector, int], float]
+    # (x, Hessian)
+    hessian: Callable[[Struct, Vector, Matrix], None]
+
+    # Where the problem has patterns. (x, pattern numbers, how many, gradient) → their RMS ‖e‖
+    sample: Callable[[Struct, Vector, Indices, int, Vector], float]
+    patterns: int
+    # How many of them one evaluation of F has to visit.
+    cost_in_patterns: int
+
+    # Where it has residuals. (x, lower triangle of JᵀJ); and F = residual_scale · eᵀe.
+    gauss_newton: Callable[[Struct, Vector, Matrix], None]
+    residual_scale: float
+
+    # Where it is a quadratic, its Hessian.
+    is_quadratic: int
+    curvature: Matrix
+
+
+@kernel
+def evaluate_all(objective: Objective, points: Matrix, count: int, values: Vector) -> None:
+    for i in range(count):
+        values[i] = objective.evaluate(objective, points[i], values, 0)

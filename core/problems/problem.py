@@ -1,0 +1,107 @@
+"""What every kind of problem offers."""
+
+from abc import ABC, abstractmethod
+from functools import cached_property
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from core.compiled import Matrix, Vector
+from core.parameters import Parameter
+from core.problems.objective import Objective, evaluate_all
+from core.section import Section
+
+FLAT_RATIO = 1e-6
+
+
+class Problem(ABC):
+    """A performance surface, built from its section of a lab file and never changed after."""
+
+    kind: ClassVar[str]
+    title: ClassVar[str]
+    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    # Its lab-file keys that are not among `parameters`.
+    keys: ClassVar[tuple[str, ...]] = ()
+
+    # Every parameter of the surface, and those that methods may change.
+    all_names: tuple[str, ...]
+    names: tuple[str, ...]
+
+    has_patterns = False
+    has_residuals = False
+    is_quadratic = False
+    # Roughly the multiplications in one evaluation of F.
+    cost = 1
+
+    def __init__(self, section: Section) -> None:
+        section.allow(["kind", *self.keys, *(parameter.key for parameter in self.parameters)])
+        self.source = dict(section.values)
+        self.settings = section.settings(self.parameters)
+
+    def edited(self, **changes: Any) -> Self:
+        """A checked copy with some lab-file keys changed; None removes a key."""
+        merged = self.source | changes
+        return type(self)(Section({k: v for k, v in merged.items() if v is not None}))
+
+    def _read_free(self, section: Section) -> Any:
+        """Set `names`, and return their positions among `all_names`."""
+        position = {name: index for index, name in enumerate(self.all_names)}
+        self.names = section.words("free", position, True) if "free" in section else self.all_names
+        return np.array([position[name] for name in self.names], np.int64)
+
+    @property
+    def size(self) -> int:
+        return len(self.names)
+
+    @abstractmethod
+    def objective(self, seed: int = 0) -> Objective:
+        """A fresh compiled form, for one thread."""
+
+    @abstractmethod
+    def default_start(self, seed: int) -> Vector: ...
+
+    @abstractmethod
+    def default_range(self, name: str) -> tuple[float, float]:
+        """What a map shows of one parameter."""
+
+    def anchor(self, seed: int) -> Vector:
+        """The point through which a map slices, when more than two parameters are free."""
+        return self.default_start(seed) if self.optimum is None else self.optimum
+
+    def pattern_inputs(self) -> Matrix:
+        """Where it is a quadratic with patterns: rows z, in order, whose error has Hessian zzᵀ."""
+        raise NotImplementedError
+
+    def values(self, points: Matrix) -> Vector:
+        values = np.empty(len(points))
+        evaluate_all(self.objective(), np.ascontiguousarray(points, float), len(points), values)
+        return values
+
+    def gradient(self, x: Vector) -> Vector:
+        objective, gradient = self.objective(), np.empty(self.size)
+        objective.evaluate(objective, np.array(x, float), gradient, 1)
+        return gradient
+
+    def hessian(self, x: Vector) -> Matrix:
+        objective, hessian = self.objective(), np.empty((self.size, self.size))
+        objective.hessian(objective, np.array(x, float), hessian)
+        return hessian
+
+    @cached_property
+    def eigenvalues(self) -> Vector:
+        """Of a quadratic's Hessian, ascending."""
+        return np.linalg.eigvalsh(self.hessian(np.zeros(self.size))).astype(float)
+
+    @cached_property
+    def optimum(self) -> Vector | None:
+        """A quadratic's minimum (the shortest, where there are many), if it has one."""
+        if not self.is_quadratic or self.eigenvalues[0] < -1e-12 * abs(self.eigenvalues[-1]):
+            return None
+        origin = np.zeros(self.size)
+        hessian, slope = self.hessian(origin), self.gradient(origin)
+        x = np.linalg.lstsq(hessian, -slope, rcond=1e-13)[0].astype(float)
+        return x if np.abs(hessian @ x + slope).max() <= 1e-6 * np.abs(slope).max() else None
+
+    @cached_property
+    def least_value(self) -> float | None:
+        return None if self.optimum is None else float(self.values(self.optimum[None])[0])

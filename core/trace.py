@@ -1,0 +1,80 @@
+"""A run's log: one row per iteration, within a memory budget."""
+
+from bisect import bisect_right
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.compiled import Matrix, Vector
+
+# Holds a million rows of a two-weight run.
+BUDGET_BYTES = 64 * 2**20
+# Past the budget, this many rows stay whole at each end.
+WHOLE_ROWS = 4096
+LEADING_COLUMNS = ("iteration", "value", "gradient_norm")
+
+
+@dataclass(frozen=True, eq=False)
+class Trace:
+    """The rows written so far. They never change, so any thread may read them."""
+
+    rows: Matrix
+    names: tuple[str, ...]
+    own_columns: tuple[str, ...]
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @property
+    def columns(self) -> Iterable[str]:
+        return (*LEADING_COLUMNS, *self.names, *self.own_columns)
+
+    @property
+    def iterations(self) -> Vector:
+        return self.rows[:, 0]
+
+    @property
+    def values(self) -> Vector:
+        return self.rows[:, 1]
+
+    @property
+    def gradient_norms(self) -> Vector:
+        return self.rows[:, 2]
+
+    @property
+    def points(self) -> Matrix:
+        return self.rows[:, 3 : 3 + len(self.names)]
+
+    def column(self, name: str) -> Vector:
+        return self.rows[:, list(self.columns).index(name)]
+
+    @property
+    def last_iteration(self) -> int:
+        return int(self.rows[-1, 0])
+
+    def row_at(self, iteration: float) -> int:
+        """The last row at or before an iteration."""
+        if self.last_iteration == len(self) - 1:
+            return int(min(iteration, len(self) - 1))
+        # np.searchsorted would first copy the whole column.
+        return max(0, bisect_right(self.iterations, iteration) - 1)
+
+
+def row_limit(width: int) -> int:
+    return max(64, BUDGET_BYTES // (8 * width))
+
+
+def thin(rows: Matrix, stride: int, log_period: int) -> tuple[Matrix, int]:
+    """Free at least a quarter of a full log. Returns the rows kept and the stride now in force.
+
+    The middle keeps neighbouring pairs of rows, one pair in `stride`, so that a zigzag still shows.
+    """
+    whole = min(WHOLE_ROWS, len(rows) // 8)
+    pairs = rows[:, 0].astype(np.int64) // (2 * log_period)
+    while True:
+        keep = pairs % stride == 0
+        keep[:whole] = keep[-whole:] = True
+        if np.count_nonzero(keep) <= 0.75 * len(rows):
+            return rows[keep], stride
+        stride *= 2
