@@ -133,9 +133,13 @@ def _trend(trace: Trace) -> str:
     recent = slice(-min(max(len(trace) // 4, 3), 4000), None)
     values, points = trace.values[recent], trace.points[recent]
     changes, rounding = np.diff(values), 1e-13 * np.abs(values).max()
+    # At the stability limit itself, rounding makes F creep a little with every swing.
+    swings = np.abs(np.diff(points, axis=0)).sum(axis=0) > 1.5 * np.ptp(points, axis=0)
+    wide = np.ptp(points, axis=0) > 1e-6 * (1 + np.abs(points).max())
+    if (swings & wide).any() and np.abs(changes).max() <= rounding:
+        return "oscillating"
     if np.ptp(values) <= rounding:
-        moving = np.ptp(points, axis=0).max() > 1e-6 * (1 + np.abs(points).max())
-        return "oscillating" if moving else "level"
+        return "level"
     third = max(1, len(values) // 3)
     early, late = values[:third], values[-third:]
     spread = early.std() + late.std() if len(values) > 8 else np.inf

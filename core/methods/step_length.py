@@ -2,7 +2,7 @@
 
 import math
 
-from core.algebra import add_scaled, dot
+from core.algebra import EPSILON, add_scaled, dot
 from core.compiled import helper, kernel
 from core.i18n import later
 from core.methods.line_search import LineSearch, line_minimum, search_parameters
@@ -47,14 +47,21 @@ def begin(run: RunState, own: StepLength) -> None:
 
 @helper
 def _exact_step(run: RunState, own: StepLength) -> float:
-    """α = −gᵀp / pᵀAp; infinite where F does not curve upwards along p."""
-    curvature = 0.0
+    """α = −gᵀp / pᵀAp; 0 where F is level along p, and infinite where it does not curve upwards."""
+    a, p = run.objective.curvature, own.direction
+    curvature = p_size = x_size = 0.0
     for i in range(run.size):
-        curvature += own.direction[i] * dot(run.objective.curvature[i], own.direction, run.size)
-    slope = dot(run.gradient, own.direction, run.size)
-    if curvature > 0:
+        curvature += p[i] * dot(a[i], p, run.size)
+        p_size += math.sqrt(abs(a[i, i])) * abs(p[i])
+        x_size += math.sqrt(abs(a[i, i])) * abs(run.x[i])
+    slope = dot(run.gradient, p, run.size)
+    # Along a valley's floor pᵀAx and pᵀAp are only rounding, whose sign means nothing.
+    rounding = 4 * run.size * EPSILON * p_size
+    if abs(slope) <= rounding * x_size:
+        return 0.0
+    if curvature > rounding * p_size:
         return -slope / curvature
-    # A slope this small has underflowed, or is rounding at the floor of a flat valley.
+    # A slope this small has underflowed, or is what rounding leaves of a network's errors.
     return math.inf if abs(slope) > 1e-28 * abs(run.value) + 1e-280 else 0.0
 
 
