@@ -15,7 +15,7 @@ from core.errors import InputError
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, carry_out, plan_folder
 from core.i18n import set_language, system_language, tr, tr_lab
-from core.results import Solution, solve
+from core.results import Solution, Workbook
 from core.section import quoted
 
 
@@ -71,16 +71,15 @@ def _run(options: argparse.Namespace) -> None:
         raise InputError(f"--figures {quoted(unknown[0])}: {expected}")
     if formats and options.out is None:
         raise InputError(tr("--figures needs --out, the folder to write them to"))
-    lab = labfile.load(labfile.find_lab(options.lab))
-    solutions = [solve(experiment, lab.seed) for experiment in lab.experiments]
+    book = Workbook(labfile.load(labfile.find_lab(options.lab)))
     if options.out is not None:
         dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-        carry_out(plan_folder(options.out, solutions, dialect, formats))
+        carry_out(plan_folder(options.out, book, dialect, formats))
     if options.json:
         # orjson writes a number that is not finite as null.
-        print(orjson.dumps({"experiments": list(map(_as_json, solutions))}).decode())
+        print(orjson.dumps({"experiments": list(map(_as_json, book.solutions()))}).decode())
         return
-    for solution in solutions:
+    for solution in book.solutions():
         headings, rows = comparison(solution)
         print(tr_lab(solution.experiment.name))
         _print_table([headings, *rows])

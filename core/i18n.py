@@ -3,9 +3,13 @@
 import locale
 import os
 import sys
+from collections.abc import Callable
 from functools import cache
+from typing import TypeVar
 
 from core import RESOURCES
+
+T = TypeVar("T")
 
 LANGUAGES = {"en": "English", "es": "Español"}
 
@@ -63,3 +67,9 @@ def _catalogue(code: str) -> dict[tuple[str | None, str], str]:
         for file in files
         for entry in polib.pofile(str(file), encoding="utf-8").translated_entries()
     }
+
+
+def in_language(code: str, job: Callable[[], T]) -> T:
+    """For a helper process, which starts out in English."""
+    set_language(code)
+    return job()

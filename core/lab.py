@@ -1,5 +1,6 @@
 """A lab: everything the user has set up, as a value. An edit makes a new one."""
 
+import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -82,7 +83,20 @@ class View:
                      for corner in (self.low, self.high))  # fmt: skip
         return View.checked(self.axes, low, high) or self
 
-    def panned(self, dx: float, dy: float) -> "View":
+    def snapped(self, x: float, y: float) -> dict[int, float]:
+        """A pointer's place inside the view, by parameter, without digits finer than a pixel."""
+        places = reversed(list(zip(self.axes, (x, y), self.low, self.high, strict=True)))
+        return {
+            axis: round(min(max(at, low), high), 3 - math.floor(math.log10(high - low) + 0.5))
+            for axis, at, low, high in places
+        }
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.low[0] + self.high[0]) / 2, (self.low[1] + self.high[1]) / 2
+
+    def panned(self, widths: float, heights: float) -> "View":
+        dx, dy = widths * (self.high[0] - self.low[0]), heights * (self.high[1] - self.low[1])
         low, high = ((x + dx, y + dy) for x, y in (self.low, self.high))
         return View.checked(self.axes, low, high) or self
 
@@ -123,14 +137,25 @@ class Experiment:
 
     def home_view(self, seed: int, axes: tuple[int, int] | None = None) -> View:
         axes = axes or (self.view.axes if self.view else (0, min(1, self.problem.size - 1)))
-        low, high = zip(*(self.problem.default_range(self.problem.names[i]) for i in axes))
+        low, high = zip(
+            *(self.problem.default_range(self.problem.names[i]) for i in axes), strict=True
+        )
         points = [self.start_of(run, seed) for run in self.runs if run.enabled]
-        if self.problem.size <= 200 and self.problem.optimum is not None:
+        if self.problem.optimum is not None:
             points.append(tuple(self.problem.optimum))
         return View(axes, low, high).including(points) if points else View(axes, low, high)
 
     def shown_view(self, seed: int) -> View:
         return self.view or self.home_view(seed)
+
+    def showing_starts(self, seed: int) -> "Experiment":
+        starts = [self.start_of(run, seed) for run in self.runs if run.enabled]
+        return replace(self, view=self.view.including(starts)) if self.view and starts else self
+
+    def first_selection(self) -> int:
+        """On the filter LMS has most to show, since its signals change as it adapts."""
+        methods = [run.method_key if run.enabled else "" for run in self.runs]
+        return methods.index("lms") if self.problem.kind == "filter" and "lms" in methods else 0
 
     def with_run(self, index: int, run: RunSpec) -> "Experiment":
         """Replace a run, or add one at the end."""
@@ -138,6 +163,10 @@ class Experiment:
 
     def without_run(self, index: int) -> "Experiment":
         return replace(self, runs=self.runs[:index] + self.runs[index + 1 :])
+
+    def moved_start(self, index: int, seed: int, values: dict[int, float]) -> Point:
+        """A run's start with some coordinates replaced."""
+        return tuple(values.get(i, x) for i, x in enumerate(self.start_of(self.runs[index], seed)))
 
     def sharing_start(self, index: int, seed: int) -> list[int]:
         start = self.start_of(self.runs[index], seed)
@@ -148,6 +177,14 @@ class Experiment:
             run.changed(start=start) if i in indices else run for i, run in enumerate(self.runs)
         )
         return replace(self, runs=tuple(runs))
+
+    def with_axes(self, across: str, up: str, seed: int) -> "Experiment":
+        """Map these two parameters. If either is fixed, they become the only free ones."""
+        problem, names = self.problem, list(dict.fromkeys((across, up)))
+        if not set(names) <= set(problem.names):
+            return self.with_problem(problem.edited(free=names))
+        axes = problem.names.index(across), problem.names.index(up)
+        return replace(self, view=self.home_view(seed, axes))
 
     def with_problem(self, problem: Problem) -> "Experiment":
         """Keep the runs. A start keeps its place on the map, or else its values by name."""

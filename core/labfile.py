@@ -92,7 +92,9 @@ def _parse(text: str) -> dict[str, Any]:
         number = int(found[1]) if found else len(text.rstrip().split("\n"))
         line = lines[number - 1].strip()
         hint = tr("check its quotes, brackets and = sign, and that no key is repeated")
-        if re.search(r"=\s*[+-]?\d+,\d", line):
+        if re.search(r"[^\S \t]|[“”‘’−]", lines[number - 1].rstrip("\r")):
+            hint = tr("it has a special space, quote or dash, as word processors make; retype it")
+        elif re.search(r"=\s*[+-]?\d+,\d", line):
             hint = tr("a lab file needs a decimal point, not a comma")
         raise InputError(
             tr("line {number}, {line}, is not valid TOML: {hint}",

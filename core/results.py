@@ -8,7 +8,7 @@ import numpy as np
 
 from core.endings import Ending, ending_of
 from core.engine import Run
-from core.lab import Experiment
+from core.lab import Experiment, Lab
 from core.trace import Trace
 
 
@@ -36,6 +36,10 @@ class Result:
     def diverged(self) -> bool:
         return self.ending is not None and self.ending.stop == "diverged"
 
+    @property
+    def failed(self) -> bool:
+        return self.ending is not None and self.ending.stop in ("diverged", "singular")
+
 
 @dataclass(frozen=True, eq=False)
 class Solution:
@@ -58,7 +62,7 @@ class Solver:
         self._running: dict[Hashable, Run] = {}
         self._done: dict[Hashable, Result] = {}
 
-    def take(self, experiment: Experiment, seed: int) -> None:
+    def follow(self, experiment: Experiment, seed: int) -> None:
         self._experiment, self._seed = experiment, seed
         specs = {index: run for index, run in enumerate(experiment.runs) if run.enabled}
         self._keys = {index: experiment.numbers_of(run, seed) for index, run in specs.items()}
@@ -115,6 +119,22 @@ def _result(run: Run) -> Result:
 
 def solve(experiment: Experiment, seed: int) -> Solution:
     solver = Solver()
-    solver.take(experiment, seed)
+    solver.follow(experiment, seed)
     solver.work(np.inf)
     return solver.solution()
+
+
+class Workbook:
+    """A whole lab's results, each computed when it is first asked for."""
+
+    def __init__(self, lab: Lab) -> None:
+        self.lab = lab
+        self._solutions: dict[int, Solution] = {}
+
+    def solution(self, index: int) -> Solution:
+        if index not in self._solutions:
+            self._solutions[index] = solve(self.lab.experiments[index], self.lab.seed)
+        return self._solutions[index]
+
+    def solutions(self) -> list[Solution]:
+        return list(map(self.solution, range(len(self.lab.experiments))))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.compiled import Matrix, Vector
+from core.compiled import Indices, Matrix, Vector
 
 # Holds a million rows of a two-weight run.
 BUDGET_BYTES = 64 * 2**20
@@ -59,6 +59,21 @@ class Trace:
             return int(min(iteration, len(self) - 1))
         # np.searchsorted would first copy the whole column.
         return max(0, bisect_right(self.iterations, iteration) - 1)
+
+    def rows_at(self, iterations: Indices) -> Indices:
+        """`row_at` for a run of ascending iterations."""
+        if not len(iterations):
+            return iterations
+        first, last = self.row_at(iterations[0]), self.row_at(iterations[-1])
+        return first + np.searchsorted(self.iterations[first : last + 1], iterations, "right") - 1
+
+    def position_at(self, iteration: float) -> float:
+        """The row at an iteration; between two rows, a fraction of the way."""
+        row = self.row_at(iteration)
+        if row + 1 == len(self):
+            return float(row)
+        before, after = self.iterations[row : row + 2].tolist()
+        return float(row + (iteration - before) / (after - before))
 
 
 def row_limit(width: int) -> int:

@@ -32,6 +32,10 @@ class Kernel(Generic[P, R]):
     def address(self) -> int:
         return store.load(self.name)
 
+    def load(self) -> None:
+        """Make sure that calling it will not wait for the compiler."""
+        _ = self.address
+
     @cached_property
     def _entry(self) -> Callable[..., R]:
         arguments: list[Any] = [_C_TYPES.get(kind, ctypes.c_void_p) for kind in self.takes]

@@ -5,12 +5,12 @@ than everything else in a launch. Object files need only llvmlite's loader.
 """
 
 import hashlib
-import multiprocessing
 import os
 import platform
+import re
 import threading
 from collections.abc import Iterable
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -20,6 +20,7 @@ import platformdirs
 
 from core import RESOURCES
 from core.files import replacing
+from core.processes import helper_pool
 
 # A bundle carries every kernel here, in one folder per processor level.
 PREBUILT = RESOURCES / "kernels"
@@ -53,8 +54,8 @@ def target_machine(level: str) -> Any:
 def load(name: str) -> int:
     """The address of a kernel, compiling it first if need be."""
     path = _path(name)
-    if name in _building:
-        code = _building[name].result()
+    if building := _building.get(name):
+        code = building.result()
     else:
         code = path.read_bytes() if path.exists() else build(name)
     with _lock:
@@ -82,11 +83,17 @@ def start_building(names: Iterable[str]) -> list[Future[bytes]]:
     missing = [name for name in names if name not in _building and not _path(name).exists()]
     if not missing:
         return []
-    workers = min(len(missing), os.cpu_count() or 1, 4)
-    pool = ProcessPoolExecutor(workers, multiprocessing.get_context("spawn"))
+    pool = helper_pool(min(len(missing), os.cpu_count() or 1, 4))
     _building.update({name: pool.submit(build, name) for name in missing})
     pool.shutdown(wait=False)
     return [_building[name] for name in missing]
+
+
+def stop_building() -> None:
+    """Drop what has not begun. Whoever waits in `load` for one of those gets CancelledError."""
+    for name, future in list(_building.items()):
+        if future.cancel():
+            del _building[name]
 
 
 def _path(name: str) -> Path:
@@ -97,11 +104,11 @@ def _path(name: str) -> Path:
 def _folder() -> Path:
     if PREBUILT.is_dir():
         return PREBUILT
-    # Any file that can hold compiled code names this package, so an edit to one is never missed.
+    # All of them together, since a kernel holds copies of helpers and constants from other files.
     stamp = hashlib.sha256(f"{platform.system()} {_llvm().llvm_version_info}".encode())
     for source in sorted(Path(__file__).parents[1].rglob("*.py")):
         text = source.read_bytes()
-        if b"core.compiled" in text or source.parent.name == "compiled":
+        if re.search(rb"@kernel|@helper|\(Struct\)", text) or source.parent.name == "compiled":
             stamp.update(text)
     return platformdirs.user_cache_path("ladera", False) / "kernels" / stamp.hexdigest()[:16]
 

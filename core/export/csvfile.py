@@ -65,7 +65,9 @@ def _text(rows: Iterable[Sequence[object]], dialect: Dialect) -> bytes:
 def _cell(value: object, dialect: Dialect) -> object:
     if isinstance(value, float):
         return repr(float(value)).replace(".", dialect.decimal)
-    # A spreadsheet would run such text as a formula.
-    if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
-        return "'" + value
-    return value
+    return inert(value) if isinstance(value, str) else value
+
+
+def inert(text: str) -> str:
+    """Text that a spreadsheet will not run as a formula."""
+    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text

@@ -7,7 +7,7 @@ from pathlib import Path
 from core.errors import cannot_write
 from core.export.csvfile import Dialect, write_numbers, write_rows
 from core.files import safe_names
-from core.results import Solution
+from core.results import Solution, Workbook
 from core.trace import Trace
 
 SUMMARY = "summary.csv"
@@ -21,25 +21,35 @@ def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
     write_numbers(path, trace.columns, trace.rows, dialect)
 
 
+def write_summary(solutions: Sequence[Solution], dialect: Dialect, path: Path) -> None:
+    write_rows(path, summary(solutions), dialect)
+
+
 def plan_folder(
-    folder: Path, solutions: Sequence[Solution], dialect: Dialect, formats: Sequence[str] = ()
+    folder: Path, book: Workbook, dialect: Dialect, formats: Sequence[str] = ()
 ) -> Plan:
-    plan: Plan = {
-        folder / SUMMARY: partial(write_rows, rows=list(summary(solutions)), dialect=dialect)
-    }
-    names = safe_names((solution.experiment.name for solution in solutions), [SUMMARY])
-    for name, solution in zip(names, solutions, strict=True):
-        run_names = safe_names(solution.experiment.run_names())
-        for index, result in solution.results.items():
-            plan[folder / name / f"{run_names[index]}.csv"] = partial(
-                write_log, result.trace, dialect
-            )
+    """Nothing is computed until the plan is carried out."""
+    plan: Plan = {folder / SUMMARY: partial(_write_lab_summary, book, dialect)}
+    experiments = book.lab.experiments
+    for index, name in enumerate(safe_names((e.name for e in experiments), [SUMMARY])):
+        for run, run_name in enumerate(safe_names(experiments[index].run_names())):
+            if experiments[index].runs[run].enabled:
+                write = partial(_write_run, book, index, run, dialect)
+                plan[folder / name / f"{run_name}.csv"] = write
         if formats:
             # Matplotlib takes longer to import than most labs take to run.
             from core.export.pictures import plan_pictures
 
-            plan |= plan_pictures(folder / name, solution, formats)
+            plan |= plan_pictures(folder / name, book, index, formats)
     return plan
+
+
+def _write_lab_summary(book: Workbook, dialect: Dialect, path: Path) -> None:
+    write_summary(book.solutions(), dialect, path)
+
+
+def _write_run(book: Workbook, experiment: int, run: int, dialect: Dialect, path: Path) -> None:
+    write_log(book.solution(experiment).results[run].trace, dialect, path)
 
 
 def carry_out(plan: Plan) -> None:

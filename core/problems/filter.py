@@ -90,6 +90,7 @@ class Filter(Problem):
     kind = "filter"
     title = later("Adaptive filter")
     keys = ("free",)
+    drawing_kernels = (record,)
     parameters = (
         Number(
             "amplitude", later("Supply amplitude"), 1.2, low=0, high=1e6, step=0.1,

@@ -1,6 +1,8 @@
 """A fully connected network of any layers, with any of its weights free."""
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Self
 
 import numpy as np
 
@@ -38,6 +40,8 @@ class Network(Problem):
             help=later("How the errors e = t − a of all the patterns make up F."),
         ),
     )  # fmt: skip
+    drawing_kernels = (propagation.respond,)
+    coefficient_title = later("Nominal weights, where the fixed ones stay")
     has_patterns = True
 
     def __init__(self, section: Section) -> None:
@@ -147,19 +151,39 @@ class Network(Problem):
             **rows,
         )
 
+    def coefficient_symbols(self) -> list[str]:
+        return [] if self.weights is None else list(map(notation.symbol, self.all_names[:100]))
+
+    def coefficients(self) -> list[float]:
+        return [] if self.weights is None else list(self.weights.tolist())
+
+    def with_coefficient(self, index: int, value: float) -> Self:
+        weights = self.coefficients()
+        weights[index] = value
+        return self.edited(weights=weights)
+
     def default_start(self, seed: int) -> Vector:
         weights = self.layout.nguyen_widrow(seed) if self.weights is None else self.weights
         return weights[self.places]
 
     def default_range(self, name: str) -> tuple[float, float]:
-        return -15.0, 15.0
+        return (-2.0, 2.0) if self.is_quadratic else (-15.0, 15.0)
 
     def response(self, x: Vector, inputs: Matrix) -> Matrix:
         """The outputs at x, a row for each row of `inputs`."""
-        outputs = np.zeros((len(inputs), self.layers[-1]))
-        objective = self._objective(np.ascontiguousarray(inputs.T), outputs.T.copy())
-        propagation.respond(objective, np.array(x, float), outputs)
-        return outputs
+        return self.responder(inputs)(x)
+
+    def responder(self, inputs: Matrix) -> Callable[[Vector], Matrix]:
+        """`response` for fixed inputs, to be called many times."""
+        shape = len(inputs), self.layers[-1]
+        objective = self._objective(np.ascontiguousarray(inputs.T), np.zeros(shape[::-1]))
+
+        def respond(x: Vector) -> Matrix:
+            outputs = np.empty(shape)
+            propagation.respond(objective, np.array(x, float), outputs)
+            return outputs
+
+        return respond
 
     def jacobian(self, x: Vector) -> Matrix:
         """Of the errors e = t − a. For up to MAX_MATRIX_SIZE free parameters."""

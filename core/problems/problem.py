@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from core.compiled import Matrix, Vector
+from core.compiled import Kernel, Matrix, Vector
 from core.parameters import Parameter
 from core.problems.objective import Objective, evaluate_all
 from core.section import Section
@@ -22,6 +22,11 @@ class Problem(ABC):
     parameters: ClassVar[tuple[Parameter, ...]] = ()
     # Its lab-file keys that are not among `parameters`.
     keys: ClassVar[tuple[str, ...]] = ()
+
+    # What its plots call, beyond the kernels in its objective.
+    drawing_kernels: ClassVar[tuple[Kernel[..., None], ...]] = ()
+
+    coefficient_title: ClassVar[str] = ""
 
     # Every parameter of the surface, and those that methods may change.
     all_names: tuple[str, ...]
@@ -68,6 +73,16 @@ class Problem(ABC):
         """The point through which a map slices, when more than two parameters are free."""
         return self.default_start(seed) if self.optimum is None else self.optimum
 
+    def coefficient_symbols(self) -> list[str]:
+        """The numbers, beyond `parameters`, that define it and can be edited one by one."""
+        return []
+
+    def coefficients(self) -> list[float]:
+        return []
+
+    def with_coefficient(self, index: int, value: float) -> Self:
+        raise NotImplementedError
+
     def pattern_inputs(self) -> Matrix:
         """Where it is a quadratic with patterns: rows z, in order, whose error has Hessian zzᵀ."""
         raise NotImplementedError
@@ -92,10 +107,20 @@ class Problem(ABC):
         """Of a quadratic's Hessian, ascending."""
         return np.linalg.eigvalsh(self.hessian(np.zeros(self.size))).astype(float)
 
+    @property
+    def is_small_quadratic(self) -> bool:
+        """Small enough for its optimum to be worked out in passing."""
+        return self.is_quadratic and self.size <= 200 and self.size * self.cost < 1e8
+
+    @property
+    def flat_directions(self) -> int:
+        sizes = np.abs(self.eigenvalues)
+        return int(np.count_nonzero(sizes <= 1e-12 * sizes.max()))
+
     @cached_property
     def optimum(self) -> Vector | None:
-        """A quadratic's minimum (the shortest, where there are many), if it has one."""
-        if not self.is_quadratic or self.eigenvalues[0] < -1e-12 * abs(self.eigenvalues[-1]):
+        """A small quadratic's minimum (the shortest, where there are many), if it has one."""
+        if not self.is_small_quadratic or self.eigenvalues[0] < -1e-12 * abs(self.eigenvalues[-1]):
             return None
         origin = np.zeros(self.size)
         hessian, slope = self.hessian(origin), self.gradient(origin)

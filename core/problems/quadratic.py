@@ -1,12 +1,13 @@
 """F = ½xᵀAx + dᵀx + c"""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
 from core.algebra import copy, dot
 from core.compiled import Matrix, Vector, kernel
 from core.i18n import later, tr
+from core.notation import subscript
 from core.parameters import Number
 from core.problems.objective import Objective
 from core.problems.problem import Problem
@@ -50,6 +51,7 @@ class Quadratic(Problem):
     parameters = (
         Number("c", later("Constant"), 0.0, symbol="c", step=0.1, help=later("F at the origin.")),
     )
+    coefficient_title = "F = ½ xᵀAx + dᵀx + c"
     is_quadratic = True
 
     def __init__(self, section: Section) -> None:
@@ -64,6 +66,26 @@ class Quadratic(Problem):
         self.d = section.vector("d", size) if "d" in section else np.zeros(size)
         self.names = self.all_names = tuple(f"x{i + 1}" for i in range(size))
         self.cost = size * size
+
+    @property
+    def _entries(self) -> list[tuple[int, int]]:
+        return [(i, j) for i in range(self.size) for j in range(self.size)]
+
+    def coefficient_symbols(self) -> list[str]:
+        of_a = ["A" + subscript(i + 1) + subscript(j + 1) for i, j in self._entries]
+        return of_a + ["d" + subscript(i + 1) for i in range(self.size)]
+
+    def coefficients(self) -> list[float]:
+        return [*self.a.ravel().tolist(), *self.d.tolist()]
+
+    def with_coefficient(self, index: int, value: float) -> Self:
+        a, d = self.a.copy(), self.d.copy()
+        if index < a.size:
+            i, j = self._entries[index]
+            a[i, j] = a[j, i] = value
+        else:
+            d[index - a.size] = value
+        return self.edited(A=a.tolist(), d=d.tolist())
 
     def objective(self, seed: int = 0) -> Objective:
         return QuadraticObjective(**quadratic_fields(self.a, self.d, self.settings["c"]))

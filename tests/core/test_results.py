@@ -41,10 +41,10 @@ def experiment():
 
 def test_an_edit_redoes_only_the_run_that_it_changes(experiment):
     solver = Solver()
-    solver.take(experiment, 0)
+    solver.follow(experiment, 0)
     solver.work(60)
     before = solver.solution().results
-    solver.take(experiment.with_start([2], (1.0, 1.0)), 0)
+    solver.follow(experiment.with_start([2], (1.0, 1.0)), 0)
     assert not solver.solution().finished
     solver.work(60)
     after = solver.solution().results
@@ -54,11 +54,11 @@ def test_an_edit_redoes_only_the_run_that_it_changes(experiment):
 
 def test_cancelled_runs_can_be_run_again(experiment):
     solver = Solver()
-    solver.take(experiment, 0)
+    solver.follow(experiment, 0)
     solver.halt()
     solver.work(60)
     assert set(outcomes(solver.solution())) == {(0, "cancelled", "")}
     solver.forget_cancelled()
-    solver.take(experiment, 0)
+    solver.follow(experiment, 0)
     solver.work(60)
     assert outcomes(solver.solution()) == outcomes(solve(experiment, 0))

@@ -1,0 +1,25 @@
+"""What the window shows before the user has set anything up."""
+
+from functools import cache
+
+from core import labfile
+from core.lab import Experiment, Lab
+from core.problems import Problem, read_problem
+from core.section import Section
+
+_KEYS: dict[str, dict[str, object]] = {"quadratic": {"A": [[2, 1], [1, 2]], "d": [0, 0]}}
+
+
+@cache
+def example_experiment(lab: str) -> Experiment:
+    return labfile.load(labfile.builtin_labs()[lab]).experiments[0]
+
+
+def example_problem(kind: str) -> Problem:
+    return read_problem(Section({"kind": kind} | _KEYS.get(kind, {})))
+
+
+def first_lab() -> Lab:
+    return Lab(
+        experiments=(example_experiment("paper-filter"), example_experiment("paper-network"))
+    )

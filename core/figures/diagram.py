@@ -1,0 +1,169 @@
+"""A drawing of the filter or the network, with the free weights marked."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Circle, FancyBboxPatch
+
+from core import notation
+from core.figures.plot import Plot
+from core.figures.scene import Scene
+from core.i18n import later
+from core.palette import ACCENT, INK, MUTED
+from core.problems import Filter, Network
+from core.problems.transfer import TRANSFERS
+
+Place = tuple[float, float]
+
+MOST_UNITS = 5
+# Up to this many weights, every one is named.
+MOST_NAMED = 9
+FIXED_COLOUR = "#a9b3bc"
+_ACROSS = np.linspace(-1, 1, 21)
+_GLYPHS = dict(
+    zip(
+        TRANSFERS,
+        (np.tanh(3 * _ACROSS), np.tanh(3 * _ACROSS), _ACROSS, np.abs(_ACROSS) + _ACROSS - 1,
+         2 * np.exp(-6 * _ACROSS**2) - 1),
+        strict=True,
+    )
+)  # fmt: skip
+
+
+class Diagram(Plot[Scene]):
+    """Drawn in points, from the bottom left."""
+
+    key = "diagram"
+    title = later("Diagram")
+    page_size = (3.6, 1.7)
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.axes.set_axis_off()
+        # Where each weight can be clicked.
+        self.places: dict[str, Place] = {}
+
+    def show(self, scene: Scene) -> bool:
+        problem = scene.problem
+        self.mapped = {problem.names[axis] for axis in scene.relief.view.axes}
+        shape = (problem.layers, problem.transfer) if isinstance(problem, Network) else ()
+        if self.background_is(shape, problem.all_names, problem.names, frozenset(self.mapped)):
+            return False
+        for artist in [*self.axes.texts, *self.axes.patches, *self.axes.collections]:
+            artist.remove()
+        self.free, self.places = set(problem.names), {}
+        self.names_all = len(problem.all_names) <= MOST_NAMED
+        self._lines: list[tuple[Any, str, float, int]] = []
+        self.axes.set(xlim=(0, self.size[0]), ylim=(0, self.size[1]))
+        if isinstance(problem, Network):
+            self._draw_network(problem)
+        elif isinstance(problem, Filter):
+            self._draw_filter(problem)
+        for layer in (1, 3):
+            if chosen := [line[:3] for line in self._lines if line[3] == layer]:
+                lines, colours, widths = zip(*chosen, strict=True)
+                self.axes.add_collection(
+                    LineCollection(lines, colors=colours, linewidths=widths, zorder=layer), False
+                )
+        return True
+
+    def weight_near(self, x: float, y: float) -> str | None:
+        point = self.data_at(x, y)
+        distances = {name: np.hypot(*np.subtract(at, point)) for name, at in self.places.items()}
+        name = min(distances, key=distances.__getitem__, default=None)
+        return name if name and distances[name] < 14 else None
+
+    def _text(self, at: Place, text: str, **properties: Any) -> None:
+        self.axes.text(*at, text, **{"ha": "center", "va": "center", "zorder": 4} | properties)
+
+    def _wire(self, *points: Place, arrow: bool = False) -> None:
+        self._lines.append((points, MUTED, 0.9, 1))
+        if arrow:
+            tip, along = np.array(points[-1]), np.subtract(points[-1], points[-2])
+            dx, dy = along / np.hypot(*along)
+            barbs = [tip - 4 * np.array([dx - side * dy, dy + side * dx]) for side in (0.5, -0.5)]
+            self._lines.append(([barbs[0], tip, barbs[1]], MUTED, 0.9, 1))
+
+    def _node(self, at: Place, radius: float) -> None:
+        self.axes.add_artist(Circle(at, radius, fc="#eef4f9", ec=INK, lw=0.9, zorder=2))
+
+    def _weight(self, name: str, start: Place, end: Place, share: float = 0.5) -> None:
+        is_free, is_mapped = name in self.free, name in self.mapped
+        width = 2.0 if is_mapped else 1.1 if self.names_all else 0.6
+        self._lines.append(((start, end), ACCENT if is_free else FIXED_COLOUR, width, 1))
+        x, y = np.add(start, share * np.subtract(end, start))
+        self.places[name] = x, y
+        if self.names_all or is_mapped:
+            edge = ACCENT if is_free else FIXED_COLOUR
+            self._text(
+                (x, y), notation.symbol(name), fontsize=8,
+                color="white" if is_mapped else ACCENT if is_free else MUTED,
+                bbox={"boxstyle": "round,pad=0.17,rounding_size=0.35", "linewidth": 0.7,
+                      "facecolor": ACCENT if is_mapped else "white", "edgecolor": edge},
+            )  # fmt: skip
+
+    def _draw_network(self, network: Network) -> None:
+        width, height = self.size
+        columns = np.linspace(16, width - 32, len(network.layers))
+        shown = [min(size, MOST_UNITS) for size in network.layers]
+        gap = min(36, (height - (52 if self.names_all else 26)) / max(max(shown) - 1, 1))
+        radius = min(9, 0.42 * gap, 0.3 * (columns[1] - columns[0]))
+        rows = [height / 2 + gap * ((count - 1) / 2 - np.arange(count)) for count in shown]
+        for layer, (x, ys) in enumerate(zip(columns, rows, strict=True)):
+            if shown[layer] < network.layers[layer]:
+                self._text((x, 5), f"× {network.layers[layer]}", color=MUTED, fontsize=7)
+            for i, y in enumerate(ys, 1):
+                if layer == 0:
+                    self._text((x - 8, y), "p" + notation.subscript(i) * (len(ys) > 1))
+                    self._node((x, y), 1.8)
+                    continue
+                for j, source in enumerate(rows[layer - 1], 1):
+                    share = 0.5 if min(len(ys), shown[layer - 1]) == 1 else 0.2 + 0.13 * i
+                    self._weight(f"w{layer}_{i}_{j}", (columns[layer - 1], source), (x, y), share)
+                if self.names_all and len(ys) <= 2:
+                    reach = radius + 10 if i < len(ys) else -radius - 10
+                    self._weight(f"b{layer}_{i}", (x, y + reach), (x, y), 0)
+                elif f"b{layer}_{i}" in self.mapped:
+                    self._weight(f"b{layer}_{i}", (x + radius + 9, y + 7), (x, y), 0)
+                self._node((x, y), radius)
+                glyph = np.column_stack([_ACROSS, 0.8 * _GLYPHS[network.transfer[layer - 1]]])
+                self._lines.append((0.55 * radius * glyph + (x, y), INK, 0.9, 3))
+                if layer == len(columns) - 1:
+                    self._wire((x, y), (x + 19, y), arrow=True)
+                    self._text((x + 25, y), "a" + notation.subscript(i) * (len(ys) > 1))
+
+    def _draw_filter(self, problem: Filter) -> None:
+        width, height = self.size
+        taps = problem.all_names[:4]
+        top, rail = height - 26, 26.0
+        ys = np.linspace(top, 9, max(len(taps), 2))[: len(taps)]
+        if len(taps) == 2:
+            ys[1] = max(9, top - 42)
+        neuron, junction = (0.57 * width, ys.mean()), (0.8 * width, ys.mean())
+        self._text((2, top), "v(t)", ha="left")
+        self._wire((19, top), (rail + 4, top), (rail + 4, ys[-1]))
+        for tap, (name, y) in enumerate(zip(taps, ys, strict=True)):
+            self._weight(name, (rail + 4, y), neuron, 0.42)
+            if tap:
+                middle, half = (y + ys[tap - 1]) / 2, min(6, (ys[tap - 1] - y) * 0.3)
+                self.axes.add_artist(
+                    FancyBboxPatch((rail - 2, middle - half), 12, 2 * half, "round,pad=0.5",
+                                   fc="white", ec=MUTED, lw=0.8, zorder=2)
+                )  # fmt: skip
+                self._text((rail + 4, middle), "D", fontsize=7, color=MUTED)
+        if len(taps) < len(problem.all_names):
+            self._text((12, 9), "⋮", color=MUTED)
+        x, y = junction
+        self._text((2, height - 8), "o = s + m", ha="left")
+        self._wire((47, height - 8), (x, height - 8), (x, y + 7), arrow=True)
+        self._wire(neuron, (x - 7, y), arrow=True)
+        self._wire(junction, (width - 12, y), arrow=True)
+        self._node(neuron, 9)
+        self._node(junction, 7)
+        for at, text in (
+            (neuron, "Σ"), (junction, "+"), ((x - 12, y - 6), "−"), ((width - 6, y), "e"),
+            (((neuron[0] + x) / 2, y + 6), "a"),
+        ):  # fmt: skip
+            self._text(at, text)

@@ -1,0 +1,130 @@
+"""The filter at work: its signals above, and below, what is left of the noise."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+
+from core import notation
+from core.figures.plot import (
+    Plot,
+    fitting_ticks,
+    label_width,
+    moving_line,
+    open_frame,
+    round_ticks,
+    set_ticks,
+)
+from core.figures.scene import Scene
+from core.i18n import later, tr
+from core.palette import INK, MUTED, style_of
+from core.problems import Filter
+from core.results import Result
+
+SHORTEST, LONGEST = 60, 150
+
+
+class FilterSignals(Plot[Scene]):
+    """LMS in time order filters each sample with the weights it had then. Any other run filters
+    them all with its weights at the cursor."""
+
+    key = "signals"
+    title = later("Signals")
+    page_size = (7.0, 3.8)
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.lower = self.new_axes()
+        self._error_reach = 1.0
+        for axes in (self.axes, self.lower):
+            open_frame(axes)
+            axes.xaxis.grid(False)
+        self.axes.xaxis.set_visible(False)
+        self.contaminated = moving_line(self.axes, color="#b4bdc6", linewidth=0.9)
+        self.original = moving_line(self.axes, color=INK, linewidth=0.9, zorder=3)
+        self.restored = moving_line(self.axes, linewidth=1.7)
+        self.error = moving_line(self.lower, linewidth=1.2)
+        self.caption = self.lower.text(
+            1, 1, "", transform=self.lower.transAxes, ha="right", va="top", color=MUTED,
+            fontsize=7.5, animated=True,
+        )  # fmt: skip
+
+    def show(self, scene: Scene) -> bool:
+        assert isinstance(scene.problem, Filter)
+        self.scene, self.problem = scene, scene.problem
+        index, result = scene.featured or (0, None)
+        run = scene.solution.experiment.runs[index] if result else None
+        self.adapts = bool(
+            run
+            and run.settings.get("order") == "cyclic"
+            and run.settings.get("update", "pattern") == "pattern"
+        )
+        self.per_update = run.settings.get("batch_size", 1) if run and self.adapts else 1
+        self.length = LONGEST if self.adapts else SHORTEST
+        # The original is drawn in ink, so a black run is restored in the first colour.
+        colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
+        self.restored.set_color(colour)
+        self.error.set_color(colour)
+        settings = self.problem.settings
+        reach = 1.5 * (settings["signal"] + abs(settings["gain"]) * settings["amplitude"]) or 1.0
+        if not scene.steady:
+            self._error_reach = max(reach, self._first_error(result))
+        if self.background_is(reach, self._error_reach, self.length, colour):
+            return False
+        width, height = self.size
+        reaches = reach, self._error_reach
+        ticks = [round_ticks(-most, most, max(3, min(height / 45, 6))) for most in reaches]
+        left, split = max(map(label_width, ticks)) + 20, 26 + 0.4 * (height - 44)
+        self.place(self.axes, left, split + 4, 12, 14)
+        self.place(self.lower, left, 26, 12, height - split)
+        for k, (axes, label) in enumerate(((self.axes, tr("Signal")), (self.lower, tr("Error")))):
+            axes.set(xlim=(0, self.length), ylim=(-reaches[k], reaches[k]), ylabel=label)
+            set_ticks(axes.yaxis, ticks[k])
+        set_ticks(self.lower.xaxis, fitting_ticks(0, self.length, width - left, whole=True))
+        self.lower.set_xlabel(tr("Sample"))
+        self.axes.legend(
+            [self.original, self.contaminated, self.restored],
+            [tr("Original"), tr("Contaminated"), tr("Restored")],
+            loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, borderpad=0.1,
+            fontsize=7.5, handlelength=1.6,
+        )  # fmt: skip
+        for sample in self.axes.get_legend().get_lines():
+            sample.set_animated(False)
+        return True
+
+    def _first_error(self, result: Result | None) -> float:
+        """How large the error is at the start, rounded up."""
+        if result is None:
+            return 0.0
+        weights = np.tile(result.trace.points[0], (SHORTEST, 1))
+        signals = self.problem.signals(self.scene.solution.seed, 1, weights)
+        return float(f"{1.3 * np.abs(signals.restored - signals.original).max():.1g}")
+
+    def seek(self, cursor: float) -> None:
+        _, result = self.scene.featured or (0, None)
+        first, known = 1, self.length
+        weights = np.zeros((self.length, self.problem.size))
+        if result and self.adapts:
+            seen = int(min(cursor, result.iterations)) * self.per_update
+            first, known = max(1, seen - self.length + 1), min(seen, self.length)
+            updates = (np.arange(known) + first - 1) // self.per_update
+            weights[:known] = result.trace.points[result.trace.rows_at(updates)]
+        elif result:
+            weights[:] = result.trace.points[result.trace.row_at(cursor)]
+        signals = self.problem.signals(self.scene.solution.seed, first, weights)
+        times = np.arange(1, self.length + 1)
+        restored = np.clip(signals.restored[: known if result else 0], -1e9, 1e9)
+        self.original.set_data(times, signals.original)
+        self.contaminated.set_data(times, signals.contaminated)
+        self.restored.set_data(times[: len(restored)], restored)
+        self.error.set_data(times[: len(restored)], restored - signals.original[: len(restored)])
+        caption = tr("from sample {first}", first=notation.count(first)) if first > 1 else ""
+        self.caption.set_text(caption)
+
+    def moving(self) -> Sequence[Artist]:
+        return self.contaminated, self.restored, self.original, self.error, self.caption
+
+    def subject(self) -> str:
+        featured = self.scene.featured
+        return self.scene.solution.experiment.run_titles()[featured[0]] if featured else ""

@@ -1,0 +1,38 @@
+"""Keeps an experiment's results and surface up to date while it is being edited."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from core.lab import Experiment
+from core.relief import Relief, relief_of
+from core.results import Solution, Solver
+from core.stroke import follow
+
+
+@dataclass(frozen=True)
+class Request:
+    experiment: Experiment
+    seed: int
+    # Whether runs that were cancelled should start again.
+    retry: bool = False
+
+
+class LiveExperiment(Solver):
+    def __init__(self) -> None:
+        super().__init__()
+        self._surface: Hashable = None
+
+    def take(self, request: Request) -> None:
+        if request.retry:
+            self.forget_cancelled()
+        experiment, seed = request.experiment, request.seed
+        self.follow(experiment, seed)
+        surface = experiment.problem, seed, experiment.shown_view(seed)
+        if surface != self._surface:
+            self._relief, self._surface = relief_of(*surface), surface
+        # The plots call compiled code too, and the window must never be the one to wait for it.
+        for needed in (follow, *experiment.problem.drawing_kernels):
+            needed.load()
+
+    def report(self) -> tuple[Solution, Relief]:
+        return self.solution(), self._relief

@@ -1,0 +1,1 @@
+"""The window. It edits a lab and shows results; the mathematics is all in `core`."""

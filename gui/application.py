@@ -1,0 +1,48 @@
+"""Starts the application."""
+
+import gc
+import sys
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from core import RESOURCES, VERSION
+from gui.preferences import Preferences
+from gui.theme import apply_theme
+from gui.window import Window
+
+
+def create_application() -> QApplication:
+    application = QApplication(sys.argv[:1])
+    application.setApplicationName("Ladera")
+    application.setApplicationVersion(VERSION)
+    application.setDesktopFileName("ladera")
+    application.setWindowIcon(QIcon(str(RESOURCES / "icon.png")))
+    configure(application)
+    return application
+
+
+def configure(application: QApplication) -> None:
+    apply_theme(application)
+    # A worker needs the GIL for a moment between compiled slices; by default it would wait 5 ms.
+    sys.setswitchinterval(0.0005)
+    # Left alone, the collector runs on any thread, and could destroy Qt objects from a worker.
+    gc.disable()
+    collector = QTimer(application, interval=500)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+
+
+def _collect_garbage() -> None:
+    counts, limits = gc.get_count(), gc.get_threshold()
+    if counts[0] > limits[0]:
+        gc.collect(sum(counts[age] > limits[age] for age in (1, 2)))
+
+
+def open_window(lab: str | None) -> int:
+    application = create_application()
+    window = Window(Preferences())
+    window.show_first()
+    window.start(lab)
+    return application.exec()

@@ -1,0 +1,62 @@
+"""Questions and messages."""
+
+import os
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+
+from core.i18n import tr
+
+Button = QMessageBox.StandardButton
+
+
+def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str) -> QMessageBox:
+    box = QMessageBox(kind, "Ladera", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    box.setTextInteractionFlags(Qt.TextInteractionFlag.TextSelectableByMouse)
+    box.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    return box
+
+
+def complain(parent: QWidget, text: str) -> None:
+    message_box(parent, QMessageBox.Icon.Warning, text).exec()
+
+
+def ask(parent: QWidget, text: str, buttons: Button, default: Button) -> Button:
+    box = message_box(parent, QMessageBox.Icon.Question, text)
+    box.setStandardButtons(buttons)
+    box.setDefaultButton(default)
+    return Button(box.exec())
+
+
+def may_overwrite(parent: QWidget, paths: Sequence[Path]) -> bool:
+    existing = [path for path in paths if os.path.lexists(path)]
+    if not existing:
+        return True
+    text = tr("{name} already exists. Replace it?", name=existing[0].name)
+    if len(existing) > 1:
+        text = tr(
+            "{count} of these files already exist, {name} among them. Replace them?",
+            count=len(existing),
+            name=existing[0].name,
+        )
+    return ask(parent, text, Button.Yes | Button.No, Button.No) == Button.Yes
+
+
+def choose_new_file(
+    parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str], first: int = 0
+) -> tuple[Path, int] | None:
+    """A path to write, and which kind was chosen. `kinds` maps a description to a suffix."""
+    filters = [f"{description} (*{suffix})" for description, suffix in kinds.items()]
+    # The suffix may be added below, after which the dialog's own question would be the wrong one.
+    name, chosen = QFileDialog.getSaveFileName(
+        parent, title, str(suggestion), ";;".join(filters), filters[first],
+        QFileDialog.Option.DontConfirmOverwrite,
+    )  # fmt: skip
+    if not name:
+        return None
+    kind, suffixes = filters.index(chosen) if chosen in filters else first, list(kinds.values())
+    path = Path(name if Path(name).suffix.lower() in suffixes else name + suffixes[kind])
+    return (path, kind) if may_overwrite(parent, [path]) else None

@@ -1,0 +1,82 @@
+"""The lab being edited: its file, its history, and whether it is saved."""
+
+import time
+from collections import deque
+from collections.abc import Hashable
+from pathlib import Path
+
+from PySide6.QtCore import QObject, Signal
+
+from core import labfile
+from core.lab import Lab
+
+HISTORY = 200
+# Turns of one spinner, or moves of one drag, this close together are one step to undo.
+MERGE_SECONDS = 1.5
+
+
+class Document(QObject):
+    changed = Signal()
+    # Another lab was opened in its place; `changed` follows.
+    replaced = Signal()
+
+    def __init__(self, lab: Lab) -> None:
+        super().__init__()
+        self.open(lab, None)
+
+    def open(self, lab: Lab, path: Path | None, saved: bool = True) -> None:
+        self.lab, self.path = lab, path
+        # Each edit has a number, so that undoing back to the saved one counts as saved.
+        self._edition = self._latest = 0
+        self._saved_edition = 0 if saved else -1
+        self._past: deque[tuple[Lab, int]] = deque(maxlen=HISTORY)
+        self._future: deque[tuple[Lab, int]] = deque()
+        self._gesture: tuple[Hashable, float] = None, 0.0
+        self.replaced.emit()
+        self.changed.emit()
+
+    @property
+    def modified(self) -> bool:
+        return self._edition != self._saved_edition
+
+    def edit(self, lab: Lab, gesture: Hashable = None) -> None:
+        if lab == self.lab:
+            return
+        previous, when = self._gesture
+        if gesture is None or gesture != previous or time.monotonic() - when > MERGE_SECONDS:
+            self._past.append((self.lab, self._edition))
+        self._future.clear()
+        self._gesture = gesture, time.monotonic()
+        self._edition = self._latest = self._latest + 1
+        self.look(lab)
+
+    def look(self, lab: Lab) -> None:
+        """A change of view: saved with the lab, but not work that could be lost."""
+        self.lab = lab
+        self.changed.emit()
+
+    @property
+    def can_undo(self) -> bool:
+        return bool(self._past)
+
+    @property
+    def can_redo(self) -> bool:
+        return bool(self._future)
+
+    def undo(self) -> None:
+        self._travel(self._past, self._future)
+
+    def redo(self) -> None:
+        self._travel(self._future, self._past)
+
+    def _travel(self, source: deque[tuple[Lab, int]], target: deque[tuple[Lab, int]]) -> None:
+        if source:
+            target.append((self.lab, self._edition))
+            lab, self._edition = source.pop()
+            self._gesture = None, 0.0
+            self.look(lab)
+
+    def save(self, path: Path) -> None:
+        labfile.save(self.lab, path)
+        self.path, self._saved_edition, self._gesture = path, self._edition, (None, 0.0)
+        self.changed.emit()

@@ -1,0 +1,214 @@
+"""The Single layer and Multilayer tabs: an experiment, its plots and its table."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter
+
+from core.comparison import comparison
+from core.export.folder import write_log, write_summary
+from core.figures import plots_for
+from core.figures.curves import QUANTITIES, LearningCurves, quantities_for
+from core.figures.response import Response
+from core.figures.scene import Scene
+from core.figures.signals import FilterSignals
+from core.i18n import tr
+from core.live import LiveExperiment, Request
+from core.relief import Relief
+from core.results import Solution
+from core.timeline import Timeline
+from gui.canvas import Canvas
+from gui.editor import Editor
+from gui.exporter import Exporter
+from gui.icons import run_icon
+from gui.pane import Pane
+from gui.plot_canvases import MapCanvas, SurfaceCanvas
+from gui.problem_panel import ProblemPanel
+from gui.run_list import RunList, StartEditor
+from gui.tab import Tab
+from gui.table import Table
+from gui.transport import Transport
+from gui.widgets import Card, Picker, column, label, row, sidebar, split, tip, tool_button
+
+HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class ExperimentTab(Tab):
+    def __init__(self, editor: Editor, exporter: Exporter, kinds: list[str]) -> None:
+        super().__init__(editor, exporter, LiveExperiment())
+        self.scene: Scene | None = None
+        # The runs whose start is being dragged.
+        self._dragged: list[int] = []
+        self.problem = ProblemPanel(editor, kinds, self.easel, exporter)
+        self.start = StartEditor(editor, alone=False)
+        self.runs = RunList(editor)
+        self.transport = Transport(self)
+        self.table = Table(tr("Comparison of the runs"))
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.logs = tool_button("export", tr("CSV"), labelled=True)
+        self.logs.setMenu(self._log_menu())
+        start = Card()
+        start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
+        start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
+        work = column(self._build_plots(), row(self.transport, self.logs), self.table)
+        work.setStretch(0, 1)
+        self.setLayout(row(sidebar(self.chooser, self.problem, start, self.runs), work, margin=5))
+
+        self.map.view_changed.connect(editor.look)
+        self.map.clicked.connect(self._place_start)
+        self.map.start_grabbed.connect(self._grab_start)
+        self.map.start_dragged.connect(self._drag_start)
+        self.map.start_dropped.connect(self._drop_start)
+        self.map.fit_requested.connect(self._fit)
+        self.surface.turned.connect(self._turn)
+        self.transport.moved.connect(self._seek)
+        self.transport.started.connect(partial(self._compute, retry=True))
+        self.transport.stop_requested.connect(self.worker.halt)
+        self.table.row_chosen.connect(self._choose_row)
+        editor.switched.connect(self._rewind)
+
+    def _build_plots(self) -> QSplitter:
+        self.map, self.surface = MapCanvas(self.easel), SurfaceCanvas(self.easel)
+        self.curves, self.detail = Canvas(LearningCurves, self.easel), Canvas(Response, self.easel)
+        self.fit = tool_button("fit", tr("Fit paths"), self._fit, labelled=True)
+        self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
+        self.quantity = Picker(tr("Quantity"))
+        self.quantity.setMinimumContentsLength(5)
+        self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
+        self.quantity.activated.connect(self._choose_quantity)
+        hint = tr("Click or drag the start · wheel zooms")
+        self._detail_pane = Pane(self.detail, self.exporter)
+        upper = split(
+            HORIZONTAL,
+            (Pane(self.surface, self.exporter, hint=tr("Drag to turn")), 1),
+            (Pane(self.curves, self.exporter, self.quantity), 1),
+        )
+        self._upper = upper
+        beside = split(VERTICAL, (upper, 6), (self._detail_pane, 5))
+        main = Pane(self.map, self.exporter, self.fit, self.home, hint=hint)
+        return split(HORIZONTAL, (main, 7), (beside, 8))
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        shown = [self.map, self.curves, self.surface, self.detail, self.problem.diagram]
+        kinds = plots_for(self.scene.problem) if self.scene else []
+        return [canvas for canvas in shown if canvas.kind in kinds]
+
+    @property
+    def is_settled(self) -> bool:
+        return super().is_settled and self.scene is not None and self.scene.solution.finished
+
+    def refresh(self) -> None:
+        self._compute()
+        self.map.view = self.editor.view
+        self.start.refresh()
+        self.runs.refresh()
+        if not self._dragged:
+            self.problem.refresh()
+
+    def _compute(self, retry: bool = False) -> None:
+        self.worker.submit(Request(self.editor.experiment, self.editor.seed, retry))
+
+    def show_report(self, report: tuple[Solution, Relief]) -> None:
+        solution, relief = report
+        scene = self.scene or Scene(solution, relief, 0)
+        selected, steady = self.editor.selected, bool(self._dragged)
+        self._show(
+            replace(scene, solution=solution, relief=relief, selected=selected, steady=steady)
+        )
+        results = solution.results
+        self.transport.show_progress(Timeline.of(solution), not solution.finished)
+        self.table.show_rows(
+            *comparison(solution), list(map(run_icon, results)),
+            [result.failed for result in results.values()], steady or not solution.finished,
+        )  # fmt: skip
+        self.table.mark_row(list(results).index(selected) if selected in results else None)
+        self.runs.show_solution(solution)
+        quantities = quantities_for(solution.experiment.problem)
+        self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
+        self.quantity.show_value(scene.quantity if scene.quantity in quantities else quantities[0])
+
+    def _show(self, scene: Scene) -> None:
+        self.scene = scene
+        details = [kind for kind in plots_for(scene.problem) if kind in (FilterSignals, Response)]
+        if details and self.detail.kind is not details[0]:
+            self.detail.set_kind(details[0])
+        self._detail_pane.setVisible(bool(details))
+        self._upper.setOrientation(HORIZONTAL if details else VERTICAL)
+        for canvas in self.canvases:
+            canvas.show_scene(scene)
+
+    def _seek(self, position: float) -> None:
+        for canvas in (self.map, self.curves, self.surface, self.detail):
+            canvas.seek(position)
+
+    def _rewind(self) -> None:
+        self.transport.go_to(math.inf)
+
+    def _turn(self, azimuth: float, elevation: float) -> None:
+        if self.scene:
+            before = self.scene.angles
+            angles = before[0] + azimuth, min(max(before[1] + elevation, 2.0), 88.0)
+            self.scene = replace(self.scene, angles=angles)
+            self.surface.show_scene(self.scene)
+
+    def _choose_quantity(self) -> None:
+        if self.scene:
+            self._show(replace(self.scene, quantity=self.quantity.currentData()))
+
+    def _choose_row(self, row: int) -> None:
+        if self.scene:
+            self.editor.select(list(self.scene.solution.results)[row])
+
+    def _fit(self) -> None:
+        if self.map.plot:
+            self.editor.look(self.map.plot.fitted_view())
+
+    def _go_home(self) -> None:
+        self.editor.look(self.editor.experiment.home_view(self.editor.seed))
+
+    def _place_start(self, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
+        self._grab_start(self.editor.selected, bool(keys & Qt.KeyboardModifier.ShiftModifier))
+        self._drag_start(x, y)
+        self._drop_start()
+
+    def _grab_start(self, run: int, alone: bool) -> None:
+        if run < len(self.editor.experiment.runs):
+            self.editor.select(run)
+            self._gesture = object()
+            self._dragged = (
+                [run] if alone else self.editor.experiment.sharing_start(run, self.editor.seed)
+            )
+
+    def _drag_start(self, x: float, y: float) -> None:
+        editor, view = self.editor, self.editor.view
+        if self._dragged and max(self._dragged) < len(editor.experiment.runs):
+            start = editor.experiment.moved_start(editor.selected, editor.seed, view.snapped(x, y))
+            # The view is pinned, or it would widen under the pointer at the edge.
+            moved = replace(editor.experiment.with_start(self._dragged, start), view=view)
+            editor.edit(moved, self._gesture)
+
+    def _drop_start(self) -> None:
+        self._dragged = []
+        self.refresh()
+
+    def _log_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.aboutToShow.connect(partial(self._fill_log_menu, menu))
+        return menu
+
+    def _fill_log_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        if self.scene is None:
+            return
+        solution, save = self.scene.solution, self.exporter.save_table
+        titles = solution.experiment.run_titles()
+        for index, result in solution.results.items():
+            text = tr("Log of {run}…", run=titles[index].replace("&", "&&"))
+            write = partial(write_log, result.trace)
+            menu.addAction(run_icon(index), text, partial(save, titles[index], write))
+        menu.addSeparator()
+        write = partial(write_summary, [solution])
+        menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))

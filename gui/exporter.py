@@ -1,0 +1,134 @@
+"""Exports. Files are drawn and written by a helper process, so the window stays live."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from core import i18n
+from core.errors import InputError
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, Plan, carry_out, plan_folder
+from core.files import safe_names
+from core.i18n import tr
+from core.lab import Lab
+from core.processes import end_pool, helper_pool
+from core.results import Workbook
+from gui import dialogs
+from gui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from gui.canvas import Canvas
+
+
+class Exporter(QObject):
+    busy_changed = Signal(bool)
+    said = Signal(str)
+    _ended = Signal(object)
+
+    def __init__(self, window: QWidget, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self._preferences = window, preferences
+        self._pool: ProcessPoolExecutor | None = None
+        self._pending: dict[Future[Any], Callable[[Any], object]] = {}
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._pending)
+
+    def save_plot(self, canvas: "Canvas") -> None:
+        from core.export.pictures import write_picture
+
+        if canvas.scene is None:
+            return
+        write = partial(write_picture, canvas.kind, canvas.scene, cursor=canvas.position)
+        kinds = {name.upper(): f".{name}" for name in PICTURE_FORMATS}
+        if chosen := self._choose(tr("Export this plot"), tr(canvas.kind.title), kinds):
+            self.write({chosen[0]: write}, chosen[0])
+
+    def copy_plot(self, canvas: "Canvas") -> None:
+        from core.export.pictures import render
+
+        def to_clipboard(png: bytes) -> None:
+            QApplication.clipboard().setImage(QImage.fromData(png))
+            self.said.emit(tr("Copied the plot."))
+
+        if canvas.scene is not None:
+            self.submit(
+                partial(render, canvas.kind, canvas.scene, "png", canvas.position), to_clipboard
+            )
+
+    def save_table(self, name: str, write: Callable[[Dialect, Path], None]) -> None:
+        kinds = {tr("Standard CSV"): ".csv", tr("CSV for this computer's spreadsheet"): ".csv"}
+        if chosen := self._choose(
+            tr("Export as CSV"), name, kinds, self._preferences.spreadsheet_csv
+        ):
+            path, kind = chosen
+            self._preferences.spreadsheet_csv = bool(kind)
+            self.write({path: partial(write, self._preferences.dialect)}, path)
+
+    def save_everything(self, lab: Lab, spreadsheet: bool) -> None:
+        title = tr("Export everything to a folder")
+        name = QFileDialog.getExistingDirectory(self._window, title, str(self._preferences.folder))
+        if not name:
+            return
+        folder = self._preferences.folder = Path(name)
+        self._preferences.spreadsheet_csv = spreadsheet
+        plan = plan_folder(folder, Workbook(lab), self._preferences.dialect, PICTURE_FORMATS)
+        if dialogs.may_overwrite(self._window, list(plan)):
+            self.write(plan, folder)
+
+    def _choose(
+        self, title: str, name: str, kinds: dict[str, str], first: int = 0
+    ) -> tuple[Path, int] | None:
+        suggestion = self._preferences.folder / safe_names([name])[0]
+        chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, first)
+        if chosen:
+            self._preferences.folder = chosen[0].parent
+        return chosen
+
+    def write(self, plan: Plan, where: Path) -> None:
+        self.submit(
+            partial(carry_out, plan), lambda _: self.said.emit(tr("Wrote {path}", path=where))
+        )
+
+    def submit(self, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
+        self._pool = self._pool or helper_pool(1)
+        future = self._pool.submit(i18n.in_language, i18n.language(), job)
+        self._pending[future] = then
+        self.busy_changed.emit(True)
+        future.add_done_callback(self._ended.emit)
+
+    @Slot(object)
+    def _finish(self, future: Future[Any]) -> None:
+        then = self._pending.pop(future, None)
+        if then is None:
+            return
+        self.busy_changed.emit(self.is_busy)
+        try:
+            then(future.result())
+        except InputError as error:
+            dialogs.complain(self._window, str(error))
+        except BrokenProcessPool:
+            self._pool = None
+            dialogs.complain(self._window, tr("The export stopped unexpectedly. Please try again."))
+
+    def cancel(self) -> None:
+        """Files already written stay; the one being written is left as it was."""
+        self._pending.clear()
+        if self._pool:
+            end_pool(self._pool)
+            self._pool = None
+        self.busy_changed.emit(False)
+
+    def shut_down(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+            self._pool = None

@@ -1,0 +1,58 @@
+"""The few choices that belong to the user rather than to a lab."""
+
+from pathlib import Path
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from core import i18n
+from core.export.csvfile import Dialect
+
+
+class Preferences:
+    def __init__(self, settings: QSettings | None = None) -> None:
+        self._settings = settings or QSettings(
+            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "ladera", "ladera"
+        )
+        self._qt_translator = QTranslator()
+
+    @property
+    def language(self) -> str:
+        """Empty to follow the system."""
+        return str(self._settings.value("language", ""))
+
+    @language.setter
+    def language(self, code: str) -> None:
+        self._settings.setValue("language", code)
+
+    def apply_language(self) -> None:
+        i18n.set_language(self.language or next(iter(QLocale.system().uiLanguages()), "en"))
+        # Qt's own buttons and file dialogs.
+        QApplication.removeTranslator(self._qt_translator)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_translator.load(f"qtbase_{i18n.language()}", folder):
+            QApplication.installTranslator(self._qt_translator)
+
+    @property
+    def spreadsheet_csv(self) -> bool:
+        return bool(self._settings.value("spreadsheet_csv", False, bool))
+
+    @spreadsheet_csv.setter
+    def spreadsheet_csv(self, chosen: bool) -> None:
+        self._settings.setValue("spreadsheet_csv", chosen)
+
+    @property
+    def dialect(self) -> Dialect:
+        return Dialect.spreadsheet(QLocale().decimalPoint()) if self.spreadsheet_csv else Dialect()
+
+    @property
+    def folder(self) -> Path:
+        """Where file dialogs open."""
+        documents = QStandardPaths.writableLocation(
+            QStandardPaths.StandardLocation.DocumentsLocation
+        )
+        return Path(str(self._settings.value("folder", documents)))
+
+    @folder.setter
+    def folder(self, folder: Path) -> None:
+        self._settings.setValue("folder", str(folder))

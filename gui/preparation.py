@@ -1,0 +1,53 @@
+"""What must happen before the first plot, done behind a window that is already showing."""
+
+import threading
+from concurrent.futures import Future
+from importlib import import_module
+
+from PySide6.QtCore import QObject, Signal, Slot
+
+from core.compiled import store
+from core.warmup import kernel_names
+
+
+class Preparation(QObject):
+    # The plotting library is loaded, so the tabs can be built.
+    imported = Signal()
+    # Kernels compiled, and how many there are to compile.
+    progressed = Signal(int, int)
+    _built = Signal()
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._builds: list[Future[bytes]] = []
+        self._thread = threading.Thread(target=self._prepare, name="preparation")
+        self._closing = False
+        self._built.connect(self._count)
+
+    def start(self) -> None:
+        self._thread.start()
+
+    def _prepare(self) -> None:
+        try:
+            self._builds = store.start_building(kernel_names())
+            self._announce(None)
+            for build in self._builds:
+                build.add_done_callback(self._announce)
+            import_module("core.figures")
+        finally:
+            # A failure here happens again on the window's thread, where it is reported.
+            self.imported.emit()
+
+    def _announce(self, build: object) -> None:
+        if not self._closing:
+            self._built.emit()
+
+    @Slot()
+    def _count(self) -> None:
+        self.progressed.emit(sum(build.done() for build in self._builds), len(self._builds))
+
+    def shut_down(self) -> None:
+        self._closing = True
+        if self._thread.is_alive():
+            self._thread.join()
+        store.stop_building()

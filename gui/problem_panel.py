@@ -1,0 +1,172 @@
+"""The problem: its diagram, which parameters are mapped, and its settings."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from core import notation
+from core.examples import example_problem
+from core.i18n import later, tr
+from core.problems import PROBLEMS, Filter, Network, Problem
+from core.problems.transfer import TRANSFERS
+from core.remarks import remark_on
+from gui.canvas import Easel
+from gui.editor import Editor
+from gui.exporter import Exporter
+from gui.forms import Form, NumberGrid
+from gui.pane import export_button
+from gui.plot_canvases import DiagramCanvas
+from gui.widgets import Card, Fold, Picker, column, holding, label, row, tip
+
+# Longer lists and larger matrices are edited in the lab file.
+MOST_CHOICES, MOST_SPINNERS = 300, 24
+
+
+class ProblemPanel(Card):
+    def __init__(self, editor: Editor, kinds: list[str], easel: Easel, exporter: Exporter) -> None:
+        super().__init__()
+        self._editor = editor
+        self.kind = Picker(tr("Problem"), ((kind, tr(PROBLEMS[kind].title)) for kind in kinds))
+        self.kind.activated.connect(self._choose_kind)
+        self.diagram = DiagramCanvas(easel)
+        self.diagram.setFixedHeight(108)
+        self.diagram.weight_clicked.connect(self._map_weight)
+        self._export = export_button(self.diagram, exporter)
+        self.axes = Picker(tr("Horizontal axis")), Picker(tr("Vertical axis"))
+        for side, picker in enumerate(self.axes):
+            picker.setToolTip(picker.accessibleName())
+            picker.activated.connect(partial(self._choose_axis, side))
+        self.all_free = QCheckBox(tr("All free"))
+        self.all_free.setToolTip(tip(tr("Train every weight, not only the two on the map.")))
+        self.all_free.clicked.connect(self._set_all_free)
+        self._axes_row = holding(row(label(tr("Map")), *self.axes, self.all_free))
+        self._next_axis = 0
+        self.remark = label(role="note", wrap=True)
+        self.settings: ProblemSettings | None = None
+        self.fold = Fold(tr("Problem settings"), self._build_settings)
+        heading = self.kind if len(kinds) > 1 else label(self.kind.currentText(), "heading")
+        header = row(heading, self._export)
+        self.setLayout(
+            column(
+                header, self.diagram, self._axes_row, self.remark, self.fold, margin=5, spacing=2
+            )
+        )
+
+    def refresh(self) -> None:
+        problem, axes = self._editor.experiment.problem, self._editor.view.axes
+        self.kind.show_value(problem.kind)
+        for widget in (self.diagram, self._export):
+            widget.setVisible(isinstance(problem, Filter | Network))
+        mapped = [problem.names[axis] for axis in axes]
+        self._axes_row.setVisible(len(problem.all_names) > 2)
+        names = dict.fromkeys([*problem.all_names[:MOST_CHOICES], *mapped])
+        for picker, name in zip(self.axes, mapped, strict=True):
+            picker.set_options((other, notation.symbol(other)) for other in names)
+            picker.show_value(name)
+        self.all_free.setVisible("free" in problem.keys)
+        self.all_free.setChecked(problem.size == len(problem.all_names))
+        self.remark.setText(remark_on(problem))
+        self.remark.setVisible(bool(self.remark.text()))
+        if self.settings:
+            if not self.settings.fits(problem):
+                self.fold.rebuild()
+            self.settings.show_problem(problem)
+
+    def _build_settings(self) -> QWidget:
+        self.settings = ProblemSettings(self._editor)
+        return self.settings
+
+    def _choose_kind(self) -> None:
+        if self.kind.currentData() != self._editor.experiment.problem.kind:
+            problem = example_problem(self.kind.currentData())
+            self._editor.edit(self._editor.experiment.with_problem(problem))
+            if not isinstance(problem, Filter) and not self.fold.is_open:
+                self.fold.toggle()
+
+    def _choose_axis(self, side: int, _index: int = 0) -> None:
+        self._map(side, self.axes[side].currentData())
+
+    def _map_weight(self, name: str) -> None:
+        """Each click replaces the older of the two."""
+        if name not in (picker.currentData() for picker in self.axes):
+            self._map(self._next_axis, name)
+
+    def _map(self, side: int, name: str) -> None:
+        names = [self._editor.experiment.problem.names[axis] for axis in self._editor.view.axes]
+        if name == names[1 - side]:
+            names.reverse()
+        names[side], self._next_axis = name, 1 - side
+        self._editor.attempt(lambda old: old.with_axes(names[0], names[1], self._editor.seed))
+
+    def _set_all_free(self, everything: bool) -> None:
+        across, up = (picker.currentData() for picker in self.axes)
+        free = None if everything else list(dict.fromkeys((across, up)))
+        self._editor.attempt(
+            lambda old: old.with_problem(old.problem.edited(free=free)).with_axes(
+                across, up, self._editor.seed
+            )
+        )
+
+
+class ProblemSettings(QWidget):
+    """A problem's declared parameters, after the numbers that are particular to its kind."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, problem = editor, editor.experiment.problem
+        self._shape = _shape(problem)
+        self.form = Form(problem.parameters)
+        self.form.edited.connect(self._set)
+        self.transfers: list[Picker] = []
+        self.numbers: NumberGrid | None = None
+        layout = column(spacing=2)
+        if isinstance(problem, Network):
+            for layer in range(len(problem.transfer)):
+                name = tr("Layer {number}", number=layer + 1)
+                picker = Picker(name, ((kind, kind) for kind in TRANSFERS))
+                picker.activated.connect(self._set_transfers)
+                self.transfers.append(picker)
+                layout.addLayout(row(label(name), picker))
+        if 0 < len(symbols := problem.coefficient_symbols()) <= MOST_SPINNERS:
+            help_text = later("One of the numbers that define the surface.")
+            self.numbers = NumberGrid(dict(enumerate(symbols)), help_text, 0.5)
+            self.numbers.edited.connect(self._set_coefficient)
+            layout.addWidget(label(tr(problem.coefficient_title), "note", wrap=True))
+            layout.addWidget(self.numbers)
+        layout.addWidget(self.form)
+        self.setLayout(layout)
+        self.show_problem(problem)
+
+    def fits(self, problem: Problem) -> bool:
+        return self._shape == _shape(problem)
+
+    def show_problem(self, problem: Problem) -> None:
+        self.form.show_settings(problem.settings)
+        if self.numbers:
+            self.numbers.show_values(problem.coefficients())
+        if isinstance(problem, Network):
+            for picker, kind in zip(self.transfers, problem.transfer, strict=True):
+                picker.show_value(kind)
+
+    def _set(self, key: str, value: Any) -> None:
+        # Fewer taps could leave a free one that no longer exists.
+        changes = {key: value} | ({"free": None} if key == "taps" else {})
+        self._editor.attempt(lambda old: old.with_problem(old.problem.edited(**changes)), key)
+
+    def _set_transfers(self) -> None:
+        self._set("transfer", [picker.currentData() for picker in self.transfers])
+
+    def _set_coefficient(self, index: int, value: float) -> None:
+        self._editor.attempt(
+            lambda old: old.with_problem(old.problem.with_coefficient(index, value)),
+            ("coefficient", index),
+        )
+
+
+def _shape(problem: Problem) -> tuple[object, ...]:
+    return (
+        problem.kind,
+        *problem.coefficient_symbols()[: MOST_SPINNERS + 1],
+        getattr(problem, "layers", ()),
+    )

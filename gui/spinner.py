@@ -1,0 +1,91 @@
+"""A spinner for any declared number.
+
+QDoubleSpinBox rounds to a fixed number of decimals, so 1e-8 would become 0, and it reads only one
+locale's decimal mark.
+"""
+
+from PySide6.QtCore import QSize, Qt, Signal
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QToolTip
+
+from core import notation
+from core.errors import InputError
+from core.i18n import tr
+from core.parameters import Number
+from gui.widgets import tip
+
+
+class Spinner(QAbstractSpinBox):
+    # The user chose a new, valid value.
+    edited = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, parameter: Number) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(tr(parameter.label))
+        self.setToolTip(tip(tr(parameter.help)))
+        self.lineEdit().setPlaceholderText(tr(parameter.blank))
+        self.value: float | None = parameter.default
+        self._write()
+        self.editingFinished.connect(self.commit)
+
+    def show_value(self, value: float | None) -> None:
+        if value != self.value:
+            self.value = value
+            self._write()
+
+    def _write(self) -> None:
+        if self.value is None:
+            self._written = ""
+        elif self.parameter.whole:
+            self._written = notation.count(int(self.value))
+        else:
+            self._written = notation.number(self.value, 10)
+        self.lineEdit().setText(self._written)
+        self.lineEdit().setCursorPosition(0)
+
+    def commit(self) -> None:
+        """Take what was typed, or say why not and go back to the last good value."""
+        text = self.text().strip()
+        if text == self._written:
+            return
+        value = notation.parse_number(text, self.parameter.whole)
+        try:
+            if value is None and text not in ("", tr(self.parameter.blank)):
+                raise InputError(self.parameter.expectation())
+            self._choose(self.parameter.check(value))
+        except InputError as error:
+            self._write()
+            message = f"{tr(self.parameter.label)} = “{text}”: {error}"
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(message))
+            self.refused.emit(message)
+
+    def _choose(self, value: float | None) -> None:
+        changed, self.value = value != self.value, value
+        self._write()
+        if changed:
+            self.edited.emit(value)
+
+    def stepBy(self, steps: int) -> None:
+        self.commit()
+        self._choose(self.parameter.turned(self.value, steps))
+
+    def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
+        return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the panel must not change whatever passes under the pointer.
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            self.fontMetrics().horizontalAdvance("0") * 8 + 24, super().sizeHint().height()
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(48, self.sizeHint().height())

@@ -1,0 +1,62 @@
+"""What every tab has: an experiment to edit, a worker that computes it, and plots."""
+
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from core.i18n import tr, tr_lab
+from gui.canvas import Canvas, Easel
+from gui.editor import Editor
+from gui.exporter import Exporter
+from gui.widgets import Picker
+from gui.worker import Task, Worker
+
+
+class Tab(QWidget):
+    def __init__(self, editor: Editor, exporter: Exporter, task: Task) -> None:
+        super().__init__()
+        self.editor, self.exporter = editor, exporter
+        self.easel = Easel(self)
+        self.worker = Worker(task, self)
+        self.worker.reported.connect(self.show_report)
+        self.chooser = Picker(tr("Experiment"))
+        self.chooser.setToolTip(tr("Experiment"))
+        self.chooser.activated.connect(lambda: editor.show_experiment(self.chooser.currentData()))
+        self._behind = True
+        editor.changed.connect(self._follow)
+
+    def refresh(self) -> None:
+        """Show the editor's experiment, and ask the worker for its results."""
+        raise NotImplementedError
+
+    def show_report(self, report: Any) -> None:
+        raise NotImplementedError
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        """Those that have something to show."""
+        raise NotImplementedError
+
+    @property
+    def is_settled(self) -> bool:
+        """Everything has been computed and drawn."""
+        return not self._behind and self.worker.is_current and self.easel.is_idle
+
+    def _follow(self) -> None:
+        # A tab out of sight catches up when it is shown.
+        self._behind = not self.isVisible()
+        if not self._behind:
+            self.refresh()
+            experiments, choices = self.editor.document.lab.experiments, self.editor.choices
+            self.chooser.set_options((i, tr_lab(experiments[i].name)) for i in choices)
+            self.chooser.show_value(self.editor.index)
+            self.chooser.setVisible(len(choices) > 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._behind:
+            self._follow()
+
+    def shut_down(self) -> None:
+        self.editor.changed.disconnect(self._follow)
+        self.worker.shut_down()

@@ -1,0 +1,143 @@
+"""The main window."""
+
+import gc
+from dataclasses import replace
+
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QAction, QCloseEvent, QResizeEvent
+from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMainWindow
+
+from core.examples import first_lab
+from core.i18n import tr, tr_lab
+from core.lab import SEED
+from core.section import MAX_TEXT
+from gui.document import Document
+from gui.exporter import Exporter
+from gui.lab_files import LabFiles, commit_typing
+from gui.menus import build_menus
+from gui.preferences import Preferences
+from gui.preparation import Preparation
+from gui.spinner import Spinner
+from gui.status import Status
+from gui.tabs import Tabs
+
+
+class Window(QMainWindow):
+    history_actions: tuple[QAction, QAction]
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        preferences.apply_language()
+        self.document = Document(first_lab())
+        self.files = LabFiles(self, self.document, preferences)
+        self.exporter = Exporter(self, preferences)
+        self.preparation = Preparation(self)
+        self.tabs, self.status = Tabs(self.document, self.exporter), Status()
+        self.tabs.setCornerWidget(self.status)
+        self.setCentralWidget(self.tabs)
+        self.setMenuBar(build_menus(self))
+        self._closing = self._closes_after_export = False
+
+        self.document.changed.connect(self._describe_document)
+        self.files.said.connect(self.status.say)
+        self.exporter.said.connect(self.status.say)
+        self.exporter.busy_changed.connect(self._follow_export)
+        self.status.cancelled.connect(self.exporter.cancel)
+        self.preparation.progressed.connect(self.status.show_compiling)
+        self.preparation.imported.connect(self._build_tabs)
+        for editor in self.tabs.editors:
+            editor.refused.connect(self.status.warn)
+        self._describe_document()
+
+    def show_first(self) -> None:
+        room = self.screen().availableSize()
+        self.resize(min(1500, room.width()), min(860, room.height()))
+        self.showMaximized() if room.width() <= 1500 or room.height() <= 900 else self.show()
+
+    def start(self, lab: str | None = None) -> None:
+        """Load what the plots need, and open a lab file if there is one."""
+        self.status.say(tr("Starting…"))
+        self.preparation.start()
+        if lab:
+            QTimer.singleShot(0, self, lambda: self.files.open(lab))
+
+    def _build_tabs(self) -> None:
+        if not self._closing:
+            if self.status.bar.isHidden():
+                self.status.say("")
+            # Modules live for good, and walking them would make every full collection a freeze.
+            gc.freeze()
+            self.tabs.allow_building()
+
+    def set_language(self, code: str) -> None:
+        commit_typing()
+        self.preferences.language = code
+        self.preferences.apply_language()
+        self.setMenuBar(build_menus(self))
+        self.tabs.rebuild()
+        self.status.say("")
+        self._describe_document()
+
+    def export_everything(self, spreadsheet: bool) -> None:
+        """The whole lab, with the example in view if it is not part of the lab yet."""
+        commit_typing()
+        lab, editor = self.document.lab, self.tabs.editors[self.tabs.currentIndex()]
+        if editor.index is None:
+            lab = lab.with_experiment(len(lab.experiments), editor.experiment)
+        self.exporter.save_everything(lab, spreadsheet)
+
+    def edit_details(self) -> None:
+        dialog, lab = QDialog(self, windowTitle=tr("Title and random seed")), self.document.lab
+        title, seed = QLineEdit(tr_lab(lab.title), maxLength=MAX_TEXT), Spinner(SEED)
+        seed.show_value(lab.seed)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(dialog.accept)
+        buttons.rejected.connect(dialog.reject)
+        form = QFormLayout(dialog)
+        form.addRow(tr("Title"), title)
+        form.addRow(tr(SEED.label), seed)
+        form.addRow(buttons)
+        dialog.setMinimumWidth(380)
+        if dialog.exec():
+            seed.commit()
+            text = title.text() if title.isModified() else lab.title
+            self.document.edit(replace(lab, title=text, seed=int(seed.value or 0)))
+        dialog.deleteLater()
+
+    def _describe_document(self) -> None:
+        self.setWindowTitle(self.files.name.replace("[*]", "[*][*]") + "[*] — Ladera")
+        self.setWindowModified(self.document.modified)
+        undo, redo = self.history_actions
+        undo.setEnabled(self.document.can_undo)
+        redo.setEnabled(self.document.can_redo)
+
+    def _follow_export(self, busy: bool) -> None:
+        self.status.show_exporting(busy)
+        if self._closes_after_export and not busy:
+            self._closes_after_export = False
+            QTimer.singleShot(0, self, self.close)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self.status.setFixedSize(
+            max(0, self.width() - self.tabs.tabBar().sizeHint().width() - 60),
+            self.tabs.tabBar().sizeHint().height(),
+        )
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self.exporter.is_busy:
+            self._closes_after_export = True
+            self.status.say(tr("Ladera will close when the export ends."))
+            event.ignore()
+        elif self._closing or self.files.may_discard():
+            self.shut_down()
+        else:
+            event.ignore()
+
+    def shut_down(self) -> None:
+        self._closing = True
+        self.preparation.shut_down()
+        self.tabs.shut_down()
+        self.exporter.shut_down()

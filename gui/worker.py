@@ -1,0 +1,110 @@
+"""A thread that computes for one part of the window, and reports over signals."""
+
+import threading
+import time
+from concurrent.futures import CancelledError
+from typing import Any, Protocol
+
+from PySide6.QtCore import QObject, QThread, Signal, Slot
+
+# A new request gets a short first turn, so that its beginning shows at once.
+FIRST_TURN, LATER_TURNS, REPORT_INTERVAL = 0.003, 0.008, 0.06
+
+
+class Task(Protocol):
+    """Work that can be done a little at a time. Only `halt` is called from another thread."""
+
+    @property
+    def busy(self) -> bool: ...
+    def take(self, request: Any) -> None: ...
+    def work(self, seconds: float) -> None: ...
+    def report(self) -> Any: ...
+    def halt(self) -> None: ...
+
+
+class Worker(QThread):
+    """The newest request replaces any that is waiting, and one report is in flight at a time."""
+
+    reported = Signal(object)
+    _arrived = Signal(object, int)
+    _failed = Signal(object)
+
+    def __init__(self, task: Task, parent: QObject) -> None:
+        super().__init__(parent)
+        self._task = task
+        self._wake = threading.Condition()
+        self._request: Any = None
+        self._requests = self._answered = 0
+        self._in_flight = self._closing = False
+        self._arrived.connect(self._deliver)
+        self._failed.connect(self._raise)
+
+    @property
+    def is_current(self) -> bool:
+        """Whether the last report answered the last request."""
+        return self._answered == self._requests
+
+    def submit(self, request: Any) -> None:
+        with self._wake:
+            self._request, self._requests = request, self._requests + 1
+            self._wake.notify()
+        if not self._closing:
+            self.start()
+
+    def halt(self) -> None:
+        self._task.halt()
+
+    def shut_down(self) -> None:
+        """Destroying a running QThread would abort the process."""
+        with self._wake:
+            self._closing = True
+            self._wake.notify()
+        while not self.wait(5):
+            self._task.halt()
+
+    def run(self) -> None:
+        taken, unreported, reported_at = 0, False, 0.0
+        while True:
+            with self._wake:
+                while not (
+                    self._closing
+                    or taken != self._requests
+                    or (unreported and (self._task.busy or not self._in_flight))
+                ):
+                    self._wake.wait()
+                if self._closing:
+                    return
+                is_new, taken, request = taken != self._requests, self._requests, self._request
+            try:
+                if is_new:
+                    self._task.take(request)
+                    reported_at = 0.0
+                self._task.work(FIRST_TURN if is_new else LATER_TURNS)
+                unreported = True
+                is_due = not self._task.busy or time.monotonic() - reported_at > REPORT_INTERVAL
+                if is_due and not self._in_flight:
+                    report = self._task.report()
+                    self._in_flight, unreported, reported_at = (
+                        True,
+                        self._task.busy,
+                        time.monotonic(),
+                    )
+                    self._arrived.emit(report, taken)
+            except CancelledError:
+                unreported = False
+            except Exception as error:
+                unreported = False
+                self._failed.emit(error)
+
+    @Slot(object, int)
+    def _deliver(self, report: object, request: int) -> None:
+        self._answered = request
+        if not self._closing:
+            self.reported.emit(report)
+        with self._wake:
+            self._in_flight = False
+            self._wake.notify()
+
+    @Slot(object)
+    def _raise(self, error: Exception) -> None:
+        raise error
