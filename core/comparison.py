@@ -11,7 +11,7 @@ def comparison(solution: Solution) -> tuple[list[str], list[list[str]]]:
     runs, titles = solution.experiment.runs, solution.experiment.run_titles()
     results = solution.results
     columns = {
-        tr("Run"): [titles[index] for index in results],
+        tr("Name"): [titles[index] for index in results],
         tr("Iterations"): [notation.count(result.iterations) for result in results.values()],
         tr("Paper"): [_reported(runs[index]) for index in results],
         tr("Evaluations"): [notation.count(result.evaluations) for result in results.values()],

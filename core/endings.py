@@ -112,7 +112,7 @@ def classify(problem: Problem, x: Vector) -> tuple[str, Vector]:
 
 def shapes(hessians: Matrix, stops: Indices, curvatures: Matrix) -> Indices:
     """Classify polished points, from their Hessians and how each polish ended."""
-    finite = np.isfinite(hessians).all(axis=(1, 2))
+    finite = np.asarray(np.isfinite(hessians).all(axis=(1, 2)))
     eigenvalues = np.linalg.eigvalsh(np.where(finite[:, None, None], hessians, 0.0))
     flat = FLAT_RATIO * np.abs(eigenvalues).max(axis=1)
     falls, rises = eigenvalues[:, 0] < -flat, eigenvalues[:, -1] > flat

@@ -36,7 +36,9 @@ def relief_of(problem: Problem, seed: int, view: View) -> Relief:
         part = points[: side - first]
         part[..., view.axes[1]] = y[first : first + rows, None]
         part[..., view.axes[0]] = x
-        values[first : first + rows].flat = problem.values(part.reshape(-1, problem.size))
+        values[first : first + rows] = problem.values(part.reshape(-1, problem.size)).reshape(
+            -1, side
+        )
     values[~(np.abs(values) < 1e100)] = np.nan
     return Relief(view, x, y, values, contour_levels(values))
 

@@ -43,6 +43,7 @@ def _collect_garbage() -> None:
 def open_window(lab: str | None) -> int:
     application = create_application()
     window = Window(Preferences())
+    window.reporter.install()
     window.show_first()
     window.start(lab)
     return application.exec()

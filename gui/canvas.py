@@ -6,13 +6,14 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PySide6.QtCore import QObject, QSize, Qt, QTimer, Signal
+from PySide6.QtCore import QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QSinglePointEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from core.figures.plot import Plot
 from core.i18n import tr
+from gui.widgets import single_shot
 
 # After this long, drawing gives way to the user's input and goes on in the next turn.
 TURN_SECONDS = 0.012
@@ -24,11 +25,14 @@ class Easel(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: list[Canvas] = []
-        self._timer = QTimer(self, singleShot=True, interval=0, timeout=self._draw_some)
+        self._timer = single_shot(self, 0, self._draw_some)
 
     @property
     def is_idle(self) -> bool:
         return not self._waiting
+
+    def has(self, canvas: "Canvas") -> bool:
+        return canvas in self._waiting
 
     def queue(self, canvas: "Canvas") -> None:
         if canvas not in self._waiting:
@@ -65,6 +69,10 @@ class Canvas(QWidget):
         self.plot: Any = None
         self.setAccessibleName(tr(kind.title))
 
+    @property
+    def is_up_to_date(self) -> bool:
+        return not self._easel.has(self)
+
     def show_scene(self, scene: Any) -> None:
         self.scene, self._shown = scene, False
         self._easel.queue(self)
@@ -78,7 +86,7 @@ class Canvas(QWidget):
         if self.scene is None:
             return
         if self.plot is None:
-            self._agg = FigureCanvasAgg(Figure())
+            self._agg: Any = FigureCanvasAgg(Figure())
             self.plot, self._pixels = self.kind(self._agg.figure), (0, 0)
         figure, ratio = self._agg.figure, self.devicePixelRatioF()
         pixels = max(1, round(self.width() * ratio)), max(1, round(self.height() * ratio))

@@ -60,7 +60,7 @@ class Editor(QObject):
         self._follow()
 
     def _follow(self) -> None:
-        if self.index not in (self.choices or [None]):
+        if self.index not in self.choices and (self.choices or self.index is not None):
             self._restart()
         if self.index is not None:
             self.experiment = self.document.lab.experiments[self.index]

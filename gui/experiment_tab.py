@@ -78,7 +78,7 @@ class ExperimentTab(Tab):
         self.quantity.setMinimumContentsLength(5)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
         self.quantity.activated.connect(self._choose_quantity)
-        hint = tr("Click or drag the start · wheel zooms")
+        hint = tr("Click or drag the start")
         self._detail_pane = Pane(self.detail, self.exporter)
         upper = split(
             HORIZONTAL,

@@ -30,6 +30,7 @@ if TYPE_CHECKING:
 class Exporter(QObject):
     busy_changed = Signal(bool)
     said = Signal(str)
+    failed = Signal(str)
     _ended = Signal(object)
 
     def __init__(self, window: QWidget, preferences: Preferences) -> None:
@@ -111,14 +112,15 @@ class Exporter(QObject):
         then = self._pending.pop(future, None)
         if then is None:
             return
-        self.busy_changed.emit(self.is_busy)
         try:
             then(future.result())
         except InputError as error:
-            dialogs.complain(self._window, str(error))
+            self.failed.emit(str(error))
         except BrokenProcessPool:
             self._pool = None
-            dialogs.complain(self._window, tr("The export stopped unexpectedly. Please try again."))
+            self.failed.emit(tr("The export stopped unexpectedly. Please try again."))
+        finally:
+            self.busy_changed.emit(self.is_busy)
 
     def cancel(self) -> None:
         """Files already written stay; the one being written is left as it was."""

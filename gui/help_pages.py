@@ -1,5 +1,7 @@
 """Offline help."""
 
+from pathlib import Path
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
@@ -7,7 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 from core import RESOURCES, i18n
 from core.i18n import later, tr
 from core.palette import RULE
-from gui.widgets import column
+from gui.widgets import Picker, column
 
 PAGES = {
     "using": later("Using Ladera"),
@@ -19,7 +21,8 @@ class Page(QTextBrowser):
     """Markdown as text alone: no HTML, no pictures from the disk, no links followed."""
 
     def __init__(self, name: str) -> None:
-        super().__init__(openLinks=False, frameShape=self.Shape.NoFrame)
+        super().__init__(openLinks=False)
+        self.setFrameShape(self.Shape.NoFrame)
         self.setAccessibleName(name)
 
     def show_markdown(self, text: str) -> None:
@@ -40,12 +43,11 @@ class Page(QTextBrowser):
         return QImage(1, 1, QImage.Format.Format_Mono)
 
 
-def show_text(parent: QWidget, title: str, markdown: str) -> QDialog:
-    dialog, page = QDialog(parent), Page(title)
+def _open_dialog(parent: QWidget, title: str, *contents: QWidget) -> QDialog:
+    dialog = QDialog(parent)
     dialog.setWindowTitle(title)
     dialog.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-    page.show_markdown(markdown)
-    dialog.setLayout(column(page))
+    dialog.setLayout(column(*contents))
     dialog.resize(720, 560)
     dialog.show()
     return dialog
@@ -53,4 +55,21 @@ def show_text(parent: QWidget, title: str, markdown: str) -> QDialog:
 
 def show(parent: QWidget, page: str) -> QDialog:
     path = RESOURCES / "help" / i18n.language() / f"{page}.md"
-    return show_text(parent, tr(PAGES[page]), path.read_text("utf-8"))
+    viewer = Page(tr(PAGES[page]))
+    viewer.show_markdown(path.read_text("utf-8"))
+    return _open_dialog(parent, tr(PAGES[page]), viewer)
+
+
+def show_folder(parent: QWidget, title: str, folder: Path) -> QDialog:
+    """Its text files, one at a time."""
+    paths = sorted(folder.rglob("*"), key=lambda path: (path.stem != "README", path))
+    files = [(str(path), str(path.relative_to(folder))) for path in paths if path.is_file()]
+    picker, viewer = Picker(title, files), Page(title)
+
+    def show_chosen() -> None:
+        viewer.setPlainText(Path(picker.currentData()).read_text("utf-8", "replace"))
+
+    picker.activated.connect(show_chosen)
+    if files:
+        show_chosen()
+    return _open_dialog(parent, title, picker, viewer)

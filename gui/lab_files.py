@@ -25,6 +25,8 @@ def commit_typing() -> None:
 
 class LabFiles(QObject):
     said = Signal(str)
+    # The user's own file, by its Path.
+    opened = Signal(object)
 
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(window)
@@ -69,9 +71,10 @@ class LabFiles(QObject):
             dialogs.complain(self._window, str(error))
             return
         is_builtin = path in labfile.builtin_labs().values()
+        self._document.open(lab, None if is_builtin else path.absolute())
         if not is_builtin:
             self._preferences.folder = path.absolute().parent
-        self._document.open(lab, None if is_builtin else path.absolute())
+            self.opened.emit(path.absolute())
 
     def save(self) -> bool:
         return self._write(self._document.path) if self._document.path else self.save_as()

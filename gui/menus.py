@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from core import labfile
 from core.i18n import LANGUAGES, tr, tr_lab
 from gui import help_pages
+from gui.about import show_about
 
 if TYPE_CHECKING:
     from gui.window import Window
@@ -58,6 +59,7 @@ def build_menus(window: "Window") -> QMenuBar:
     menu = bar.addMenu(tr("&Help"))
     for page, title in help_pages.PAGES.items():
         _add(menu, tr(title), partial(help_pages.show, window, page), "F1" * (page == "using"))
+    _add(menu, tr("&About Ladera"), partial(show_about, window))
     return bar
 
 

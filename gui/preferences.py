@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import platformdirs
 from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
 from PySide6.QtWidgets import QApplication
 
@@ -10,10 +11,11 @@ from core.export.csvfile import Dialect
 
 
 class Preferences:
-    def __init__(self, settings: QSettings | None = None) -> None:
-        self._settings = settings or QSettings(
-            QSettings.Format.IniFormat, QSettings.Scope.UserScope, "ladera", "ladera"
-        )
+    def __init__(self, state_folder: Path | None = None) -> None:
+        # It also holds the error log, and unsaved work that has no file to be beside.
+        self.state_folder = state_folder or platformdirs.user_state_path("ladera", False)
+        path = str(self.state_folder / "preferences.ini")
+        self._settings = QSettings(path, QSettings.Format.IniFormat)
         self._qt_translator = QTranslator()
 
     @property
@@ -56,3 +58,13 @@ class Preferences:
     @folder.setter
     def folder(self, folder: Path) -> None:
         self._settings.setValue("folder", str(folder))
+
+    @property
+    def unsaved_file(self) -> Path | None:
+        """The lab file that last had unsaved work beside it."""
+        return Path(name) if (name := str(self._settings.value("unsaved_file", ""))) else None
+
+    @unsaved_file.setter
+    def unsaved_file(self, path: Path | None) -> None:
+        self._settings.setValue("unsaved_file", str(path or ""))
+        self._settings.sync()

@@ -40,7 +40,7 @@ class ProblemPanel(Card):
         self.all_free = QCheckBox(tr("All free"))
         self.all_free.setToolTip(tip(tr("Train every weight, not only the two on the map.")))
         self.all_free.clicked.connect(self._set_all_free)
-        self._axes_row = holding(row(label(tr("Map")), *self.axes, self.all_free))
+        self._axes_row = holding(row(*self.axes, self.all_free))
         self._next_axis = 0
         self.remark = label(role="note", wrap=True)
         self.settings: ProblemSettings | None = None

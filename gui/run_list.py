@@ -121,7 +121,9 @@ class RunCard(Card):
     def __init__(self, editor: Editor, index: int) -> None:
         super().__init__()
         self._editor, self._index = editor, index
-        self.check = QCheckBox(icon=run_icon(index), iconSize=QSize(28, 12))
+        self.check = QCheckBox()
+        self.check.setIcon(run_icon(index))
+        self.check.setIconSize(QSize(28, 12))
         self.check.clicked.connect(self._enable)
         self.title = ElidedLabel()
         self.opener = tool_button("closed", tr("Show its settings"), partial(editor.select, index))

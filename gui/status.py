@@ -1,10 +1,10 @@
 """The line beside the tabs that says what Ladera is doing, or has just done."""
 
-from PySide6.QtCore import Qt, QTimer, Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from core.i18n import tr
-from gui.widgets import ElidedLabel, row, set_property, tip, tool_button
+from gui.widgets import ElidedLabel, row, set_property, single_shot, tip, tool_button
 
 
 class Status(QWidget):
@@ -14,11 +14,12 @@ class Status(QWidget):
         super().__init__()
         self.message = ElidedLabel(role="note")
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
-        self.bar = QProgressBar(textVisible=False, visible=False)
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.hide()
         self.bar.setFixedSize(140, 10)
         self.cancel = tool_button("remove", "", self.cancelled.emit)
         self.cancel.hide()
-        self._fade = QTimer(self, singleShot=True, interval=10_000, timeout=self.message.clear)
+        self._fade = single_shot(self, 10_000, self.message.clear)
         layout = row(self.message, self.bar, self.cancel, spacing=8)
         layout.setContentsMargins(0, 0, 8, 0)
         layout.setStretch(0, 1)
@@ -44,9 +45,11 @@ class Status(QWidget):
         self.cancel.setVisible(busy)
 
     def _show_work(self, text: str, busy: bool, done: int, total: int) -> None:
-        if busy or self.bar.isVisibleTo(self):
-            self.say(text if busy else "")
+        if busy:
+            self.say(text)
             self._fade.stop()
+        elif self.message.text() == text:
+            self.say("")
         self.bar.setRange(0, total)
         self.bar.setValue(done)
         self.bar.setVisible(busy)

@@ -36,7 +36,11 @@ class Table(QTableWidget):
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
         header.setHighlightSections(False)
-        self.currentCellChanged.connect(lambda row: row >= 0 and self.row_chosen.emit(row))
+        self.currentCellChanged.connect(self._announce)
+
+    def _announce(self, row: int) -> None:
+        if row >= 0:
+            self.row_chosen.emit(row)
 
     def show_rows(
         self,

@@ -11,7 +11,7 @@ from core import notation
 from core.i18n import tr
 from core.timeline import Timeline
 from gui.icons import icon
-from gui.widgets import Picker, label, row, tool_button
+from gui.widgets import Picker, label, row, single_shot, tool_button
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
 # At normal speed the timeline takes this long, unless that would be slower than so many steps.
@@ -25,9 +25,9 @@ class Scrubber(QSlider):
     stepped = Signal(int)
 
     def __init__(self) -> None:
-        super().__init__(
-            Qt.Orientation.Horizontal, maximum=SLIDER_STEPS, pageStep=SLIDER_STEPS // 10
-        )
+        super().__init__(Qt.Orientation.Horizontal)
+        self.setMaximum(SLIDER_STEPS)
+        self.setPageStep(SLIDER_STEPS // 10)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
@@ -60,7 +60,7 @@ class Transport(QWidget):
         self.play.clicked.connect(self.toggle)
         self.reset = tool_button("reset", tr("Reset to the start"), lambda: self.go_to(0))
         self.back = tool_button("back", tr("Step back"), lambda: self.step(-1))
-        self.forward = tool_button("step", tr("Step"), lambda: self.step(1))
+        self.forward = tool_button("step", tr("Step forward"), lambda: self.step(1))
         for button, keys in (
             (self.play, "F5"), (self.reset, "F6"), (self.back, "F7"), (self.forward, "F8"),
         ):  # fmt: skip
@@ -77,10 +77,11 @@ class Transport(QWidget):
         self.speed = Picker(tr("Speed"), ((speed, f"× {speed:g}") for speed in SPEEDS))
         self.speed.setToolTip(tr("Speed"))
         self.speed.show_value(1.0)
-        self.stop = QPushButton(tr("Stop computing"), visible=False)
+        self.stop = QPushButton(tr("Stop computing"))
+        self.stop.hide()
         self.stop.clicked.connect(self.stop_requested)
         # Most runs end in a blink, and the button should not flash for those.
-        self._stop_delay = QTimer(self, singleShot=True, interval=600, timeout=self.stop.show)
+        self._stop_delay = single_shot(self, 600, self.stop.show)
         parts = self.play, self.reset, self.back, self.forward, self.slider, self.counter
         self.setLayout(row(*parts, self.stop, self.speed))
 

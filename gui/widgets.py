@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 from typing import TypeVar
 
-from PySide6.QtCore import QSize, Qt
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
 from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -66,7 +66,8 @@ def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter
 
 
 def sidebar(*items: Item) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True, frameShape=QFrame.Shape.NoFrame)
+    area = QScrollArea(widgetResizable=True)
+    area.setFrameShape(QFrame.Shape.NoFrame)
     area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
     area.setFocusPolicy(Qt.FocusPolicy.NoFocus)
     content = holding(column(*items, None))
@@ -92,6 +93,12 @@ def discard(widget: QWidget) -> None:
     widget.deleteLater()
 
 
+def single_shot(parent: QObject, milliseconds: int, action: Callable[[], object]) -> QTimer:
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(action)
+    return timer
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     """Plain text, so that nothing a user typed is taken for markup."""
     result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
@@ -115,7 +122,9 @@ def set_property(widget: QWidget, name: str, value: object) -> None:
 def tool_button(
     shape: str, name: str, action: Callable[[], object] | None = None, labelled: bool = False
 ) -> QToolButton:
-    button = QToolButton(icon=icon(shape), text=name, autoRaise=True)
+    button = QToolButton(autoRaise=True)
+    button.setIcon(icon(shape))
+    button.setText(name)
     button.setAccessibleName(name)
     button.setIconSize(QSize(14, 14))
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)

@@ -4,22 +4,25 @@ import gc
 from dataclasses import replace
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QAction, QCloseEvent, QResizeEvent
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMainWindow
 
 from core.examples import first_lab
 from core.i18n import tr, tr_lab
 from core.lab import SEED
 from core.section import MAX_TEXT
+from gui import dialogs
 from gui.document import Document
 from gui.exporter import Exporter
 from gui.lab_files import LabFiles, commit_typing
 from gui.menus import build_menus
 from gui.preferences import Preferences
 from gui.preparation import Preparation
+from gui.recovery import Recovery
 from gui.spinner import Spinner
 from gui.status import Status
 from gui.tabs import Tabs
+from gui.unexpected import ErrorReporter
 
 
 class Window(QMainWindow):
@@ -31,16 +34,22 @@ class Window(QMainWindow):
         preferences.apply_language()
         self.document = Document(first_lab())
         self.files = LabFiles(self, self.document, preferences)
+        self.recovery = Recovery(self, self.document, preferences)
+        self.reporter = ErrorReporter(self, preferences.state_folder)
         self.exporter = Exporter(self, preferences)
         self.preparation = Preparation(self)
         self.tabs, self.status = Tabs(self.document, self.exporter), Status()
         self.tabs.setCornerWidget(self.status)
         self.setCentralWidget(self.tabs)
         self.setMenuBar(build_menus(self))
+        self.setAcceptDrops(True)
         self._closing = self._closes_after_export = False
 
         self.document.changed.connect(self._describe_document)
         self.files.said.connect(self.status.say)
+        self.files.opened.connect(self.recovery.offer)
+        self.reporter.happened.connect(self.recovery.write)
+        self.exporter.failed.connect(self.complain)
         self.exporter.said.connect(self.status.say)
         self.exporter.busy_changed.connect(self._follow_export)
         self.status.cancelled.connect(self.exporter.cancel)
@@ -60,7 +69,24 @@ class Window(QMainWindow):
         self.status.say(tr("Starting…"))
         self.preparation.start()
         if lab:
-            QTimer.singleShot(0, self, lambda: self.files.open(lab))
+            self._open_soon(lab)
+        else:
+            QTimer.singleShot(0, self, self.recovery.offer_at_launch)
+
+    def _open_soon(self, lab: str) -> None:
+        QTimer.singleShot(0, self, lambda: self.files.open(lab))
+
+    def complain(self, text: str) -> None:
+        self._closes_after_export = False
+        dialogs.complain(self, text)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        # Later, since the program that the file came from is frozen until this returns.
+        self._open_soon(next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile()))
 
     def _build_tabs(self) -> None:
         if not self._closing:
@@ -88,7 +114,8 @@ class Window(QMainWindow):
         self.exporter.save_everything(lab, spreadsheet)
 
     def edit_details(self) -> None:
-        dialog, lab = QDialog(self, windowTitle=tr("Title and random seed")), self.document.lab
+        dialog, lab = QDialog(self), self.document.lab
+        dialog.setWindowTitle(tr("Title and random seed"))
         title, seed = QLineEdit(tr_lab(lab.title), maxLength=MAX_TEXT), Spinner(SEED)
         seed.show_value(lab.seed)
         buttons = QDialogButtonBox(
@@ -138,6 +165,7 @@ class Window(QMainWindow):
 
     def shut_down(self) -> None:
         self._closing = True
+        self.recovery.clear()
         self.preparation.shut_down()
         self.tabs.shut_down()
         self.exporter.shut_down()

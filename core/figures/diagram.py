@@ -75,8 +75,8 @@ class Diagram(Plot[Scene]):
         name = min(distances, key=distances.__getitem__, default=None)
         return name if name and distances[name] < 14 else None
 
-    def _text(self, at: Place, text: str, **properties: Any) -> None:
-        self.axes.text(*at, text, **{"ha": "center", "va": "center", "zorder": 4} | properties)
+    def _text(self, at: Place, text: str, ha: str = "center", **properties: Any) -> None:
+        self.axes.text(*at, text, ha=ha, va="center", zorder=4, **properties)
 
     def _wire(self, *points: Place, arrow: bool = False) -> None:
         self._lines.append((points, MUTED, 0.9, 1))

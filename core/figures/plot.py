@@ -33,12 +33,12 @@ matplotlib.rcParams.update(
         "grid.linewidth": 0.7,
         "legend.frameon": False,
         "pdf.fonttype": 42,
-        **{f"{axis}tick.{key}": value for axis in "xy" for key, value in (  # type: ignore[dict-item]
-            ("color", RULE), ("labelcolor", MUTED), ("labelsize", 7.5),
-            ("major.size", 2.5), ("major.pad", 2),
-        )},
     }
-)  # fmt: skip
+)
+matplotlib.rc("xtick", color=RULE, labelcolor=MUTED, labelsize=7.5)
+matplotlib.rc("ytick", color=RULE, labelcolor=MUTED, labelsize=7.5)
+matplotlib.rc("xtick.major", size=2.5, pad=2)
+matplotlib.rc("ytick.major", size=2.5, pad=2)
 
 TERRAIN_MAP = LinearSegmentedColormap.from_list("terrain", TERRAIN)
 # The width of a digit in a tick label, in points.

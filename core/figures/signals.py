@@ -83,13 +83,13 @@ class FilterSignals(Plot[Scene]):
             set_ticks(axes.yaxis, ticks[k])
         set_ticks(self.lower.xaxis, fitting_ticks(0, self.length, width - left, whole=True))
         self.lower.set_xlabel(tr("Sample"))
-        self.axes.legend(
+        legend = self.axes.legend(
             [self.original, self.contaminated, self.restored],
             [tr("Original"), tr("Contaminated"), tr("Restored")],
             loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, borderpad=0.1,
             fontsize=7.5, handlelength=1.6,
         )  # fmt: skip
-        for sample in self.axes.get_legend().get_lines():
+        for sample in legend.get_lines():
             sample.set_animated(False)
         return True
 

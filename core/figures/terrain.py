@@ -36,7 +36,7 @@ class MapPlot(Plot[S]):
         self._ground: list[Artist] = []
 
     def frame(self, problem: Problem, view: View, right: float) -> tuple[float, float, float]:
-        """Lay out the axes, leaving `right` points. Returns the left and bottom margins and side."""
+        """Lay out the axes, leaving `right` points. Returns their left, bottom and side."""
         for artist in self._ground:
             artist.remove()
         self._ground = []
@@ -73,7 +73,7 @@ class TerrainPlot(MapPlot[S]):
         self.scale.yaxis.tick_right()
 
     def draw_terrain(self, problem: Problem, relief: Relief) -> None:
-        levels, colours = relief.levels, band_colours(relief)
+        levels, colours = relief.levels.tolist(), band_colours(relief)
         marked = np.unique(np.linspace(0, len(levels) - 1, 6).round().astype(int))
         for digits in range(2, 16):
             ticks = {float(i): notation.number(levels[i], digits).replace("-", "−") for i in marked}

@@ -6,7 +6,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from core.compiled import Kernel, Matrix, Vector
+from core.compiled import Indices, Kernel, Matrix, Vector
 from core.parameters import Parameter
 from core.problems.objective import Objective, evaluate_all
 from core.section import Section
@@ -48,7 +48,7 @@ class Problem(ABC):
         merged = self.source | changes
         return type(self)(Section({k: v for k, v in merged.items() if v is not None}))
 
-    def _read_free(self, section: Section) -> Any:
+    def _read_free(self, section: Section) -> Indices:
         """Set `names`, and return their positions among `all_names`."""
         position = {name: index for index, name in enumerate(self.all_names)}
         self.names = section.words("free", position, True) if "free" in section else self.all_names

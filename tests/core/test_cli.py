@@ -51,7 +51,7 @@ def test_labs_lists_the_built_in_labs(capsys):
 def test_the_table_shows_our_count_beside_the_papers(capsys):
     assert main(["run", "paper-filter"]) == 0
     _, headings, first, *_ = capsys.readouterr().out.splitlines()
-    assert headings.split()[:3] == ["Run", "Iterations", "Paper"]
+    assert headings.split()[:3] == ["Name", "Iterations", "Paper"]
     assert first.split()[:4] == ["Steepest", "descent", "70", "71"]
 
 

@@ -1,0 +1,167 @@
+"""`ladera self-test`: opens the real window, runs the built-in labs through it, and exports."""
+
+import argparse
+import csv
+import sys
+import tempfile
+import time
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QImage
+
+from core import VERSION, i18n, labfile
+from core.compiled import store
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, SUMMARY, plan_folder
+from core.i18n import LANGUAGES, tr
+from core.results import Workbook
+from gui.application import create_application
+from gui.preferences import Preferences
+from gui.window import Window
+
+if TYPE_CHECKING:
+    from gui.tab import Tab
+
+PATIENCE_SECONDS = 180
+# Iterations of each lab's first runs, from independent NumPy programs.
+KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
+SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF"}
+
+
+class CheckError(Exception):
+    pass
+
+
+def require(condition: object, failure: str) -> None:
+    if not condition:
+        raise CheckError(failure)
+
+
+class SelfTest:
+    def __init__(self, folder: Path, screenshot: Path | None) -> None:
+        self.folder, self.screenshot = folder, screenshot
+        self.errors: list[str] = []
+        self.window = Window(Preferences(folder))
+        self.window.exporter.failed.disconnect()
+        self.window.exporter.failed.connect(self.errors.append)
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
+        yield tr("first plot"), self._open
+        for name in labfile.builtin_labs():
+            yield tr("lab {name}", name=name), partial(self._run_lab, name)
+        yield tr("save and open"), self._save_and_open
+        for name in KNOWN_COUNTS:
+            yield tr("export {name}", name=name), partial(self._export, name)
+        yield tr("languages and help"), self._switch_languages
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (self.errors or condition()):
+            require(time.monotonic() < deadline, tr("it did not finish in time"))
+            loop = QEventLoop()
+            QTimer.singleShot(5, loop.quit)
+            loop.exec()
+        if self.errors:
+            raise CheckError(self.errors.pop())
+
+    def settled_tab(self) -> "Tab":
+        self.wait_until(lambda: (tab := self.window.tabs.current) and tab.is_settled)
+        tab = self.window.tabs.current
+        assert tab is not None
+        for canvas in tab.canvases:
+            require(
+                not canvas.isVisible() or _has_ink(canvas.grab().toImage()), tr("a plot is blank")
+            )
+        return tab
+
+    def _open(self) -> None:
+        self.window.show_first()
+        self.window.start()
+        self.settled_tab()
+        if self.screenshot:
+            require(self.window.grab().save(str(self.screenshot)), str(self.screenshot))
+
+    def _run_lab(self, name: str) -> None:
+        tabs = self.window.tabs
+        self.window.document.open(labfile.load(labfile.builtin_labs()[name]), None)
+        for index, editor in enumerate(tabs.editors):
+            for choice in editor.choices:
+                tabs.setCurrentIndex(index)
+                editor.show_experiment(choice)
+                tab = self.settled_tab()
+                if choice == 0 and (known := KNOWN_COUNTS.get(name)):
+                    results = tab.canvases[0].scene.solution.results.values()
+                    for wanted, result in zip(known, results, strict=False):
+                        close = abs(result.iterations - wanted) <= 1e-4 * wanted
+                        require(close, f"{result.iterations} ≠ {wanted}")
+
+    def _save_and_open(self) -> None:
+        path = self.folder / f"Práctica 1{labfile.SUFFIX}"
+        self.window.document.open(labfile.load(labfile.builtin_labs()["paper-network"]), None)
+        self.window.document.save(path)
+        same = labfile.dumps(labfile.load(path)) == labfile.dumps(self.window.document.lab)
+        require(same, path.name)
+
+    def _export(self, name: str) -> None:
+        book, exporter = Workbook(labfile.load(labfile.builtin_labs()[name])), self.window.exporter
+        for dialect, formats in ((Dialect(), PICTURE_FORMATS), (Dialect.spreadsheet(","), ())):
+            folder = self.folder / name / dialect.encoding
+            plan = plan_folder(folder, book, dialect, formats)
+            exporter.write(plan, folder)
+            self.wait_until(lambda: not exporter.is_busy)
+            for path in plan:
+                data = path.read_bytes()
+                require(data and data.startswith(SIGNATURES.get(path.suffix, b"")), path.name)
+            with (folder / SUMMARY).open(encoding=dialect.encoding, newline="") as file:
+                first = next(csv.DictReader(file, delimiter=dialect.separator))
+            require(int(first["iterations"]) == KNOWN_COUNTS[name][0], SUMMARY)
+
+    def _switch_languages(self) -> None:
+        from gui import help_pages
+
+        before, titles = i18n.language(), set()
+        for code in (*LANGUAGES, before):
+            self.window.set_language(code)
+            for index in range(self.window.tabs.count()):
+                self.window.tabs.setCurrentIndex(index)
+                self.settled_tab()
+            for page in help_pages.PAGES:
+                help_pages.show(self.window, page).close()
+            titles.add(self.window.tabs.tabText(0))
+        require(len(titles) == len(LANGUAGES), tr("a translation is missing"))
+
+
+def _has_ink(image: QImage) -> bool:
+    return len(set(bytes(image.constBits())[::61])) > 2
+
+
+def main(arguments: Sequence[str]) -> int:
+    began = time.perf_counter()
+    parser = argparse.ArgumentParser(prog="ladera self-test")
+    parser.add_argument("--screenshot", type=Path, metavar="FILE")
+    options = parser.parse_args(arguments)
+    application = create_application()
+    passed = failed = 0
+    with tempfile.TemporaryDirectory(prefix="ladera-", ignore_cleanup_errors=True) as folder:
+        test = SelfTest(Path(folder), options.screenshot)
+        sys.excepthook = lambda *error: test.errors.append(
+            "".join(traceback.format_exception(*error))
+        )
+        print(f"Ladera {VERSION}, {application.platformName()}, {store.processor_level()}")
+        for name, check in test.checks():
+            try:
+                check()
+            except Exception as error:
+                failed, outcome = failed + 1, f"{tr('FAILED')}: {error}"
+            else:
+                passed, outcome = passed + 1, tr("ok")
+            print(f"{time.perf_counter() - began:6.2f} s  {name}: {outcome}", flush=True)
+        test.window.shut_down()
+        test.window.close()
+    print(tr("{passed} passed, {failed} failed", passed=passed, failed=failed))
+    return 1 if failed else 0

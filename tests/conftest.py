@@ -1,0 +1,22 @@
+import os
+
+import pytest
+
+# Real widgets, but no display needed. Set QT_QPA_PLATFORM=xcb to watch.
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+from core import i18n
+from core.compiled import store
+from core.warmup import kernel_names
+
+
+@pytest.fixture(scope="session", autouse=True)
+def compiled_kernels():
+    for build in store.start_building(kernel_names()):
+        build.result()
+
+
+@pytest.fixture(autouse=True)
+def english():
+    i18n.set_language("en")
