@@ -37,8 +37,8 @@ SHAPE_NAMES = {
 
 _REASONS = {
     "goal": later("F fell below the goal"),
-    "gradient": later("gradient below tolerance"),
-    "pattern-error": later("one pattern's error below tolerance"),
+    "gradient": later("gradient nearly zero"),
+    "pattern-error": later("one pattern had almost no error"),
     "stalled": later("no step can lower F"),
     "singular": later("singular Hessian: Newton has no step"),
     "cancelled": later("stopped before the end"),

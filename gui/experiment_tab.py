@@ -30,7 +30,18 @@ from gui.run_list import RunList, StartEditor
 from gui.tab import Tab
 from gui.table import Table
 from gui.transport import Transport
-from gui.widgets import Card, Picker, column, label, row, sidebar, split, tip, tool_button
+from gui.widgets import (
+    Card,
+    MapSplitter,
+    Picker,
+    column,
+    label,
+    row,
+    sidebar,
+    split,
+    tip,
+    tool_button,
+)
 
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -88,7 +99,7 @@ class ExperimentTab(Tab):
         self._upper = upper
         beside = split(VERTICAL, (upper, 6), (self._detail_pane, 5))
         main = Pane(self.map, self.exporter, self.fit, self.home, hint=hint)
-        return split(HORIZONTAL, (main, 7), (beside, 8))
+        return MapSplitter(main, beside)
 
     @property
     def canvases(self) -> list[Canvas]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from typing import TypeVar
 
 from PySide6.QtCore import QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QPainter, QPaintEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
@@ -63,6 +63,26 @@ def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter
         splitter.setStretchFactor(index, share)
     splitter.setSizes([share * 1000 for _, share in parts])
     return splitter
+
+
+class MapSplitter(QSplitter):
+    """A square map, as large as the height allows, and the rest beside it."""
+
+    def __init__(self, main: QWidget, rest: QWidget) -> None:
+        super().__init__(handleWidth=5, childrenCollapsible=False)
+        self.addWidget(main)
+        self.addWidget(rest)
+        self._moved_by_user = False
+        self.splitterMoved.connect(self._note_move)
+
+    def _note_move(self) -> None:
+        self._moved_by_user = True
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        if not self._moved_by_user:
+            width = min(self.height() + 50, round(0.47 * self.width() + 0.03 * self.height()))
+            self.setSizes([width, self.width() - width])
 
 
 def sidebar(*items: Item) -> QScrollArea:

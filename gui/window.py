@@ -60,9 +60,9 @@ class Window(QMainWindow):
         self._describe_document()
 
     def show_first(self) -> None:
-        room = self.screen().availableSize()
-        self.resize(min(1500, room.width()), min(860, room.height()))
-        self.showMaximized() if room.width() <= 1500 or room.height() <= 900 else self.show()
+        # Sized first, so that the plots are not drawn twice while a window manager catches up.
+        self.resize(self.screen().availableSize())
+        self.showMaximized()
 
     def start(self, lab: str | None = None) -> None:
         """Load what the plots need, and open a lab file if there is one."""

@@ -17,5 +17,7 @@ def test_every_message_is_translated_with_the_same_placeholders(folder):
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_every_help_page_is_translated(folder):
-    pages = [{p.name for p in (RESOURCES / "help" / code).iterdir()} for code in ("en", folder.name)]
+    pages = [
+        {p.name for p in (RESOURCES / "help" / code).iterdir()} for code in ("en", folder.name)
+    ]
     assert pages[0] == pages[1]

@@ -22,7 +22,9 @@ class User:
         return self.answers.pop(0) if asks else QMessageBox.StandardButton.Ok
 
     def choose_file(self, parent, title, folder, filters="", *rest):
-        path, kind = self.files.pop(0) if isinstance(self.files[0], tuple) else (self.files.pop(0), 0)
+        path, kind = (
+            self.files.pop(0) if isinstance(self.files[0], tuple) else (self.files.pop(0), 0)
+        )
         return str(path), filters.split(";;")[kind]
 
 

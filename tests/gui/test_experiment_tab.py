@@ -141,7 +141,9 @@ def test_the_transport_moves_every_plot_together(single):
     wait_until(lambda: transport.iteration > 77)
     click(transport.play)
     assert not transport.is_playing
-    assert head_on_map(single, 5) == pytest.approx(results(single)[5].trace.points[transport.iteration])
+    assert head_on_map(single, 5) == pytest.approx(
+        results(single)[5].trace.points[transport.iteration]
+    )
 
 
 def test_route_3_is_marked_where_it_leaves_and_one_click_fits_it(multi):

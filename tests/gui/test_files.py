@@ -73,7 +73,9 @@ def test_a_failed_save_keeps_the_window_open(window, user, tmp_path):
 
 
 def test_plots_and_logs_export_and_nothing_is_overwritten_unasked(window, single, user, tmp_path):
-    menu = next(pane for pane in single.findChildren(Pane) if pane.canvas is single.map).export.menu()
+    menu = next(
+        pane for pane in single.findChildren(Pane) if pane.canvas is single.map
+    ).export.menu()
     (tmp_path / "map.svg").write_text("mine")
     user.files += [(tmp_path / "map", 1), tmp_path / "map.pdf"]
     user.answers.append(Button.No)
