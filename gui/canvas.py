@@ -52,6 +52,7 @@ class Easel(QObject):
 class Canvas(QWidget):
     drawn = Signal()
     is_main = False
+    most_growth = 1.2
 
     def __init__(self, kind: type[Plot[Any]], easel: Easel) -> None:
         super().__init__()
@@ -92,7 +93,7 @@ class Canvas(QWidget):
         pixels = max(1, round(self.width() * ratio)), max(1, round(self.height() * ratio))
         if pixels != self._pixels:
             # Lettering grows a little with the window.
-            dpi = 96 * ratio * min(1.25, max(1.0, self.window().height() / 820))
+            dpi = 96 * ratio * min(self.most_growth, max(1.0, self.window().height() / 820))
             figure.set_dpi(dpi)
             figure.set_size_inches((pixels[0] + 0.01) / dpi, (pixels[1] + 0.01) / dpi)
             self._pixels, self._shown = pixels, False

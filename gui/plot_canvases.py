@@ -157,6 +157,8 @@ class SurfaceCanvas(Canvas):
 
 class DiagramCanvas(Canvas):
     weight_clicked = Signal(str)
+    # The sidebar does not grow with the window.
+    most_growth = 1.0
 
     def __init__(self, easel: Easel) -> None:
         super().__init__(Diagram, easel)

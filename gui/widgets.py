@@ -81,7 +81,8 @@ class MapSplitter(QSplitter):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         if not self._moved_by_user:
-            width = min(self.height() + 50, round(0.47 * self.width() + 0.03 * self.height()))
+            rest = max(520, round(0.46 * self.width()))
+            width = min(self.height() + 50, self.width() - rest)
             self.setSizes([width, self.width() - width])
 
 
