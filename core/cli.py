@@ -9,14 +9,18 @@ from typing import Any, NoReturn
 
 import orjson
 
-from core import VERSION, labfile
+from core import VERSION, labfile, notation
 from core.comparison import comparison
 from core.errors import InputError
+from core.export import surveys
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, carry_out, plan_folder
 from core.i18n import set_language, system_language, tr, tr_lab
-from core.results import Solution, Workbook
+from core.multistart.findings import Findings
+from core.multistart.tables import advice, letters, outcome_table
+from core.results import Solution
 from core.section import quoted
+from core.workbook import Workbook
 
 
 class _Parser(argparse.ArgumentParser):
@@ -75,18 +79,33 @@ def _run(options: argparse.Namespace) -> None:
     if options.out is not None:
         dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
         carry_out(plan_folder(options.out, book, dialect, formats))
+    indices = range(len(book.lab.experiments))
     if options.json:
         # orjson writes a number that is not finite as null.
-        print(orjson.dumps({"experiments": list(map(_as_json, book.solutions()))}).decode())
+        print(orjson.dumps({"experiments": [_as_json(book, i) for i in indices]}).decode())
         return
-    for solution in book.solutions():
+    for index in indices:
+        _print_experiment(book.solution(index), book.findings(index))
+
+
+def _print_experiment(solution: Solution, findings: Findings) -> None:
+    print(tr_lab(solution.experiment.name))
+    if solution.results:
         headings, rows = comparison(solution)
-        print(tr_lab(solution.experiment.name))
         _print_table([headings, *rows])
-        print()
+    for index, letter in letters(findings).items():
+        title, survey = solution.experiment.multistart_titles()[index], findings.surveys[index]
+        count, spent = notation.count(survey.finished), notation.duration(survey.seconds)
+        done = tr("{done} of {total} starts in {time}", done=count, total=count, time=spent)
+        print(f"{letter} {title}: {done}. {advice(findings, index)}".strip())
+    if findings.surveys:
+        headings, rows = outcome_table(findings)
+        _print_table([headings, *rows])
+    print()
 
 
-def _as_json(solution: Solution) -> dict[str, Any]:
+def _as_json(book: Workbook, place: int) -> dict[str, Any]:
+    solution, findings = book.solution(place), book.findings(place)
     experiment, names = solution.experiment, solution.experiment.run_names()
     runs = [
         {
@@ -105,7 +124,8 @@ def _as_json(solution: Solution) -> dict[str, Any]:
         for index, result in solution.results.items()
         if result.ending
     ]
-    return {"name": experiment.name, "runs": runs, "multistarts": []}
+    multistarts = [surveys.as_json(findings, index) for index in findings.surveys]
+    return {"name": experiment.name, "runs": runs, "multistarts": multistarts}
 
 
 def _print_table(rows: Sequence[Sequence[str]]) -> None:

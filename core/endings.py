@@ -6,12 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from core import notation
-from core.compiled import Indices, Matrix, Vector
 from core.engine import Run
 from core.i18n import later, tr
-from core.methods import polish, run_state
-from core.problems import Problem
-from core.problems.problem import FLAT_RATIO
+from core.methods import run_state
+from core.stationary import SHAPE_NAMES, classify
 from core.trace import Trace
 
 STOP_KEYS = {
@@ -24,15 +22,6 @@ STOP_KEYS = {
     run_state.STALLED: "stalled",
     run_state.SINGULAR: "singular",
     run_state.CANCELLED: "cancelled",
-}
-
-SHAPES = ("", "minimum", "saddle", "maximum", "plateau")
-UNKNOWN, MINIMUM, SADDLE, MAXIMUM, PLATEAU = range(len(SHAPES))
-SHAPE_NAMES = {
-    "minimum": later("Minimum"),
-    "saddle": later("Saddle point"),
-    "maximum": later("Maximum"),
-    "plateau": later("Plateau"),
 }
 
 _REASONS = {
@@ -52,9 +41,6 @@ _REASONS = {
     "undefined": later("diverged: F or its gradient is not finite there"),
 }
 
-# Polishing costs a Hessian per step; past this many multiplications an end is left unclassified.
-POLISH_BUDGET = 2e8
-
 
 @dataclass(frozen=True)
 class Ending:
@@ -64,69 +50,38 @@ class Ending:
     # For `diverged` and `max-iterations`, a key of _REASONS.
     cause: str = ""
     limit: float = math.nan
+    # A quadratic's plateau is the floor of a valley, every point of it a minimum.
+    is_quadratic: bool = False
 
     def describe(self) -> str:
         reason = tr(_REASONS[self.cause or self.stop], limit=notation.number(self.limit, 4))
         if self.shape:
-            return f"{tr(SHAPE_NAMES[self.shape])}: {reason}"
+            is_valley = self.shape == "plateau" and self.is_quadratic
+            name = tr("Flat valley") if is_valley else tr(SHAPE_NAMES[self.shape])
+            return f"{name}: {tr('iteration limit') if self.cause == 'level' else reason}"
         return reason[0].upper() + reason[1:]
 
 
 def ending_of(run: Run) -> Ending:
     stop, trace = STOP_KEYS[run.state.stop], run.trace
     if stop in ("diverged", "max-iterations"):
-        limit = run.method.stability_limit(run.problem, run.settings)
-        if limit is not None and run.settings["rate"] > limit * (1 + 1e-9) and len(trace) > 1:
+        if run.method.is_unstable(run.problem, run.settings) and len(trace) > 1:
+            limit = run.method.stability_limit(run.problem, run.settings) or 0.0
             return Ending("diverged", cause="unstable", limit=limit)
         if stop == "max-iterations":
-            return Ending(stop, cause=_trend(trace))
+            # With the gradient test off, a run can sit at a stationary point to the very end.
+            trend = _trend(trace)
+            at_rest = trend == "level" and len(trace) > 1
+            shape = classify(run.problem, trace.points[-1], run_state.GOAL)[0] if at_rest else ""
+            return Ending(stop, shape, trend)
         if run.state.stop == run_state.UNBOUNDED or trace.values[-1] < -1e100:
             return Ending(stop, cause="unbounded")
         undefined = len(trace) == 1 or (
             np.isnan(trace.rows[-1, 1:3]).any() and np.abs(trace.points[-1]).max() < 1e50
         )
         return Ending(stop, cause="undefined" if undefined else "overflow")
-    if stop in ("gradient", "stalled", "goal"):
-        end = trace.points[-1]
-        shape, settled = classify(run.problem, end)
-        # A goal can be met anywhere on a slope; only a stationary point close by is worth naming.
-        if stop != "goal" or np.linalg.norm(settled - end) < 0.02 * (1 + np.linalg.norm(end)):
-            return Ending(stop, shape)
-    return Ending(stop)
-
-
-def can_classify(problem: Problem) -> bool:
-    return problem.size * (problem.cost + problem.size**2) <= POLISH_BUDGET
-
-
-def classify(problem: Problem, x: Vector) -> tuple[str, Vector]:
-    """The kind of stationary point beside x, and where it is."""
-    if not can_classify(problem):
-        return "", x
-    run = Run(problem, polish.METHOD, polish.SETTINGS, x).finish()
-    own, settled = run.state.own.floats, run.state.x
-    curvatures = own[run.state.column_slots][None]
-    shape = shapes(problem.hessian(settled)[None], np.array([run.state.stop]), curvatures)[0]
-    return SHAPES[shape], settled
-
-
-def shapes(hessians: Matrix, stops: Indices, curvatures: Matrix) -> Indices:
-    """Classify polished points, from their Hessians and how each polish ended."""
-    finite = np.asarray(np.isfinite(hessians).all(axis=(1, 2)))
-    eigenvalues = np.linalg.eigvalsh(np.where(finite[:, None, None], hessians, 0.0))
-    flat = FLAT_RATIO * np.abs(eigenvalues).max(axis=1)
-    falls, rises = eigenvalues[:, 0] < -flat, eigenvalues[:, -1] > flat
-    # Where every direction flattens at once the ratio says nothing, but the curvature dies away.
-    died_away = curvatures[:, 1] <= FLAT_RATIO * curvatures[:, 0]
-    conditions = [
-        ~finite | (stops == run_state.DIVERGED),
-        died_away,
-        stops != run_state.STALLED,
-        falls & rises,
-        np.abs(eigenvalues).min(axis=1) <= flat,
-        rises,
-    ]
-    return np.select(conditions, [UNKNOWN, PLATEAU, UNKNOWN, SADDLE, PLATEAU, MINIMUM], MAXIMUM)
+    shape = classify(run.problem, trace.points[-1], run.state.stop)[0]
+    return Ending(stop, shape, is_quadratic=shape == "plateau" and run.problem.is_quadratic)
 
 
 def _trend(trace: Trace) -> str:

@@ -43,13 +43,13 @@ def _stop_test(run: RunState) -> int:
         return DIVERGED
     if run.value < run.goal:
         return GOAL
-    if run.gradient_norm < run.gradient_tol:
+    if run.gradient_norm < run.gradient_tol and not run.searching:
         return GRADIENT
     if run.pattern_error < run.pattern_error_tol:
         return PATTERN_ERROR
     if run.iteration >= run.max_iterations:
         return MAX_ITERATIONS
-    return STALLED if run.gradient_norm == 0 else RUNNING
+    return STALLED if run.gradient_norm == 0 and not run.searching else RUNNING
 
 
 @helper

@@ -20,6 +20,5 @@ def example_problem(kind: str) -> Problem:
 
 
 def first_lab() -> Lab:
-    return Lab(
-        experiments=(example_experiment("paper-filter"), example_experiment("paper-network"))
-    )
+    network = example_experiment("paper-network").with_some_multistart()
+    return Lab(experiments=(example_experiment("paper-filter"), network))

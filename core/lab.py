@@ -1,6 +1,5 @@
 """A lab: everything the user has set up, as a value. An edit makes a new one."""
 
-import math
 from collections import Counter
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, replace
@@ -10,13 +9,17 @@ import numpy as np
 
 from core.i18n import later, tr, tr_lab
 from core.methods import METHODS, Method
+from core.multistart.spec import MultiStart, Starts
 from core.parameters import Number, Settings
 from core.problems import Problem
+from core.view import Point, View
 
 T = TypeVar("T")
-Point = tuple[float, ...]
 
-MAX_RUNS = 200
+MAX_RUNS, MAX_MULTISTARTS = 200, 8
+# A multi-start of a slow method. Backpropagation needs some 200,000 updates to the paper's local
+# minimum.
+SLOW_STARTS, SLOW_ITERATIONS = 1024, 300_000
 SEED = Number(
     "seed", later("Seed"), 0, low=0, high=2**53, whole=True,
     help=later("Decides every random choice, so that a lab always repeats exactly."),
@@ -61,68 +64,29 @@ class RunSpec:
 
 
 @dataclass(frozen=True)
-class View:
-    """What a map shows: two free parameters, by position, and their ranges."""
-
-    axes: tuple[int, int]
-    low: tuple[float, float]
-    high: tuple[float, float]
-
-    @staticmethod
-    def checked(
-        axes: tuple[int, int], low: Sequence[float], high: Sequence[float]
-    ) -> "View | None":
-        """None where the ranges are too wide or too narrow to draw."""
-        for a, b in zip(low, high, strict=True):
-            if not (1e-11 * max(abs(a), abs(b), 1e-3) < b - a and max(abs(a), abs(b)) <= 1e12):
-                return None
-        return View(axes, (float(low[0]), float(low[1])), (float(high[0]), float(high[1])))
-
-    def zoomed(self, factor: float, centre: tuple[float, float]) -> "View":
-        low, high = ([c + (v - c) * factor for v, c in zip(corner, centre, strict=True)]
-                     for corner in (self.low, self.high))  # fmt: skip
-        return View.checked(self.axes, low, high) or self
-
-    def snapped(self, x: float, y: float) -> dict[int, float]:
-        """A pointer's place inside the view, by parameter, without digits finer than a pixel."""
-        places = reversed(list(zip(self.axes, (x, y), self.low, self.high, strict=True)))
-        return {
-            axis: round(min(max(at, low), high), 3 - math.floor(math.log10(high - low) + 0.5))
-            for axis, at, low, high in places
-        }
-
-    @property
-    def centre(self) -> tuple[float, float]:
-        return (self.low[0] + self.high[0]) / 2, (self.low[1] + self.high[1]) / 2
-
-    def panned(self, widths: float, heights: float) -> "View":
-        dx, dy = widths * (self.high[0] - self.low[0]), heights * (self.high[1] - self.low[1])
-        low, high = ((x + dx, y + dy) for x, y in (self.low, self.high))
-        return View.checked(self.axes, low, high) or self
-
-    def including(self, points: Any) -> "View":
-        """Widened, where need be, to show these points of the whole space."""
-        shown = np.reshape(points, (-1, np.shape(points)[-1]))[:, self.axes]
-        shown = shown[(np.abs(shown) <= 1e11).all(axis=1)]
-        if not len(shown):
-            return self
-        least, most = shown.min(axis=0), shown.max(axis=0)
-        margin = 0.07 * (np.maximum(most, self.high) - np.minimum(least, self.low))
-        low = np.where(least <= self.low, least - margin, self.low)
-        high = np.where(most >= self.high, most + margin, self.high)
-        return View.checked(self.axes, low.tolist(), high.tolist()) or self
-
-
-@dataclass(frozen=True)
 class Experiment:
     name: str
     problem: Problem
     runs: tuple[RunSpec, ...] = ()
     # None is the problem's own ranges, widened to show every start.
     view: View | None = None
+    multistarts: tuple[MultiStart, ...] = ()
 
     def start_of(self, run: RunSpec, seed: int) -> Point:
         return tuple(self.problem.default_start(seed).tolist()) if run.start is None else run.start
+
+    def anchor(self, seed: int) -> Point:
+        if self.problem.size <= 2:
+            return (0.0,) * self.problem.size
+        starts = (np.array(self.start_of(run, seed)) for run in self.active_runs().values())
+        return tuple(
+            self.problem.anchor(next(starts, self.problem.default_start(seed)), seed).tolist()
+        )
+
+    def active_runs(self) -> dict[int, RunSpec]:
+        """By position: those that are switched on and can run on this problem."""
+        usable = (run.enabled and not run.method.obstacle(self.problem) for run in self.runs)
+        return {index: self.runs[index] for index, is_usable in enumerate(usable) if is_usable}
 
     def run_names(self) -> list[str]:
         """For files; the same in every language."""
@@ -130,6 +94,12 @@ class Experiment:
 
     def run_titles(self) -> list[str]:
         return numbered(tr_lab(run.name) or tr(run.method.title) for run in self.runs)
+
+    def multistart_names(self) -> list[str]:
+        return numbered(one.name or one.method_key for one in self.multistarts)
+
+    def multistart_titles(self) -> list[str]:
+        return numbered(tr_lab(one.name) or tr(one.method.title) for one in self.multistarts)
 
     def numbers_of(self, run: RunSpec, seed: int) -> Hashable:
         """Equal for any two runs that must give the same trace."""
@@ -140,7 +110,7 @@ class Experiment:
         low, high = zip(
             *(self.problem.default_range(self.problem.names[i]) for i in axes), strict=True
         )
-        points = [self.start_of(run, seed) for run in self.runs if run.enabled]
+        points = [self.start_of(run, seed) for run in self.active_runs().values()]
         if self.problem.optimum is not None:
             points.append(tuple(self.problem.optimum))
         return View(axes, low, high).including(points) if points else View(axes, low, high)
@@ -149,7 +119,7 @@ class Experiment:
         return self.view or self.home_view(seed)
 
     def showing_starts(self, seed: int) -> "Experiment":
-        starts = [self.start_of(run, seed) for run in self.runs if run.enabled]
+        starts = [self.start_of(run, seed) for run in self.active_runs().values()]
         return replace(self, view=self.view.including(starts)) if self.view and starts else self
 
     def first_selection(self) -> int:
@@ -195,11 +165,49 @@ class Experiment:
                 known = dict(zip(self.problem.names, start, strict=True))
                 defaults = zip(problem.names, problem.default_start(0).tolist(), strict=True)
                 start = tuple(known.get(name, default) for name, default in defaults)
-            enabled = run.enabled and not run.method.obstacle(problem)
-            return RunSpec(run.method_key, run.settings, run.name, start, enabled)
+            return RunSpec(run.method_key, run.settings, run.name, start, run.enabled)
 
         view = self.view if problem.names == self.problem.names else None
-        return replace(self, problem=problem, runs=tuple(map(carried, self.runs)), view=view)
+        multistarts = tuple(
+            one
+            if problem.size == self.problem.size
+            and (one.starts.sampling != "nguyen-widrow" or problem.kind == "network")
+            else replace(
+                one, starts=Starts.usual(problem, one.method.thorough_starts or SLOW_STARTS)
+            )
+            for one in self.multistarts
+            if not one.method.obstacle(problem)
+        )
+        runs = tuple(map(carried, self.runs))
+        return replace(self, problem=problem, runs=runs, view=view, multistarts=multistarts)
+
+    def with_multistart(self, index: int, method: Method) -> "Experiment":
+        """Use a method for one multi-start, or add one. The number of starts, shared by all of
+        them, and the iteration limit are made to suit its pace."""
+        users: list[MultiStart | RunSpec] = [*self.multistarts, *self.runs]
+        tuned = [one for one in users if one.method is method]
+        settings = method.defaults()
+        if tuned:
+            settings |= {one.key: tuned[0].settings[one.key] for one in method.parameters}
+        if method.thorough_starts is None:
+            settings["max_iterations"] = SLOW_ITERATIONS if self.problem.size <= 2 else 20_000
+        starts = self.multistarts[0].starts if self.multistarts else Starts.usual(self.problem)
+        multistarts = put(self.multistarts, index, MultiStart(method.key, settings, starts))
+        count = min(one.method.thorough_starts or SLOW_STARTS for one in multistarts)
+        starts = replace(starts, count=Starts.usual(self.problem, count).count)
+        return replace(self, multistarts=multistarts).with_starts(starts)
+
+    def with_some_multistart(self) -> "Experiment":
+        if self.multistarts:
+            return self
+        keys = ("levenberg-marquardt", "conjugate-gradient")
+        usable = (METHODS[key] for key in keys if not METHODS[key].obstacle(self.problem))
+        return self.with_multistart(0, next(usable))
+
+    def with_starts(self, starts: Starts) -> "Experiment":
+        """Give every multi-start the same starts."""
+        starts = starts.fitted(self.problem).checked(self.problem)
+        return replace(self, multistarts=tuple(replace(m, starts=starts) for m in self.multistarts))
 
 
 @dataclass(frozen=True)

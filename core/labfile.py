@@ -4,6 +4,7 @@ import os
 import re
 import tomllib
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -13,11 +14,13 @@ from core import RESOURCES
 from core.errors import InputError, cannot_read, cannot_write
 from core.files import decode, replacing
 from core.i18n import tr
-from core.lab import MAX_RUNS, SEED, Experiment, Lab, RunSpec, View
+from core.lab import MAX_MULTISTARTS, MAX_RUNS, SEED, Experiment, Lab, RunSpec
 from core.methods import METHODS, Method
+from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.parameters import Number, Settings
 from core.problems import Problem, read_problem
 from core.section import Section, nearest, quoted
+from core.view import RANGE_RULE, View
 
 FORMAT = 1
 SUFFIX = ".ladera"
@@ -103,13 +106,16 @@ def _parse(text: str) -> dict[str, Any]:
 
 
 def _read_experiment(section: Section, number: int) -> Experiment:
-    section.allow(["name", "problem", "run", "view"])
+    section.allow(["name", "problem", "run", "view", "multistart"])
     problem = read_problem(section.table("problem"))
     return Experiment(
         name=section.text("name") or f"experiment-{number}",
         problem=problem,
         runs=tuple(_read_run(run, problem) for run in section.tables("run", MAX_RUNS)),
         view=_read_view(section.table("view"), problem) if "view" in section else None,
+        multistarts=tuple(
+            _read_multistart(one, problem) for one in section.tables("multistart", MAX_MULTISTARTS)
+        ),
     )
 
 
@@ -129,6 +135,35 @@ def _read_run(section: Section, problem: Problem) -> RunSpec:
     return RunSpec(method_key, settings, name, start, enabled, **section.settings(_PAPER))
 
 
+def _read_multistart(section: Section, problem: Problem) -> MultiStart:
+    own_keys = ["name", "sampling", "starts", "low", "high", "points"]
+    method_key, settings = _read_method(section, problem, own_keys)
+    usual, size = Starts.usual(problem), problem.size
+    low, high = (
+        tuple(section.vector(key, size).tolist()) if key in section else default
+        for key, default in (("low", usual.low), ("high", usual.high))
+    )
+    sampling = section.setting(SAMPLING) or ("points" if "points" in section else usual.sampling)
+    if "sampling" not in section and sampling == "nguyen-widrow" and "low" in section:
+        sampling = "latin-hypercube"
+    rows = section.values.get("points")
+    points = (
+        section.matrix("points", size).tolist()
+        if rows or (rows is None and sampling == "points")
+        else []
+    )
+    if len(points) > MAX_POINTS:
+        section.reject("points", tr("the limit for this problem is {most}", most=MAX_POINTS))
+    starts = Starts(
+        sampling, section.setting(STARTS) or usual.count, low, high, tuple(map(tuple, points))
+    )
+    try:
+        starts = (starts if "starts" in section else starts.fitted(problem)).checked(problem)
+    except InputError as error:
+        section.fail(str(error))
+    return MultiStart(method_key, settings, starts, section.text("name"))
+
+
 def _read_view(section: Section, problem: Problem) -> View:
     section.allow(["axes", "low", "high"])
     names = section.words("axes", problem.names) if "axes" in section else problem.names[:2]
@@ -137,7 +172,7 @@ def _read_view(section: Section, problem: Problem) -> View:
     axes = problem.names.index(names[0]), problem.names.index(names[-1])
     view = View.checked(axes, *(section.vector(key, 2).tolist() for key in ("low", "high")))
     if view is None:
-        section.reject("high", tr('each number must be above its "low", and within ±1e12'))
+        section.reject("high", tr(RANGE_RULE))
     return view
 
 
@@ -169,8 +204,11 @@ def _experiment_sections(experiment: Experiment) -> Iterator[tuple[str, dict[str
     if view:
         axes = [problem.names[i] for i in view.axes]
         yield "[experiment.view]", {"axes": axes, "low": view.low, "high": view.high}
-    for run in experiment.runs:
-        yield "[[experiment.run]]", _run_keys(run)
+    active = experiment.active_runs()
+    for index, run in enumerate(experiment.runs):
+        yield "[[experiment.run]]", _run_keys(replace(run, enabled=index in active))
+    for multistart in experiment.multistarts:
+        yield "[[experiment.multistart]]", _multistart_keys(multistart)
 
 
 def _method_keys(method: Method, settings: Settings) -> dict[str, Any]:
@@ -189,4 +227,17 @@ def _run_keys(run: RunSpec) -> dict[str, Any]:
         "start": run.start,
         "enabled": None if run.enabled else False,
         **{parameter.key: getattr(run, parameter.key) for parameter in _PAPER},
+    }
+
+
+def _multistart_keys(multistart: MultiStart) -> dict[str, Any]:
+    starts = multistart.starts
+    return {
+        "name": multistart.name or None,
+        **_method_keys(multistart.method, multistart.settings),
+        "sampling": starts.sampling,
+        "starts": starts.count,
+        "low": starts.low,
+        "high": starts.high,
+        "points": starts.points if starts.points or starts.sampling == "points" else None,
     }

@@ -2,6 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from typing import Any
 
 from core.lab import Experiment
 from core.relief import Relief, relief_of
@@ -17,22 +18,30 @@ class Request:
     retry: bool = False
 
 
-class LiveExperiment(Solver):
+class LiveRuns(Solver):
+    def take(self, request: Request) -> None:
+        if request.retry:
+            self.forget_cancelled()
+        self.follow(request.experiment, request.seed)
+        # The plots call compiled code too, and the window must never be the one to wait for it.
+        for needed in (follow, *request.experiment.problem.drawing_kernels):
+            needed.load()
+
+    def report(self) -> Any:
+        return self.solution()
+
+
+class LiveExperiment(LiveRuns):
     def __init__(self) -> None:
         super().__init__()
         self._surface: Hashable = None
 
     def take(self, request: Request) -> None:
-        if request.retry:
-            self.forget_cancelled()
+        super().take(request)
         experiment, seed = request.experiment, request.seed
-        self.follow(experiment, seed)
-        surface = experiment.problem, seed, experiment.shown_view(seed)
+        surface = experiment.problem, experiment.anchor(seed), experiment.shown_view(seed)
         if surface != self._surface:
             self._relief, self._surface = relief_of(*surface), surface
-        # The plots call compiled code too, and the window must never be the one to wait for it.
-        for needed in (follow, *experiment.problem.drawing_kernels):
-            needed.load()
 
     def report(self) -> tuple[Solution, Relief]:
         return self.solution(), self._relief

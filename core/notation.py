@@ -57,3 +57,9 @@ def duration(seconds: float) -> str:
         if seconds < 999.5 * size:
             return f"{number(seconds / size, 3)} {unit}"
     return f"{seconds / 60:.0f} min"
+
+
+def percent(share: float) -> str:
+    """Never 0% or 100% unless it is exactly that."""
+    digits = next(n for n in range(3, 17) if float(number(100 * share, n)) < 100 or share >= 1)
+    return number(100 * share, 2 if share < 0.1 else digits) + "%"

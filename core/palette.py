@@ -29,6 +29,24 @@ TERRAIN = ("#5f8fc0", "#86b6d3", "#b0d7dc", "#d6ead9", "#f1f2d8", "#fffaf0")
 # The same in 3D, where it needs more colour to stand up to shading.
 SOLID_TERRAIN = ("#4a82c3", "#6db4de", "#97dbe0", "#c9f0cd", "#fbf3b4", "#ffdfa8")
 
+# By kind of outcome, in order of F. Minima are vivid; what is not a minimum is muted.
+_OUTCOME_COLOURS = {
+    "minimum": ("#1f78c8", "#f08a1d", "#10a37f", "#d65fa0", "#7a5bd0", "#d9bf1c", "#3fbde8"),
+    "plateau": ("#a98bb5", "#93a396", "#b5a07c", "#7f9fae"),
+    "saddle": ("#8c5a3c", "#5c6b2f", "#7d3f62"),
+    "maximum": ("#4a4470",),
+    "elsewhere": ("#c9b9a6",),
+    "unfinished": ("#9aa4ad",),
+    "diverged": ("#343b42",),
+    "singular": ("#7a1f1a",),
+}  # fmt: skip
+
+
+def outcome_colour(kind: str, number: int) -> str:
+    """Only the first of a kind has the first colour, however many there are."""
+    first, *others = _OUTCOME_COLOURS[kind]
+    return others[(number - 2) % len(others)] if number > 1 and others else first
+
 
 @dataclass(frozen=True)
 class Style:

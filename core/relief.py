@@ -6,8 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.compiled import Matrix, Vector
-from core.lab import View
 from core.problems import Problem
+from core.view import Point, View
 
 FINEST = 145
 BANDS = 18
@@ -25,13 +25,14 @@ class Relief:
     levels: Vector
 
 
-def relief_of(problem: Problem, seed: int, view: View) -> Relief:
+def relief_of(problem: Problem, anchor: Point, view: View) -> Relief:
+    """`anchor` gives the parameters that are not on the view's axes."""
     side = int(np.clip(math.sqrt(BUDGET / problem.cost), 9, FINEST)) | 1
     x, y = (np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True))
     values = np.empty((side, side))
     # A few rows at a time, since a point has every free parameter.
     rows = max(1, 2**18 // (side * problem.size))
-    points = np.tile(problem.anchor(seed), (min(rows, side), side, 1))
+    points = np.tile(np.array(anchor), (min(rows, side), side, 1))
     for first in range(0, side, rows):
         part = points[: side - first]
         part[..., view.axes[1]] = y[first : first + rows, None]

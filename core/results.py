@@ -8,7 +8,7 @@ import numpy as np
 
 from core.endings import Ending, ending_of
 from core.engine import Run
-from core.lab import Experiment, Lab
+from core.lab import Experiment
 from core.trace import Trace
 
 
@@ -64,7 +64,7 @@ class Solver:
 
     def follow(self, experiment: Experiment, seed: int) -> None:
         self._experiment, self._seed = experiment, seed
-        specs = {index: run for index, run in enumerate(experiment.runs) if run.enabled}
+        specs = experiment.active_runs()
         self._keys = {index: experiment.numbers_of(run, seed) for index, run in specs.items()}
         wanted = set(self._keys.values())
         self._done = {key: result for key, result in self._done.items() if key in wanted}
@@ -122,19 +122,3 @@ def solve(experiment: Experiment, seed: int) -> Solution:
     solver.follow(experiment, seed)
     solver.work(np.inf)
     return solver.solution()
-
-
-class Workbook:
-    """A whole lab's results, each computed when it is first asked for."""
-
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
-        self._solutions: dict[int, Solution] = {}
-
-    def solution(self, index: int) -> Solution:
-        if index not in self._solutions:
-            self._solutions[index] = solve(self.lab.experiments[index], self.lab.seed)
-        return self._solutions[index]
-
-    def solutions(self) -> list[Solution]:
-        return list(map(self.solution, range(len(self.lab.experiments))))

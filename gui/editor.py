@@ -6,7 +6,8 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from core.errors import InputError
-from core.lab import Experiment, RunSpec, View
+from core.lab import Experiment, RunSpec
+from core.view import View
 from gui.document import Document
 
 
@@ -24,10 +25,11 @@ class Editor(QObject):
         suits: Callable[[Experiment], bool],
         example: Experiment,
         parent: QObject,
+        prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment,
     ) -> None:
         super().__init__(parent)
         self.document, self._suits = document, suits
-        self._example = example
+        self._example, self._prepare = example, prepare
         self._restart()
         document.replaced.connect(self._restart)
         document.changed.connect(self._follow)
@@ -46,11 +48,15 @@ class Editor(QObject):
         return self.experiment.shown_view(self.seed)
 
     def _restart(self) -> None:
-        self._take(next(iter(self.choices), None))
+        """Begin with an experiment that is ready for this tab, if there is one."""
+        experiments = self.document.lab.experiments
+        ready = (i for i in self.choices if self._prepare(experiments[i]) is experiments[i])
+        self._take(next(ready, next(iter(self.choices), None)))
 
     def _take(self, index: int | None) -> None:
         self.index = index
         self.experiment = self._example if index is None else self.document.lab.experiments[index]
+        self.experiment = self._prepare(self.experiment)
         self.selected = self.experiment.first_selection()
         self._announced: object = None
         self.switched.emit()
@@ -63,7 +69,7 @@ class Editor(QObject):
         if self.index not in self.choices and (self.choices or self.index is not None):
             self._restart()
         if self.index is not None:
-            self.experiment = self.document.lab.experiments[self.index]
+            self.experiment = self._prepare(self.document.lab.experiments[self.index])
         self.selected = max(0, min(self.selected, len(self.experiment.runs) - 1))
         state = self.experiment, self.seed, self.selected, self.choices
         if state != self._announced:

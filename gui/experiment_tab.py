@@ -56,7 +56,7 @@ class ExperimentTab(Tab):
         self.start = StartEditor(editor, alone=False)
         self.runs = RunList(editor)
         self.transport = Transport(self)
-        self.table = Table(tr("Comparison of the runs"))
+        self.table = Table(tr("Comparison of the runs"), yielding=(-2, 0))
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
         self.logs.setMenu(self._log_menu())
@@ -103,7 +103,7 @@ class ExperimentTab(Tab):
 
     @property
     def canvases(self) -> list[Canvas]:
-        shown = [self.map, self.curves, self.surface, self.detail, self.problem.diagram]
+        shown = [self.map, self.curves, self.surface, self.detail]
         kinds = plots_for(self.scene.problem) if self.scene else []
         return [canvas for canvas in shown if canvas.kind in kinds]
 

@@ -19,7 +19,7 @@ from core.files import safe_names
 from core.i18n import tr
 from core.lab import Lab
 from core.processes import end_pool, helper_pool
-from core.results import Workbook
+from core.workbook import Workbook
 from gui import dialogs
 from gui.preferences import Preferences
 

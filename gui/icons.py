@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import cache
 
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QIcon, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPen, QPixmap
 
 from core.palette import INK, style_of
 
@@ -79,6 +79,22 @@ def run_icon(index: int) -> QIcon:
             painter.drawPolygon(_points(_MARKERS[style.marker]))
         else:
             painter.drawEllipse(QPointF(), 3.5, 3.5)
+    return _untinted(pixmap)
+
+
+@cache
+def swatch(colour: str, hatched: bool = False) -> QIcon:
+    pixmap = QPixmap(28 * _SCALE, 12 * _SCALE)
+    with _painting(pixmap) as painter:
+        painter.setPen(QColor(colour))
+        pattern = Qt.BrushStyle.BDiagPattern if hatched else Qt.BrushStyle.SolidPattern
+        painter.setBrush(QBrush(QColor(colour), pattern))
+        painter.drawRoundedRect(3, 1, 22, 10, 2, 2)
+    return _untinted(pixmap)
+
+
+def _untinted(pixmap: QPixmap) -> QIcon:
+    """An icon that keeps its colour in a selected row."""
     result = QIcon(pixmap)
     result.addPixmap(pixmap, QIcon.Mode.Selected)
     return result

@@ -1,12 +1,16 @@
 """A plot in its frame, with its title and its export menu."""
 
+from collections.abc import Sequence
+from typing import Any
+
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
+from core.figures.plot import Plot
 from core.i18n import tr
-from gui.canvas import Canvas
+from gui.canvas import Canvas, Easel
 from gui.exporter import Exporter
-from gui.widgets import Card, ElidedLabel, column, label, row, tool_button
+from gui.widgets import Card, ElidedLabel, Picker, column, label, row, tool_button
 
 
 def export_button(canvas: Canvas, exporter: Exporter) -> QToolButton:
@@ -25,7 +29,7 @@ class Pane(Card):
         self.title, self.note = label(role="heading"), ElidedLabel(hint, role="note")
         self.export = export_button(canvas, exporter)
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        header = row(self.title, self.note, *tools, self.export, spacing=2)
+        header = self.header = row(self.title, self.note, *tools, self.export, spacing=2)
         header.setContentsMargins(6, 0, 0, 0)
         header.setStretchFactor(self.note, 1)
         self.setLayout(column(header, canvas, margin=1, spacing=0))
@@ -35,3 +39,34 @@ class Pane(Card):
     def _describe(self) -> None:
         self.title.setText(tr(self.canvas.kind.title))
         self.note.setText((self.canvas.plot and self.canvas.plot.subject()) or self._hint)
+
+
+class SwitchingPane(Pane):
+    """Several plots of one scene, with a list in place of the title."""
+
+    def __init__(self, kinds: Sequence[type[Plot[Any]]], easel: Easel, exporter: Exporter) -> None:
+        super().__init__(Canvas(kinds[0], easel), exporter)
+        self.picker = Picker(tr("Plot"))
+        self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.picker.activated.connect(lambda index: self.switch_to(self._kinds[index]))
+        self.header.insertWidget(0, self.picker)
+        self.header.setContentsMargins(2, 1, 0, 0)
+        self.title.hide()
+        self.offer(kinds)
+
+    def offer(self, kinds: Sequence[type[Plot[Any]]]) -> None:
+        """The plot in view stays if it is among them; otherwise the first is shown."""
+        self._kinds = kinds
+        self.picker.set_options((kind.key, tr(kind.title)) for kind in kinds)
+        self.picker.setVisible(len(kinds) > 1)
+        self.title.setVisible(len(kinds) == 1)
+        if self.canvas.kind not in kinds:
+            self.canvas.set_kind(kinds[0])
+        self.picker.show_value(self.canvas.kind.key)
+
+    def switch_to(self, kind: type[Plot[Any]]) -> None:
+        scene = self.canvas.scene
+        self.picker.show_value(kind.key)
+        if kind is not self.canvas.kind:
+            self.canvas.set_kind(kind)
+            self.canvas.show_scene(scene)

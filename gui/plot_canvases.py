@@ -9,7 +9,7 @@ from core.figures.contour_map import ContourMap
 from core.figures.diagram import Diagram
 from core.figures.plot import Plot
 from core.figures.surface import Surface
-from core.lab import View
+from core.view import View
 from gui.canvas import Canvas, Easel
 
 ZOOM_PER_NOTCH = 0.8

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core import notation
 from core.examples import example_problem
+from core.figures.scene import Setup
 from core.i18n import later, tr
 from core.problems import PROBLEMS, Filter, Network, Problem
 from core.problems.transfer import TRANSFERS
@@ -42,11 +43,13 @@ class ProblemPanel(Card):
         self.all_free.clicked.connect(self._set_all_free)
         self._axes_row = holding(row(*self.axes, self.all_free))
         self._next_axis = 0
+        # Going back to a kind of problem finds it as it was left.
+        self._left: dict[str, Problem] = {}
         self.remark = label(role="note", wrap=True)
         self.settings: ProblemSettings | None = None
         self.fold = Fold(tr("Problem settings"), self._build_settings)
-        heading = self.kind if len(kinds) > 1 else label(self.kind.currentText(), "heading")
-        header = row(heading, self._export)
+        self.heading = label(role="heading")
+        header = row(self.kind if len(kinds) > 1 else self.heading, self._export)
         self.setLayout(
             column(
                 header, self.diagram, self._axes_row, self.remark, self.fold, margin=5, spacing=2
@@ -56,8 +59,10 @@ class ProblemPanel(Card):
     def refresh(self) -> None:
         problem, axes = self._editor.experiment.problem, self._editor.view.axes
         self.kind.show_value(problem.kind)
+        self.heading.setText(tr(problem.title))
         for widget in (self.diagram, self._export):
             widget.setVisible(isinstance(problem, Filter | Network))
+        self.diagram.show_scene(Setup(problem, self._editor.view))
         mapped = [problem.names[axis] for axis in axes]
         self._axes_row.setVisible(len(problem.all_names) > 2)
         names = dict.fromkeys([*problem.all_names[:MOST_CHOICES], *mapped])
@@ -79,7 +84,9 @@ class ProblemPanel(Card):
 
     def _choose_kind(self) -> None:
         if self.kind.currentData() != self._editor.experiment.problem.kind:
-            problem = example_problem(self.kind.currentData())
+            current, kind = self._editor.experiment.problem, self.kind.currentData()
+            self._left[current.kind] = current
+            problem = self._left.get(kind) or example_problem(kind)
             self._editor.edit(self._editor.experiment.with_problem(problem))
             if not isinstance(problem, Filter) and not self.fold.is_open:
                 self.fold.toggle()

@@ -5,7 +5,7 @@ import secrets
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import QDateTime, QLocale, QLockFile, QObject
+from PySide6.QtCore import QDateTime, QLockFile, QObject
 from PySide6.QtWidgets import QWidget
 
 from core import labfile
@@ -100,7 +100,7 @@ class Recovery(QObject):
         question = tr(
             "Ladera closed unexpectedly with unsaved work on {name} ({time}). Restore it?",
             name=lab_file.name if lab_file else lab.title or tr("Untitled lab"),
-            time=QLocale().toString(moment, QLocale.FormatType.ShortFormat),
+            time=moment.toString("yyyy-MM-dd hh:mm"),
         )
         buttons = Button.Yes | Button.Discard | Button.Cancel
         answer = dialogs.ask(self._window, question, buttons, Button.Yes)

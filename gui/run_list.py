@@ -1,5 +1,6 @@
 """The runs: a colour-keyed panel for each, of which the selected one is open."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -10,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from core.i18n import tr, tr_lab
 from core.lab import MAX_RUNS, RunSpec
-from core.methods import METHODS
+from core.methods import FAMILIES, METHODS
 from core.methods.method import STOP_PARAMETERS
 from core.results import Solution
 from core.section import MAX_TEXT
@@ -31,6 +32,17 @@ from gui.widgets import (
     tip,
     tool_button,
 )
+
+
+def fill_method_menu(menu: QMenu, editor: Editor, choose: Callable[[str], None]) -> None:
+    """Every method, by family. One that cannot run on the problem is disabled and says why."""
+    menu.clear()
+    for family, methods in FAMILIES.items():
+        menu.addSection(tr(family))
+        for method in methods:
+            obstacle = method.obstacle(editor.experiment.problem)
+            text = f"{tr(method.title)} — {obstacle}" if obstacle else tr(method.title)
+            menu.addAction(text, partial(choose, method.key)).setEnabled(not obstacle)
 
 
 class StartEditor(QWidget):
@@ -143,7 +155,7 @@ class RunCard(Card):
         self.title.setText(title)
         self.title.setToolTip(tip(f"{title} · {tr(run.method.title)}"))
         self.check.setAccessibleName(title)
-        self.check.setChecked(run.enabled)
+        self.check.setChecked(run.enabled and not self.obstacle)
         self.check.setEnabled(not self.obstacle)
         self.title.setEnabled(not self.obstacle)
         self.opener.setVisible(not is_selected)
@@ -182,7 +194,7 @@ class RunList(QWidget):
         self._open: object = None
         self.add = tool_button("add", tr("Add a run"), labelled=True)
         self.menu = QMenu(self.add, toolTipsVisible=True)
-        self.menu.aboutToShow.connect(self._fill_menu)
+        self.menu.aboutToShow.connect(partial(fill_method_menu, self.menu, editor, self._add))
         self.add.setMenu(self.menu)
         self._stack = column(spacing=2)
         header = row(label(tr("Runs"), "heading"), None, self.add)
@@ -218,13 +230,6 @@ class RunList(QWidget):
         if result and result.ending and solution.experiment.runs == self._editor.experiment.runs:
             text = result.ending.describe() if result.failed else ""
             self.cards[self._editor.selected].say(text, "warning")
-
-    def _fill_menu(self) -> None:
-        self.menu.clear()
-        for method in METHODS.values():
-            obstacle = method.obstacle(self._editor.experiment.problem)
-            text = f"{tr(method.title)} — {obstacle}" if obstacle else tr(method.title)
-            self.menu.addAction(text, partial(self._add, method.key)).setEnabled(not obstacle)
 
     def _add(self, key: str) -> None:
         runs = self._editor.experiment.runs

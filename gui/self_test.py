@@ -19,7 +19,7 @@ from core.compiled import store
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, SUMMARY, plan_folder
 from core.i18n import LANGUAGES, tr
-from core.results import Workbook
+from core.workbook import Workbook
 from gui.application import create_application
 from gui.preferences import Preferences
 from gui.window import Window

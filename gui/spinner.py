@@ -4,8 +4,8 @@ QDoubleSpinBox rounds to a fixed number of decimals, so 1e-8 would become 0, and
 locale's decimal mark.
 """
 
-from PySide6.QtCore import QSize, Qt, Signal
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QToolTip
 
 from core import notation
@@ -13,6 +13,14 @@ from core.errors import InputError
 from core.i18n import tr
 from core.parameters import Number
 from gui.widgets import tip
+
+
+def _is_history_key(event: QEvent) -> bool:
+    return (
+        event.type() == QEvent.Type.ShortcutOverride
+        and isinstance(event, QKeyEvent)
+        and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
+    )
 
 
 class Spinner(QAbstractSpinBox):
@@ -74,6 +82,13 @@ class Spinner(QAbstractSpinBox):
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
         return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
+
+    def event(self, event: QEvent) -> bool:
+        # With nothing half typed, Ctrl+Z belongs to the lab, not to this line of text.
+        if _is_history_key(event) and self.text() == self._written:
+            event.ignore()
+            return False
+        return super().event(event)
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         # Scrolling the panel must not change whatever passes under the pointer.

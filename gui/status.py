@@ -1,6 +1,6 @@
 """The line beside the tabs that says what Ladera is doing, or has just done."""
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from core.i18n import tr
@@ -12,6 +12,7 @@ class Status(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
+        self.room = QSize()
         self.message = ElidedLabel(role="note")
         self.message.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.bar = QProgressBar(textVisible=False)
@@ -24,6 +25,10 @@ class Status(QWidget):
         layout.setContentsMargins(0, 0, 8, 0)
         layout.setStretch(0, 1)
         self.setLayout(layout)
+
+    def sizeHint(self) -> QSize:
+        # A tab widget places its corner by this alone.
+        return self.room
 
     def say(self, text: str, role: str = "note") -> None:
         self.message.setText(text)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -10,15 +11,20 @@ from gui.canvas import Canvas, Easel
 from gui.editor import Editor
 from gui.exporter import Exporter
 from gui.widgets import Picker
-from gui.worker import Task, Worker
+from gui.worker import REPORT_INTERVAL, Task, Worker
 
 
 class Tab(QWidget):
-    def __init__(self, editor: Editor, exporter: Exporter, task: Task) -> None:
+    # An experiment and one of its runs, by position, to be shown in the tab that suits it.
+    run_opened = Signal(int, int)
+
+    def __init__(
+        self, editor: Editor, exporter: Exporter, task: Task, interval: float = REPORT_INTERVAL
+    ) -> None:
         super().__init__()
         self.editor, self.exporter = editor, exporter
         self.easel = Easel(self)
-        self.worker = Worker(task, self)
+        self.worker = Worker(task, self, interval)
         self.worker.reported.connect(self.show_report)
         self.chooser = Picker(tr("Experiment"))
         self.chooser.setToolTip(tr("Experiment"))

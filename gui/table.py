@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
-from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence
+from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
 from core.export.csvfile import inert
@@ -16,12 +16,13 @@ class Table(QTableWidget):
 
     row_chosen = Signal(int)
 
-    def __init__(self, name: str, most_rows: int = 7) -> None:
+    def __init__(self, name: str, most_rows: int = 7, yielding: Sequence[int] = ()) -> None:
         super().__init__()
         self.setAccessibleName(name)
         self.headings: Sequence[str] = ()
         self.rows: Sequence[Sequence[str]] = ()
-        self._most_rows = most_rows
+        self._most_rows, self._yielding = most_rows, yielding
+        self._wanted: list[int] = []
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
         self.setSelectionMode(self.SelectionMode.SingleSelection)
@@ -35,6 +36,7 @@ class Table(QTableWidget):
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
+        header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
         self.currentCellChanged.connect(self._announce)
 
@@ -50,11 +52,12 @@ class Table(QTableWidget):
         alarming: Sequence[bool] = (),
         steady: bool = False,
     ) -> None:
-        """While `steady`, columns keep their widths, so that changing numbers do not shake them."""
+        """While `steady`, columns only grow, so that changing numbers do not shake them."""
         reshaped = headings != self.headings or len(rows) != len(self.rows)
         self.headings, self.rows = headings, rows
         if reshaped:
             with QSignalBlocker(self):
+                self.clearContents()
                 self.setColumnCount(len(headings))
                 self.setRowCount(len(rows))
             self.setHorizontalHeaderLabels(headings)
@@ -69,10 +72,32 @@ class Table(QTableWidget):
                 self._cell(r, 0).setIcon(icons[r])
             colour = QBrush(QColor(WARNING)) if alarming and alarming[r] else QBrush()
             self._cell(r, len(cells) - 1).setForeground(colour)
-        if reshaped or not steady:
-            for c in range(len(headings) - 1):
-                wanted = max(self.sizeHintForColumn(c), self.horizontalHeader().sectionSizeHint(c))
-                self.setColumnWidth(c, min(wanted + 6, 300))
+        measure = self.fontMetrics().horizontalAdvance
+        wanted = [
+            max([measure(heading), *(measure(cells[c]) for cells in rows[:100])]) + 12
+            for c, heading in enumerate(headings)
+        ]
+        if icons:
+            wanted[0] += 34
+        if steady and not reshaped:
+            wanted = list(map(max, wanted, self._wanted))
+        self._wanted = wanted
+        self._share_width()
+
+    def _share_width(self) -> None:
+        """Where room is short, the columns that yield give way, in turn."""
+        widths = list(self._wanted)
+        for column in self._yielding if widths else ():
+            excess = sum(widths) - self.viewport().width()
+            widths[column] -= max(0, min(excess, widths[column] - 110))
+        for column, width in enumerate(widths[:-1]):
+            self.setColumnWidth(column, width)
+        if widths:
+            self.setColumnWidth(len(widths) - 1, 60)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._share_width()
 
     def _cell(self, row: int, column: int) -> QTableWidgetItem:
         if (item := self.item(row, column)) is None:

@@ -25,6 +25,8 @@ class TabKind:
     example: str
     suits: Callable[[Experiment], bool]
     build: Callable[[Editor, Exporter], "Tab"]
+    # Adds what the tab needs to an experiment that lacks it.
+    prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment
 
 
 def _experiment_tab(title: str, example: str, kinds: list[str]) -> TabKind:
@@ -37,10 +39,26 @@ def _experiment_tab(title: str, example: str, kinds: list[str]) -> TabKind:
     return TabKind(title, example, lambda experiment: experiment.problem.kind in kinds, build)
 
 
+def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
+    from gui.multistart_tab import MultiStartTab
+
+    return MultiStartTab(editor, exporter)
+
+
 KINDS = (
     _experiment_tab(later("Single layer"), "paper-filter", ["filter", "quadratic"]),
     _experiment_tab(later("Multilayer"), "paper-network", ["network"]),
+    TabKind(
+        later("Multi-start"),
+        "paper-multistart",
+        lambda experiment: True,
+        _multistart_tab,
+        Experiment.with_some_multistart,
+    ),
 )
+
+
+MULTISTART = 2
 
 
 class Tabs(QTabWidget):
@@ -49,7 +67,8 @@ class Tabs(QTabWidget):
         self.tabBar().setDrawBase(False)
         self._exporter, self._can_build = exporter, False
         self.editors = [
-            Editor(document, kind.suits, example_experiment(kind.example), self) for kind in KINDS
+            Editor(document, kind.suits, example_experiment(kind.example), self, kind.prepare)
+            for kind in KINDS
         ]
         self.built: dict[int, Tab] = {}
         self._pages = [column() for _ in KINDS]
@@ -78,12 +97,25 @@ class Tabs(QTabWidget):
         index = self.currentIndex()
         if self._can_build and index not in self.built:
             self.built[index] = KINDS[index].build(self.editors[index], self._exporter)
+            self.built[index].run_opened.connect(self._show_run)
             self._pages[index].addWidget(self.built[index])
 
     def _show_first_experiment(self) -> None:
+        first = self.editors[0].document.lab.experiments[0]
         self.setCurrentIndex(
-            next((i for i, editor in enumerate(self.editors) if 0 in editor.choices), 0)
+            MULTISTART if first.multistarts and not first.runs else self._home_of(0)
         )
+
+    def _home_of(self, experiment: int) -> int:
+        """The tab that shows an experiment's runs."""
+        homes = (i for i, editor in enumerate(self.editors) if experiment in editor.choices)
+        return next(home for home in homes if home != MULTISTART)
+
+    def _show_run(self, experiment: int, run: int) -> None:
+        home = self._home_of(experiment)
+        self.editors[home].show_experiment(experiment)
+        self.editors[home].select(run)
+        self.setCurrentIndex(home)
 
     def shut_down(self) -> None:
         while self.built:

@@ -68,11 +68,12 @@ def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter
 class MapSplitter(QSplitter):
     """A square map, as large as the height allows, and the rest beside it."""
 
-    def __init__(self, main: QWidget, rest: QWidget) -> None:
+    def __init__(self, main: QWidget, rest: QWidget, least_rest: int = 520) -> None:
         super().__init__(handleWidth=5, childrenCollapsible=False)
+        self._rest = least_rest
         self.addWidget(main)
         self.addWidget(rest)
-        self._moved_by_user = False
+        self._moved_by_user, self._squares = False, 1
         self.splitterMoved.connect(self._note_move)
 
     def _note_move(self) -> None:
@@ -80,9 +81,18 @@ class MapSplitter(QSplitter):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        self._share()
+
+    def set_squares(self, count: int) -> None:
+        """How many maps stand side by side."""
+        if count != self._squares:
+            self._moved_by_user, self._squares = False, count
+            self._share()
+
+    def _share(self) -> None:
         if not self._moved_by_user:
-            rest = max(520, round(0.46 * self.width()))
-            width = min(self.height() + 50, self.width() - rest)
+            rest = max(self._rest, round(0.46 * self.width())) // self._squares
+            width = min(self._squares * (self.height() + 50), self.width() - rest)
             self.setSizes([width, self.width() - width])
 
 

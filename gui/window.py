@@ -3,7 +3,7 @@
 import gc
 from dataclasses import replace
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMainWindow
 
@@ -109,9 +109,8 @@ class Window(QMainWindow):
         """The whole lab, with the example in view if it is not part of the lab yet."""
         commit_typing()
         lab, editor = self.document.lab, self.tabs.editors[self.tabs.currentIndex()]
-        if editor.index is None:
-            lab = lab.with_experiment(len(lab.experiments), editor.experiment)
-        self.exporter.save_everything(lab, spreadsheet)
+        place = len(lab.experiments) if editor.index is None else editor.index
+        self.exporter.save_everything(lab.with_experiment(place, editor.experiment), spreadsheet)
 
     def edit_details(self) -> None:
         dialog, lab = QDialog(self), self.document.lab
@@ -148,10 +147,9 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, self.close)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.status.setFixedSize(
-            max(0, self.width() - self.tabs.tabBar().sizeHint().width() - 60),
-            self.tabs.tabBar().sizeHint().height(),
-        )
+        tabs = self.tabs.tabBar().sizeHint()
+        self.status.room = QSize(max(0, self.width() - tabs.width() - 60), tabs.height())
+        self.status.updateGeometry()
 
     def closeEvent(self, event: QCloseEvent) -> None:
         if self.exporter.is_busy:

@@ -3,6 +3,7 @@
 import threading
 import time
 from concurrent.futures import CancelledError
+from contextlib import suppress
 from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, QThread, Signal, Slot
@@ -29,9 +30,9 @@ class Worker(QThread):
     _arrived = Signal(object, int)
     _failed = Signal(object)
 
-    def __init__(self, task: Task, parent: QObject) -> None:
+    def __init__(self, task: Task, parent: QObject, interval: float = REPORT_INTERVAL) -> None:
         super().__init__(parent)
-        self._task = task
+        self._task, self._interval = task, interval
         self._wake = threading.Condition()
         self._request: Any = None
         self._requests = self._answered = 0
@@ -73,7 +74,7 @@ class Worker(QThread):
                 ):
                     self._wake.wait()
                 if self._closing:
-                    return
+                    break
                 is_new, taken, request = taken != self._requests, self._requests, self._request
             try:
                 if is_new:
@@ -81,20 +82,23 @@ class Worker(QThread):
                     reported_at = 0.0
                 self._task.work(FIRST_TURN if is_new else LATER_TURNS)
                 unreported = True
-                is_due = not self._task.busy or time.monotonic() - reported_at > REPORT_INTERVAL
+                # Read first: the work may end while the report is being made.
+                is_busy = self._task.busy
+                is_due = not is_busy or time.monotonic() - reported_at > self._interval
                 if is_due and not self._in_flight:
                     report = self._task.report()
-                    self._in_flight, unreported, reported_at = (
-                        True,
-                        self._task.busy,
-                        time.monotonic(),
-                    )
+                    self._in_flight, unreported, reported_at = True, is_busy, time.monotonic()
                     self._arrived.emit(report, taken)
             except CancelledError:
                 unreported = False
             except Exception as error:
                 unreported = False
                 self._failed.emit(error)
+        # A task may have threads of its own.
+        self._task.halt()
+        with suppress(CancelledError):
+            while self._task.busy:
+                self._task.work(LATER_TURNS)
 
     @Slot(object, int)
     def _deliver(self, report: object, request: int) -> None:

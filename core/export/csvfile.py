@@ -3,13 +3,13 @@
 import csv
 import io
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import orjson
 
-from core.compiled import Matrix
+from core.compiled import Indices, Matrix
 from core.files import replacing
 
 _NUMBERS_PER_CHUNK = 100_000
@@ -35,15 +35,31 @@ def write_rows(path: Path, rows: Iterable[Sequence[object]], dialect: Dialect) -
         file.write(_text(rows, dialect))
 
 
-def write_numbers(path: Path, header: Iterable[str], rows: Matrix, dialect: Dialect) -> None:
+def write_numbers(
+    path: Path,
+    header: Iterable[str],
+    rows: Matrix,
+    dialect: Dialect,
+    words: Sequence[tuple[Sequence[str], Indices]] = (),
+) -> None:
+    """`words` are text columns after the numbers: each one's possible texts, and each row's."""
     punctuation = bytes.maketrans(b",.", (dialect.separator + dialect.decimal).encode())
+    plain = replace(dialect, encoding="utf-8")
+    cells = [
+        np.array([_text([["", text]], plain)[:-2] for text in texts], object) for texts, _ in words
+    ]
     step = max(1, _NUMBERS_PER_CHUNK // rows.shape[1])
     with replacing(path) as file:
         file.write(_text([list(header)], dialect))
         for start in range(0, len(rows), step):
-            file.write(
-                _lines(np.ascontiguousarray(rows[start : start + step])).translate(punctuation)
-            )
+            part = slice(start, start + step)
+            text = _lines(np.ascontiguousarray(rows[part], float)).translate(punctuation)
+            if words:
+                lines = np.array(text.splitlines(), object)
+                for texts, (_, codes) in zip(cells, words, strict=True):
+                    lines += texts[codes[part]]
+                text = b"\r\n".join(lines) + b"\r\n"
+            file.write(text)
 
 
 def _lines(rows: Matrix) -> bytes:

@@ -6,9 +6,11 @@ from pathlib import Path
 
 from core.errors import cannot_write
 from core.export.csvfile import Dialect, write_numbers, write_rows
+from core.export.surveys import write_outcomes, write_starts
 from core.files import safe_names
-from core.results import Solution, Workbook
+from core.results import Solution
 from core.trace import Trace
+from core.workbook import Workbook
 
 SUMMARY = "summary.csv"
 PICTURE_FORMATS = ("png", "svg", "pdf")
@@ -32,16 +34,36 @@ def plan_folder(
     plan: Plan = {folder / SUMMARY: partial(_write_lab_summary, book, dialect)}
     experiments = book.lab.experiments
     for index, name in enumerate(safe_names((e.name for e in experiments), [SUMMARY])):
-        for run, run_name in enumerate(safe_names(experiments[index].run_names())):
-            if experiments[index].runs[run].enabled:
-                write = partial(_write_run, book, index, run, dialect)
-                plan[folder / name / f"{run_name}.csv"] = write
+        tables = _tables(book, index)
+        for stem, (_, write) in zip(safe_names(name for name, _ in tables), tables, strict=True):
+            plan[folder / name / f"{stem}.csv"] = partial(write, dialect)
         if formats:
             # Matplotlib takes longer to import than most labs take to run.
             from core.export.pictures import plan_pictures
 
             plan |= plan_pictures(folder / name, book, index, formats)
     return plan
+
+
+def _tables(book: Workbook, index: int) -> list[tuple[str, Callable[[Dialect, Path], None]]]:
+    experiment = book.lab.experiments[index]
+    tables: list[tuple[str, Callable[[Dialect, Path], None]]] = [
+        (name, partial(_write_run, book, index, run))
+        for run, name in enumerate(experiment.run_names())
+        if run in experiment.active_runs()
+    ]
+    for place, name in enumerate(experiment.multistart_names()):
+        for suffix, write in (("starts", write_starts), ("outcomes", write_outcomes)):
+            tables.append(
+                (f"{name[:48]}-{suffix}", partial(_write_survey, write, book, index, place))
+            )
+    return tables
+
+
+def _write_survey(
+    write: Callable[..., None], book: Workbook, index: int, place: int, dialect: Dialect, path: Path
+) -> None:
+    write(book.findings(index), place, dialect, path)
 
 
 def _write_lab_summary(book: Workbook, dialect: Dialect, path: Path) -> None:

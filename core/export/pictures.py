@@ -2,18 +2,23 @@
 
 import io
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import lru_cache, partial
 from pathlib import Path
+from typing import Any
 
 from matplotlib.figure import Figure
 
 from core.export.folder import Plan
 from core.figures import plots_for
+from core.figures.basins import Basins
+from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
 from core.figures.plot import Plot, S
 from core.figures.scene import Scene, scene_of
-from core.files import replacing
-from core.results import Workbook
+from core.files import replacing, safe_names
+from core.multistart.picture import Picture, picture_of
+from core.workbook import Workbook
 
 DOTS_PER_INCH = 200
 
@@ -41,16 +46,41 @@ def write_picture(kind: type[Plot[S]], scene: S, path: Path, cursor: float = mat
         file.write(data)
 
 
+def pictures_of(book: Workbook, index: int) -> list[tuple[str, type[Plot[Any]], Callable[[], Any]]]:
+    """An experiment's plots: a name, the kind, and what computes its scene."""
+    experiment = book.lab.experiments[index]
+    pictures: list[tuple[str, type[Plot[Any]], Callable[[], Any]]] = []
+    if experiment.runs or not experiment.multistarts:
+        scene = partial(_scene, book, index)
+        pictures += [(kind.key, kind, scene) for kind in plots_for(experiment.problem)]
+    for place, name in enumerate(experiment.multistart_names()):
+        picture = partial(_picture, book, index, place)
+        pictures += [(f"{name[:44]}-{kind.key}", kind, picture) for kind in (Basins, FinalValues)]
+        if place == 0:
+            shared = BestByStarts, BestByEvaluations, ProfileChart
+            pictures += [(kind.key, kind, picture) for kind in shared]
+    return pictures
+
+
 def plan_pictures(folder: Path, book: Workbook, index: int, formats: Sequence[str]) -> Plan:
+    pictures = pictures_of(book, index)
+    names = safe_names(name for name, _, _ in pictures)
     return {
-        folder / f"{kind.key}.{file_format}": partial(_write_plot, kind, book, index)
-        for kind in plots_for(book.lab.experiments[index].problem)
+        folder / f"{name}.{file_format}": partial(_write_plot, kind, scene)
+        for name, (_, kind, scene) in zip(names, pictures, strict=True)
         for file_format in formats
     }
 
 
-_scene_of = lru_cache(maxsize=1)(scene_of)
+@lru_cache(maxsize=1)
+def _scene(book: Workbook, index: int) -> Scene:
+    return scene_of(book.solution(index))
 
 
-def _write_plot(kind: type[Plot[Scene]], book: Workbook, index: int, path: Path) -> None:
-    write_picture(kind, _scene_of(book.solution(index)), path)
+@lru_cache(maxsize=2)
+def _picture(book: Workbook, index: int, place: int) -> Picture:
+    return replace(picture_of(book.findings(index)), index=place)
+
+
+def _write_plot(kind: type[Plot[S]], scene: Callable[[], S], path: Path) -> None:
+    write_picture(kind, scene(), path)

@@ -1,18 +1,19 @@
 """Plots. Each draws on a Matplotlib figure, for the window and for export alike."""
 
+from typing import Any
+
 from core.figures.contour_map import ContourMap
 from core.figures.curves import LearningCurves
 from core.figures.diagram import Diagram
 from core.figures.plot import Plot
 from core.figures.response import Response
-from core.figures.scene import Scene
 from core.figures.signals import FilterSignals
 from core.figures.surface import Surface
 from core.problems import Filter, Network, Problem
 
 
-def plots_for(problem: Problem) -> list[type[Plot[Scene]]]:
-    plots: list[type[Plot[Scene]]] = [ContourMap, Surface, LearningCurves]
+def plots_for(problem: Problem) -> list[type[Plot[Any]]]:
+    plots: list[type[Plot[Any]]] = [ContourMap, Surface, LearningCurves]
     if isinstance(problem, Filter):
         plots += [FilterSignals, Diagram]
     elif isinstance(problem, Network):

@@ -9,11 +9,12 @@ from matplotlib.lines import Line2D
 
 from core.figures.paths import Paths, RunPath, onto_map, start_places
 from core.figures.plot import moving_line
+from core.figures.populations import Populations
 from core.figures.scene import Scene
-from core.figures.terrain import TerrainPlot
+from core.figures.terrain import MapPlot
 from core.i18n import later, tr
-from core.lab import View
 from core.palette import INK, MUTED, style_of
+from core.view import View
 
 # How near, in points, a click must be to a mark.
 REACH = 9
@@ -21,7 +22,7 @@ REACH = 9
 DIVERGED_ROWS = 6
 
 
-class ContourMap(TerrainPlot[Scene]):
+class ContourMap(MapPlot[Scene]):
     key = "map"
     title = later("Contour map")
 
@@ -33,12 +34,14 @@ class ContourMap(TerrainPlot[Scene]):
             markeredgecolor=INK, markeredgewidth=1.6, zorder=4.9,
             transform=self.axes.transAxes,
         )  # fmt: skip
+        self.populations = Populations(self.axes)
         self.exits: dict[int, Line2D] = {}
 
     def show(self, scene: Scene) -> bool:
         self.scene, view = scene, scene.relief.view
         self.paths.show(scene, view, onto_map(view))
         self.starts.set_data(*start_places(scene).T)
+        self.populations.show(scene)
         for mark in self.exits.values():
             mark.remove()
         self.exits = {
@@ -48,7 +51,7 @@ class ContourMap(TerrainPlot[Scene]):
         }
         if self.background_is(scene.relief):
             return False
-        self.draw_terrain(scene.problem, scene.relief)
+        self.draw_terrain(scene.relief, self.parameter_labels(scene.problem, view))
         if scene.problem.size > 2:
             note = tr("A slice; paths are projected onto it")
             self._ground.append(
@@ -69,6 +72,7 @@ class ContourMap(TerrainPlot[Scene]):
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
+        self.populations.seek(cursor)
         for index, mark in self.exits.items():
             path = self.paths.by_run[index]
             left_at = path.stroke.pen.exit_row if path.stroke else 0
@@ -77,7 +81,13 @@ class ContourMap(TerrainPlot[Scene]):
     def moving(self) -> Sequence[Artist]:
         lines = self.paths.artists()
         heads = len(lines) - len(self.paths.by_run)
-        return [*lines[:heads], self.starts, *lines[heads:], *self.exits.values()]
+        return [
+            *self.populations.dots.values(),
+            *lines[:heads],
+            self.starts,
+            *lines[heads:],
+            *self.exits.values(),
+        ]
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         return self.paths.legend_entries()

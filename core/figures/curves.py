@@ -1,14 +1,11 @@
 """Learning curves: F, its excess over the minimum, or the gradient's length, by iteration."""
 
-import math
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from core import notation
 from core.compiled import Matrix, Vector
 from core.figures.paths import Paths
 from core.figures.plot import (
@@ -16,9 +13,9 @@ from core.figures.plot import (
     fitting_ticks,
     label_width,
     open_frame,
-    round_ticks,
     set_ticks,
 )
+from core.figures.scales import Scale, extremes, power_of_ten
 from core.figures.scene import Scene
 from core.i18n import later, tr
 from core.problems import Problem
@@ -26,37 +23,11 @@ from core.results import Result
 from core.timeline import Timeline
 
 QUANTITIES = {"value": "F", "excess": "F − F*", "gradient": "‖∇F‖"}
-# Below this many decades under the start, a curve shows only rounding.
-DECADES = 16
 
 
 def quantities_for(problem: Problem) -> list[str]:
     """The default first. Where the minimum F* is known, F − F* shows how fast a run converges."""
     return ["excess", "value", "gradient"] if problem.least_value else ["value", "gradient"]
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The vertical axis. On a logarithmic one, `low` and `high` are exponents."""
-
-    low: float
-    high: float
-    log: bool
-
-    def fraction(self, values: Vector) -> Vector:
-        heights = np.log10(np.maximum(values, 10.0**self.low)) if self.log else values
-        return np.asarray((heights - self.low) / (self.high - self.low))
-
-    def ticks(self, height: float) -> dict[float, str]:
-        ticks = round_ticks(self.low, self.high, min(height / 20, 8), self.log)
-        return {
-            (value - self.low) / (self.high - self.low): power_of_ten(value) if self.log else text
-            for value, text in ticks.items()
-        }
-
-
-def power_of_ten(exponent: float) -> str:
-    return {0: "1", 1: "10"}.get(round(exponent)) or "10" + notation.superscript(round(exponent))
 
 
 def iteration_ticks(timeline: Timeline, width: float) -> dict[float, str]:
@@ -75,7 +46,7 @@ class LearningCurves(Plot[Scene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         open_frame(self.axes)
-        self.paths = Paths(self.axes, for_page, haloed=False)
+        self.paths = Paths(self.axes, for_page, "plain")
         self._limits: tuple[Timeline, Scale] | None = None
         self._shown: tuple[Problem, str] | None = None
         self._extremes: dict[Result, tuple[float, float, float]] = {}
@@ -111,11 +82,8 @@ class LearningCurves(Plot[Scene]):
             result: self._extremes.get(result) or _extremes(result, column, floor)
             for result in scene.solution.results.values()
         }
-        least, least_positive, most = np.reshape(
-            [*self._extremes.values(), (1e99, 1e99, -1e99)], (-1, 3)
-        ).T
         timeline = Timeline.of(scene.solution).rounded_up()
-        scale = _scale(least.min(), least_positive.min(), most.max(), signed=not floor)
+        scale = Scale.over(list(self._extremes.values()), signed=not floor)
         if self._limits and not scene.solution.finished and self._limits[1].log == scale.log:
             # Until the runs end the axes only grow, so that they do not flicker.
             before, below = self._limits
@@ -134,25 +102,9 @@ class LearningCurves(Plot[Scene]):
 
 
 def _extremes(result: Result, column: int, floor: float) -> tuple[float, float, float]:
-    """The least, least positive and greatest value. A diverged run sets no scale past its start."""
+    """A diverged run sets no scale past its start."""
     values = result.trace.rows[: 1 if result.diverged else None, column] - floor
     if result.diverged:
-        values = np.append(values, 10 * values)
-    usable = np.abs(values) < 1e99
-    return (
-        values.min(where=usable, initial=1e99),
-        values.min(where=usable & (values > 0), initial=1e99),
-        values.max(where=usable, initial=-1e99),
-    )
-
-
-def _scale(least: float, least_positive: float, most: float, signed: bool) -> Scale:
-    if signed and least < -1e-12 * abs(most):
-        margin = 0.05 * (most - least) or 0.5 * abs(least)
-        return Scale(least - margin, most + margin, log=False)
-    if most <= 0:
-        return Scale(-DECADES, 0, log=True)
-    high = math.floor(math.log10(most)) + 1
-    # An exact zero is drawn on the bottom edge, well below everything else.
-    low = high - DECADES if least <= 0 else math.floor(math.log10(least_positive))
-    return Scale(max(low, high - DECADES - 4), high, log=True)
+        falls = column == 1 and result.value < 0
+        values = np.append(values, (-10 if falls else 10) * (np.abs(values) + falls))
+    return extremes(values)

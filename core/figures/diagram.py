@@ -1,6 +1,6 @@
 """A drawing of the filter or the network, with the free weights marked."""
 
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 from matplotlib.collections import LineCollection
@@ -9,11 +9,11 @@ from matplotlib.patches import Circle, FancyBboxPatch
 
 from core import notation
 from core.figures.plot import Plot
-from core.figures.scene import Scene
 from core.i18n import later
 from core.palette import ACCENT, INK, MUTED
-from core.problems import Filter, Network
+from core.problems import Filter, Network, Problem
 from core.problems.transfer import TRANSFERS
+from core.view import View
 
 Place = tuple[float, float]
 
@@ -32,7 +32,14 @@ _GLYPHS = dict(
 )  # fmt: skip
 
 
-class Diagram(Plot[Scene]):
+class Mapped(Protocol):
+    @property
+    def problem(self) -> Problem: ...
+    @property
+    def view(self) -> View: ...
+
+
+class Diagram(Plot[Mapped]):
     """Drawn in points, from the bottom left."""
 
     key = "diagram"
@@ -45,9 +52,9 @@ class Diagram(Plot[Scene]):
         # Where each weight can be clicked.
         self.places: dict[str, Place] = {}
 
-    def show(self, scene: Scene) -> bool:
+    def show(self, scene: Mapped) -> bool:
         problem = scene.problem
-        self.mapped = {problem.names[axis] for axis in scene.relief.view.axes}
+        self.mapped = {problem.names[axis] for axis in scene.view.axes}
         shape = (problem.layers, problem.transfer) if isinstance(problem, Network) else ()
         if self.background_is(shape, problem.all_names, problem.names, frozenset(self.mapped)):
             return False
@@ -145,7 +152,9 @@ class Diagram(Plot[Scene]):
         self._text((2, top), "v(t)", ha="left")
         self._wire((19, top), (rail + 4, top), (rail + 4, ys[-1]))
         for tap, (name, y) in enumerate(zip(taps, ys, strict=True)):
-            self._weight(name, (rail + 4, y), neuron, 0.42)
+            self._weight(
+                name, (rail + 4, y), neuron, 0.42 if len(taps) < 3 else 0.3 + 0.3 * (tap % 2)
+            )
             if tap:
                 middle, half = (y + ys[tap - 1]) / 2, min(6, (ys[tap - 1] - y) * 0.3)
                 self.axes.add_artist(

@@ -1,35 +1,37 @@
 """The runs' lines on one Axes, drawn up to a cursor."""
 
 from collections.abc import Callable, Hashable
+from typing import Literal
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from numpy.typing import NDArray
 
 from core.compiled import Matrix
 from core.figures.plot import legend_sample, line_properties, moving_line
 from core.figures.scene import Scene
-from core.lab import View
 from core.palette import style_of
 from core.results import Result
 from core.stroke import Projection, Stroke
+from core.trace import LEADING_COLUMNS
+from core.view import View
 
 # A path with no more rows than this has a dot at each.
 DOTTED_ROWS = 80
 
-# From a stroke's vertices to the coordinates of the Axes' own unit square.
-Placement = Callable[[Result, Matrix], Matrix]
+# Under each line: nothing, a white edge, or a faint copy that shows where it is hidden.
+Look = Literal["plain", "halo", "ghost"]
+# From a stroke's vertices to the coordinates of the Axes' own unit square, and which are hidden.
+Placement = Callable[[Result, Matrix], tuple[Matrix, NDArray[np.bool]]]
+
+
+def _flat(result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
+    return vertices, np.zeros(len(vertices), bool)
 
 
 def onto_map(view: View) -> Projection:
-    def project(rows: Matrix) -> tuple[Matrix, Matrix]:
-        x, y = (
-            (rows[:, 3 + axis] - low) / (high - low)
-            for axis, low, high in zip(view.axes, view.low, view.high, strict=True)
-        )
-        return x, (np.full_like(x, 0.5) if view.axes[0] == view.axes[1] else y)
-
-    return project
+    return lambda rows: view.fractions(rows[:, len(LEADING_COLUMNS) :])
 
 
 def start_places(scene: Scene) -> Matrix:
@@ -39,14 +41,15 @@ def start_places(scene: Scene) -> Matrix:
 
 
 class RunPath:
-    def __init__(self, axes: Axes, index: int, haloed: bool) -> None:
+    def __init__(self, axes: Axes, index: int, look: Look) -> None:
         style, common = style_of(index), {"transform": axes.transAxes, "clip_on": False}
-        self.halo = moving_line(axes, color="white", alpha=0.7, visible=haloed, **common)
+        colour, alpha = (style.colour, 0.3) if look == "ghost" else ("white", 0.7)
+        self.halo = moving_line(axes, color=colour, alpha=alpha, visible=look != "plain", **common)
         self.line = moving_line(
             axes, markersize=3, markeredgewidth=0, **line_properties(style), **common
         )
         self.head = moving_line(
-            axes, color=style.colour, marker=style.marker, markersize=6.5 if haloed else 5.5,
+            axes, color=style.colour, marker=style.marker, markersize=5.5 + (look != "plain"),
             markeredgecolor="white", markeredgewidth=0.8, **common,
         )  # fmt: skip
         self.artists = (self.halo, self.line, self.head)
@@ -61,10 +64,11 @@ class RunPath:
         self.position = position
         vertices, head = self.stroke.up_to(position)
         shown = bool((np.abs(head[:2] - 0.5) <= 0.5).all())
-        placed = place(self.result, np.vstack([vertices, head]) if shown else vertices)
+        placed, hidden = place(self.result, np.vstack([vertices, head]) if shown else vertices)
         x, y = placed[: len(vertices), 0], placed[: len(vertices), 1]
         self.halo.set_data(x, y)
-        self.line.set_data(x, y)
+        self.line.set_data(np.where(hidden[: len(vertices)], np.nan, x), y)
+        self.head.set_alpha(0.45 if shown and hidden[-1] else 1.0)
         dotted = (
             self.halo.get_visible() and len(self.result.trace) <= DOTTED_ROWS and len(vertices) > 0
         )
@@ -74,8 +78,8 @@ class RunPath:
 
 
 class Paths:
-    def __init__(self, axes: Axes, for_page: bool, haloed: bool = True) -> None:
-        self.axes, self.haloed, self.detail = axes, haloed, 2048 if for_page else 512
+    def __init__(self, axes: Axes, for_page: bool, look: Look = "halo") -> None:
+        self.axes, self.look, self.detail = axes, look, 2048 if for_page else 512
         self.by_run: dict[int, RunPath] = {}
         self._key: Hashable = None
         self._titles: list[str] = []
@@ -90,7 +94,7 @@ class Paths:
         self._order = sorted(results, key=lambda index: index == scene.selected)
         for depth, index in enumerate(self._order):
             if index not in self.by_run:
-                self.by_run[index] = RunPath(self.axes, index, self.haloed)
+                self.by_run[index] = RunPath(self.axes, index, self.look)
             path, rows = self.by_run[index], results[index].trace.rows
             if key != self._key or path.stroke is None or not path.stroke.continues_into(rows):
                 path.stroke = Stroke(project, self.detail)
@@ -98,13 +102,13 @@ class Paths:
             path.result, path.position = results[index], -1.0
             width = 1.9 if index == scene.selected else 1.4
             path.line.set_linewidth(width)
-            path.halo.set_linewidth(width + 1.6)
+            path.halo.set_linewidth(width + 1.6 * (self.look == "halo"))
             path.halo.set_zorder(3)
             path.line.set_zorder(4 + depth / 1000)
             path.head.set_zorder(5 + depth / 1000)
         self._key, self._titles = key, scene.solution.experiment.run_titles()
 
-    def seek(self, cursor: float, place: Placement = lambda result, vertices: vertices) -> None:
+    def seek(self, cursor: float, place: Placement = _flat) -> None:
         for path in self.by_run.values():
             path.seek(cursor, place)
 

@@ -1,7 +1,7 @@
 """What every plot is: a background that seldom changes, and artists that move over it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from typing import Any, ClassVar, Generic, TypeVar
 
 import matplotlib
@@ -53,7 +53,7 @@ class Plot(ABC, Generic[S]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         self.figure, self.for_page = figure, for_page
         self.axes = self.new_axes()
-        self._background: Hashable = None
+        self._background: object = None
 
     def new_axes(self) -> Axes:
         return self.figure.add_axes((0, 0, 1, 1))
@@ -95,7 +95,7 @@ class Plot(ABC, Generic[S]):
         width, height = self.figure.get_size_inches() * 72
         return width, height
 
-    def background_is(self, *key: Hashable) -> bool:
+    def background_is(self, *key: object) -> bool:
         """Whether the background was made from exactly this; if not, it is taken to be now."""
         key = (*key, self.size)
         same, self._background = key == self._background, key

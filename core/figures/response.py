@@ -50,6 +50,7 @@ class Response(Plot[Scene]):
         )  # fmt: skip
         self.lines: dict[int, Line2D] = {}
         self._rows: dict[int, int] = {}
+        self._network: Network | None = None
 
     def show(self, scene: Scene) -> bool:
         assert isinstance(scene.problem, Network)
@@ -61,23 +62,42 @@ class Response(Plot[Scene]):
             if index not in self.lines:
                 self.lines[index] = moving_line(self.axes, **line_properties(style_of(index)))
             self.lines[index].set_linewidth(1.9 if index == scene.selected else 1.3)
-        if self.background_is(scene.problem):
+        is_new = scene.problem is not self._network
+        if is_new:
+            self._take(scene.problem)
+        if is_new or not scene.steady:
+            self._range = self._fitting_range(scene)
+        if self.background_is(scene.problem, self._range):
             return False
-        self._draw_targets(scene.problem)
+        self._draw_frame(scene.problem.layers[0] == 1)
         return True
 
-    def _draw_targets(self, network: Network) -> None:
+    def _fitting_range(self, scene: Scene) -> tuple[float, float]:
+        """The targets, and within reason the runs' first and last responses, in round steps."""
+        low, high = padded_range(self._targets, 0.1)
+        step, least, most = (high - low) / 4, low, high
+        for result in list(scene.solution.results.values())[:12]:
+            for row in (0,) if result.diverged else (0, -1):
+                outputs = np.nan_to_num(self._respond(result.trace.points[row]), nan=low)
+                least, most = min(least, outputs.min()), max(most, outputs.max())
+        below, above = np.ceil(np.minimum([low - least, most - high], 8 * step) / step) * step
+        return low - below, high + above
+
+    def _take(self, network: Network) -> None:
+        self._network = network
         count, one_input = len(network.inputs), network.layers[0] == 1
         chosen = np.unique(np.linspace(0, count - 1, MOST_TARGETS).round().astype(int))
         across = network.inputs[chosen, 0] if one_input else chosen + 1.0
-        targets = network.targets[chosen]
+        targets = self._targets = network.targets[chosen]
         self.targets.set_data(*_joined(across, targets))
-        (left, right), (low, high) = padded_range(across, 0.02), padded_range(targets, 0.2)
+        left, right = self._span = padded_range(across, 0.02)
         self._across = np.linspace(left, right, CURVE_POINTS) if one_input else across
         self._respond = network.responder(
             self._across[:, None] if one_input else network.inputs[chosen]
         )
-        width, height = self.size
+
+    def _draw_frame(self, one_input: bool) -> None:
+        (width, height), (left, right), (low, high) = self.size, self._span, self._range
         ticks = round_ticks(low, high, min(height / 28, 7))
         margin = label_width(ticks) + 20
         self.place(self.axes, margin, 26, 12, 6)

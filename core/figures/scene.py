@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from core.problems import Problem
 from core.relief import Relief, relief_of
 from core.results import Result, Solution
+from core.view import View
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,13 +17,17 @@ class Scene:
     # The learning curves' quantity; empty for the one that suits the problem.
     quantity: str = ""
     # The 3D surface's azimuth and elevation, in degrees.
-    angles: tuple[float, float] = (-35.0, 32.0)
+    angles: tuple[float, float] = (-35.0, 38.0)
     # While the start is dragged, axes keep their limits, so that only the paths need drawing.
     steady: bool = False
 
     @property
     def problem(self) -> Problem:
         return self.solution.experiment.problem
+
+    @property
+    def view(self) -> View:
+        return self.relief.view
 
     @property
     def featured(self) -> tuple[int, Result] | None:
@@ -32,7 +37,15 @@ class Scene:
         return None if index is None else (index, results[index])
 
 
+@dataclass(frozen=True)
+class Setup:
+    """All that a diagram needs, which is known before anything is computed."""
+
+    problem: Problem
+    view: View
+
+
 def scene_of(solution: Solution) -> Scene:
     experiment, seed = solution.experiment, solution.seed
-    relief = relief_of(experiment.problem, seed, experiment.shown_view(seed))
+    relief = relief_of(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
     return Scene(solution, relief, experiment.first_selection())

@@ -1,6 +1,7 @@
 """The filter at work: its signals above, and below, what is left of the noise."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -42,8 +43,16 @@ class FilterSignals(Plot[Scene]):
             axes.xaxis.grid(False)
         self.axes.xaxis.set_visible(False)
         self.contaminated = moving_line(self.axes, color="#b4bdc6", linewidth=0.9)
-        self.original = moving_line(self.axes, color=INK, linewidth=0.9, zorder=3)
-        self.restored = moving_line(self.axes, linewidth=1.7)
+        self.original = moving_line(
+            self.axes,
+            color=INK,
+            linestyle="",
+            marker="o",
+            markersize=2,
+            markeredgewidth=0,
+            zorder=3,
+        )
+        self.restored = moving_line(self.axes, linewidth=1.3)
         self.error = moving_line(self.lower, linewidth=1.2)
         self.caption = self.lower.text(
             1, 1, "", transform=self.lower.transAxes, ha="right", va="top", color=MUTED,
@@ -73,8 +82,15 @@ class FilterSignals(Plot[Scene]):
         if self.background_is(reach, self._error_reach, self.length, colour):
             return False
         width, height = self.size
-        reaches = reach, self._error_reach
-        ticks = [round_ticks(-most, most, max(3, min(height / 45, 6))) for most in reaches]
+        reaches = reach, float(self._squeezed(self._error_reach))
+        decade = 10.0 ** np.floor(np.log10(self._error_reach))
+        marked = [
+            sign * decade * part for sign in (-1, 1) for part in (1, 0.1)[: 1 + (height > 190)]
+        ]
+        ticks = [
+            round_ticks(-reach, reach, max(3, min(height / 45, 6))),
+            {self._squeezed(e): notation.number(e).replace("-", "−") for e in (0, *marked)},
+        ]
         left, split = max(map(label_width, ticks)) + 20, 26 + 0.4 * (height - 44)
         self.place(self.axes, left, split + 4, 12, 14)
         self.place(self.lower, left, 26, 12, height - split)
@@ -87,11 +103,15 @@ class FilterSignals(Plot[Scene]):
             [self.original, self.contaminated, self.restored],
             [tr("Original"), tr("Contaminated"), tr("Restored")],
             loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, borderpad=0.1,
-            fontsize=7.5, handlelength=1.6,
+            fontsize=7.5, handlelength=1.6, markerscale=1.5,
         )  # fmt: skip
         for sample in legend.get_lines():
             sample.set_animated(False)
         return True
+
+    def _squeezed(self, error: Any) -> Any:
+        """Linear for small errors and logarithmic for large, so that both start and end show."""
+        return np.arcsinh(40 * error / self._error_reach)
 
     def _first_error(self, result: Result | None) -> float:
         """How large the error is at the start, rounded up."""
@@ -118,8 +138,10 @@ class FilterSignals(Plot[Scene]):
         self.original.set_data(times, signals.original)
         self.contaminated.set_data(times, signals.contaminated)
         self.restored.set_data(times[: len(restored)], restored)
-        self.error.set_data(times[: len(restored)], restored - signals.original[: len(restored)])
+        left_over = restored - signals.original[: len(restored)]
+        self.error.set_data(times[: len(restored)], self._squeezed(left_over))
         caption = tr("from sample {first}", first=notation.count(first)) if first > 1 else ""
+        caption = caption or tr("restored − original")
         self.caption.set_text(caption)
 
     def moving(self) -> Sequence[Artist]:

@@ -12,6 +12,7 @@ from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection, QuadMesh
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from numpy.typing import NDArray
 
 from core import notation
 from core.compiled import Matrix
@@ -30,6 +31,8 @@ _LIGHT = np.array([-0.45, -0.35, 0.82])
 _SHADOW = np.array([0.22, 0.24, 0.16])
 _SOLID_MAP = LinearSegmentedColormap.from_list("solid", SOLID_TERRAIN)
 _FLOOR = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
+# Distances towards the eye at which the ground is tested.
+_SIGHT = np.linspace(0.05, 0.8, 10)[:, None]
 _UP = np.array([0, 0, 1.0])
 
 
@@ -41,7 +44,7 @@ class Surface(Plot[Scene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         self.axes.set_axis_off()
-        self.paths = Paths(self.axes, for_page)
+        self.paths = Paths(self.axes, for_page, "ghost")
         self._ground: list[Artist] = []
         self._relief: Relief | None = None
 
@@ -148,14 +151,27 @@ class Surface(Plot[Scene]):
             )
         )  # fmt: skip
 
-    def _lift(self, result: Result, vertices: Matrix) -> Matrix:
+    def _lift(self, result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
         """An iterate is at its own F; a point between iterates lies on the surface drawn."""
         grid, rows = self.scene.relief.values, vertices[:, 2]
         cells = np.rint(np.nan_to_num(vertices[:, :2]) * (len(grid) - 1)).astype(int)
         logged = result.trace.values[rows.astype(int)]
         values = np.where(rows % 1 == 0, logged, grid[cells[:, 1], cells[:, 0]])
         heights = np.clip(self._height(values), 0, 1)
-        return self._project(np.column_stack([vertices[:, :2], heights]))
+        points = np.column_stack([vertices[:, :2], heights])
+        return self._project(points), self._are_hidden(points)
+
+    def _are_hidden(self, points: Matrix) -> NDArray[np.bool]:
+        """Whether the surface rises above the line of sight. A few long jumps are left whole."""
+        if len(points) < 30:
+            return np.zeros(len(points), bool)
+        rise = math.tan(math.radians(self.scene.angles[1])) / HEIGHT
+        sight = np.nan_to_num(points)[:, None] + _SIGHT * (rise * _UP - self._away)
+        cells = np.rint(sight[..., :2] * (len(self._nodes) - 1)).astype(int)
+        inside = ((cells >= 0) & (cells < len(self._nodes))).all(axis=2)
+        cells *= inside[..., None]
+        ground = self._nodes[cells[..., 1], cells[..., 0], 2]
+        return np.asarray((inside & (ground > sight[..., 2] + 0.02)).any(axis=1))
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor, self._lift)

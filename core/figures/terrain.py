@@ -1,59 +1,96 @@
-"""A map's background: contour bands, their scale, and axes named after the parameters."""
+"""Square plots over two parameters: their frame, colour scale and contours."""
 
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 
 from core import notation
 from core.figures.plot import (
     TERRAIN_MAP,
     Plot,
+    S,
     fitting_ticks,
     label_width,
     round_ticks,
     set_ticks,
 )
-from core.lab import View
 from core.problems import Problem
 from core.relief import Relief
+from core.view import View
 
-S = TypeVar("S")
-
-
-def band_colours(relief: Relief) -> Any:
-    return TERRAIN_MAP(np.linspace(0, 1, len(relief.levels) - 1))
+Ticks = dict[float, str]
 
 
 class MapPlot(Plot[S]):
-    """A square plot over two parameters."""
-
     page_size = (5.8, 5.0)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
+        # What `frame` clears away.
         self._ground: list[Artist] = []
+        self.scale = self.new_axes()
+        self.scale.xaxis.set_visible(False)
+        self.scale.yaxis.tick_right()
 
-    def frame(self, problem: Problem, view: View, right: float) -> tuple[float, float, float]:
-        """Lay out the axes, leaving `right` points. Returns their left, bottom and side."""
+    @staticmethod
+    def parameter_labels(problem: Problem, view: View) -> tuple[str, str]:
+        across, up = (notation.symbol(problem.names[axis]) for axis in view.axes)
+        return across, up * (view.axes[0] != view.axes[1])
+
+    def frame(
+        self,
+        view: View,
+        labels: tuple[str, str],
+        colours: Any,
+        marks: Ticks,
+        name: str,
+        ticks: tuple[Ticks, Ticks] | None = None,
+    ) -> None:
+        """Start a new background. `colours` are the scale's bands, or None for no scale."""
         for artist in self._ground:
             artist.remove()
         self._ground = []
-        (width, height), one_axis = self.size, view.axes[0] == view.axes[1]
-        y_ticks = {} if one_axis else round_ticks(view.low[1], view.high[1], min(height / 40, 8))
-        left, bottom = label_width(y_ticks) + 22, 28.0
-        side = max(min(width - left - right, height - bottom - 5), 10)
-        spare_x, spare_y = (width - left - right - side) / 2, (height - bottom - 5 - side) / 2
-        self.place(self.axes, left + spare_x, bottom + spare_y, right + spare_x, 5 + spare_y)
+        width, height = self.size
+        y_ticks = ticks[1] if ticks else round_ticks(view.low[1], view.high[1], min(height / 40, 8))
+        y_ticks = y_ticks if labels[1] else {}
+        left, right = label_width(y_ticks) + 22, 10 if colours is None else label_width(marks) + 21
+        side = max(min(width - left - right, height - 33), 10)
+        spare, bottom = (width - left - right - side) / 2, 28 + (height - 33 - side) / 2
+        self.place(self.axes, left + spare, bottom, right + spare, height - bottom - side)
         self.axes.yaxis.set_label_coords((13 - left) / side, 0.5)
-        set_ticks(self.axes.xaxis, fitting_ticks(view.low[0], view.high[0], side))
+        set_ticks(
+            self.axes.xaxis, ticks[0] if ticks else fitting_ticks(view.low[0], view.high[0], side)
+        )
         set_ticks(self.axes.yaxis, y_ticks)
         self.axes.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
-        x_name, y_name = (notation.symbol(problem.names[axis]) for axis in view.axes)
-        self.axes.set_xlabel(x_name, fontsize=10)
-        self.axes.set_ylabel("" if one_axis else y_name, fontsize=10)
-        return left + spare_x, bottom + spare_y, side
+        size = 10 if len(labels[0]) < 10 else 8
+        self.axes.set_xlabel(labels[0], fontsize=size)
+        self.axes.set_ylabel(labels[1], fontsize=size)
+        self.scale.set_visible(colours is not None)
+        if colours is not None:
+            start = left + spare + side + 6
+            self.scale.set_position(
+                (start / width, bottom / height, 7 / width, (side - 15) / height)
+            )
+            self._ground += [
+                self.scale.pcolormesh([0, 1], np.arange(len(colours) + 1), colours[:, None]),
+                self.scale.text(0, 1 + 5 / side, name, transform=self.scale.transAxes, va="bottom"),
+            ]
+            self.scale.set_ylim(0, len(colours))
+            set_ticks(self.scale.yaxis, marks)
+
+    def draw_pixels(self, pixels: Any, margin: float) -> None:
+        """An image over the whole square, and `margin` of its side beyond."""
+        image = AxesImage(
+            self.axes, interpolation="nearest", origin="lower", transform=self.axes.transAxes,
+            extent=(-margin, 1 + margin, -margin, 1 + margin),
+        )  # fmt: skip
+        image.set_data(pixels)
+        image.set_clip_box(self.axes.bbox)
+        self._ground.append(self.axes.add_image(image))
 
     def draw_contours(self, relief: Relief, colour: str, alpha: float) -> None:
         if len(relief.levels) > 2:
@@ -64,22 +101,15 @@ class MapPlot(Plot[S]):
                 )
             )  # fmt: skip
 
-
-class TerrainPlot(MapPlot[S]):
-    def __init__(self, figure: Figure, for_page: bool = False) -> None:
-        super().__init__(figure, for_page)
-        self.scale = self.new_axes()
-        self.scale.xaxis.set_visible(False)
-        self.scale.yaxis.tick_right()
-
-    def draw_terrain(self, problem: Problem, relief: Relief) -> None:
-        levels, colours = relief.levels.tolist(), band_colours(relief)
+    def draw_terrain(self, relief: Relief, labels: tuple[str, str]) -> None:
+        levels = relief.levels.tolist()
+        colours = TERRAIN_MAP(np.linspace(0, 1, len(levels) - 1))
         marked = np.unique(np.linspace(0, len(levels) - 1, 6).round().astype(int))
         for digits in range(2, 16):
-            ticks = {float(i): notation.number(levels[i], digits).replace("-", "−") for i in marked}
-            if len(set(ticks.values())) == len(ticks):
+            marks = {float(i): notation.number(levels[i], digits).replace("-", "−") for i in marked}
+            if len(set(marks.values())) == len(marks):
                 break
-        left, bottom, side = self.frame(problem, relief.view, label_width(ticks) + 19)
+        self.frame(relief.view, labels, colours, marks, "F")
         if np.isfinite(relief.values).any():
             self._ground.append(
                 self.axes.contourf(
@@ -87,18 +117,3 @@ class TerrainPlot(MapPlot[S]):
                 )
             )
             self.draw_contours(relief, "#2f5878", 0.4)
-        width, height = self.size
-        self.place(
-            self.scale,
-            left + side + 6,
-            bottom,
-            width - left - side - 13,
-            height - bottom - side + 13,
-        )
-        self.scale.set_position(self.scale.get_position().shrunk(0.7, 1))
-        bands = np.arange(len(levels))
-        self._ground.append(self.scale.pcolormesh([0, 1], bands, colours[:, None]))
-        self._ground.append(self.scale.text(0.5, 1.01, "F", transform=self.scale.transAxes,
-                                            ha="center", va="bottom", fontsize=9))  # fmt: skip
-        self.scale.set_ylim(0, bands[-1])
-        set_ticks(self.scale.yaxis, ticks)

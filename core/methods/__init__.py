@@ -1,20 +1,26 @@
-"""The methods, one to a file. The paper's six come first."""
+"""The methods, one to a file."""
 
 from importlib import import_module
 
+from core.i18n import later
 from core.methods.method import Method
 
-__all__ = ["METHODS", "Method"]
+__all__ = ["FAMILIES", "METHODS", "Method"]
 
-_FILES = (
-    "steepest_descent",
-    "newton",
-    "conjugate_gradient",
-    "lms",
-    "backprop",
-    "levenberg_marquardt",
-)
-
-METHODS: dict[str, Method] = {
-    method.key: method for method in (import_module(f"{__name__}.{file}").METHOD for file in _FILES)
+_FILES = {
+    later("In the paper"): (
+        "steepest_descent",
+        "newton",
+        "conjugate_gradient",
+        "lms",
+        "backprop",
+        "levenberg_marquardt",
+    ),
+    later("Global search"): ("annealing", "differential_evolution"),
 }
+
+FAMILIES: dict[str, list[Method]] = {
+    family: [import_module(f"{__name__}.{file}").METHOD for file in files]
+    for family, files in _FILES.items()
+}
+METHODS = {method.key: method for methods in FAMILIES.values() for method in methods}

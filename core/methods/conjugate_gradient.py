@@ -102,4 +102,5 @@ METHOD = Method(
     step=step,
     prepare=_prepare,
     columns=("alpha", "beta"),
+    thorough_starts=16_384,
 )

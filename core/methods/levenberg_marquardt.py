@@ -5,7 +5,7 @@ same J. An iteration is an accepted step.
 """
 
 from core.algebra import add_scaled, copy, solve_damped
-from core.compiled import Matrix, Struct, Vector, kernel
+from core.compiled import Matrix, Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, needs_matrix, needs_residuals
 from core.methods.run_state import RUNNING, STALLED, RunState, value_at
@@ -32,12 +32,16 @@ def begin(run: RunState, own: Marquardt) -> None:
     own.mu = own.first_mu
 
 
-@kernel
-def step(run: RunState, own: Marquardt) -> int:
+@helper
+def damped_step(run: RunState, own: Marquardt) -> int:
     problem, size = run.objective, run.size
-    problem.gauss_newton(problem, run.x, own.jtj)
+    if problem.residual_scale:
+        problem.gauss_newton(problem, run.x, own.jtj)
+    else:
+        # Only a global search's polish gets here: Marquardt's damping of Newton's method.
+        problem.hessian(problem, run.x, own.jtj)
     for i in range(size):
-        own.jte[i] = run.gradient[i] / (2 * problem.residual_scale)
+        own.jte[i] = run.gradient[i] / (2 * problem.residual_scale or 1.0)
     while own.mu <= own.mu_max and not problem.halted:
         if solve_damped(own.jtj, own.mu, own.jte, own.uphill, own.factor, size):
             add_scaled(own.trial, run.x, -1.0, own.uphill, size)
@@ -47,6 +51,11 @@ def step(run: RunState, own: Marquardt) -> int:
                 return RUNNING
         own.mu *= own.theta
     return STALLED
+
+
+@kernel
+def step(run: RunState, own: Marquardt) -> int:
+    return damped_step(run, own)
 
 
 METHOD = Method(
@@ -69,7 +78,8 @@ METHOD = Method(
     state=Marquardt,
     begin=begin,
     step=step,
-    prepare=lambda problem, settings: {"first_mu": settings["mu"]},
+    renamed={"mu": "first_mu"},
     needs=(needs_residuals, needs_matrix),
     columns=("mu",),
+    thorough_starts=65_536,
 )  # fmt: skip

@@ -1,7 +1,7 @@
 """What a method declares."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -71,6 +71,8 @@ class Method:
     # gets zeros, a number per free parameter or per pair of them, unless `prepare` gives it.
     state: type[Struct]
     step: Kernel[..., int]
+    # For a parameter whose field has another name.
+    renamed: Mapping[str, str] = field(default_factory=dict)
     # Resets the memory, once the start has been evaluated.
     begin: Kernel[..., None] = begin_nothing
     prepare: Callable[[Problem, Settings], dict[str, Any]] = lambda problem, settings: {}
@@ -79,6 +81,9 @@ class Method:
     columns: tuple[str, ...] = ()
     # On a quadratic, the fixed rate above which these settings diverge, where there is one.
     rate_limit: Callable[[Problem, Settings], float | None] = lambda problem, settings: None
+    # How many starts it can take in a second or so on a small problem. None for a slow method,
+    # which needs very many cheap iterations.
+    thorough_starts: int | None = None
 
     @property
     def all_parameters(self) -> tuple[Parameter, ...]:
@@ -95,14 +100,26 @@ class Method:
         is_bowl = problem.is_quadratic and problem.eigenvalues[-1] > 0
         return self.rate_limit(problem, settings) if is_bowl else None
 
+    def is_unstable(self, problem: Problem, settings: Settings) -> bool:
+        limit = self.stability_limit(problem, settings)
+        return limit is not None and bool(settings["rate"] > limit * (1 + 1e-9))
+
+    def field_of(self, key: str) -> str | None:
+        """The field of `state` that holds a setting, if one does."""
+        name = self.renamed.get(key, key)
+        return name if name in self.state.fields else None
+
+    def slot_of(self, key: str) -> int:
+        return self.state.fields[self.renamed.get(key, key)].slot
+
     def new_state(self, problem: Problem, settings: Settings) -> Struct:
         values: dict[str, Any] = {
-            parameter.key: parameter.encode(settings[parameter.key])
+            name: parameter.encode(settings[parameter.key])
             for parameter in self.parameters
-            if parameter.key in self.state.fields and settings[parameter.key] is not None
+            if (name := self.field_of(parameter.key)) and settings[parameter.key] is not None
         }
         values |= self.prepare(problem, settings)
-        for name, field in self.state.fields.items():
-            if field.is_array and name not in values:
-                values[name] = np.zeros((problem.size,) * (1 + field.is_matrix))
+        for name, declared in self.state.fields.items():
+            if declared.is_array and name not in values:
+                values[name] = np.zeros((problem.size,) * (1 + declared.is_matrix))
         return self.state(**values)

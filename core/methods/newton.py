@@ -34,4 +34,5 @@ METHOD = Method(
     step=step,
     prepare=lambda problem, settings: {"pivots": np.zeros(problem.size, np.int64)},
     needs=(needs_matrix,),
+    thorough_starts=65_536,
 )

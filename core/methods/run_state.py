@@ -42,6 +42,8 @@ class RunState(Struct):
     # every how many iterations the whole problem is worth evaluating.
     pattern_error: float
     log_period: int
+    # A global search sets this while a small gradient is no reason to stop.
+    searching: int
 
     # NaN turns a test off.
     goal: float

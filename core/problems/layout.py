@@ -1,5 +1,6 @@
 """Where each weight of a layered network sits, and what it is called."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 
@@ -46,9 +47,9 @@ class Layout:
     def layer_of(self, unit: int) -> int:
         return int(np.searchsorted(self.first, unit, "right")) - 1
 
-    def nguyen_widrow(self, seed: int) -> Vector:
+    def nguyen_widrow(self, seeds: Sequence[int]) -> Vector:
         """Hidden rows get a random direction and length 0.7 · S^(1/R); the last layer is small."""
-        random = np.random.default_rng(seed)
+        random = np.random.default_rng(seeds)
         parts = []
         for below, size in pairwise(self.layers[:-1]):
             length = 0.7 * size ** (1 / below)

@@ -1,6 +1,6 @@
 """A fully connected network of any layers, with any of its weights free."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
 from typing import Self
 
@@ -127,7 +127,7 @@ class Network(Problem):
             patterns=patterns,
             cost_in_patterns=patterns,
             gauss_newton=curvature.gauss_newton,
-            residual_scale=whole_scale,
+            residual_scale=whole_scale * self.has_residuals,
             depth=len(self.transfer),
             first=layout.first,
             transfer=np.array([0, *map(TRANSFERS.index, self.transfer)], np.int64),
@@ -163,8 +163,22 @@ class Network(Problem):
         return self.edited(weights=weights)
 
     def default_start(self, seed: int) -> Vector:
-        weights = self.layout.nguyen_widrow(seed) if self.weights is None else self.weights
-        return weights[self.places]
+        return self.fresh_start([seed]) if self.weights is None else self.weights[self.places]
+
+    def fresh_start(self, seeds: Sequence[int]) -> Vector:
+        return self.layout.nguyen_widrow(seeds)[self.places]
+
+    def fingerprint(self, x: Vector) -> Vector:
+        """Its response between the patterns, which no swap of neurons or flip of signs changes.
+
+        With two free weights, such twins are separate places on the map, and stay apart.
+        """
+        return x if self.size <= 2 else self._probe(x).ravel()
+
+    def _probe(self, x: Vector) -> Matrix:
+        random = np.random.default_rng(0)
+        first, second = self.inputs[random.integers(len(self.inputs), size=(2, 16))]
+        return self.response(x, first + random.random((16, 1)) * (second - first))
 
     def default_range(self, name: str) -> tuple[float, float]:
         return (-2.0, 2.0) if self.is_quadratic else (-15.0, 15.0)

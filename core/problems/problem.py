@@ -11,8 +11,6 @@ from core.parameters import Parameter
 from core.problems.objective import Objective, evaluate_all
 from core.section import Section
 
-FLAT_RATIO = 1e-6
-
 
 class Problem(ABC):
     """A performance surface, built from its section of a lab file and never changed after."""
@@ -69,9 +67,16 @@ class Problem(ABC):
     def default_range(self, name: str) -> tuple[float, float]:
         """What a map shows of one parameter."""
 
-    def anchor(self, seed: int) -> Vector:
-        """The point through which a map slices, when more than two parameters are free."""
-        return self.default_start(seed) if self.optimum is None else self.optimum
+    def anchor(self, start: Vector, seed: int) -> Vector:
+        """The point through which a map slices, when more than two parameters are free.
+
+        On a quadratic it is the minimum nearest the start, which is where descent ends.
+        """
+        if self.optimum is None:
+            return self.default_start(seed)
+        return np.asarray(
+            start + np.linalg.lstsq(self.hessian(start), -self.gradient(start), 1e-13)[0]
+        )
 
     def coefficient_symbols(self) -> list[str]:
         """The numbers, beyond `parameters`, that define it and can be edited one by one."""
@@ -82,6 +87,10 @@ class Problem(ABC):
 
     def with_coefficient(self, index: int, value: float) -> Self:
         raise NotImplementedError
+
+    def fingerprint(self, x: Vector) -> Vector:
+        """Numbers that are the same for equivalent points, and differ for others."""
+        return x
 
     def pattern_inputs(self) -> Matrix:
         """Where it is a quadratic with patterns: rows z, in order, whose error has Hessian zzᵀ."""

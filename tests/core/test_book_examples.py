@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.endings import classify
+from core.stationary import classify
 from tests.oracles import (
     LOCAL_MINIMUM,
     begin,

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
-from core.endings import classify
+from core.stationary import classify
 from tests.oracles import GLOBAL_MINIMUM, LOCAL_MINIMUM, begin, finish, paper_network
 
 NETWORK = paper_network()

@@ -1,0 +1,82 @@
+"""A multi-start as CSV and as JSON."""
+
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from core.endings import STOP_KEYS
+from core.export.csvfile import Dialect, write_numbers, write_rows
+from core.multistart.findings import Findings
+from core.multistart.survey import Outcome
+
+_PLACES = {"minimum": "minima", "plateau": "plateaus", "saddle": "saddles", "maximum": "maxima"}
+_OTHERS = ("unfinished", "diverged", "singular", "elsewhere")
+
+
+def write_starts(findings: Findings, index: int, dialect: Dialect, path: Path) -> None:
+    """A row per finished start. `outcome` is a row of the outcomes' file."""
+    survey, names = findings.surveys[index], findings.experiment.problem.names
+    done = np.flatnonzero(survey.outcome_of >= 0)
+    columns = survey.starts, survey.ends, survey.values, survey.iterations, survey.evaluations
+    rows = np.column_stack([done + 1, *(c[done] for c in columns), survey.outcome_of[done] + 1])
+    header = ["start", *(f"{side}_{name}" for side in ("start", "end") for name in names)]
+    header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
+    kinds = [outcome.landing.kind for outcome in survey.outcomes]
+    stops = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
+    words = (kinds, survey.outcome_of[done]), (stops, survey.stops[done])
+    write_numbers(path, header, rows.astype(float, copy=False), dialect, words)
+
+
+def write_outcomes(findings: Findings, index: int, dialect: Dialect, path: Path) -> None:
+    survey = findings.surveys[index]
+    rows: list[list[object]] = [
+        ["outcome", "kind", "best", "value", "count", "share", "median_iterations"]
+    ]
+    rows[0] += ["median_evaluations", *findings.experiment.problem.names]
+    for number, outcome in enumerate(survey.outcomes):
+        one, entry = outcome.landing, findings.entries[findings.entry_of[index][number]]
+        value, *point = (
+            (one.value, *one.point) if one.is_stationary else [None] * (len(one.point) + 1)
+        )
+        rows.append(
+            [
+                *(number + 1, one.kind, int(entry.is_best), value),
+                *(outcome.count, outcome.count / survey.finished),
+                *(outcome.median_iterations, outcome.median_evaluations, *point),
+            ]
+        )
+    write_rows(path, rows, dialect)
+
+
+def as_json(findings: Findings, index: int) -> dict[str, Any]:
+    survey = findings.surveys[index]
+    ended = (one.landing for one in survey.outcomes if one.landing.kind != "diverged")
+    best = min(ended, key=lambda one: one.value, default=None)
+    return {
+        "name": findings.experiment.multistart_names()[index],
+        "method": survey.spec.method_key,
+        "starts": len(survey.starts),
+        "seconds": survey.seconds,
+        "best": {"value": best and best.value, "point": best and best.point.tolist()},
+        "success": findings.success(index),
+        "mean_evaluations": survey.mean_evaluations,
+        **{
+            key: [_place(one) for one in survey.outcomes if one.landing.kind == kind]
+            for kind, key in _PLACES.items()
+        },
+        **{
+            kind: sum(one.count for one in survey.outcomes if one.landing.kind == kind)
+            for kind in _OTHERS
+        },
+    }
+
+
+def _place(outcome: Outcome) -> dict[str, Any]:
+    return {
+        "value": outcome.landing.value,
+        "point": outcome.landing.point.tolist(),
+        "count": outcome.count,
+        "median_iterations": outcome.median_iterations,
+        "median_evaluations": outcome.median_evaluations,
+    }

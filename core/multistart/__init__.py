@@ -1,0 +1,1 @@
+"""Many starts of one method: where each ends, and what the distinct outcomes are."""

@@ -1,0 +1,56 @@
+"""Brings a run back to any iteration, with everything that its method had in memory then."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from core.compiled import Struct
+from core.engine import advance, new_state, restart
+from core.lab import Experiment
+from core.methods.run_state import RUNNING, RunState
+
+MOST_CHECKPOINTS = 24
+CHECKPOINT_SECONDS = 0.002
+
+
+def _memory(*structs: Struct) -> list[Any]:
+    held = (value for struct in structs for value in (struct.slots, *struct.referents.values()))
+    return [value for value in held if isinstance(value, np.ndarray)]
+
+
+class Replay:
+    """The engine runs again from the nearest checkpoint, and repeats itself exactly."""
+
+    def __init__(self, experiment: Experiment, index: int, seed: int) -> None:
+        run = experiment.runs[index]
+        self.state = new_state(experiment.problem, run.method, run.settings, seed)
+        restart(self.state, np.array(experiment.start_of(run, seed)))
+        advance(self.state, 1)
+        self._checkpoints: dict[int, list[Any]] = {}
+        self._steps = 1
+        self._keep()
+
+    def _keep(self) -> None:
+        if len(self._checkpoints) >= MOST_CHECKPOINTS:
+            self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
+            self._steps *= 2
+        memory = _memory(self.state, self.state.own)
+        self._checkpoints[self.state.iteration] = [array.copy() for array in memory]
+
+    def at(self, iteration: int) -> RunState:
+        """The state after so many updates, or at the run's end. It is valid until the next call."""
+        state, nearest = self.state, max(k for k in self._checkpoints if k <= iteration)
+        if not nearest <= state.iteration <= iteration or state.stop != RUNNING:
+            for array, kept in zip(
+                _memory(state, state.own), self._checkpoints[nearest], strict=True
+            ):
+                array[...] = kept
+        while state.iteration < iteration and state.stop == RUNNING:
+            began, steps = time.perf_counter(), min(self._steps, iteration - state.iteration)
+            advance(state, steps)
+            if steps == self._steps and time.perf_counter() - began < CHECKPOINT_SECONDS:
+                self._steps *= 2
+            elif steps == self._steps and state.stop == RUNNING:
+                self._keep()
+        return state
