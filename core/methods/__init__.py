@@ -13,6 +13,14 @@ _FILES = (
     "lms",
     "backprop",
     "levenberg_marquardt",
+    "momentum",
+    "variable_rate",
+    "adagrad",
+    "rmsprop",
+    "adam",
+    "rprop",
+    "bfgs",
+    "scaled_conjugate_gradient",
 )
 
 METHODS: dict[str, Method] = {

@@ -1,0 +1,29 @@
+"""AdaGrad (Duchi, Hazan and Singer, 2011), for each parameter:
+
+s ← s + g²,  x ← x − α g / (√s + ε)
+"""
+
+from core.compiled import kernel
+from core.i18n import later
+from core.methods.adaptive import GUARD, Adaptive, begin, descend
+from core.methods.method import Method, learning_rate
+from core.methods.run_state import RUNNING, RunState
+
+
+@kernel
+def step(run: RunState, own: Adaptive) -> int:
+    for i in range(run.size):
+        g = run.gradient[i]
+        own.squares[i] += g * g
+        descend(run, own, i, g, own.squares[i])
+    return RUNNING
+
+
+METHOD = Method(
+    key="adagrad",
+    title=later("AdaGrad"),
+    parameters=(learning_rate(0.25), GUARD),
+    state=Adaptive,
+    begin=begin,
+    step=step,
+)

@@ -1,0 +1,60 @@
+"""Momentum (Hagan et al., eq. 12.9):  Δx ← γ Δx − (1 − γ) α g,  x ← x + Δx"""
+
+from core.algebra import add_scaled, fill
+from core.compiled import Struct, Vector, helper, kernel
+from core.i18n import later
+from core.methods.method import Method, learning_rate
+from core.methods.run_state import RUNNING, RunState
+from core.methods.stability import batch_limit
+from core.parameters import Number, Settings
+from core.problems import Problem
+
+
+class Momentum(Struct):
+    rate: float
+    gamma: float
+    change: Vector
+
+
+@helper
+def smooth_change(run: RunState, change: Vector, alpha: float, gamma: float) -> None:
+    for i in range(run.size):
+        # Without momentum the last change is forgotten even if it was not finite.
+        kept = gamma * change[i] if gamma else 0.0
+        change[i] = kept - (1 - gamma) * alpha * run.gradient[i]
+
+
+@kernel
+def begin(run: RunState, own: Momentum) -> None:
+    fill(own.change, 0.0, run.size)
+
+
+@kernel
+def step(run: RunState, own: Momentum) -> int:
+    smooth_change(run, own.change, own.rate, own.gamma)
+    add_scaled(run.x, run.x, 1.0, own.change, run.size)
+    return RUNNING
+
+
+def momentum_coefficient(default: float) -> Number:
+    return Number(
+        "gamma", later("Momentum"), default, symbol="γ", low=0, high=0.999, step=0.05,
+        help=later("How much of the last change is kept in the next one."),
+    )  # fmt: skip
+
+
+def _rate_limit(problem: Problem, settings: Settings) -> float:
+    """Where a root of z² − (1 + γ − (1 − γ) α λmax) z + γ reaches −1."""
+    gamma: float = settings["gamma"]
+    return batch_limit(problem) * (1 + gamma) / (1 - gamma)
+
+
+METHOD = Method(
+    key="momentum",
+    title=later("Momentum"),
+    parameters=(learning_rate(0.05), momentum_coefficient(0.95)),
+    state=Momentum,
+    begin=begin,
+    step=step,
+    rate_limit=_rate_limit,
+)

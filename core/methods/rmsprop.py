@@ -1,0 +1,33 @@
+"""RMSProp (Tieleman and Hinton, 2012), for each parameter:
+
+s ← ρ s + (1 − ρ) g²,  x ← x − α g / (√s + ε)
+"""
+
+from core.compiled import kernel
+from core.i18n import later
+from core.methods.adaptive import GUARD, Adaptive, begin, descend, square_memory
+from core.methods.method import Method, learning_rate
+from core.methods.run_state import RUNNING, RunState
+
+
+class RMSProp(Adaptive):
+    rho: float
+
+
+@kernel
+def step(run: RunState, own: RMSProp) -> int:
+    for i in range(run.size):
+        g = run.gradient[i]
+        own.squares[i] = own.rho * own.squares[i] + (1 - own.rho) * g * g
+        descend(run, own, i, g, own.squares[i])
+    return RUNNING
+
+
+METHOD = Method(
+    key="rmsprop",
+    title=later("RMSProp"),
+    parameters=(learning_rate(0.01), square_memory("rho", 0.9, "ρ"), GUARD),
+    state=RMSProp,
+    begin=begin,
+    step=step,
+)

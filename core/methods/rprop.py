@@ -1,0 +1,82 @@
+"""Rprop (Riedmiller and Braun, 1993). Each parameter has its own step size Δ.
+
+g kept its sign:     Δ ← min(η⁺Δ, Δmax),  x ← x − sign(g) Δ
+g changed its sign:  Δ ← max(η⁻Δ, Δmin),  undo the last change, and remember g as 0
+either one is 0:                          x ← x − sign(g) Δ
+"""
+
+import numpy as np
+
+from core.algebra import fill
+from core.compiled import Struct, Vector, kernel
+from core.i18n import later
+from core.methods.method import Method
+from core.methods.run_state import RUNNING, RunState
+from core.parameters import Number
+
+
+class Rprop(Struct):
+    first_step: float
+    eta_plus: float
+    eta_minus: float
+    step_min: float
+    step_max: float
+    steps: Vector
+    # Of the gradient last remembered. Signs, since a product of tiny gradients would underflow.
+    signs: Vector
+    change: Vector
+
+
+@kernel
+def begin(run: RunState, own: Rprop) -> None:
+    fill(own.steps, own.first_step, run.size)
+    fill(own.signs, 0.0, run.size)
+    fill(own.change, 0.0, run.size)
+
+
+@kernel
+def step(run: RunState, own: Rprop) -> int:
+    for i in range(run.size):
+        sign = np.sign(run.gradient[i])
+        if sign * own.signs[i] < 0:
+            own.steps[i] = max(own.eta_minus * own.steps[i], own.step_min)
+            own.change[i], own.signs[i] = -own.change[i], 0.0
+        else:
+            if sign * own.signs[i] > 0:
+                own.steps[i] = min(own.eta_plus * own.steps[i], own.step_max)
+            own.change[i], own.signs[i] = -sign * own.steps[i], sign
+        run.x[i] += own.change[i]
+    return RUNNING
+
+
+METHOD = Method(
+    key="rprop",
+    title=later("Rprop"),
+    parameters=(
+        Number(
+            "first_step", later("First step"), 0.1, symbol="Δ₀", low=0, low_excluded=True,
+            log=True, help=later("Every parameter's step size at the start."),
+        ),
+        Number(
+            "eta_plus", later("Growth factor"), 1.2, symbol="η⁺", low=1, high=100, step=0.05,
+            help=later("A step size is multiplied by this while its gradient keeps its sign."),
+        ),
+        Number(
+            "eta_minus", later("Shrink factor"), 0.5, symbol="η⁻", low=0, low_excluded=True,
+            high=1, step=0.05,
+            help=later("A step size is multiplied by this when its gradient changes sign."),
+        ),
+        # The authors' 1e-6 is too coarse for the gradient to reach its default tolerance.
+        Number(
+            "step_min", later("Smallest step"), 1e-12, low=0, low_excluded=True, log=True,
+            help=later("No step size shrinks below this."),
+        ),
+        Number(
+            "step_max", later("Largest step"), 50.0, low=0, low_excluded=True, log=True,
+            help=later("No step size grows above this."),
+        ),
+    ),
+    state=Rprop,
+    begin=begin,
+    step=step,
+)  # fmt: skip

@@ -1,0 +1,84 @@
+"""Variable learning rate (Hagan et al., p. 12-12):  try Δx ← γ Δx − (1 − γ) α g
+
+F rises by more than the fraction ζ:  discard the step, α ← ρα, and set γ to 0.
+F falls:                              keep the step,    α ← ηα, and restore γ.
+F rises by less:                      keep the step and α,      and restore γ.
+
+A discarded step counts as an iteration.
+"""
+
+import math
+
+from core.algebra import add_scaled, copy, fill
+from core.compiled import Vector, kernel
+from core.i18n import later
+from core.methods.method import Method, learning_rate
+from core.methods.momentum import Momentum, momentum_coefficient, smooth_change
+from core.methods.run_state import RUNNING, RunState, value_at
+from core.parameters import Number
+
+# Keeps α finite, since no multiplying by ρ would bring it back from infinity.
+LARGEST_ALPHA = 1e300
+
+
+class VariableRate(Momentum):
+    eta: float
+    rho: float
+    zeta: float
+    # α and γ for the coming step.
+    alpha: float
+    momentum: float
+    # The step last tried, x + change.
+    trial: Vector
+    trial_value: float
+    accepted: float
+
+
+@kernel
+def begin(run: RunState, own: VariableRate) -> None:
+    own.alpha, own.momentum = own.rate, own.gamma
+    own.trial_value = own.accepted = math.nan
+    fill(own.change, 0.0, run.size)
+
+
+@kernel
+def step(run: RunState, own: VariableRate) -> int:
+    smooth_change(run, own.change, own.alpha, own.momentum)
+    add_scaled(own.trial, run.x, 1.0, own.change, run.size)
+    own.trial_value = value_at(run, own.trial)
+    # The book's F is never negative; a formula's can be.
+    own.accepted = 1.0 if own.trial_value <= run.value + own.zeta * abs(run.value) else 0.0
+    if own.accepted:
+        copy(run.x, own.trial, run.size)
+        own.momentum = own.gamma
+        if own.trial_value < run.value:
+            own.alpha = min(own.eta * own.alpha, LARGEST_ALPHA)
+    else:
+        own.alpha, own.momentum = own.rho * own.alpha, 0.0
+    return RUNNING
+
+
+METHOD = Method(
+    key="variable-rate",
+    title=later("Variable learning rate"),
+    parameters=(
+        learning_rate(0.25),
+        momentum_coefficient(0.8),
+        Number(
+            "eta", later("Growth factor"), 1.05, symbol="η", low=1, high=100, step=0.05,
+            help=later("The rate is multiplied by this after a step that lowers F."),
+        ),
+        Number(
+            "rho", later("Shrink factor"), 0.7, symbol="ρ", low=0, low_excluded=True, high=1,
+            step=0.05, help=later("The rate is multiplied by this after a discarded step."),
+        ),
+        Number(
+            "zeta", later("Allowed rise"), 0.04, symbol="ζ", low=0, high=100, step=0.01,
+            help=later("A step that raises F by more than this fraction is discarded."),
+        ),
+    ),
+    state=VariableRate,
+    begin=begin,
+    step=step,
+    columns=("alpha", "momentum", "trial_value", "accepted"),
+)  # fmt: skip
