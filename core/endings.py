@@ -40,6 +40,7 @@ _REASONS = {
     "gradient": later("gradient nearly zero"),
     "pattern-error": later("one pattern had almost no error"),
     "stalled": later("no step can lower F"),
+    "edge": later("at the edge of where F is defined"),
     "singular": later("singular Hessian: Newton has no step"),
     "cancelled": later("stopped before the end"),
     "falling": later("iteration limit: F was still falling"),
@@ -61,7 +62,7 @@ class Ending:
     stop: str
     # One of SHAPES, where the run ended at a stationary point.
     shape: str = ""
-    # For `diverged` and `max-iterations`, a key of _REASONS.
+    # For `diverged`, `max-iterations` and some `stalled`, a key of _REASONS.
     cause: str = ""
     limit: float = math.nan
 
@@ -86,6 +87,8 @@ def ending_of(run: Run) -> Ending:
             np.isnan(trace.rows[-1, 1:3]).any() and np.abs(trace.points[-1]).max() < 1e50
         )
         return Ending(stop, cause="undefined" if undefined else "overflow")
+    if stop == "stalled" and _at_edge(run):
+        return Ending(stop, cause="edge")
     if stop in ("gradient", "stalled", "goal"):
         end = trace.points[-1]
         shape, settled = classify(run.problem, end)
@@ -93,6 +96,13 @@ def ending_of(run: Run) -> Ending:
         if stop != "goal" or np.linalg.norm(settled - end) < 0.02 * (1 + np.linalg.norm(end)):
             return Ending(stop, shape)
     return Ending(stop)
+
+
+def _at_edge(run: Run) -> bool:
+    """Whether F is undefined just downhill. The Hessian there would pass for a plateau's."""
+    x = run.state.x
+    beyond = x - 1e-9 * (1 + np.abs(x)) * np.sign(run.state.gradient)
+    return bool(np.isnan(run.problem.values(beyond[None])[0]))
 
 
 def can_classify(problem: Problem) -> bool:

@@ -1,0 +1,101 @@
+"""A formula as a graph of operations, in which equal parts are one node and constants are folded.
+
+A node is known by its position, and comes after its operands, so no pass needs recursion.
+"""
+
+import math
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from core.problems.interpreter import ADD, DIVIDE, MULTIPLY, NEGATE, POWER, SUBTRACT, operate
+
+VARIABLE, CONSTANT = -2, -1
+# Every graph begins with these nodes.
+X1, X2, ZERO, ONE = range(4)
+# Whole powers up to this become multiplications.
+MAX_MULTIPLIED_POWER = 16
+
+
+class Node(NamedTuple):
+    operation: int
+    # An operation on one operand reads ZERO as its second.
+    a: int = ZERO
+    b: int = ZERO
+    # A constant's value, or which variable it is.
+    number: float = 0.0
+
+
+class Graph:
+    def __init__(self) -> None:
+        self.nodes = [Node(VARIABLE), Node(VARIABLE, number=1.0)]
+        self.nodes += [Node(CONSTANT), Node(CONSTANT, number=1.0)]
+        self._positions = {node: position for position, node in enumerate(self.nodes)}
+
+    def _add(self, node: Node) -> int:
+        if node not in self._positions:
+            self._positions[node] = len(self.nodes)
+            self.nodes.append(node)
+        return self._positions[node]
+
+    def constant(self, number: float) -> int:
+        return self._add(Node(CONSTANT, number=float(number)))
+
+    def number(self, node: int) -> float | None:
+        """Its value, if it is a constant."""
+        return self.nodes[node].number if self.nodes[node].operation == CONSTANT else None
+
+    def apply(self, operation: int, a: int, b: int = ZERO) -> int:
+        left, right = self.number(a), self.number(b)
+        if left is not None and right is not None:
+            with np.errstate(all="ignore"):
+                return self.constant(operate(operation, left, right))
+        if operation in (ADD, MULTIPLY):
+            a, b = max(a, b), min(a, b)
+            neutral = ZERO if operation == ADD else ONE
+            if neutral in (a, b):
+                return b if a == neutral else a
+        if (operation, b) in ((SUBTRACT, ZERO), (DIVIDE, ONE)):
+            return a
+        if (
+            operation == POWER
+            and right
+            and right.is_integer()
+            and abs(right) <= MAX_MULTIPLIED_POWER
+        ):
+            product = self._multiplied(a, int(abs(right)))
+            return product if right > 0 else self.apply(DIVIDE, ONE, product)
+        return self._add(Node(operation, a, b))
+
+    def _multiplied(self, base: int, times: int) -> int:
+        if times == 1:
+            return base
+        half = self._multiplied(base, times // 2)
+        square = self.apply(MULTIPLY, half, half)
+        return self.apply(MULTIPLY, square, base) if times % 2 else square
+
+    def needed_by(self, roots: Iterable[int]) -> list[int]:
+        """These nodes and all that they read, each after its operands."""
+        needed = set(roots)
+        for position in range(max(needed), -1, -1):
+            if position in needed:
+                needed.update((self.nodes[position].a, self.nodes[position].b))
+        return sorted(needed)
+
+    def degree(self, root: int) -> float:
+        """As a polynomial, as written: nothing is cancelled. Infinite if it is not one."""
+        degrees: dict[int, float] = {ZERO: 0}
+        for position in self.needed_by([root]):
+            operation, a, b, _ = self.nodes[position]
+            if operation in (VARIABLE, CONSTANT):
+                degrees[position] = operation == VARIABLE
+            elif operation in (ADD, SUBTRACT, NEGATE):
+                degrees[position] = max(degrees[a], degrees[b])
+            elif operation == MULTIPLY or (operation == DIVIDE and degrees[b] == 0):
+                degrees[position] = degrees[a] + degrees[b]
+            elif operation == POWER and b == ZERO and degrees[a] < math.inf:
+                degrees[position] = 0
+            else:
+                degrees[position] = math.inf
+        return degrees[root]
