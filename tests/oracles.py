@@ -25,6 +25,10 @@ def quadratic(a, d=None, c=None):
     return build("quadratic", A=a, d=d, c=c)
 
 
+def formula(text):
+    return read_problem(Section({"kind": "formula", "formula": text}))
+
+
 def paper_network(free=("w1_1_1", "w2_1_1"), **keys):
     shape = {"layers": [1, 2, 1], "transfer": ["logsig", "logsig"], "weights": PAPER_WEIGHTS}
     return build("network", **shape, free=free, inputs=PAPER_INPUTS, **keys)

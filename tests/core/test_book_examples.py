@@ -10,6 +10,7 @@ from tests.oracles import (
     begin,
     build,
     finish,
+    formula,
     linear_neuron,
     paper_network,
     quadratic,
@@ -20,6 +21,8 @@ ELLIPSE, ELLIPSE_START = quadratic([[2, 1], [1, 2]]), (0.8, -0.25)
 NARROW = quadratic([[2, 0], [0, 50]])
 P9_1 = quadratic([[10, -6], [-6, 10]], [4, 4])
 FRUIT = linear_neuron([[1, -1, -1], [1, 1, -1]], [-1, 1], bias=False)
+QUARTIC = formula("(x2 - x1)^4 + 8 x1 x2 - x1 + x2 + 3")
+LOCAL, SADDLE, GLOBAL = -0.4187827176417, -0.1347972182027, 0.5535799358444
 PREDICTOR = quadratic([[6, -2], [-2, 6]], [2, 2], 3)
 
 
@@ -45,6 +48,44 @@ def test_eqs_8_52_to_8_59_shapes(a, eigenvalues, shape):
     same(quadratic(a).eigenvalues, eigenvalues)
     assert classify(quadratic(a), np.array([0.01, 0.02]))[0] == shape
     assert (quadratic(a).optimum is None) == (shape == "saddle")
+
+
+def stationary_point(problem, start):
+    return take_steps(problem, "newton", start, 12).points[-1]
+
+
+@pytest.mark.parametrize(
+    ("near", "x", "value"),
+    [(-1.1, -1.061802821343, 2.452187748061), (1.1, 1.097556281918, 1.372212122358)],
+)
+def test_eq_8_17_scalar_minima(near, x, value):
+    # The y² gives Newton a Hessian that is not singular.
+    problem = formula("3x^4 - 7x^2 - x/2 + 6 + y^2")
+    point = stationary_point(problem, (near, 0))
+    same([*point, *problem.values(point[None])], [x, 0, value])
+
+
+def test_p8_4_stationary_points():
+    problem, points = formula("x^4 - (2/3)x^3 - 2x^2 + 2x + 4"), [(-1, 0), (0.5, 0), (1, 0)]
+    same([problem.gradient(point) for point in points], np.zeros((3, 2)))
+    same([problem.hessian(point)[0, 0] for point in points], [12, -3, 4])
+    same(problem.values(np.array(points))[::2], [5 / 3, 13 / 3])
+
+
+@pytest.mark.parametrize(
+    ("x", "value", "diagonal", "eigenvalues", "shape"),
+    [
+        (LOCAL, 2.926658218081, 8.418190300576, [8, 8.836380601152], "minimum"),
+        (SADDLE, 3.129514667163, 0.8721739216892, [-6.255652156622, 8], "saddle"),
+        (GLOBAL, 0.9438271147555, 14.70963577773, [8, 21.41927155547], "minimum"),
+    ],
+)
+def test_p8_5_quartic(x, value, diagonal, eigenvalues, shape):
+    point = stationary_point(QUARTIC, np.round([x, -x], 2))
+    same([*point, *QUARTIC.values(point[None])], [x, -x, value])
+    same(QUARTIC.hessian(point), [[diagonal, 8 - diagonal], [8 - diagonal, diagonal]])
+    same(np.linalg.eigvalsh(QUARTIC.hessian(point)), eigenvalues)
+    assert classify(QUARTIC, point)[0] == shape
 
 
 def test_p8_6_linear_neuron():
@@ -114,6 +155,23 @@ def test_eq_9_33_line_minimisation():
 
 def test_eq_9_47_newton():
     same(finish(NARROW, "newton", (0.5, 0.5))[0].points, [[0.5, 0.5], [0, 0]])
+
+
+@pytest.mark.parametrize(
+    ("start", "x1", "limit"),
+    [
+        ((1.5, 0), [0.6086956521739, 0.5598243459181, 0.5536744630755, 0.5535799580063], GLOBAL),
+        (
+            (-1.5, 0),
+            [-0.5652173913043, -0.4656763929576, -0.4261947024283, -0.4190195061774],
+            LOCAL,
+        ),
+        ((0.75, 0.75), [-0.125, -0.1346153846154, -0.13479714992, -0.1347972182027], SADDLE),
+    ],
+)
+def test_figs_9_6_to_9_8_newton_on_the_quartic(start, x1, limit):
+    same(take_steps(QUARTIC, "newton", start, 4).points[1:], np.outer(x1, [1, -1]))
+    same(stationary_point(QUARTIC, start), [limit, -limit])
 
 
 def test_eq_9_64_conjugate_gradient():
@@ -187,6 +245,31 @@ def test_chapter_12_performance_surface():
     expected = [0, 0.09342212140342, 0.09343182223281, 1.433574316886, 5.028840369517]
     same(paper_network(error="sum").values(points), expected)
     same(paper_network(("b1_1", "b1_2"), error="sum").values(np.array([[5, -5]])), [0])
+
+
+def test_p12_2_momentum_steadies_an_unstable_rate():
+    points = take_steps(NARROW, "momentum", (0.5, 0.5), 200, rate=0.041, gamma=0.2).points
+    same(points[1:4], [[0.4672, -0.32], [0.42999168, 0.0408], [0.394342561792, 0.046048]])
+    same([*points[200], points[200, 0] / points[199, 0]], [1.249438566575e-08, 0, 0.9160779729361])
+    assert finish(NARROW, "momentum", rate=0.059, gamma=0.2)[1].stop == "gradient"
+    same(finish(NARROW, "momentum", rate=0.061, gamma=0.2)[1].limit, 0.06)
+
+
+def test_p12_3_variable_rate():
+    settings = {"rate": 0.05, "gamma": 0.2, "eta": 1.5, "rho": 0.5, "zeta": 0.05}
+    run = begin(NARROW, "variable-rate", (0.5, 0.5), **settings)
+    for expected in (
+        [-0.04, -1, 0.46, -0.5],
+        [-0.0632, 1.3, 0.3968, 0.8],
+        [-0.0345, 0.9375, 0.4255, 0.4375],
+    ):
+        run.advance(1)
+        same([*run.state.own.change, *run.state.own.trial], expected)
+    same(run.trace.values, [6.5, 6.4616, 6.4616, 4.9662065])
+    same(run.trace.column("trial_value")[1:], [6.4616, 16.15745024, 4.9662065])
+    same(run.trace.column("accepted")[1:], [1, 0, 1])
+    same(run.trace.column("alpha")[1:], [0.075, 0.0375, 0.05625])
+    same(run.trace.column("momentum")[1:], [0.2, 0, 0.2])
 
 
 @pytest.mark.parametrize(

@@ -11,11 +11,12 @@ from numpy.testing import assert_allclose, assert_array_equal
 from core import engine
 from core.endings import ending_of
 from core.methods import METHODS
-from tests.oracles import begin, build, finish, paper_network, quadratic, random_network
+from tests.oracles import begin, build, finish, formula, paper_network, quadratic, random_network
 
 PROBLEMS = {
     "filter": (build("filter"), None),
     "quadratic": (quadratic([[2, 1], [1, 2]], [1, 0]), None),
+    "formula": (formula("log(1 + x^2) + (y - sin(x))^2"), None),
     "network": (paper_network(), (9, 1.1)),
     "linear": (random_network([2, 2], ["purelin"], 150), None),
     "classifier": (random_network([1, 2], ["logsig"], 9, "cross-entropy"), np.zeros(4)),
@@ -45,9 +46,9 @@ EVERY_PAIRING = pytest.mark.parametrize(
         ("steepest-descent", set()),
         ("newton", set()),
         ("conjugate-gradient", set()),
-        ("lms", {"quadratic"}),
-        ("backprop", {"quadratic"}),
-        ("levenberg-marquardt", {"quadratic", "classifier"}),
+        ("lms", {"quadratic", "formula"}),
+        ("backprop", {"quadratic", "formula"}),
+        ("levenberg-marquardt", {"quadratic", "formula", "classifier"}),
     ],
 )
 def test_which_problems_a_method_refuses(method, refused):
@@ -81,6 +82,17 @@ def test_pausing_changes_no_bit(problem, start, method, settings, budget, monkey
         assert other.trace.rows.tobytes() == straight.trace.rows.tobytes()
         assert other.state.evaluations == straight.state.evaluations
         assert other.state.stop == straight.state.stop
+
+
+@EVERY_PAIRING
+def test_a_state_forgets_its_last_run(problem, start, method, settings):
+    fresh = begin(problem, method, start, max_iterations=25, **settings).finish()
+    start = fresh.trace.points[0]
+    used = begin(problem, method, 0.3 - start, max_iterations=25, **settings).finish()
+    used.state.rows = 0
+    engine.restart(used.state, start.copy())
+    assert used.finish().trace.rows.tobytes() == fresh.trace.rows.tobytes()
+    assert used.state.evaluations == fresh.state.evaluations
 
 
 def test_one_step_is_one_update_and_a_finished_run_stays_put():
