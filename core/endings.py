@@ -9,7 +9,7 @@ from core import notation
 from core.engine import Run
 from core.i18n import later, tr
 from core.methods import run_state
-from core.stationary import SHAPE_NAMES, classify
+from core.stationary import SHAPE_NAMES, at_edge, classify
 from core.trace import Trace
 
 STOP_KEYS = {
@@ -29,6 +29,7 @@ _REASONS = {
     "gradient": later("gradient nearly zero"),
     "pattern-error": later("one pattern had almost no error"),
     "stalled": later("no step can lower F"),
+    "edge": later("at the edge of where F is defined"),
     "singular": later("singular Hessian: Newton has no step"),
     "cancelled": later("stopped before the end"),
     "falling": later("iteration limit: F was still falling"),
@@ -47,7 +48,7 @@ class Ending:
     stop: str
     # One of SHAPES, where the run ended at a stationary point.
     shape: str = ""
-    # For `diverged` and `max-iterations`, a key of _REASONS.
+    # For `diverged`, `max-iterations` and some `stalled`, a key of _REASONS.
     cause: str = ""
     limit: float = math.nan
     # A quadratic's plateau is the floor of a valley, every point of it a minimum.
@@ -80,6 +81,8 @@ def ending_of(run: Run) -> Ending:
             np.isnan(trace.rows[-1, 1:3]).any() and np.abs(trace.points[-1]).max() < 1e50
         )
         return Ending(stop, cause="undefined" if undefined else "overflow")
+    if stop == "stalled" and at_edge(run.problem, trace.points[-1:])[0]:
+        return Ending(stop, cause="edge")
     shape = classify(run.problem, trace.points[-1], run.state.stop)[0]
     return Ending(stop, shape, is_quadratic=shape == "plateau" and run.problem.is_quadratic)
 

@@ -53,7 +53,7 @@ def parse_number(text: str, whole: bool = False) -> float | None:
 
 
 def duration(seconds: float) -> str:
-    for unit, size in (("µs", 1e-6), ("ms", 1e-3), ("s", 1)):
+    for unit, size in (("ns", 1e-9), ("µs", 1e-6), ("ms", 1e-3), ("s", 1)):
         if seconds < 999.5 * size:
             return f"{number(seconds / size, 3)} {unit}"
     return f"{seconds / 60:.0f} min"

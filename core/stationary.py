@@ -7,6 +7,7 @@ the sign of rounding, and in a flat basin ends scatter far from the minimum.
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.algebra import copy
 from core.batch import new_ledger, run_each
@@ -54,6 +55,7 @@ class Polisher:
     """For one thread."""
 
     def __init__(self, problem: Problem) -> None:
+        self._problem = problem
         affordable = problem.size * (problem.cost + problem.size**2) <= POLISH_BUDGET
         self._state = new_state(problem, polish.METHOD, polish.SETTINGS, 0) if affordable else None
         hessians_at.load()
@@ -64,6 +66,8 @@ class Polisher:
         resting = np.flatnonzero(np.isin(stops, _AT_REST))
         if self._state is None:
             return result
+        if len(stalled := np.flatnonzero(stops == run_state.STALLED)):
+            resting = np.setdiff1d(resting, stalled[at_edge(self._problem, ends[stalled])])
         most = max(1, 2**20 // self._state.size**2)
         for first in range(0, len(resting), most):
             chosen = resting[first : first + most]
@@ -85,6 +89,16 @@ class Polisher:
         hessians_at(state.objective, ledger.ends, count, np.empty((size, size)), hessians)
         shapes = _shapes(hessians.reshape(count, size, size), ledger.stops, ledger.kept)
         return Polished(shapes, ledger.ends, ledger.values)
+
+
+def at_edge(problem: Problem, ends: Matrix) -> NDArray[np.bool]:
+    """Whether F is undefined just beside each end. The Hessian there would pass for a plateau's."""
+    if problem.is_defined_everywhere:
+        return np.zeros(len(ends), bool)
+    nudges = 1e-9 * np.vstack([np.eye(problem.size), -np.eye(problem.size)])
+    beside = ends[:, None] + nudges * (1 + np.abs(ends[:, None]))
+    values = problem.values(beside.reshape(-1, problem.size)).reshape(len(ends), -1)
+    return np.asarray(np.isnan(values).any(axis=1))
 
 
 def _shapes(hessians: Matrix, stops: Indices, curvatures: Matrix) -> Indices:

@@ -16,6 +16,8 @@ _FILES = {
         "backprop",
         "levenberg_marquardt",
     ),
+    later("With memory"): ("momentum", "variable_rate", "adagrad", "rmsprop", "adam", "rprop"),
+    later("With curvature"): ("bfgs", "scaled_conjugate_gradient"),
     later("Global search"): ("annealing", "differential_evolution"),
 }
 

@@ -33,6 +33,7 @@ class Problem(ABC):
     has_patterns = False
     has_residuals = False
     is_quadratic = False
+    is_defined_everywhere = True
     # Roughly the multiplications in one evaluation of F.
     cost = 1
 
