@@ -14,7 +14,7 @@ from core.comparison import comparison
 from core.errors import InputError
 from core.export import surveys
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, carry_out, plan_folder
+from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder, plan_hand_in
 from core.i18n import set_language, system_language, tr, tr_lab
 from core.multistart.findings import Findings
 from core.multistart.tables import advice, letters, outcome_table
@@ -41,6 +41,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument(
         "--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel")
     )
+    run.add_argument("--report", action="store_true", help=tr("write a PDF report there too"))
     run.add_argument("--json", action="store_true", help=tr("print JSON in place of the table"))
     run.set_defaults(action=_run)
     commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
@@ -73,12 +74,17 @@ def _run(options: argparse.Namespace) -> None:
     if unknown := [name for name in formats if name not in PICTURE_FORMATS]:
         expected = tr("expected one of {options}", options=", ".join(PICTURE_FORMATS))
         raise InputError(f"--figures {quoted(unknown[0])}: {expected}")
-    if formats and options.out is None:
-        raise InputError(tr("--figures needs --out, the folder to write them to"))
+    if (formats or options.report) and options.out is None:
+        option = "--figures" if formats else "--report"
+        raise InputError(tr("{option} needs --out, the folder to write to", option=option))
     book = Workbook(labfile.load(labfile.find_lab(options.lab)))
     if options.out is not None:
         dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-        carry_out(plan_folder(options.out, book, dialect, formats))
+        plan = plan_folder(options.out, book, dialect, formats)
+        if options.report:
+            report = options.out / REPORT
+            plan[report] = plan_hand_in(options.out, book, dialect)[report]
+        carry_out(plan)
     indices = range(len(book.lab.experiments))
     if options.json:
         # orjson writes a number that is not finite as null.
@@ -121,6 +127,11 @@ def _as_json(book: Workbook, place: int) -> dict[str, Any]:
             "point": result.point,
             "seconds": result.seconds,
         }
+        | (
+            {"sweep": surveys.sweep_json(book.sweep(place, index))}
+            if experiment.runs[index].sweep
+            else {}
+        )
         for index, result in solution.results.items()
         if result.ending
     ]

@@ -6,7 +6,7 @@ from core.lab import RunSpec
 from core.results import Solution
 
 
-def comparison(solution: Solution) -> tuple[list[str], list[list[str]]]:
+def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str], list[list[str]]]:
     """Its headings, and a row for each result."""
     runs, titles = solution.experiment.runs, solution.experiment.run_titles()
     results = solution.results
@@ -19,7 +19,7 @@ def comparison(solution: Solution) -> tuple[list[str], list[list[str]]]:
         tr("Final F"): [notation.number(result.value) for result in results.values()],
         tr("Final point"): [notation.point(result.point) for result in results.values()],
         tr("How it ended"): [
-            result.ending.describe() if result.ending else tr("Running…")
+            result.ending.describe(with_limits) if result.ending else tr("Running…")
             for result in results.values()
         ],
     }

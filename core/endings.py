@@ -54,8 +54,10 @@ class Ending:
     # A quadratic's plateau is the floor of a valley, every point of it a minimum.
     is_quadratic: bool = False
 
-    def describe(self) -> str:
-        reason = tr(_REASONS[self.cause or self.stop], limit=notation.number(self.limit, 4))
+    def describe(self, with_limit: bool = True) -> str:
+        """A guided lab may want the student to find the limit."""
+        limit = notation.number(self.limit, 4) if with_limit else "?"
+        reason = tr(_REASONS[self.cause or self.stop], limit=limit)
         if self.shape:
             is_valley = self.shape == "plateau" and self.is_quadratic
             name = tr("Flat valley") if is_valley else tr(SHAPE_NAMES[self.shape])

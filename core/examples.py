@@ -4,10 +4,13 @@ from functools import cache
 
 from core import labfile
 from core.lab import Experiment, Lab
-from core.problems import Problem, read_problem
+from core.problems import PRESETS, Problem, read_problem
 from core.section import Section
 
-_KEYS: dict[str, dict[str, object]] = {"quadratic": {"A": [[2, 1], [1, 2]], "d": [0, 0]}}
+_KEYS: dict[str, dict[str, object]] = {
+    "quadratic": {"A": [[2, 1], [1, 2]], "d": [0, 0]},
+    "formula": {"formula": PRESETS["quartic"].formula},
+}
 
 
 @cache

@@ -7,11 +7,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from core.errors import InputError
+from core.guide import NO_GUIDE, Guide
 from core.i18n import later, tr, tr_lab
 from core.methods import METHODS, Method
-from core.multistart.spec import MultiStart, Starts
+from core.multistart.spec import MAX_NUMBERS, MultiStart, Starts
 from core.parameters import Number, Settings
 from core.problems import Problem
+from core.sweep.spec import Sweep, sweepable
 from core.view import Point, View
 
 T = TypeVar("T")
@@ -20,6 +23,7 @@ MAX_RUNS, MAX_MULTISTARTS = 200, 8
 # A multi-start of a slow method. Backpropagation needs some 200,000 updates to the paper's local
 # minimum.
 SLOW_STARTS, SLOW_ITERATIONS = 1024, 300_000
+MAX_NOTES = 20_000
 SEED = Number(
     "seed", later("Seed"), 0, low=0, high=2**53, whole=True,
     help=later("Decides every random choice, so that a lab always repeats exactly."),
@@ -51,16 +55,32 @@ class RunSpec:
     # What the paper reports for exactly these settings.
     paper_iterations: int | None = None
     paper_seconds: float | None = None
+    sweep: Sweep | None = None
 
     @property
     def method(self) -> Method:
         return METHODS[self.method_key]
 
+    def checked(self, problem: Problem) -> "RunSpec":
+        """Raises InputError if its sweep cannot be run."""
+        if self.sweep:
+            known = sweepable(self.method, self.settings)
+            for axis in self.sweep.axes:
+                axis.checked(known[axis.key])
+            if self.sweep.points ** len(self.sweep.axes) * problem.size > MAX_NUMBERS:
+                raise InputError(tr("too many points for a problem of this size"))
+        return self
+
     def changed(self, **changes: Any) -> "RunSpec":
         """With other numbers, to which the paper's figures no longer apply."""
         if replace(self, **changes) == self:
             return self
-        return replace(self, **changes, paper_iterations=None, paper_seconds=None)
+        run = replace(self, **changes, paper_iterations=None, paper_seconds=None)
+        return (
+            run
+            if run.sweep is None or run.sweep.suits(run.method, run.settings)
+            else replace(run, sweep=None)
+        )
 
 
 @dataclass(frozen=True)
@@ -165,7 +185,7 @@ class Experiment:
                 known = dict(zip(self.problem.names, start, strict=True))
                 defaults = zip(problem.names, problem.default_start(0).tolist(), strict=True)
                 start = tuple(known.get(name, default) for name, default in defaults)
-            return RunSpec(run.method_key, run.settings, run.name, start, run.enabled)
+            return replace(run, start=start, paper_iterations=None, paper_seconds=None)
 
         view = self.view if problem.names == self.problem.names else None
         multistarts = tuple(
@@ -180,6 +200,16 @@ class Experiment:
         )
         runs = tuple(map(carried, self.runs))
         return replace(self, problem=problem, runs=runs, view=view, multistarts=multistarts)
+
+    def afresh_on(self, problem: Problem) -> "Experiment":
+        """The same methods on an unrelated surface, from its own start and in its own ranges."""
+        moved = self.with_problem(problem)
+        runs = tuple(replace(run, start=None) for run in moved.runs)
+        multistarts = tuple(
+            replace(one, starts=Starts.usual(problem, one.starts.count))
+            for one in moved.multistarts
+        )
+        return replace(moved, runs=runs, view=None, multistarts=multistarts)
 
     def with_multistart(self, index: int, method: Method) -> "Experiment":
         """Use a method for one multi-start, or add one. The number of starts, shared by all of
@@ -215,6 +245,10 @@ class Lab:
     title: str = ""
     seed: int = 0
     experiments: tuple[Experiment, ...] = ()
+    guide: Guide = NO_GUIDE
+    # The student's, for the hand-in.
+    author: str = ""
+    notes: str = ""
 
     def with_experiment(self, index: int, experiment: Experiment) -> "Lab":
         """Replace an experiment, or add one at the end."""

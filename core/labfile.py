@@ -10,16 +10,17 @@ from typing import Any
 
 import rtoml
 
-from core import RESOURCES
+from core import RESOURCES, guide
 from core.errors import InputError, cannot_read, cannot_write
 from core.files import decode, replacing
 from core.i18n import tr
-from core.lab import MAX_MULTISTARTS, MAX_RUNS, SEED, Experiment, Lab, RunSpec
+from core.lab import MAX_MULTISTARTS, MAX_NOTES, MAX_RUNS, SEED, Experiment, Lab, RunSpec
 from core.methods import METHODS, Method
 from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.parameters import Number, Settings
 from core.problems import Problem, read_problem
 from core.section import Section, nearest, quoted
+from core.sweep.spec import MEASURE, POINTS, Sweep, sweepable
 from core.view import RANGE_RULE, View
 
 FORMAT = 1
@@ -78,12 +79,20 @@ def loads(text: str) -> Lab:
         top.reject("format", tr("expected format = {version}", version=FORMAT))
     if version > FORMAT:
         top.reject("format", tr("this lab needs a newer Ladera"))
-    top.allow(["format", "title", "seed", "experiment"])
+    top.allow(["format", "title", "seed", "experiment", "author", "notes", *guide.KEYS])
     sections = top.tables("experiment", MAX_EXPERIMENTS)
     if not sections:
         top.fail(tr("a lab needs at least one [[experiment]] section"))
     experiments = tuple(_read_experiment(section, n) for n, section in enumerate(sections, 1))
-    return Lab(top.text("title"), top.setting(SEED), experiments)
+    notes = top.text("notes", longest=MAX_NOTES)
+    return Lab(
+        top.text("title"),
+        top.setting(SEED),
+        experiments,
+        guide.read_guide(top),
+        top.text("author"),
+        notes,
+    )
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -128,11 +137,35 @@ def _read_method(section: Section, problem: Problem, own_keys: list[str]) -> tup
 
 
 def _read_run(section: Section, problem: Problem) -> RunSpec:
-    own_keys = ["name", "start", "enabled", *(parameter.key for parameter in _PAPER)]
+    own_keys = ["name", "start", "enabled", "sweep", *(parameter.key for parameter in _PAPER)]
     method_key, settings = _read_method(section, problem, own_keys)
     start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
     name, enabled = section.text("name"), section.flag("enabled", True)
-    return RunSpec(method_key, settings, name, start, enabled, **section.settings(_PAPER))
+    run = RunSpec(method_key, settings, name, start, enabled, **section.settings(_PAPER))
+    return _with_sweep(run, section.table("sweep"), problem) if "sweep" in section else run
+
+
+def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
+    section.allow(["vary", "low", "high", "log", "points", "measure"])
+    if not (known := sweepable(run.method, run.settings)):
+        section.fail(tr("this run has no number to vary"))
+    keys = section.words("vary", known, distinct=True)
+    if len(keys) > 2:
+        section.reject("vary", tr("expected one or two names"))
+    usual = Sweep.usual(problem, run.method, run.settings, list(keys))
+    axes = list(usual.axes)
+    for side in ("low", "high"):
+        if side in section:
+            bounds = section.vector(side, len(keys)).tolist()
+            axes = [replace(axis, **{side: at}) for axis, at in zip(axes, bounds, strict=True)]
+    if any(key in section for key in ("low", "high", "log")):
+        logs = section.words("log", keys) if section.values.get("log", []) != [] else ()
+        axes = [replace(axis, log=axis.key in logs) for axis in axes]
+    sweep = Sweep(tuple(axes), section.setting(POINTS) or usual.points, section.setting(MEASURE))
+    try:
+        return replace(run, sweep=sweep).checked(problem)
+    except InputError as error:
+        section.fail(f"low, high: {error}")
 
 
 def _read_multistart(section: Section, problem: Problem) -> MultiStart:
@@ -188,16 +221,19 @@ def save(lab: Lab, path: Path) -> None:
 
 
 def dumps(lab: Lab) -> str:
-    sections = [("", {"format": FORMAT, "title": lab.title, "seed": lab.seed})]
+    top = {"format": FORMAT, "title": lab.title, "seed": lab.seed, **guide.guide_keys(lab.guide)}
+    sections = [("", top | {"author": lab.author or None, "notes": lab.notes or None})]
+    if lab.guide.instructions:
+        sections.append(("[instructions]", dict(lab.guide.instructions)))
     for experiment in lab.experiments:
-        sections += _experiment_sections(experiment)
+        sections += experiment_sections(experiment)
     # Section by section, since the library would put a problem after its runs.
     return "\n".join(
         f"{heading}\n{rtoml.dumps(keys, none_value=None)}".lstrip() for heading, keys in sections
     )
 
 
-def _experiment_sections(experiment: Experiment) -> Iterator[tuple[str, dict[str, Any]]]:
+def experiment_sections(experiment: Experiment) -> Iterator[tuple[str, dict[str, Any]]]:
     problem, view = experiment.problem, experiment.view
     yield "[[experiment]]", {"name": experiment.name}
     yield "[experiment.problem]", {"kind": problem.kind} | problem.source | problem.settings
@@ -207,6 +243,8 @@ def _experiment_sections(experiment: Experiment) -> Iterator[tuple[str, dict[str
     active = experiment.active_runs()
     for index, run in enumerate(experiment.runs):
         yield "[[experiment.run]]", _run_keys(replace(run, enabled=index in active))
+        if run.sweep:
+            yield "[experiment.run.sweep]", _sweep_keys(run.sweep)
     for multistart in experiment.multistarts:
         yield "[[experiment.multistart]]", _multistart_keys(multistart)
 
@@ -240,4 +278,15 @@ def _multistart_keys(multistart: MultiStart) -> dict[str, Any]:
         "low": starts.low,
         "high": starts.high,
         "points": starts.points if starts.points or starts.sampling == "points" else None,
+    }
+
+
+def _sweep_keys(sweep: Sweep) -> dict[str, Any]:
+    return {
+        "vary": [axis.key for axis in sweep.axes],
+        "low": [axis.low for axis in sweep.axes],
+        "high": [axis.high for axis in sweep.axes],
+        "log": [axis.key for axis in sweep.axes if axis.log],
+        "points": sweep.points,
+        "measure": sweep.measure,
     }

@@ -45,3 +45,24 @@ class LiveExperiment(LiveRuns):
 
     def report(self) -> tuple[Solution, Relief]:
         return self.solution(), self._relief
+
+
+class OneShot:
+    """A worker's task that answers each request in one go."""
+
+    busy = False
+
+    def answer(self, request: Any) -> Any:
+        raise NotImplementedError
+
+    def take(self, request: Any) -> None:
+        self._answer = self.answer(request)
+
+    def work(self, seconds: float) -> None:
+        pass
+
+    def report(self) -> Any:
+        return self._answer
+
+    def halt(self) -> None:
+        pass

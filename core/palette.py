@@ -7,6 +7,8 @@ MUTED = "#5d6b78"
 RULE = "#d5dbe1"
 ACCENT = "#0b63a5"
 WARNING = "#b3261e"
+# The inspector's marks.
+DOWNHILL, MODEL, EIGENVECTORS = "#c2185b", "#6a3fb5", "#00695c"
 
 # Okabe and Ito's colour-blind safe set without its yellow, then two of Paul Tol's.
 COLOURS = (

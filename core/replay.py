@@ -8,8 +8,9 @@ import numpy as np
 from core.compiled import Struct
 from core.engine import advance, new_state, restart
 from core.lab import Experiment
-from core.methods.run_state import RUNNING, RunState
+from core.methods.run_state import NOTE_WIDTH, RUNNING, RunState
 
+MOST_NOTES = 400
 MOST_CHECKPOINTS = 24
 CHECKPOINT_SECONDS = 0.002
 
@@ -25,6 +26,7 @@ class Replay:
     def __init__(self, experiment: Experiment, index: int, seed: int) -> None:
         run = experiment.runs[index]
         self.state = new_state(experiment.problem, run.method, run.settings, seed)
+        self.state.notes, self.seed = np.zeros((MOST_NOTES, NOTE_WIDTH)), seed
         restart(self.state, np.array(experiment.start_of(run, seed)))
         advance(self.state, 1)
         self._checkpoints: dict[int, list[Any]] = {}

@@ -19,6 +19,8 @@ class Result:
     seconds: float
     # None while it is still running.
     ending: Ending | None
+    # On a quadratic, the rate above which these settings diverge.
+    rate_limit: float | None = None
 
     @property
     def iterations(self) -> int:
@@ -114,7 +116,8 @@ class Solver:
 
 def _result(run: Run) -> Result:
     ending = ending_of(run) if run.finished else None
-    return Result(run.trace, run.state.evaluations, run.seconds, ending)
+    limit = run.method.stability_limit(run.problem, run.settings)
+    return Result(run.trace, run.state.evaluations, run.seconds, ending, limit)
 
 
 def solve(experiment: Experiment, seed: int) -> Solution:

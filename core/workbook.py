@@ -4,12 +4,14 @@ from core.lab import Lab
 from core.multistart.findings import Findings
 from core.multistart.survey import survey_of
 from core.results import Solution, solve
+from core.sweep.results import SweepResult, sweep_of
 
 
 class Workbook:
     def __init__(self, lab: Lab) -> None:
         self.lab = lab
         self._solutions: dict[int, Solution] = {}
+        self._sweeps: dict[tuple[int, int], SweepResult] = {}
         self._findings: dict[int, Findings] = {}
 
     def solution(self, index: int) -> Solution:
@@ -26,3 +28,8 @@ class Workbook:
             surveys = (survey_of(experiment.problem, one, seed) for one in experiment.multistarts)
             self._findings[index] = Findings(experiment, seed, dict(enumerate(surveys)))
         return self._findings[index]
+
+    def sweep(self, index: int, run: int) -> SweepResult:
+        if (index, run) not in self._sweeps:
+            self._sweeps[index, run] = sweep_of(self.lab.experiments[index], run, self.lab.seed)
+        return self._sweeps[index, run]

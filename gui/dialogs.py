@@ -5,7 +5,14 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QDialogButtonBox,
+    QFileDialog,
+    QFormLayout,
+    QMessageBox,
+    QWidget,
+)
 
 from core.i18n import tr
 
@@ -60,3 +67,24 @@ def choose_new_file(
     kind, suffixes = filters.index(chosen) if chosen in filters else first, list(kinds.values())
     path = Path(name if Path(name).suffix.lower() in suffixes else name + suffixes[kind])
     return (path, kind) if may_overwrite(parent, [path]) else None
+
+
+class FormDialog(QDialog):
+    """Labelled fields above OK and Cancel."""
+
+    def __init__(self, parent: QWidget, title: str) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setMinimumWidth(380)
+        buttons = QDialogButtonBox(
+            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
+        )
+        buttons.accepted.connect(self.accept)
+        buttons.rejected.connect(self.reject)
+        self._form = QFormLayout(self)
+        self._form.addRow(buttons)
+
+    def add_row(self, name: str, field: QWidget) -> None:
+        self._form.insertRow(self._form.rowCount() - 1, name, field)
+        if name and self.focusWidget() is None:
+            field.setFocus()

@@ -47,6 +47,13 @@ class Editor(QObject):
     def view(self) -> View:
         return self.experiment.shown_view(self.seed)
 
+    def is_hidden(self, part: str) -> bool:
+        return part in self.document.lab.guide.hidden
+
+    def is_locked(self, part: str) -> bool:
+        """What is hidden cannot be changed in some other way either."""
+        return part in self.document.lab.guide.locked or self.is_hidden(part)
+
     def _restart(self) -> None:
         """Begin with an experiment that is ready for this tab, if there is one."""
         experiments = self.document.lab.experiments

@@ -1,25 +1,29 @@
 """The Single layer and Multilayer tabs: an experiment, its plots and its table."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter
 
 from core.comparison import comparison
+from core.explain.overlay import Overlay
 from core.export.folder import write_log, write_summary
 from core.figures import plots_for
 from core.figures.curves import QUANTITIES, LearningCurves, quantities_for
 from core.figures.response import Response
 from core.figures.scene import Scene
 from core.figures.signals import FilterSignals
-from core.i18n import tr
+from core.i18n import later, tr
 from core.live import LiveExperiment, Request
 from core.relief import Relief
 from core.results import Solution
 from core.timeline import Timeline
 from gui.canvas import Canvas
+from gui.depth import Depth, DepthPanel
 from gui.editor import Editor
 from gui.exporter import Exporter
 from gui.icons import run_icon
@@ -27,14 +31,18 @@ from gui.pane import Pane
 from gui.plot_canvases import MapCanvas, SurfaceCanvas
 from gui.problem_panel import ProblemPanel
 from gui.run_list import RunList, StartEditor
+from gui.step_panel import StepPanel
+from gui.sweep_panel import SweepPanel
 from gui.tab import Tab
 from gui.table import Table
+from gui.theory_panel import TheoryPanel
 from gui.transport import Transport
 from gui.widgets import (
     Card,
     MapSplitter,
     Picker,
     column,
+    holding,
     label,
     row,
     sidebar,
@@ -43,6 +51,11 @@ from gui.widgets import (
     tool_button,
 )
 
+DEPTH_TITLES = {
+    "inspector": later("Step inspector"),
+    "theory": later("Theory"),
+    "sweep": later("Parameter sweep"),
+}
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -60,10 +73,18 @@ class ExperimentTab(Tab):
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
         self.logs.setMenu(self._log_menu())
-        start = Card()
+        self.explore = tool_button("open", tr("Explore"), labelled=True)
+        self.explore.setMenu(QMenu(self.explore))
+        for key, title in DEPTH_TITLES.items():
+            self.explore.menu().addAction(tr(title), partial(self.open_depth, key)).setData(key)
+        start = self._start_card = Card()
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
-        work = column(self._build_plots(), row(self.transport, self.logs), self.table)
+        work = column(
+            row(self._build_plots(), self.guide, spacing=5),
+            row(self.transport, self.explore, self.logs),
+            self.table,
+        )
         work.setStretch(0, 1)
         self.setLayout(row(sidebar(self.chooser, self.problem, start, self.runs), work, margin=5))
 
@@ -90,16 +111,82 @@ class ExperimentTab(Tab):
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
         self.quantity.activated.connect(self._choose_quantity)
         hint = tr("Click or drag the start")
-        self._detail_pane = Pane(self.detail, self.exporter)
-        upper = split(
-            HORIZONTAL,
-            (Pane(self.surface, self.exporter, hint=tr("Drag to turn")), 1),
-            (Pane(self.curves, self.exporter, self.quantity), 1),
+        self._panes = {
+            "surface": Pane(self.surface, self.exporter, hint=tr("Drag to turn")),
+            "curves": Pane(self.curves, self.exporter, self.quantity),
+            "detail": Pane(self.detail, self.exporter),
+        }
+        self._upper = split(HORIZONTAL, (self._panes["surface"], 1), (self._panes["curves"], 1))
+        self._others = split(VERTICAL, (self._upper, 6), (self._panes["detail"], 5))
+        parts = self.editor, self.easel, self.exporter
+        builders: tuple[Callable[[], DepthPanel], ...] = (
+            self._step_panel,
+            partial(TheoryPanel, *parts),
+            partial(SweepPanel, *parts),
         )
-        self._upper = upper
-        beside = split(VERTICAL, (upper, 6), (self._detail_pane, 5))
+        titles = DEPTH_TITLES.items()
+        self.panels = Depth({key: (tr(t), b) for (key, t), b in zip(titles, builders, strict=True)})
+        self.panels.hide()
+        self.panels.changed.connect(self._follow_depth)
         main = Pane(self.map, self.exporter, self.fit, self.home, hint=hint)
-        return MapSplitter(main, beside)
+        self._plots = MapSplitter(main, holding(column(self._others, self.panels)))
+        return self._plots
+
+    def _step_panel(self) -> StepPanel:
+        panel = StepPanel(self.editor, self.easel, self.exporter)
+        panel.marked.connect(self._mark_step)
+        return panel
+
+    def open_depth(self, key: str) -> None:
+        self.panels.open(key)
+
+    def _follow_depth(self) -> None:
+        # At the end of a run there is little to see of a step; the first is where to begin.
+        if self.panels.key == "inspector" and self.transport.position == math.inf:
+            self.transport.go_to(0)
+        self._arrange()
+        self._update_depth()
+
+    def _update_depth(self) -> None:
+        if self.scene and self.panels.current:
+            self.panels.current.follow(self.scene, self.transport.iteration)
+
+    def _mark_step(self, overlay: Overlay | None, eigenvectors: bool) -> None:
+        if self.scene:
+            self.scene = replace(self.scene, overlay=overlay, eigenvectors=eigenvectors)
+            self.map.show_scene(self.scene)
+
+    def _arrange(self) -> None:
+        """Show what the problem has, and what the lab's author has not hidden."""
+        is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
+        has_detail = (FilterSignals in kinds or Response in kinds) and not is_hidden("detail")
+        # Beside instructions on a small screen there is room for one column of plots.
+        is_narrow = self.guide.isVisibleTo(self) and self.width() < 1500
+        wanted = {"surface": not (is_narrow and has_detail), "curves": True, "detail": has_detail}
+        for key, pane in self._panes.items():
+            pane.setVisible(wanted[key] and not is_hidden(key))
+        self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
+        offered = [key for key in DEPTH_TITLES if not is_hidden(key)]
+        self.panels.offer(offered)
+        for action in self.explore.menu().actions():
+            action.setVisible(action.data() in offered)
+        self._others.setVisible(not self.panels.key)
+        self.panels.setVisible(bool(self.panels.key))
+        self._plots.set_least_rest(520 if not is_narrow else 390 if self.panels.key else 290)
+        self.explore.setVisible(bool(offered))
+        for key, widget in (
+            ("table", self.table),
+            ("start", self._start_card),
+            ("runs", self.runs),
+        ):
+            widget.setVisible(not is_hidden(key))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.panels.shut_down()
 
     @property
     def canvases(self) -> list[Canvas]:
@@ -109,7 +196,13 @@ class ExperimentTab(Tab):
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and self.scene is not None and self.scene.solution.finished
+        is_deep = self.panels.current is not None and not self.panels.current.is_settled
+        return (
+            super().is_settled
+            and not is_deep
+            and self.scene is not None
+            and self.scene.solution.finished
+        )
 
     def refresh(self) -> None:
         self._compute()
@@ -118,6 +211,7 @@ class ExperimentTab(Tab):
         self.runs.refresh()
         if not self._dragged:
             self.problem.refresh()
+            self._arrange()
 
     def _compute(self, retry: bool = False) -> None:
         self.worker.submit(Request(self.editor.experiment, self.editor.seed, retry))
@@ -132,11 +226,12 @@ class ExperimentTab(Tab):
         results = solution.results
         self.transport.show_progress(Timeline.of(solution), not solution.finished)
         self.table.show_rows(
-            *comparison(solution), list(map(run_icon, results)),
+            *comparison(solution, not self.editor.is_hidden("theory")), list(map(run_icon, results)),
             [result.failed for result in results.values()], steady or not solution.finished,
         )  # fmt: skip
         self.table.mark_row(list(results).index(selected) if selected in results else None)
         self.runs.show_solution(solution)
+        self._update_depth()
         quantities = quantities_for(solution.experiment.problem)
         self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
         self.quantity.show_value(scene.quantity if scene.quantity in quantities else quantities[0])
@@ -146,14 +241,13 @@ class ExperimentTab(Tab):
         details = [kind for kind in plots_for(scene.problem) if kind in (FilterSignals, Response)]
         if details and self.detail.kind is not details[0]:
             self.detail.set_kind(details[0])
-        self._detail_pane.setVisible(bool(details))
-        self._upper.setOrientation(HORIZONTAL if details else VERTICAL)
         for canvas in self.canvases:
             canvas.show_scene(scene)
 
     def _seek(self, position: float) -> None:
         for canvas in (self.map, self.curves, self.surface, self.detail):
             canvas.seek(position)
+        self._update_depth()
 
     def _rewind(self) -> None:
         self.transport.go_to(math.inf)
@@ -186,7 +280,7 @@ class ExperimentTab(Tab):
         self._drop_start()
 
     def _grab_start(self, run: int, alone: bool) -> None:
-        if run < len(self.editor.experiment.runs):
+        if run < len(self.editor.experiment.runs) and not self.editor.is_locked("start"):
             self.editor.select(run)
             self._gesture = object()
             self._dragged = (

@@ -14,7 +14,7 @@ from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 from core import i18n
 from core.errors import InputError
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, Plan, carry_out, plan_folder
+from core.export.folder import PICTURE_FORMATS, Plan, carry_out
 from core.files import safe_names
 from core.i18n import tr
 from core.lab import Lab
@@ -75,16 +75,15 @@ class Exporter(QObject):
             self._preferences.spreadsheet_csv = bool(kind)
             self.write({path: partial(write, self._preferences.dialect)}, path)
 
-    def save_everything(self, lab: Lab, spreadsheet: bool) -> None:
-        title = tr("Export everything to a folder")
+    def save_folder(
+        self, title: str, lab: Lab, planner: Callable[[Path, Workbook, Dialect], Plan]
+    ) -> None:
         name = QFileDialog.getExistingDirectory(self._window, title, str(self._preferences.folder))
-        if not name:
-            return
-        folder = self._preferences.folder = Path(name)
-        self._preferences.spreadsheet_csv = spreadsheet
-        plan = plan_folder(folder, Workbook(lab), self._preferences.dialect, PICTURE_FORMATS)
-        if dialogs.may_overwrite(self._window, list(plan)):
-            self.write(plan, folder)
+        if name:
+            folder = self._preferences.folder = Path(name)
+            plan = planner(folder, Workbook(lab), self._preferences.dialect)
+            if dialogs.may_overwrite(self._window, list(plan)):
+                self.write(plan, folder)
 
     def _choose(
         self, title: str, name: str, kinds: dict[str, str], first: int = 0

@@ -7,6 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from core import notation
+from core.guide import NO_GUIDE, Guide
 from core.i18n import later, tr
 from core.parameters import Choice, Number, Parameter, Settings
 from gui.spinner import Spinner
@@ -55,12 +56,13 @@ class Form(QWidget):
         picker.activated.connect(lambda: self.edited.emit(parameter.key, picker.currentData()))
         return picker
 
-    def show_settings(self, settings: Settings) -> None:
+    def show_settings(self, settings: Settings, guide: Guide = NO_GUIDE) -> None:
         for parameter, caption in self._rows:
             editor = self.editors[parameter.key]
             editor.show_value(settings[parameter.key])
             for widget in (caption, editor):
-                widget.setVisible(parameter.applies(settings))
+                widget.setVisible(parameter.applies(settings) and parameter.key not in guide.hidden)
+                widget.setEnabled(parameter.key not in guide.locked)
 
 
 class NumberGrid(QWidget):
@@ -75,7 +77,7 @@ class NumberGrid(QWidget):
         grid = _grid(self)
         for place, (index, symbol) in enumerate(symbols.items()):
             spinner = self.spinners[index] = Spinner(
-                Number("", symbol, 0.0, step=step, help=help_text)
+                Number("", symbol, 0.0, step=5 if "°" in symbol else step, help=help_text)
             )
             spinner.edited.connect(partial(self.edited.emit, index))
             line, side = divmod(place, 2)

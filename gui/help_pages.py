@@ -13,6 +13,7 @@ from gui.widgets import Picker, column
 
 PAGES = {
     "using": later("Using Ladera"),
+    "methods": later("The methods"),
     "paper": later("Where Ladera differs from the paper"),
 }
 

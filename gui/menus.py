@@ -35,6 +35,7 @@ def build_menus(window: "Window") -> QMenuBar:
     _add(export, tr("With standard CSV…"), partial(window.export_everything, False), "Ctrl+E")
     _add(export, tr("With CSV for this computer's spreadsheet…"),
          partial(window.export_everything, True), "Ctrl+Shift+E")  # fmt: skip
+    _add(menu, tr("&Hand in…"), window.hand_in, "Ctrl+H")
     menu.addSeparator()
     _add(menu, tr("&Quit"), window.close, "Ctrl+Q")
 
@@ -65,5 +66,8 @@ def build_menus(window: "Window") -> QMenuBar:
 
 def _list_labs(menu: QMenu, window: "Window") -> None:
     if menu.isEmpty():
-        for path in labfile.builtin_labs().values():
+        family = ""
+        for name, path in labfile.builtin_labs().items():
+            if family != (family := name.partition("-")[0]):
+                menu.addSeparator()
             _add(menu, tr_lab(labfile.load(path).title), partial(window.files.open, str(path)))

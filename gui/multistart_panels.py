@@ -78,9 +78,13 @@ class StartsPanel(Card):
         )
         self.ranges.setVisible(starts.sampling != "nguyen-widrow")
         self._by_hand.setVisible(starts.sampling == "points" and problem.size <= 2)
+        self.setEnabled(not self._editor.is_locked("start"))
+        self.setVisible(not self._editor.is_hidden("start"))
         self.routes.setVisible(problem.size == 2 and problem.kind == "network")
 
     def change(self, gesture: object = None, **changes: Any) -> None:
+        if self._editor.is_locked("start"):
+            return
         self._editor.attempt(lambda old: old.with_starts(replace(self.starts, **changes)), gesture)
 
     def _set(self, key: str, value: Any) -> None:
@@ -134,7 +138,10 @@ class MethodCard(Card):
     def _form(self, parameters: Any) -> QWidget:
         self.forms.append(form := Form(parameters))
         form.edited.connect(self._set)
-        form.show_settings(self._editor.experiment.multistarts[self._index].settings)
+        form.show_settings(
+            self._editor.experiment.multistarts[self._index].settings,
+            self._editor.document.lab.guide,
+        )
         return form
 
     def refresh(self) -> None:
@@ -144,9 +151,12 @@ class MethodCard(Card):
             experiment.multistart_titles()[self._index],
         )
         self.title.setText(title if is_alone else f"{chr(ord('A') + self._index)}  {title}")
-        self.remove.setEnabled(not is_alone)
+        self.remove.setEnabled(not is_alone and not self._editor.is_locked("runs"))
+        self.swap.setEnabled(not self._editor.is_locked("runs"))
         for form in self.forms:
-            form.show_settings(experiment.multistarts[self._index].settings)
+            form.show_settings(
+                experiment.multistarts[self._index].settings, self._editor.document.lab.guide
+            )
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.chosen.emit()
@@ -204,7 +214,10 @@ class MethodList(QWidget):
                 self._stack.addWidget(card)
         for card in self.cards:
             card.refresh()
-        self.compare.setEnabled(len(multistarts) < MAX_MULTISTARTS)
+        self.compare.setEnabled(
+            len(multistarts) < MAX_MULTISTARTS and not self._editor.is_locked("runs")
+        )
+        self.setVisible(not self._editor.is_hidden("runs"))
 
     def _select(self, index: int) -> None:
         if index != self.selected:

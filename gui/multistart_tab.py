@@ -96,7 +96,9 @@ class MultiStartTab(Tab):
         self.table.row_chosen.connect(self._choose_outcome)
         self.advice = label(wrap=True)
         self.advice.setContentsMargins(4, 0, 0, 0)
-        work = column(self.plots, self._progress_row(), self.advice, self.table)
+        work = column(
+            row(self.plots, self.guide, spacing=5), self._progress_row(), self.advice, self.table
+        )
         work.setStretch(0, 1)
         side = sidebar(self.chooser, self.problem, self.starts, self.methods)
         self.setLayout(row(side, work, margin=5))
@@ -140,6 +142,7 @@ class MultiStartTab(Tab):
         self.starts.shown = self.methods.selected
         self.starts.refresh()
         self.problem.refresh()
+        self.plots.set_least_rest(290 if self.guide.isVisibleTo(self) else 520)
         experiment = self.editor.experiment
         for canvas, index in zip(self.maps, self.methods.shown, strict=False):
             canvas.view = experiment.multistarts[index].starts.view

@@ -9,13 +9,14 @@ from core import notation
 from core.examples import example_problem
 from core.figures.scene import Setup
 from core.i18n import later, tr
-from core.problems import PROBLEMS, Filter, Network, Problem
+from core.problems import PROBLEMS, Filter, Formula, Network, Problem
 from core.problems.transfer import TRANSFERS
 from core.remarks import remark_on
 from gui.canvas import Easel
 from gui.editor import Editor
 from gui.exporter import Exporter
 from gui.forms import Form, NumberGrid
+from gui.formula_editor import FormulaEditor
 from gui.pane import export_button
 from gui.plot_canvases import DiagramCanvas
 from gui.widgets import Card, Fold, Picker, column, holding, label, row, tip
@@ -45,6 +46,7 @@ class ProblemPanel(Card):
         self._next_axis = 0
         # Going back to a kind of problem finds it as it was left.
         self._left: dict[str, Problem] = {}
+        self.formula = FormulaEditor(editor)
         self.remark = label(role="note", wrap=True)
         self.settings: ProblemSettings | None = None
         self.fold = Fold(tr("Problem settings"), self._build_settings)
@@ -52,7 +54,14 @@ class ProblemPanel(Card):
         header = row(self.kind if len(kinds) > 1 else self.heading, self._export)
         self.setLayout(
             column(
-                header, self.diagram, self._axes_row, self.remark, self.fold, margin=5, spacing=2
+                header,
+                self.diagram,
+                self.formula,
+                self._axes_row,
+                self.remark,
+                self.fold,
+                margin=5,
+                spacing=2,
             )
         )
 
@@ -63,6 +72,14 @@ class ProblemPanel(Card):
         for widget in (self.diagram, self._export):
             widget.setVisible(isinstance(problem, Filter | Network))
         self.diagram.show_scene(Setup(problem, self._editor.view))
+        self.formula.setVisible(isinstance(problem, Formula))
+        self.fold.setVisible(not isinstance(problem, Formula))
+        if isinstance(problem, Formula):
+            self.formula.show_formula(problem)
+        self.setVisible(not self._editor.is_hidden("problem"))
+        for control in (self.kind, self.diagram, self.formula, self._axes_row, self.settings):
+            if control:
+                control.setEnabled(not self._editor.is_locked("problem"))
         mapped = [problem.names[axis] for axis in axes]
         self._axes_row.setVisible(len(problem.all_names) > 2)
         names = dict.fromkeys([*problem.all_names[:MOST_CHOICES], *mapped])
@@ -80,6 +97,7 @@ class ProblemPanel(Card):
 
     def _build_settings(self) -> QWidget:
         self.settings = ProblemSettings(self._editor)
+        self.settings.setEnabled(not self._editor.is_locked("problem"))
         return self.settings
 
     def _choose_kind(self) -> None:
@@ -87,8 +105,12 @@ class ProblemPanel(Card):
             current, kind = self._editor.experiment.problem, self.kind.currentData()
             self._left[current.kind] = current
             problem = self._left.get(kind) or example_problem(kind)
-            self._editor.edit(self._editor.experiment.with_problem(problem))
-            if not isinstance(problem, Filter) and not self.fold.is_open:
+            experiment = self._editor.experiment
+            is_unrelated = "formula" in (kind, current.kind)
+            self._editor.edit(
+                (experiment.afresh_on if is_unrelated else experiment.with_problem)(problem)
+            )
+            if kind == "quadratic" and not self.fold.is_open:
                 self.fold.toggle()
 
     def _choose_axis(self, side: int, _index: int = 0) -> None:

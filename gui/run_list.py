@@ -18,6 +18,7 @@ from core.section import MAX_TEXT
 from gui.editor import Editor
 from gui.forms import START_HELP, Form, NumberGrid, start_symbols
 from gui.icons import run_icon
+from gui.spinner import Spinner
 from gui.widgets import (
     Card,
     ElidedLabel,
@@ -61,7 +62,7 @@ class StartEditor(QWidget):
             old, self.grid = self.grid, NumberGrid(symbols, START_HELP)
             self.grid.edited.connect(self._set)
             replace_widget(old, self.grid)
-        self.setEnabled(bool(experiment.runs))
+        self.setEnabled(bool(experiment.runs) and not editor.is_locked("start"))
         if experiment.runs:
             self.grid.show_values(
                 experiment.start_of(experiment.runs[editor.selected], editor.seed)
@@ -110,9 +111,9 @@ class RunSettings(QWidget):
         return holding(column(self.stops, named, heading, self.start, spacing=2))
 
     def refresh(self) -> None:
-        self.form.show_settings(self._run.settings)
+        self.form.show_settings(self._run.settings, self._editor.document.lab.guide)
         if self.stops:
-            self.stops.show_settings(self._run.settings)
+            self.stops.show_settings(self._run.settings, self._editor.document.lab.guide)
             self.start.refresh()
             if self.name.text() not in (self._run.name, tr_lab(self._run.name)):
                 self.name.setText(tr_lab(self._run.name))
@@ -159,8 +160,9 @@ class RunCard(Card):
         self.check.setEnabled(not self.obstacle)
         self.title.setEnabled(not self.obstacle)
         self.opener.setVisible(not is_selected)
-        self.duplicate.setVisible(is_selected and len(experiment.runs) < MAX_RUNS)
-        self.remove.setVisible(is_selected)
+        is_editable = is_selected and not self._editor.is_locked("runs")
+        self.duplicate.setVisible(is_editable and len(experiment.runs) < MAX_RUNS)
+        self.remove.setVisible(is_editable)
         set_property(self, "selected", is_selected)
         if self.obstacle or not run.enabled or not is_selected:
             self.say(self.obstacle or "", "note")
@@ -222,13 +224,16 @@ class RunList(QWidget):
                 card.body.insertWidget(1, self.settings)
             self.settings.refresh()
             self.settings.setEnabled(not card.obstacle)
-        self.add.setEnabled(len(runs) < MAX_RUNS)
+        self.add.setEnabled(len(runs) < MAX_RUNS and not editor.is_locked("runs"))
 
     def show_solution(self, solution: Solution) -> None:
         """A run that went wrong says so where its settings are."""
         result = solution.results.get(self._editor.selected)
+        has_theory = not self._editor.is_hidden("theory")
+        if self.settings and isinstance(rate := self.settings.form.editors.get("rate"), Spinner):
+            rate.mark_limit(result.rate_limit if result and has_theory else None)
         if result and result.ending and solution.experiment.runs == self._editor.experiment.runs:
-            text = result.ending.describe() if result.failed else ""
+            text = result.ending.describe(has_theory) if result.failed else ""
             self.cards[self._editor.selected].say(text, "warning")
 
     def _add(self, key: str) -> None:

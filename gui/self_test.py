@@ -22,6 +22,7 @@ from core.i18n import LANGUAGES, tr
 from core.workbook import Workbook
 from gui.application import create_application
 from gui.preferences import Preferences
+from gui.tabs import MULTISTART
 from gui.window import Window
 
 if TYPE_CHECKING:
@@ -89,12 +90,15 @@ class SelfTest:
     def _run_lab(self, name: str) -> None:
         tabs = self.window.tabs
         self.window.document.open(labfile.load(labfile.builtin_labs()[name]), None)
+        experiments = self.window.document.lab.experiments
         for index, editor in enumerate(tabs.editors):
             for choice in editor.choices:
+                if index == MULTISTART and not experiments[choice].multistarts:
+                    continue
                 tabs.setCurrentIndex(index)
                 editor.show_experiment(choice)
                 tab = self.settled_tab()
-                if choice == 0 and (known := KNOWN_COUNTS.get(name)):
+                if choice == 0 and index != MULTISTART and (known := KNOWN_COUNTS.get(name)):
                     results = tab.canvases[0].scene.solution.results.values()
                     for wanted, result in zip(known, results, strict=False):
                         close = abs(result.iterations - wanted) <= 1e-4 * wanted

@@ -6,13 +6,13 @@ locale's decimal mark.
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QWheelEvent
-from PySide6.QtWidgets import QAbstractSpinBox, QToolTip
+from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolTip
 
 from core import notation
 from core.errors import InputError
 from core.i18n import tr
 from core.parameters import Number
-from gui.widgets import tip
+from gui.widgets import label, row, set_property, tip
 
 
 def _is_history_key(event: QEvent) -> bool:
@@ -31,6 +31,7 @@ class Spinner(QAbstractSpinBox):
     def __init__(self, parameter: Number) -> None:
         super().__init__()
         self.parameter = parameter
+        self.limit: QLabel | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr(parameter.label))
         self.setToolTip(tip(tr(parameter.help)))
@@ -43,6 +44,19 @@ class Spinner(QAbstractSpinBox):
         if value != self.value:
             self.value = value
             self._write()
+
+    def mark_limit(self, limit: float | None) -> None:
+        """Show a stability limit inside the box, in red once the value is past it."""
+        if self.limit is None:
+            self.limit = label()
+            layout = row(None, self.limit)
+            layout.setContentsMargins(0, 0, 3, 0)
+            self.lineEdit().setLayout(layout)
+            self.limit.setToolTip(tip(tr("Above this rate the run diverges.")))
+        self.limit.setText("" if limit is None else f"< {notation.number(limit, 4)}")
+        is_past = limit is not None and (self.value or 0) > limit
+        set_property(self.limit, "role", "warning" if is_past else "note")
+        self.lineEdit().setTextMargins(0, 0, self.limit.sizeHint().width() * bool(limit), 0)
 
     def _write(self) -> None:
         if self.value is None:

@@ -10,6 +10,7 @@ from core.i18n import tr, tr_lab
 from gui.canvas import Canvas, Easel
 from gui.editor import Editor
 from gui.exporter import Exporter
+from gui.help_pages import Page
 from gui.widgets import Picker
 from gui.worker import REPORT_INTERVAL, Task, Worker
 
@@ -29,6 +30,11 @@ class Tab(QWidget):
         self.chooser = Picker(tr("Experiment"))
         self.chooser.setToolTip(tr("Experiment"))
         self.chooser.activated.connect(lambda: editor.show_experiment(self.chooser.currentData()))
+        # Each tab puts it beside its plots.
+        self.guide = Page(tr("Instructions"))
+        self.guide.setProperty("card", True)
+        self.guide.setFixedWidth(max(300, 19 * self.fontMetrics().height()))
+        self._instructions: str | None = None
         self._behind = True
         editor.changed.connect(self._follow)
 
@@ -53,6 +59,10 @@ class Tab(QWidget):
         # A tab out of sight catches up when it is shown.
         self._behind = not self.isVisible()
         if not self._behind:
+            if (text := self.editor.document.lab.guide.text) != self._instructions:
+                self._instructions = text
+                self.guide.show_markdown(text)
+                self.guide.setVisible(bool(text))
             self.refresh()
             experiments, choices = self.editor.document.lab.experiments, self.editor.choices
             self.chooser.set_options((i, tr_lab(experiments[i].name)) for i in choices)

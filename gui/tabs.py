@@ -46,7 +46,7 @@ def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
 
 
 KINDS = (
-    _experiment_tab(later("Single layer"), "paper-filter", ["filter", "quadratic"]),
+    _experiment_tab(later("Single layer"), "paper-filter", ["filter", "quadratic", "formula"]),
     _experiment_tab(later("Multilayer"), "paper-network", ["network"]),
     TabKind(
         later("Multi-start"),

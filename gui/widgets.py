@@ -68,9 +68,9 @@ def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter
 class MapSplitter(QSplitter):
     """A square map, as large as the height allows, and the rest beside it."""
 
-    def __init__(self, main: QWidget, rest: QWidget, least_rest: int = 520) -> None:
+    def __init__(self, main: QWidget, rest: QWidget) -> None:
         super().__init__(handleWidth=5, childrenCollapsible=False)
-        self._rest = least_rest
+        self._rest = 520
         self.addWidget(main)
         self.addWidget(rest)
         self._moved_by_user, self._squares = False, 1
@@ -87,6 +87,11 @@ class MapSplitter(QSplitter):
         """How many maps stand side by side."""
         if count != self._squares:
             self._moved_by_user, self._squares = False, count
+            self._share()
+
+    def set_least_rest(self, width: int) -> None:
+        if width != self._rest:
+            self._moved_by_user, self._rest = False, width
             self._share()
 
     def _share(self) -> None:

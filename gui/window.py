@@ -2,18 +2,21 @@
 
 import gc
 from dataclasses import replace
+from functools import partial
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QDialog, QDialogButtonBox, QFormLayout, QLineEdit, QMainWindow
+from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from core.examples import first_lab
+from core.export.folder import PICTURE_FORMATS, plan_folder, plan_hand_in
 from core.i18n import tr, tr_lab
-from core.lab import SEED
+from core.lab import SEED, Lab
 from core.section import MAX_TEXT
 from gui import dialogs
 from gui.document import Document
 from gui.exporter import Exporter
+from gui.hand_in import HandInDialog
 from gui.lab_files import LabFiles, commit_typing
 from gui.menus import build_menus
 from gui.preferences import Preferences
@@ -105,28 +108,35 @@ class Window(QMainWindow):
         self.status.say("")
         self._describe_document()
 
-    def export_everything(self, spreadsheet: bool) -> None:
+    def _lab_in_view(self) -> Lab:
         """The whole lab, with the example in view if it is not part of the lab yet."""
         commit_typing()
         lab, editor = self.document.lab, self.tabs.editors[self.tabs.currentIndex()]
         place = len(lab.experiments) if editor.index is None else editor.index
-        self.exporter.save_everything(lab.with_experiment(place, editor.experiment), spreadsheet)
+        return lab.with_experiment(place, editor.experiment)
+
+    def export_everything(self, spreadsheet: bool) -> None:
+        self.preferences.spreadsheet_csv = spreadsheet
+        plan = partial(plan_folder, formats=PICTURE_FORMATS)
+        self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
+
+    def hand_in(self) -> None:
+        commit_typing()
+        dialog = HandInDialog(self, self.document.lab)
+        accepted = dialog.exec()
+        # What was typed is kept either way.
+        self.document.edit(dialog.lab())
+        dialog.deleteLater()
+        if accepted:
+            self.exporter.save_folder(tr("Hand in to a folder"), self._lab_in_view(), plan_hand_in)
 
     def edit_details(self) -> None:
-        dialog, lab = QDialog(self), self.document.lab
-        dialog.setWindowTitle(tr("Title and random seed"))
+        dialog, lab = dialogs.FormDialog(self, tr("Title and random seed")), self.document.lab
         title, seed = QLineEdit(tr_lab(lab.title), maxLength=MAX_TEXT), Spinner(SEED)
         seed.show_value(lab.seed)
-        buttons = QDialogButtonBox(
-            QDialogButtonBox.StandardButton.Ok | QDialogButtonBox.StandardButton.Cancel
-        )
-        buttons.accepted.connect(dialog.accept)
-        buttons.rejected.connect(dialog.reject)
-        form = QFormLayout(dialog)
-        form.addRow(tr("Title"), title)
-        form.addRow(tr(SEED.label), seed)
-        form.addRow(buttons)
-        dialog.setMinimumWidth(380)
+        seed.setEnabled("seed" not in lab.guide.locked)
+        dialog.add_row(tr("Title"), title)
+        dialog.add_row(tr(SEED.label), seed)
         if dialog.exec():
             seed.commit()
             text = title.text() if title.isModified() else lab.title

@@ -4,15 +4,16 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
+from core import labfile
 from core.errors import cannot_write
 from core.export.csvfile import Dialect, write_numbers, write_rows
-from core.export.surveys import write_outcomes, write_starts
+from core.export.surveys import write_outcomes, write_starts, write_sweep
 from core.files import safe_names
 from core.results import Solution
 from core.trace import Trace
 from core.workbook import Workbook
 
-SUMMARY = "summary.csv"
+SUMMARY, REPORT, LAB = "summary.csv", "report.pdf", f"lab{labfile.SUFFIX}"
 PICTURE_FORMATS = ("png", "svg", "pdf")
 
 # Each file, and what writes it.
@@ -33,7 +34,7 @@ def plan_folder(
     """Nothing is computed until the plan is carried out."""
     plan: Plan = {folder / SUMMARY: partial(_write_lab_summary, book, dialect)}
     experiments = book.lab.experiments
-    for index, name in enumerate(safe_names((e.name for e in experiments), [SUMMARY])):
+    for index, name in enumerate(safe_names((e.name for e in experiments), [SUMMARY, REPORT, LAB])):
         tables = _tables(book, index)
         for stem, (_, write) in zip(safe_names(name for name, _ in tables), tables, strict=True):
             plan[folder / name / f"{stem}.csv"] = partial(write, dialect)
@@ -52,12 +53,20 @@ def _tables(book: Workbook, index: int) -> list[tuple[str, Callable[[Dialect, Pa
         for run, name in enumerate(experiment.run_names())
         if run in experiment.active_runs()
     ]
+    for run, spec in experiment.active_runs().items():
+        if spec.sweep:
+            name = f"{experiment.run_names()[run][:48]}-sweep"
+            tables.append((name, partial(_write_sweep, book, index, run)))
     for place, name in enumerate(experiment.multistart_names()):
         for suffix, write in (("starts", write_starts), ("outcomes", write_outcomes)):
             tables.append(
                 (f"{name[:48]}-{suffix}", partial(_write_survey, write, book, index, place))
             )
     return tables
+
+
+def _write_sweep(book: Workbook, index: int, run: int, dialect: Dialect, path: Path) -> None:
+    write_sweep(book.sweep(index, run), dialect, path)
 
 
 def _write_survey(
@@ -72,6 +81,17 @@ def _write_lab_summary(book: Workbook, dialect: Dialect, path: Path) -> None:
 
 def _write_run(book: Workbook, experiment: int, run: int, dialect: Dialect, path: Path) -> None:
     write_log(book.solution(experiment).results[run].trace, dialect, path)
+
+
+def plan_hand_in(folder: Path, book: Workbook, dialect: Dialect) -> Plan:
+    """The report, beside the logs and the lab file that reproduces them."""
+    from core.export.report import write_report
+
+    own: Plan = {
+        folder / LAB: partial(labfile.save, book.lab),
+        folder / REPORT: partial(write_report, book),
+    }
+    return own | plan_folder(folder, book, dialect)
 
 
 def carry_out(plan: Plan) -> None:

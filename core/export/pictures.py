@@ -16,6 +16,7 @@ from core.figures.basins import Basins
 from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
 from core.figures.plot import Plot, S
 from core.figures.scene import Scene, scene_of
+from core.figures.sweep import sweep_plot
 from core.files import replacing, safe_names
 from core.multistart.picture import Picture, picture_of
 from core.workbook import Workbook
@@ -53,6 +54,13 @@ def pictures_of(book: Workbook, index: int) -> list[tuple[str, type[Plot[Any]], 
     if experiment.runs or not experiment.multistarts:
         scene = partial(_scene, book, index)
         pictures += [(kind.key, kind, scene) for kind in plots_for(experiment.problem)]
+    for run, spec in experiment.active_runs().items():
+        if spec.sweep:
+            name, kind = (
+                f"{experiment.run_names()[run][:48]}-sweep",
+                sweep_plot(len(spec.sweep.axes)),
+            )
+            pictures.append((name, kind, partial(book.sweep, index, run)))
     for place, name in enumerate(experiment.multistart_names()):
         picture = partial(_picture, book, index, place)
         pictures += [(f"{name[:44]}-{kind.key}", kind, picture) for kind in (Basins, FinalValues)]

@@ -1,4 +1,4 @@
-"""A multi-start as CSV and as JSON."""
+"""Multi-starts and sweeps as CSV and as JSON."""
 
 from pathlib import Path
 from typing import Any
@@ -9,8 +9,10 @@ from core.endings import STOP_KEYS
 from core.export.csvfile import Dialect, write_numbers, write_rows
 from core.multistart.findings import Findings
 from core.multistart.survey import Outcome
+from core.sweep.results import PENDING, SweepResult
 
 _PLACES = {"minimum": "minima", "plateau": "plateaus", "saddle": "saddles", "maximum": "maxima"}
+_STOPS = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
 _OTHERS = ("unfinished", "diverged", "singular", "elsewhere")
 
 
@@ -23,8 +25,7 @@ def write_starts(findings: Findings, index: int, dialect: Dialect, path: Path) -
     header = ["start", *(f"{side}_{name}" for side in ("start", "end") for name in names)]
     header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
     kinds = [outcome.landing.kind for outcome in survey.outcomes]
-    stops = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
-    words = (kinds, survey.outcome_of[done]), (stops, survey.stops[done])
+    words = (kinds, survey.outcome_of[done]), (_STOPS, survey.stops[done])
     write_numbers(path, header, rows.astype(float, copy=False), dialect, words)
 
 
@@ -47,6 +48,25 @@ def write_outcomes(findings: Findings, index: int, dialect: Dialect, path: Path)
             ]
         )
     write_rows(path, rows, dialect)
+
+
+def write_sweep(result: SweepResult, dialect: Dialect, path: Path) -> None:
+    done = result.status != PENDING
+    columns = *result.settings.values(), result.values, result.iterations, result.evaluations
+    rows = np.column_stack([*columns, result.ends])[done].astype(float, copy=False)
+    header = [*result.settings, "value", "iterations", "evaluations", *result.names, "stop"]
+    write_numbers(path, header, rows, dialect, [(_STOPS, result.stops[done])])
+
+
+def sweep_json(result: SweepResult) -> dict[str, Any]:
+    best = result.best
+    return {
+        "runs": len(result.status),
+        "best": None
+        if best is None
+        else {key: float(values[best]) for key, values in result.settings.items()}
+        | {"iterations": int(result.iterations[best]), "value": float(result.values[best])},
+    }
 
 
 def as_json(findings: Findings, index: int) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.collections import PolyCollection
@@ -68,7 +69,7 @@ class Chart(Plot[S]):
         self.axes.text(0.5, 0.5, text, ha="center", va="center", color=MUTED, wrap=True)
 
     def draw_bars(
-        self, lefts: Vector, width: float, lows: Vector, highs: Vector, colours: Sequence[str]
+        self, lefts: Vector, width: Any, lows: Vector, highs: Vector, colours: Sequence[str]
     ) -> None:
         x = np.column_stack([lefts, lefts + width, lefts + width, lefts])
         y = np.column_stack([lows, lows, highs, highs])

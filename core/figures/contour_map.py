@@ -11,6 +11,7 @@ from core.figures.paths import Paths, RunPath, onto_map, start_places
 from core.figures.plot import moving_line
 from core.figures.populations import Populations
 from core.figures.scene import Scene
+from core.figures.step_marks import StepMarks
 from core.figures.terrain import MapPlot
 from core.i18n import later, tr
 from core.palette import INK, MUTED, style_of
@@ -35,6 +36,7 @@ class ContourMap(MapPlot[Scene]):
             transform=self.axes.transAxes,
         )  # fmt: skip
         self.populations = Populations(self.axes)
+        self.marks = StepMarks(self.axes)
         self.exits: dict[int, Line2D] = {}
 
     def show(self, scene: Scene) -> bool:
@@ -42,6 +44,7 @@ class ContourMap(MapPlot[Scene]):
         self.paths.show(scene, view, onto_map(view))
         self.starts.set_data(*start_places(scene).T)
         self.populations.show(scene)
+        self.marks.show(scene)
         for mark in self.exits.values():
             mark.remove()
         self.exits = {
@@ -87,10 +90,11 @@ class ContourMap(MapPlot[Scene]):
             self.starts,
             *lines[heads:],
             *self.exits.values(),
+            *self.marks.lines.values(),
         ]
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        return self.paths.legend_entries()
+        return self.paths.legend_entries() + self.marks.legend_entries()
 
     def start_near(self, x: float, y: float) -> int | None:
         """The run whose start is under a pixel; the selected one if several are."""

@@ -45,6 +45,10 @@ class Diagram(Plot[Mapped]):
     key = "diagram"
     title = later("Diagram")
     page_size = (3.6, 1.7)
+    # For a network: the room at each side, the most between neurons, and that above and below.
+    margins = 16.0, 32.0
+    most_named = MOST_NAMED
+    widest_gap, bias_room = 36.0, 52.0
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -56,12 +60,14 @@ class Diagram(Plot[Mapped]):
         problem = scene.problem
         self.mapped = {problem.names[axis] for axis in scene.view.axes}
         shape = (problem.layers, problem.transfer) if isinstance(problem, Network) else ()
-        if self.background_is(shape, problem.all_names, problem.names, frozenset(self.mapped)):
+        if self.background_is(
+            shape, problem.all_names, problem.names, frozenset(self.mapped), self.key_of()
+        ):
             return False
         for artist in [*self.axes.texts, *self.axes.patches, *self.axes.collections]:
             artist.remove()
         self.free, self.places = set(problem.names), {}
-        self.names_all = len(problem.all_names) <= MOST_NAMED
+        self.names_all = len(problem.all_names) <= self.most_named
         self._lines: list[tuple[Any, str, float, int]] = []
         self.axes.set(xlim=(0, self.size[0]), ylim=(0, self.size[1]))
         if isinstance(problem, Network):
@@ -75,6 +81,23 @@ class Diagram(Plot[Mapped]):
                     LineCollection(lines, colors=colours, linewidths=widths, zorder=layer), False
                 )
         return True
+
+    def key_of(self) -> object:
+        """What else the drawing depends on."""
+        return None
+
+    def weight_text(self, name: str) -> str:
+        return notation.symbol(name)
+
+    def bias_shift(self, is_last: bool) -> Place:
+        return 0.0, -19.0 if is_last else 19.0
+
+    def end_text(self, layer: int, index: int, symbol: str) -> str:
+        """Beside an input or an output."""
+        return symbol
+
+    def annotate(self, layer: int, index: int, at: Place, is_last: bool) -> None:
+        """Write beside a neuron."""
 
     def weight_near(self, x: float, y: float) -> str | None:
         point = self.data_at(x, y)
@@ -105,7 +128,7 @@ class Diagram(Plot[Mapped]):
         if self.names_all or is_mapped:
             edge = ACCENT if is_free else FIXED_COLOUR
             self._text(
-                (x, y), notation.symbol(name), fontsize=8,
+                (x, y), self.weight_text(name), fontsize=8,
                 color="white" if is_mapped else ACCENT if is_free else MUTED,
                 bbox={"boxstyle": "round,pad=0.17,rounding_size=0.35", "linewidth": 0.7,
                       "facecolor": ACCENT if is_mapped else "white", "edgecolor": edge},
@@ -113,9 +136,12 @@ class Diagram(Plot[Mapped]):
 
     def _draw_network(self, network: Network) -> None:
         width, height = self.size
-        columns = np.linspace(16, width - 32, len(network.layers))
+        columns = np.linspace(self.margins[0], width - self.margins[1], len(network.layers))
         shown = [min(size, MOST_UNITS) for size in network.layers]
-        gap = min(36, (height - (52 if self.names_all else 26)) / max(max(shown) - 1, 1))
+        gap = min(
+            self.widest_gap,
+            (height - (self.bias_room if self.names_all else 26)) / max(max(shown) - 1, 1),
+        )
         radius = min(9, 0.42 * gap, 0.3 * (columns[1] - columns[0]))
         rows = [height / 2 + gap * ((count - 1) / 2 - np.arange(count)) for count in shown]
         for layer, (x, ys) in enumerate(zip(columns, rows, strict=True)):
@@ -123,15 +149,17 @@ class Diagram(Plot[Mapped]):
                 self._text((x, 5), f"× {network.layers[layer]}", color=MUTED, fontsize=7)
             for i, y in enumerate(ys, 1):
                 if layer == 0:
-                    self._text((x - 8, y), "p" + notation.subscript(i) * (len(ys) > 1))
+                    symbol = "p" + notation.subscript(i) * (len(ys) > 1)
+                    self._text((x - 4, y), self.end_text(0, i - 1, symbol), "right")
                     self._node((x, y), 1.8)
                     continue
                 for j, source in enumerate(rows[layer - 1], 1):
                     share = 0.5 if min(len(ys), shown[layer - 1]) == 1 else 0.2 + 0.13 * i
                     self._weight(f"w{layer}_{i}_{j}", (columns[layer - 1], source), (x, y), share)
                 if self.names_all and len(ys) <= 2:
-                    reach = radius + 10 if i < len(ys) else -radius - 10
-                    self._weight(f"b{layer}_{i}", (x, y + reach), (x, y), 0)
+                    dx, dy = self.bias_shift(i == len(ys))
+                    self._weight(f"b{layer}_{i}", (x + dx, y + dy), (x, y), 0)
+                    self.annotate(layer, i - 1, (x, y), i == len(ys))
                 elif f"b{layer}_{i}" in self.mapped:
                     self._weight(f"b{layer}_{i}", (x + radius + 9, y + 7), (x, y), 0)
                 self._node((x, y), radius)
@@ -139,7 +167,8 @@ class Diagram(Plot[Mapped]):
                 self._lines.append((0.55 * radius * glyph + (x, y), INK, 0.9, 3))
                 if layer == len(columns) - 1:
                     self._wire((x, y), (x + 19, y), arrow=True)
-                    self._text((x + 25, y), "a" + notation.subscript(i) * (len(ys) > 1))
+                    symbol = "a" + notation.subscript(i) * (len(ys) > 1)
+                    self._text((x + 21, y), self.end_text(layer, i - 1, symbol), "left")
 
     def _draw_filter(self, problem: Filter) -> None:
         width, height = self.size

@@ -67,6 +67,10 @@ class Scale:
 
     def ticks(self, length: float, across: bool = False) -> dict[float, str]:
         """For an axis of this many points, upright unless `across`."""
+        if self.log and self.high - self.low < 1.5:
+            # Too short for powers of ten to mark it.
+            plain = fitting_ticks(10**self.low, 10**self.high, length / 1.5)
+            return {float(self.fraction(value)): text for value, text in plain.items() if value > 0}
         if across and not self.log:
             ticks = fitting_ticks(self.low, self.high, length)
         else:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from core.explain.overlay import Overlay
 from core.problems import Problem
 from core.relief import Relief, relief_of
 from core.results import Result, Solution
@@ -20,6 +21,9 @@ class Scene:
     angles: tuple[float, float] = (-35.0, 38.0)
     # While the start is dragged, axes keep their limits, so that only the paths need drawing.
     steady: bool = False
+    # The inspector's marks.
+    overlay: Overlay | None = None
+    eigenvectors: bool = False
 
     @property
     def problem(self) -> Problem:

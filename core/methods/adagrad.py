@@ -26,4 +26,9 @@ METHOD = Method(
     state=Adaptive,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "s = s[k−1] + g² = {squares_before} + g² = {squares}",
+        "Δx = −α g / (√s + ε) = {change}",
+        "x[k+1] = x[k] + Δx = {x_next}",
+    ),
 )

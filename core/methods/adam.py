@@ -56,5 +56,12 @@ METHOD = Method(
     state=Adam,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "m = β₁ m[k−1] + (1 − β₁) g = {mean}",
+        "s = β₂ s[k−1] + (1 − β₂) g² = {squares}",
+        "m̂ = m / {correction1}    ŝ = s / {correction2}",
+        "Δx = −α m̂ / (√ŝ + ε) = {change}",
+        "x[k+1] = x[k] + Δx = {x_next}",
+    ),
     columns=("correction1", "correction2"),
 )  # fmt: skip

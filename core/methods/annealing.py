@@ -59,6 +59,8 @@ def step(run: RunState, own: Annealing) -> int:
     return RUNNING
 
 
+_STAGE = "T: {temperature_before} → {temperature}   y: {walker_before} → {walker}"
+
 METHOD = Method(
     key="annealing",
     title=later("Simulated annealing"),
@@ -81,6 +83,7 @@ METHOD = Method(
     state=Annealing,
     begin=begin,
     step=step,
+    rule=lambda values: global_search.rule(values, _STAGE),
     renamed={"temperature": "first_temperature"},
     prepare=lambda problem, settings: global_search.prepare(problem, settings, settings["moves"]),
     needs=(needs_matrix,),

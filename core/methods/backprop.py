@@ -14,7 +14,7 @@ from core.compiled import Indices, Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, learning_rate, needs_patterns
 from core.methods.run_state import RUNNING, RunState
-from core.methods.stability import batch_limit, pattern_limit
+from core.methods.stability import batch_limit, fixed_rate_contraction, pattern_limit
 from core.parameters import Choice, Number, Parameter, Settings
 from core.problems import Problem
 from core.problems.propagation import BLOCK
@@ -94,6 +94,17 @@ def rate_limit(problem: Problem, settings: Settings) -> float | None:
     return pattern_limit(problem, settings["order"]) if settings.get("batch_size", 1) == 1 else None
 
 
+def _rule(values: Settings) -> tuple[str, ...]:
+    if not values["by_pattern"]:
+        return ("x[k+1] = x[k] − α g = {x} − {rate} {g} = {x_next}",)
+    if "z" in values:
+        return (
+            "t = {t}   z = {z}   o = {o}   e = o − xᵀz = {e}",
+            "x[k+1] = x[k] + 2α e z = {x} + 2 · {rate} · {e} {z} = {x_next}",
+        )
+    return "ΔW = −α s aᵀ,   Δb = −α s,   α = {rate}", "x[k+1] = x[k] + Δx = {x_next}"
+
+
 METHOD = Method(
     key="backprop",
     title=later("Backpropagation"),
@@ -114,6 +125,8 @@ METHOD = Method(
     state=Backprop,
     begin=begin,
     step=step,
+    rule=_rule,
+    contraction=fixed_rate_contraction,
     prepare=prepare,
     needs=(needs_patterns,),
     rate_limit=rate_limit,

@@ -14,7 +14,7 @@ from core.i18n import later
 from core.methods.line_search import search_parameters
 from core.methods.method import Method, needs_matrix
 from core.methods.run_state import RUNNING, STALLED, RunState
-from core.methods.step_length import OPTIMAL, StepLength, move
+from core.methods.step_length import OPTIMAL, StepLength, move, move_rule
 
 
 class BFGS(StepLength):
@@ -89,6 +89,11 @@ METHOD = Method(
     state=BFGS,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "s = {change_before}   y = g − g[k−1] = {gradient_change}   yᵀs = {curvature}",
+        "H = {inverse}   p = −Hg = {direction}",
+        *move_rule(values),
+    ),
     thorough_starts=16_384,
     prepare=lambda problem, settings: {"step": OPTIMAL},
     needs=(needs_matrix,),

@@ -10,7 +10,7 @@ from core.compiled import Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method
 from core.methods.run_state import STALLED, RunState
-from core.methods.step_length import OPTIMAL, StepLength, move, step_parameters
+from core.methods.step_length import OPTIMAL, StepLength, is_exact, move, move_rule, step_parameters
 from core.parameters import Choice, Number, Settings
 from core.problems import Problem
 
@@ -55,7 +55,7 @@ def step(run: RunState, own: ConjugateGradient) -> int:
     restarts = run.iteration == 0 or (own.restart > 0 and run.iteration % own.restart == 0)
     beta = 0.0 if restarts else _beta(run, own)
     _aim(run, own, beta if math.isfinite(beta) else 0.0)
-    searches = own.step == OPTIMAL and not run.objective.is_quadratic
+    searches = own.step >= OPTIMAL and not is_exact(run, own)
     # A line search only looks forwards, so it needs a direction that goes down.
     if searches and dot(run.gradient, own.direction, run.size) >= 0:
         _aim(run, own, 0.0)
@@ -93,6 +93,19 @@ def _prepare(problem: Problem, settings: Settings) -> dict[str, float]:
     return {"formula": BETA.encode(settings["beta"]), "restart": restart}
 
 
+_BETAS = ("gᵀg / g[k−1]ᵀg[k−1]", "Δgᵀg / g[k−1]ᵀg[k−1]", "Δgᵀg / Δgᵀp[k−1]", "gᵀg / g[k−1]ᵀg[k−1]")
+
+
+def _rule(values: Settings) -> tuple[str, ...]:
+    if not values["beta"]:
+        return "p = −g = {direction}", *move_rule(values)
+    aim = "p = −g + β p[k−1] = −{g} + {beta} {direction_before} = {direction}"
+    if values["formula"] == PAPER:
+        aim = "p = −(g + β g[k−1]) = {direction}"
+    beta = f"β = {_BETAS[values['formula']]} = {{beta}}    g[k−1] = {{previous_before}}"
+    return beta, aim, *move_rule(values)
+
+
 METHOD = Method(
     key="conjugate-gradient",
     title=later("Conjugate gradient"),
@@ -100,6 +113,8 @@ METHOD = Method(
     state=ConjugateGradient,
     begin=begin,
     step=step,
+    rule=_rule,
+    contraction=lambda eigenvalues, settings: 0.0 if settings["step"] == "optimal" else None,
     prepare=_prepare,
     columns=("alpha", "beta"),
     thorough_starts=16_384,

@@ -108,6 +108,7 @@ METHOD = Method(
     state=Evolution,
     begin=begin,
     step=step,
+    rule=lambda values: global_search.rule(values, "P = {population}   F(P) = {values}"),
     renamed={"population": "members"},
     prepare=_prepare,
     needs=(needs_matrix,),

@@ -11,7 +11,7 @@ import numpy as np
 from core.algebra import copy
 from core.chance import uniform
 from core.compiled import Matrix, helper
-from core.i18n import later
+from core.i18n import later, tr
 from core.methods import levenberg_marquardt
 from core.methods.levenberg_marquardt import Marquardt
 from core.methods.run_state import RunState, value_at
@@ -97,3 +97,9 @@ def try_out(run: RunState, own: GlobalSearch) -> float:
 @helper
 def end_stage(run: RunState, own: GlobalSearch) -> None:
     run.searching = not own.polish or run.iteration + 1 < own.polish_after
+
+
+def rule(values: Settings, exploring: str) -> tuple[str, ...]:
+    if not values["searching"]:
+        return levenberg_marquardt.RULE
+    return exploring, tr("x is the best point found so far."), "x[k+1] = {x_next}"

@@ -4,11 +4,13 @@ If F falls, accept the step and divide μ by θ; otherwise multiply μ by θ and
 same J. An iteration is an accepted step.
 """
 
+import math
+
 from core.algebra import add_scaled, copy, solve_damped
 from core.compiled import Matrix, Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, needs_matrix, needs_residuals
-from core.methods.run_state import RUNNING, STALLED, RunState, value_at
+from core.methods.run_state import DAMPING, RUNNING, STALLED, RunState, note, value_at
 from core.parameters import Number
 
 # Keeps μ from reaching zero, which no multiplying would leave.
@@ -43,12 +45,15 @@ def damped_step(run: RunState, own: Marquardt) -> int:
     for i in range(size):
         own.jte[i] = run.gradient[i] / (2 * problem.residual_scale or 1.0)
     while own.mu <= own.mu_max and not problem.halted:
+        value = math.nan
         if solve_damped(own.jtj, own.mu, own.jte, own.uphill, own.factor, size):
             add_scaled(own.trial, run.x, -1.0, own.uphill, size)
-            if value_at(run, own.trial) < run.value:
-                copy(run.x, own.trial, size)
-                own.mu = max(own.mu / own.theta, SMALLEST_MU)
-                return RUNNING
+            value = value_at(run, own.trial)
+        note(run, DAMPING, (own.mu, value))
+        if value < run.value:
+            copy(run.x, own.trial, size)
+            own.mu = max(own.mu / own.theta, SMALLEST_MU)
+            return RUNNING
         own.mu *= own.theta
     return STALLED
 
@@ -57,6 +62,21 @@ def damped_step(run: RunState, own: Marquardt) -> int:
 def step(run: RunState, own: Marquardt) -> int:
     return damped_step(run, own)
 
+
+@kernel
+def damped_steps(own: Marquardt, size: int, dampings: Vector, count: int, uphill: Matrix) -> None:
+    """−Δ of the last step, had μ been each of these. A row stays as it was if it has none."""
+    for k in range(count):
+        if solve_damped(own.jtj, dampings[k], own.jte, own.uphill, own.factor, size):
+            copy(uphill[k], own.uphill, size)
+
+
+RULE = (
+    "e = {e}   J = ∂e/∂x = {J}",
+    "JᵀJ = {jtj}   Jᵀe = {jte}",
+    "(JᵀJ + μI) Δx = −Jᵀe   ⇒   Δx = {dx}",
+    "x[k+1] = x[k] + Δx = {x_next}   μ ← μ / θ = {mu}",
+)
 
 METHOD = Method(
     key="levenberg-marquardt",
@@ -78,6 +98,7 @@ METHOD = Method(
     state=Marquardt,
     begin=begin,
     step=step,
+    rule=lambda values: RULE,
     renamed={"mu": "first_mu"},
     needs=(needs_residuals, needs_matrix),
     columns=("mu",),

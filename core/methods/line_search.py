@@ -5,7 +5,7 @@ import math
 from core.algebra import EPSILON, add_scaled, dot
 from core.compiled import Struct, Vector, helper
 from core.i18n import later
-from core.methods.run_state import RunState, value_at
+from core.methods.run_state import PROBE, SECTION, RunState, note, value_at
 from core.parameters import Number
 
 # The book's rounding of (√5 − 1) / 2, so that a hand calculation matches digit for digit.
@@ -26,7 +26,7 @@ def search_parameters(**when: tuple[str, ...]) -> tuple[Number, ...]:
             "line_tol", later("Search tolerance"), None, low=0, low_excluded=True, log=True,
             first=1e-4, blank=later("auto"), when=when,
             help=later("A line search ends when its interval is this short; automatically, "
-                       "0.01% of the step. A quadratic needs none: its step is exact."),
+                       "0.01% of the step."),
         ),
     )  # fmt: skip
 
@@ -45,6 +45,7 @@ class LineSearch(Struct):
 def _along(run: RunState, search: LineSearch, alpha: float) -> float:
     add_scaled(search.trial, run.x, alpha, search.direction, run.size)
     value = value_at(run, search.trial)
+    note(run, PROBE, (alpha, value))
     return math.inf if math.isnan(value) else value
 
 
@@ -81,6 +82,7 @@ def line_minimum(run: RunState, search: LineSearch) -> float:
     c, d = a + (1 - TAU) * (b - a), b - (1 - TAU) * (b - a)
     at_c, at_d = _along(run, search, c), _along(run, search, d)
     for _ in range(MAX_SECTIONS):
+        note(run, SECTION, (a, c, d, b, at_c, at_d))
         if b - a < (search.line_tol or AUTOMATIC_TOLERANCE * b) or not c < d:
             break
         if at_c < at_d:

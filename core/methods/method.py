@@ -1,6 +1,6 @@
 """What a method declares."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from core import notation
 from core.algebra import MAX_MATRIX_SIZE
-from core.compiled import Kernel, Struct, kernel
+from core.compiled import Kernel, Struct, Vector, kernel
 from core.i18n import later, tr
 from core.methods.run_state import RunState
 from core.parameters import Number, Parameter, Settings
@@ -73,6 +73,11 @@ class Method:
     step: Kernel[..., int]
     # For a parameter whose field has another name.
     renamed: Mapping[str, str] = field(default_factory=dict)
+    # For the inspector: its rule, a line at a time. `x[k]` is a subscript and {name} a number from
+    # `explain.step.Step.values`. A line with no numbers is a remark.
+    rule: Callable[[Settings], Sequence[str]] = lambda values: ("x[k+1] = {x_next}",)
+    # The factor by which an iteration shrinks the error, on a quadratic with these eigenvalues.
+    contraction: Callable[[Vector, Settings], float | None] = lambda eigenvalues, settings: None
     # Resets the memory, once the start has been evaluated.
     begin: Kernel[..., None] = begin_nothing
     prepare: Callable[[Problem, Settings], dict[str, Any]] = lambda problem, settings: {}

@@ -1,5 +1,7 @@
 """Momentum (Hagan et al., eq. 12.9):  Δx ← γ Δx − (1 − γ) α g,  x ← x + Δx"""
 
+import numpy as np
+
 from core.algebra import add_scaled, fill
 from core.compiled import Struct, Vector, helper, kernel
 from core.i18n import later
@@ -49,6 +51,13 @@ def _rate_limit(problem: Problem, settings: Settings) -> float:
     return batch_limit(problem) * (1 + gamma) / (1 - gamma)
 
 
+def _contraction(eigenvalues: Vector, settings: Settings) -> float:
+    """The largest root of that polynomial, over every eigenvalue."""
+    gamma = settings["gamma"]
+    half = (1 + gamma - (1 - gamma) * settings["rate"] * eigenvalues) / 2
+    return float(np.abs(np.abs(half) + np.sqrt(half**2 - gamma + 0j)).max())
+
+
 METHOD = Method(
     key="momentum",
     title=later("Momentum"),
@@ -56,5 +65,11 @@ METHOD = Method(
     state=Momentum,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "Δx = γ Δx[k−1] − (1 − γ) α g,   γ = {gamma},   α = {rate}",
+        "Δx[k−1] = {change_before}   ⇒   Δx = {change}",
+        "x[k+1] = x[k] + Δx = {x_next}",
+    ),
+    contraction=_contraction,
     rate_limit=_rate_limit,
 )

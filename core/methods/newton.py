@@ -32,6 +32,11 @@ METHOD = Method(
     parameters=(),
     state=Newton,
     step=step,
+    rule=lambda values: (
+        "A = ∇²F(x[k]) = {A}",
+        "A Δx = −g   ⇒   Δx = {dx}   x[k+1] = {x_next}",
+    ),
+    contraction=lambda eigenvalues, settings: 0.0,
     prepare=lambda problem, settings: {"pivots": np.zeros(problem.size, np.int64)},
     needs=(needs_matrix,),
     thorough_starts=65_536,

@@ -30,4 +30,9 @@ METHOD = Method(
     state=RMSProp,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "s = ρ s[k−1] + (1 − ρ) g² = {rho} {squares_before} + (1 − ρ) g² = {squares}",
+        "Δx = −α g / (√s + ε) = {change}",
+        "x[k+1] = x[k] + Δx = {x_next}",
+    ),
 )

@@ -9,7 +9,7 @@ import numpy as np
 
 from core.algebra import fill
 from core.compiled import Struct, Vector, kernel
-from core.i18n import later
+from core.i18n import later, tr
 from core.methods.method import Method
 from core.methods.run_state import RUNNING, RunState
 from core.parameters import Number
@@ -79,5 +79,11 @@ METHOD = Method(
     state=Rprop,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "sign(g[k−1]) = {signs_before}    Δ: {steps_before} → {steps}",
+        (tr("Δ grows where g kept its sign; elsewhere it shrinks, and the step is undone.")),
+        "Δx = {change}",
+        "x[k+1] = x[k] + Δx = {x_next}",
+    ),
     thorough_starts=16_384,
 )  # fmt: skip

@@ -19,6 +19,11 @@ from core.problems.objective import Objective
     CANCELLED,
 ) = range(10)
 
+# What a method can note for the inspector: a line search's (α, F), a golden section's
+# (a, c, d, b, F(c), F(d)), and Levenberg-Marquardt's (μ, F).
+PROBE, SECTION, DAMPING = range(3)
+NOTE_WIDTH = 7
+
 
 class RunState(Struct):
     objective: Objective
@@ -59,6 +64,20 @@ class RunState(Struct):
     own_numbers: Vector
     column_slots: Indices
     column_count: int
+
+    # The inspector makes room here for the step that it replays.
+    notes: Matrix
+    note_count: int
+    note_room: int
+
+
+@helper
+def note(run: RunState, kind: int, numbers: tuple[float, ...]) -> None:
+    if run.note_count < run.note_room:
+        run.notes[run.note_count, 0] = kind
+        for k in range(len(numbers)):
+            run.notes[run.note_count, 1 + k] = numbers[k]
+        run.note_count += 1
 
 
 @helper

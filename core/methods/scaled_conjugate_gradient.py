@@ -132,6 +132,12 @@ METHOD = Method(
     state=ScaledConjugateGradient,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "p = −g + β p[k−1] = {direction}   β = {beta}",
+        "δ = pᵀAp + λ‖p‖² = {delta}   μ = −pᵀg = {mu}   α = μ / δ = {alpha}",
+        "F(x + αp) = {trial_value}   Δ = 2δ (F − F(x + αp)) / μ² = {comparison}",
+        "x[k+1] = {x_next}   λ: {damping_before} → {damping}",
+    ),
     thorough_starts=16_384,
     columns=("alpha", "beta", "delta", "damping", "comparison", "trial_value", "accepted"),
 )  # fmt: skip

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from core.compiled import Matrix
+from core.compiled import Matrix, Vector
+from core.parameters import Settings
 from core.problems import Problem
 
 _WALKERS, _WALK = 2000, 30
@@ -12,6 +13,10 @@ _WALKERS, _WALK = 2000, 30
 
 def batch_limit(problem: Problem) -> float:
     return 2 / float(problem.eigenvalues[-1])
+
+
+def fixed_rate_contraction(eigenvalues: Vector, settings: Settings) -> float:
+    return float(np.abs(1 - settings["rate"] * eigenvalues).max())
 
 
 @lru_cache(maxsize=8)

@@ -1,11 +1,12 @@
 """Steepest descent (Hagan et al., eq. 9.10):  x ← x − α g"""
 
-from core.compiled import kernel
+from core.compiled import Vector, kernel
 from core.i18n import later
 from core.methods.method import Method
 from core.methods.run_state import RunState
-from core.methods.stability import batch_limit
-from core.methods.step_length import StepLength, begin, move, step_parameters
+from core.methods.stability import batch_limit, fixed_rate_contraction
+from core.methods.step_length import StepLength, begin, move, move_rule, step_parameters
+from core.parameters import Settings
 
 
 @kernel
@@ -15,6 +16,12 @@ def step(run: RunState, own: StepLength) -> int:
     return move(run, own)
 
 
+def _contraction(eigenvalues: Vector, settings: Settings) -> float | None:
+    if settings["step"] in ("optimal", "search"):
+        return float((eigenvalues[-1] - eigenvalues[0]) / (eigenvalues[-1] + eigenvalues[0]))
+    return fixed_rate_contraction(eigenvalues, settings) if settings["step"] == "fixed" else None
+
+
 METHOD = Method(
     key="steepest-descent",
     title=later("Steepest descent"),
@@ -22,6 +29,8 @@ METHOD = Method(
     state=StepLength,
     begin=begin,
     step=step,
+    rule=lambda values: ("p = −g = {direction}", *move_rule(values)),
+    contraction=_contraction,
     columns=("alpha",),
     rate_limit=lambda problem, settings: (
         batch_limit(problem) if settings["step"] == "fixed" else None

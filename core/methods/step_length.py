@@ -8,9 +8,9 @@ from core.i18n import later
 from core.methods.line_search import LineSearch, line_minimum, search_parameters
 from core.methods.method import learning_rate
 from core.methods.run_state import RUNNING, STALLED, UNBOUNDED, RunState
-from core.parameters import Choice, Number, Parameter
+from core.parameters import Choice, Number, Parameter, Settings
 
-FIXED, DECREASING, OPTIMAL = range(3)
+FIXED, DECREASING, OPTIMAL, SEARCH = range(4)
 
 
 def step_parameters(default: str) -> tuple[Parameter, ...]:
@@ -21,6 +21,7 @@ def step_parameters(default: str) -> tuple[Parameter, ...]:
                 "fixed": later("Fixed"),
                 "decreasing": later("Decreasing"),
                 "optimal": later("Optimal"),
+                "search": later("Line search"),
             },
             help=later("The optimal step is exact on a quadratic, and a line search elsewhere."),
         ),
@@ -30,7 +31,7 @@ def step_parameters(default: str) -> tuple[Parameter, ...]:
             when={"step": ("decreasing",)},
             help=later("After k updates the rate is α / (1 + decay · k)."),
         ),
-        *search_parameters(step=("optimal",)),
+        *search_parameters(step=("optimal", "search")),
     )  # fmt: skip
 
 
@@ -66,6 +67,11 @@ def _exact_step(run: RunState, own: StepLength) -> float:
 
 
 @helper
+def is_exact(run: RunState, own: StepLength) -> bool:
+    return own.step == OPTIMAL and run.objective.is_quadratic != 0
+
+
+@helper
 def move(run: RunState, own: StepLength) -> int:
     """x ← x + α · direction"""
     if own.step == FIXED:
@@ -73,10 +79,23 @@ def move(run: RunState, own: StepLength) -> int:
     elif own.step == DECREASING:
         own.alpha = own.rate / (1 + own.decay * run.iteration)
     else:
-        own.alpha = _exact_step(run, own) if run.objective.is_quadratic else line_minimum(run, own)
+        own.alpha = _exact_step(run, own) if is_exact(run, own) else line_minimum(run, own)
         if own.alpha == 0:
             return STALLED
         if own.alpha == math.inf:
             return UNBOUNDED
     add_scaled(run.x, run.x, own.alpha, own.direction, run.size)
     return RUNNING
+
+
+def move_rule(values: Settings) -> tuple[str, ...]:
+    """The lines of a rule that choose α and take the step along p."""
+    if values["step"] == FIXED:
+        length: tuple[str, ...] = ()
+    elif values["step"] == DECREASING:
+        length = ("α[k] = α / (1 + decay · k) = {rate} / (1 + {decay} · {k}) = {alpha}",)
+    elif values["step"] == OPTIMAL and values["is_quadratic"]:
+        length = ("α[k] = −gᵀp / pᵀAp = {alpha}    A = {A}",)
+    else:
+        length = ("α[k] = argmin F(x + αp) = {alpha}",)
+    return (*length, "x[k+1] = x[k] + α p = {x} + {alpha} {direction} = {x_next}")

@@ -11,7 +11,7 @@ import math
 
 from core.algebra import add_scaled, copy, fill
 from core.compiled import Vector, kernel
-from core.i18n import later
+from core.i18n import later, tr
 from core.methods.method import Method, learning_rate
 from core.methods.momentum import Momentum, momentum_coefficient, smooth_change
 from core.methods.run_state import RUNNING, RunState, value_at
@@ -80,5 +80,12 @@ METHOD = Method(
     state=VariableRate,
     begin=begin,
     step=step,
+    rule=lambda values: (
+        "Δx = γ Δx[k−1] − (1 − γ) α g,   γ = {momentum_before},   α = {alpha_before}",
+        "Δx[k−1] = {change_before}   ⇒   Δx = {change}   x + Δx = {trial}",
+        "F(x + Δx) = {trial_value}",
+        tr("The step is kept.") if values["accepted"] else tr("F rose too much: discard it."),
+        "x[k+1] = {x_next}   α ← {alpha}   γ ← {momentum}",
+    ),
     columns=("alpha", "momentum", "trial_value", "accepted"),
 )  # fmt: skip

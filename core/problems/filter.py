@@ -163,3 +163,9 @@ class Filter(Problem):
         out = np.empty((3, len(weights)))
         record(self.objective(seed), first, len(weights), np.ascontiguousarray(weights), out)
         return Signals(*out)
+
+    def observation(self, seed: int, time: int, w: Vector) -> tuple[Vector, float, float]:
+        """z, o and e at one time."""
+        source, out = self.objective(seed), np.empty((3, 1))
+        record(source, time, 1, np.array([w]), out)
+        return source.z, float(out[1, 0]), float(out[2, 0])

@@ -1,5 +1,6 @@
 """F = ½xᵀAx + dᵀx + c"""
 
+import math
 from typing import Any, Self
 
 import numpy as np
@@ -44,10 +45,34 @@ def quadratic_fields(a: Matrix, d: Vector, c: float) -> dict[str, Any]:
     return fields | {"evaluate": evaluate, "hessian": hessian}
 
 
+_ANGLE = Number("angle", "", 0.0, help="")
+
+
+def _read_matrix(section: Section) -> Matrix:
+    rows = section.required("A")
+    if "angle" in section:
+        section.reject("angle", tr('it goes with "eigenvalues", not with "A"'))
+    if isinstance(rows, list) and len(rows) > MAX_VARIABLES:
+        section.reject("A", tr("the limit is {most} variables", most=MAX_VARIABLES))
+    return section.matrix("A", len(rows) if isinstance(rows, list) else 0)
+
+
+def _from_eigenvalues(section: Section) -> Matrix:
+    """The first eigenvector makes `angle` degrees with the x1 axis."""
+    if "A" in section:
+        section.reject("A", tr('give either "A" or "eigenvalues"'))
+    first, second = section.vector("eigenvalues", 2)
+    twice = math.radians(2 * (section.setting(_ANGLE) % 180))
+    # Rounded, so that at 45° or 90° the entries that should be zero are.
+    cosine, sine = round(math.cos(twice), 15), round(math.sin(twice), 15)
+    mirror = np.array([[cosine, sine], [sine, -cosine]])
+    return np.asarray((first + second) / 2 * np.eye(2) + (first - second) / 2 * mirror)
+
+
 class Quadratic(Problem):
     kind = "quadratic"
     title = later("Quadratic")
-    keys = ("A", "d")
+    keys = ("A", "d", "eigenvalues", "angle")
     parameters = (
         Number("c", later("Constant"), 0.0, symbol="c", step=0.1, help=later("F at the origin.")),
     )
@@ -56,11 +81,8 @@ class Quadratic(Problem):
 
     def __init__(self, section: Section) -> None:
         super().__init__(section)
-        rows = section.required("A")
-        size = len(rows) if isinstance(rows, list) else 0
-        if size > MAX_VARIABLES:
-            section.reject("A", tr("the limit is {most} variables", most=MAX_VARIABLES))
-        given = section.matrix("A", size)
+        given = _from_eigenvalues(section) if "eigenvalues" in section else _read_matrix(section)
+        size = len(given)
         # xᵀAx depends only on A's symmetric part, and that part is the Hessian.
         self.a = (given + given.T) / 2
         self.d = section.vector("d", size) if "d" in section else np.zeros(size)
@@ -71,21 +93,39 @@ class Quadratic(Problem):
     def _entries(self) -> list[tuple[int, int]]:
         return [(i, j) for i in range(self.size) for j in range(self.size)]
 
+    @property
+    def _shape(self) -> list[float]:
+        """With two variables: the eigenvalues and the first one's angle."""
+        if "eigenvalues" in self.source:
+            return [*self.source["eigenvalues"], self.source.get("angle", 0.0)]
+        if self.size != 2:
+            return []
+        (a, b), (_, d) = self.a.tolist()
+        radius = math.hypot((a - d) / 2, b)
+        return [
+            (a + d) / 2 + radius,
+            (a + d) / 2 - radius,
+            math.degrees(math.atan2(2 * b, a - d)) / 2,
+        ]
+
     def coefficient_symbols(self) -> list[str]:
-        of_a = ["A" + subscript(i + 1) + subscript(j + 1) for i, j in self._entries]
-        return of_a + ["d" + subscript(i + 1) for i in range(self.size)]
+        of_a = ["A" + subscript(i + 1) + subscript(j + 1) for i, j in self._entries[:100]]
+        of_d = ["d" + subscript(i + 1) for i in range(self.size)]
+        return of_a + of_d + ["λ₁", "λ₂", "∠°"][: len(self._shape)]
 
     def coefficients(self) -> list[float]:
-        return [*self.a.ravel().tolist(), *self.d.tolist()]
+        return [*self.a.ravel().tolist(), *self.d.tolist(), *self._shape]
 
     def with_coefficient(self, index: int, value: float) -> Self:
-        a, d = self.a.copy(), self.d.copy()
+        a, numbers = self.a.copy(), self.coefficients()
+        numbers[index] = value
         if index < a.size:
             i, j = self._entries[index]
             a[i, j] = a[j, i] = value
-        else:
-            d[index - a.size] = value
-        return self.edited(A=a.tolist(), d=d.tolist())
+            return self.edited(A=a.tolist(), eigenvalues=None, angle=None)
+        if index < a.size + self.size:
+            return self.edited(d=numbers[a.size : a.size + self.size])
+        return self.edited(A=None, eigenvalues=numbers[-3:-1], angle=numbers[-1])
 
     def objective(self, seed: int = 0) -> Objective:
         return QuadraticObjective(**quadratic_fields(self.a, self.d, self.settings["c"]))

@@ -80,7 +80,7 @@ def test_the_stop_tests_run_in_order_on_the_start_too(start, settings, stop):
     assert (ending.stop, len(trace)) == (stop, 1)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", [k for k, m in METHODS.items() if "polish" not in m.defaults()])
 def test_an_exactly_zero_gradient_stalls(method):
     trace, ending = finish(NETWORK, method, (10, 1), gradient_tol=0)
     assert (ending.stop, ending.shape, len(trace)) == ("stalled", "minimum", 1)

@@ -1,0 +1,62 @@
+"""Keeps the explanation of a step up to date while the cursor moves."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+from core.explain.layers import Passage, passage_of
+from core.explain.overlay import Overlay, overlay_of
+from core.explain.step import step_at
+from core.explain.working import weight_table, working
+from core.lab import Experiment
+from core.live import OneShot
+from core.problems import Network
+from core.replay import Replay
+
+
+@dataclass(frozen=True)
+class StepRequest:
+    experiment: Experiment
+    seed: int
+    run: int
+    iteration: int
+    # For a batch update, the pattern to follow through the network.
+    pattern: int = 0
+
+
+@dataclass(frozen=True, eq=False)
+class Inspection:
+    iteration: int
+    html: str
+    overlay: Overlay
+    passage: Passage | None
+    # Whether the step itself chose the pattern.
+    pattern_is_given: bool
+
+
+class Inspector(OneShot):
+    def __init__(self) -> None:
+        self._key: Hashable = None
+        self._replay: Replay | None = None
+
+    def answer(self, request: StepRequest) -> Inspection:
+        experiment, seed = request.experiment, request.seed
+        run, problem, view = (
+            experiment.runs[request.run],
+            experiment.problem,
+            experiment.shown_view(seed),
+        )
+        if self._replay is None or experiment.numbers_of(run, seed) != self._key:
+            self._replay = Replay(experiment, request.run, seed)
+            self._key = experiment.numbers_of(run, seed)
+        step = step_at(self._replay, problem, run, request.iteration)
+        passage, is_given = None, bool(step.values.get("by_pattern"))
+        if isinstance(problem, Network) and "by_pattern" in step.values:
+            pattern = step.values["chosen_before"][0] if is_given else request.pattern
+            pattern = min(int(pattern), len(problem.inputs) - 1)
+            passage = passage_of(problem, view, step.x, step.values["dx"], pattern)
+        text = working(step, passage) + (weight_table(step) if passage else "")
+        return Inspection(step.iteration, text, overlay_of(step, view), passage, is_given)
+
+    def halt(self) -> None:
+        if replay := self._replay:
+            self._replay, replay.state.objective.halted = None, 1

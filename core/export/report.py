@@ -1,0 +1,171 @@
+"""The hand-in report: a PDF with the student's name and notes, the settings, tables and figures."""
+
+import io
+import textwrap
+from collections.abc import Sequence
+from datetime import datetime
+from pathlib import Path
+
+from matplotlib.backends.backend_pdf import PdfPages
+from matplotlib.figure import Figure
+from matplotlib.image import imread
+from matplotlib.lines import Line2D
+
+from core import VERSION, labfile, notation
+from core.comparison import comparison
+from core.export.pictures import pictures_of, render
+from core.files import replacing
+from core.i18n import tr, tr_lab
+from core.multistart.tables import advice, letters, outcome_table
+from core.palette import ACCENT, INK, MUTED, RULE
+from core.workbook import Workbook
+
+# A4 is narrower than Letter and Letter shorter, so the margins fit both. In points.
+WIDTH, HEIGHT, MARGIN = 595.0, 842.0, 52.0
+TEXT_WIDTH = WIDTH - 2 * MARGIN
+# A generous mean width of a character, as a fraction of the font size.
+CHARACTER = 0.57
+FIGURE_HEIGHT = 205.0
+
+
+class Pages:
+    """Sets things down from the top, and turns the page when one does not fit."""
+
+    def __init__(self, pdf: PdfPages, footer: str) -> None:
+        self._pdf, self._footer = pdf, footer
+        self._figure: Figure | None = None
+        self._top = 0.0
+
+    def finish_page(self) -> None:
+        if self._figure:
+            self._put(
+                MARGIN, HEIGHT - 44, f"{self._footer} · {self._pdf.get_pagecount() + 1}", 7, MUTED
+            )
+            self._pdf.savefig(self._figure, dpi=200)
+            self._figure = None
+
+    def room(self, height: float) -> Figure:
+        if self._figure is None or self._top + height > HEIGHT - MARGIN - 4:
+            self.finish_page()
+            self._figure, self._top = Figure((WIDTH / 72, HEIGHT / 72)), MARGIN
+        return self._figure
+
+    def _put(
+        self, x: float, top: float, text: str, size: float, colour: str, bold: bool = False
+    ) -> None:
+        assert self._figure is not None
+        self._figure.text(
+            x / WIDTH, 1 - (top + size) / HEIGHT, text, fontsize=size, color=colour,
+            fontweight="bold" if bold else "normal",
+        )  # fmt: skip
+
+    def text(self, text: str, size: float = 9, colour: str = INK, bold: bool = False) -> None:
+        columns = int(TEXT_WIDTH / (size * (CHARACTER + 0.08 * bold)))
+        for paragraph in text.splitlines():
+            for line in textwrap.wrap(paragraph, columns) or [""]:
+                self.room(size * 1.4)
+                self._put(MARGIN, self._top, line, size, colour, bold)
+                self._top += size * 1.4
+        self._top += size * 0.5
+
+    def heading(self, text: str, size: float = 10) -> None:
+        self.room(90)
+        self._top += size * 0.6
+        self.text(text, size, ACCENT, bold=True)
+
+    def table(
+        self, headings: Sequence[str], rows: Sequence[Sequence[str]], size: float = 7
+    ) -> None:
+        widths = [max(map(len, column)) + 2 for column in zip(headings, *rows, strict=True)]
+        # The widest columns wrap until the table fits.
+        while sum(widths) > TEXT_WIDTH / (size * CHARACTER) and max(widths) > 4:
+            widths[widths.index(max(widths))] -= 1
+        for number, cells in enumerate((headings, *rows)):
+            wrapped = [
+                textwrap.wrap(cell, width - 2) for cell, width in zip(cells, widths, strict=True)
+            ]
+            height = size * (1.3 * max(1, *map(len, wrapped)) + 0.5)
+            figure, left = self.room(height), MARGIN
+            for lines, width in zip(wrapped, widths, strict=True):
+                for place, line in enumerate(lines):
+                    self._put(
+                        left, self._top + 1.3 * size * place, line, size, INK if number else MUTED
+                    )
+                left += width * size * CHARACTER
+            self._top += height
+            level = 1 - (self._top - 2) / HEIGHT
+            figure.add_artist(
+                Line2D([MARGIN / WIDTH, 1 - MARGIN / WIDTH], [level] * 2, color=RULE, lw=0.4)
+            )
+        self._top += size
+
+    def pictures(self, pictures: Sequence[tuple[str, bytes]]) -> None:
+        """Side by side, under their titles."""
+        figure = self.room(FIGURE_HEIGHT + 22)
+        for place, (title, png) in enumerate(pictures):
+            left = MARGIN + place * TEXT_WIDTH / 2
+            self._put(left, self._top, title, 8, MUTED)
+            bottom = 1 - (self._top + 12 + FIGURE_HEIGHT) / HEIGHT
+            axes = figure.add_axes(
+                (left / WIDTH, bottom, (TEXT_WIDTH / 2 - 8) / WIDTH, FIGURE_HEIGHT / HEIGHT)
+            )
+            axes.imshow(
+                (255 * imread(io.BytesIO(png))[..., :3]).astype("uint8"), interpolation="none"
+            )
+            axes.set_axis_off()
+            axes.set_anchor("NW")
+        self._top += FIGURE_HEIGHT + 22
+
+
+def _settings_text(keys: dict[str, object]) -> str:
+    def shown(value: object) -> str:
+        if isinstance(value, list | tuple):
+            return "[" + ", ".join([*map(shown, value[:12]), *["…"] * (len(value) > 12)]) + "]"
+        return notation.number(value, 10) if isinstance(value, float) else str(value)[:300]
+
+    return ";  ".join(f"{key} = {shown(value)}" for key, value in keys.items() if value is not None)
+
+
+def write_report(book: Workbook, path: Path) -> None:
+    lab, title = book.lab, tr_lab(book.lab.title) or tr("Lab report")
+    with (
+        replacing(path) as file,
+        PdfPages(file, metadata={"Title": title, "Author": lab.author}) as pdf,
+    ):
+        pages = Pages(pdf, f"Ladera {VERSION} · {lab.author}")
+        pages.text(title, 17, bold=True)
+        pages.text(lab.author, 12)
+        pages.text(f"{datetime.now():%Y-%m-%d %H:%M} · {tr('Seed')} {lab.seed}", 8, MUTED)
+        if lab.notes:
+            pages.heading(tr("Notes"))
+            pages.text(lab.notes)
+        for index in range(len(lab.experiments)):
+            _experiment(pages, book, index)
+        pages.finish_page()
+
+
+def _experiment(pages: Pages, book: Workbook, index: int) -> None:
+    experiment, findings = book.lab.experiments[index], book.findings(index)
+    pages.heading(tr_lab(experiment.name), 13)
+    settings = [
+        (heading.strip("[]").rpartition(".")[2], _settings_text(keys))
+        for heading, keys in labfile.experiment_sections(experiment)
+        if keys.get("enabled") is not False
+        and heading not in ("[[experiment]]", "[experiment.view]")
+    ]
+    pages.table(["", tr("Settings, as in the lab file")], settings)
+    if book.solution(index).results:
+        pages.table(*comparison(book.solution(index)))
+    for place, letter in letters(findings).items():
+        pages.text(
+            f"{letter} {experiment.multistart_titles()[place]}: {advice(findings, place)}".strip(),
+            8,
+        )
+    if findings.surveys:
+        pages.table(*outcome_table(findings))
+    pictures = [
+        (tr(kind.title), render(kind, scene(), "png"))
+        for _, kind, scene in pictures_of(book, index)
+    ]
+    for first in range(0, len(pictures), 2):
+        pages.pictures(pictures[first : first + 2])

@@ -1,0 +1,54 @@
+"""The network's diagram with one step's numbers on it."""
+
+from core import notation
+from core.explain.layers import Passage
+from core.figures.diagram import Diagram, Place
+from core.i18n import later
+from core.palette import DOWNHILL, INK
+
+
+def _short(value: float) -> str:
+    return notation.number(value, 4).replace("-", "−")
+
+
+class PassageDiagram(Diagram):
+    key = "backpropagation"
+    title = later("Forwards and backwards")
+    page_size = (5.6, 2.4)
+    margins = 56.0, 78.0
+    most_named = 12
+    widest_gap, bias_room = 70.0, 74.0
+
+    def show(self, scene: Passage) -> bool:  # type: ignore[override]
+        self.passage = scene
+        return super().show(scene)
+
+    def key_of(self) -> object:
+        return self.passage
+
+    def weight_text(self, name: str) -> str:
+        change = self.passage.changes.get(name)
+        return (
+            notation.symbol(name)
+            if change is None
+            else f"Δ{notation.symbol(name)} {_short(change)}"
+        )
+
+    def bias_shift(self, is_last: bool) -> Place:
+        return (-34.0, -20.0 if is_last else 20.0)
+
+    def end_text(self, layer: int, index: int, symbol: str) -> str:
+        value = self.passage.of_layer(self.passage.a, layer)[index]
+        error = f"\ne = {_short(self.passage.errors[index])}" if layer else ""
+        return f"{symbol} = {_short(value)}{error}"
+
+    def annotate(self, layer: int, index: int, at: Place, is_last: bool) -> None:
+        n, a, s = (
+            self.passage.of_layer(v, layer)[index]
+            for v in (self.passage.n, self.passage.a, self.passage.s)
+        )
+        top = at[1] + (-13 if is_last else 31)
+        for line, (text, colour) in enumerate(
+            ((f"n = {_short(n)}", INK), (f"a = {_short(a)}", INK), (f"s = {_short(s)}", DOWNHILL))
+        ):
+            self._text((at[0] + 5, top - 8.5 * line), text, "left", fontsize=7, color=colour)

@@ -1,0 +1,189 @@
+"""A sweep: a curve over one setting, or a map over two."""
+
+import math
+from typing import Any
+
+import numpy as np
+from matplotlib import colormaps
+from matplotlib.artist import Artist
+from matplotlib.colors import to_rgba
+from matplotlib.patches import Patch
+
+from core import notation
+from core.figures.chart import Chart
+from core.figures.plot import Plot
+from core.figures.scales import Scale, extremes
+from core.figures.terrain import MapPlot
+from core.i18n import later, tr
+from core.multistart.spec import stand_ins
+from core.palette import ACCENT, INK, MUTED, WARNING
+from core.sweep.results import DIVERGED, PENDING, UNFINISHED, SweepResult
+from core.sweep.spec import MEASURE, Axis, sweepable
+from core.view import View
+
+DIVERGED_COLOUR, UNFINISHED_COLOUR = "#f6d9d6", "#e4e8ec"
+_BEST: dict[str, Any] = {
+    "marker": "*",
+    "markersize": 13,
+    "color": "white",
+    "markeredgecolor": INK,
+    "zorder": 5,
+}
+_CURRENT: dict[str, Any] = {
+    "marker": "o",
+    "markersize": 7,
+    "color": INK,
+    "markeredgecolor": "white",
+    "zorder": 6,
+}
+_LIMIT: dict[str, Any] = {"color": WARNING, "linewidth": 1.3, "linestyle": "--"}
+
+
+def scale_of(axis: Axis) -> Scale:
+    if axis.log:
+        return Scale(math.log10(axis.low), math.log10(axis.high), log=True)
+    return Scale(axis.low, axis.high, log=False)
+
+
+def _name(result: SweepResult, axis: Axis) -> str:
+    one = sweepable(result.run.method, result.run.settings)[axis.key]
+    return f"{tr(one.label)} {one.symbol}".strip()
+
+
+def best_text(result: SweepResult) -> str:
+    if (best := result.best) is None:
+        return "" if result.running else tr("No run finished.")
+    known = sweepable(result.run.method, result.run.settings)
+    where = ", ".join(
+        f"{known[key].symbol or tr(known[key].label)} = {notation.number(values[best], 3)}"
+        for key, values in result.settings.items()
+    )
+    if result.sweep.measure == "value":
+        return f"★ {where}: F = {notation.number(result.values[best], 3)}"
+    return f"★ {where}: " + tr(
+        "{count} iterations", count=notation.count(int(result.iterations[best]))
+    )
+
+
+def _legend() -> list[tuple[Artist, str]]:
+    return [
+        (Patch(color=UNFINISHED_COLOUR), tr("Unfinished")),
+        (Patch(color=DIVERGED_COLOUR), tr("Diverged")),
+    ]
+
+
+class SweepCurve(Chart[SweepResult]):
+    key = "sweep"
+    title = later("Parameter sweep")
+
+    def draw(self, scene: SweepResult) -> None:
+        (axis,), measured = scene.sweep.axes, scene.measured
+        across, up = (
+            scale_of(axis),
+            Scale.over(
+                [
+                    extremes(
+                        np.maximum(measured, 1) if scene.sweep.measure == "iterations" else measured
+                    )
+                ]
+            ),
+        )
+        self.frame(across, up, _name(scene, axis), tr(MEASURE.options[scene.sweep.measure]))
+        x, width = np.linspace(0, 1, len(measured)), 1 / (len(measured) - 1)
+        known = scene.status != PENDING
+        for status, colour in ((UNFINISHED, UNFINISHED_COLOUR), (DIVERGED, DIVERGED_COLOUR)):
+            edges = np.flatnonzero(np.diff(np.r_[0, scene.status[known] == status, 0]))
+            lefts, rights = x[known][edges[::2]], x[known][edges[1::2] - 1]
+            ones = np.ones(len(lefts))
+            self.draw_bars(lefts - width / 2, rights - lefts + width, 0 * ones, ones, [colour])
+            if len(lefts) and (spans := rights - lefts).max() > 0.06:
+                text = tr("Diverged") if status == DIVERGED else tr("Unfinished")
+                middle = (lefts + rights)[spans.argmax()] / 2
+                self.axes.text(
+                    middle, 0.5, text, rotation=90, ha="center", va="center", color=MUTED
+                )
+        heights = up.fraction(measured)
+        self.axes.plot(
+            x[known],
+            heights[known],
+            color=ACCENT,
+            linewidth=1.7,
+            marker="o",
+            markersize=2.5 * (len(x) < 80),
+        )
+        if axis.key == "rate" and np.isfinite(limit := scene.limits[0]):
+            at = float(across.fraction(limit))
+            self.axes.plot([at, at], [0, 1], **_LIMIT)
+            if 0.1 < at < 1:
+                text = notation.number(limit, 4) + " "
+                self.axes.text(at, 0.02, text, color=WARNING, ha="right", va="bottom")
+        if (best := scene.best) is not None:
+            self.axes.plot(x[best], heights[best], **_BEST)
+        now = float(across.fraction(scene.run.settings[axis.key]))
+        self.axes.plot(now, np.interp(now, x, heights), **_CURRENT)
+
+    def subject(self) -> str:
+        return best_text(self.scene)
+
+
+class SweepMap(MapPlot[SweepResult]):
+    key = "sweep"
+    title = later("Parameter sweep")
+
+    def show(self, scene: SweepResult) -> bool:
+        self.scene = scene
+        if self.background_is(scene):
+            return False
+        sweep, measured, side = scene.sweep, scene.measured, scene.sweep.points
+        scales = [scale_of(axis) for axis in sweep.axes]
+        shades = Scale.over(
+            [extremes(np.maximum(measured, 1) if sweep.measure == "iterations" else measured)]
+        )
+        colours = colormaps["YlGnBu_r"](np.linspace(0.05, 0.95, 64))
+        marks = {64 * at: text for at, text in shades.ticks(150).items()}
+        length = min(self.size) - 50
+        self.frame(
+            View((0, 1), (0, 0), (1, 1)), (_name(scene, sweep.axes[0]), _name(scene, sweep.axes[1])),
+            colours, marks, "F" if sweep.measure == "value" else tr("Iter."),
+            (scales[0].ticks(length, across=True), scales[1].ticks(length / 1.5)),
+        )  # fmt: skip
+        bands = np.nan_to_num(shades.fraction(measured) * 64).clip(0, 63).astype(int)
+        pixels = np.where(np.isnan(measured)[:, None], to_rgba(UNFINISHED_COLOUR), colours[bands])
+        pixels[scene.status == DIVERGED] = to_rgba(DIVERGED_COLOUR)
+        pixels[scene.status == PENDING] = 1
+        done = (scene.status != PENDING).reshape(side, side)
+        cells = stand_ins(done) if scene.running else np.arange(side**2).reshape(side, side)
+        self.draw_pixels((255 * pixels[cells]).astype(np.uint8), 0.5 / (side - 1))
+        keys = [axis.key for axis in sweep.axes]
+        if "rate" in keys:
+            edge = [np.linspace(0, 1, side)] * 2
+            edge[keys.index("rate")] = scales[keys.index("rate")].fraction(scene.limits)
+            self._ground += self.axes.plot(*edge, **_LIMIT)
+        if (best := scene.best) is not None:
+            self._ground += self.axes.plot(
+                best % side / (side - 1), best // side / (side - 1), **_BEST
+            )
+        now = (
+            scale.fraction(scene.run.settings[key]) for scale, key in zip(scales, keys, strict=True)
+        )
+        self._ground += self.axes.plot(*now, **_CURRENT)
+        return True
+
+    def subject(self) -> str:
+        return best_text(self.scene)
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        return _legend()
+
+
+def sweep_plot(axis_count: int) -> type[Plot[Any]]:
+    return SweepMap if axis_count == 2 else SweepCurve
+
+
+def settings_at(result: SweepResult, x: float, y: float) -> dict[str, float]:
+    """The settings tried nearest a place in the plot's unit square."""
+    count = result.sweep.points
+    return {
+        axis.key: float(f"{axis.values(count)[round(min(max(at, 0), 1) * (count - 1))]:.6g}")
+        for axis, at in zip(result.sweep.axes, (x, y), strict=False)
+    }

@@ -1,0 +1,1 @@
+"""One run repeated over a range of one or two of its settings."""
