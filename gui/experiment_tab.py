@@ -6,7 +6,6 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter
 
 from core.comparison import comparison
@@ -45,7 +44,6 @@ from gui.widgets import (
     holding,
     label,
     row,
-    sidebar,
     split,
     tip,
     tool_button,
@@ -81,12 +79,12 @@ class ExperimentTab(Tab):
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
         work = column(
-            row(self._build_plots(), self.guide, spacing=5),
+            self._build_plots(),
             row(self.transport, self.explore, self.logs),
             self.table,
         )
         work.setStretch(0, 1)
-        self.setLayout(row(sidebar(self.chooser, self.problem, start, self.runs), work, margin=5))
+        self.lay_out((self.problem, start, self.runs), work)
 
         self.map.view_changed.connect(editor.look)
         self.map.clicked.connect(self._place_start)
@@ -129,8 +127,7 @@ class ExperimentTab(Tab):
         self.panels.hide()
         self.panels.changed.connect(self._follow_depth)
         main = Pane(self.map, self.exporter, self.fit, self.home, hint=hint)
-        self._plots = MapSplitter(main, holding(column(self._others, self.panels)))
-        return self._plots
+        return MapSplitter(main, holding(column(self._others, self.panels)))
 
     def _step_panel(self) -> StepPanel:
         panel = StepPanel(self.editor, self.easel, self.exporter)
@@ -160,11 +157,8 @@ class ExperimentTab(Tab):
         """Show what the problem has, and what the lab's author has not hidden."""
         is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
         has_detail = (FilterSignals in kinds or Response in kinds) and not is_hidden("detail")
-        # Beside instructions on a small screen there is room for one column of plots.
-        is_narrow = self.guide.isVisibleTo(self) and self.width() < 1500
-        wanted = {"surface": not (is_narrow and has_detail), "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
-            pane.setVisible(wanted[key] and not is_hidden(key))
+            pane.setVisible(has_detail if key == "detail" else not is_hidden(key))
         self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
         offered = [key for key in DEPTH_TITLES if not is_hidden(key)]
         self.panels.offer(offered)
@@ -172,7 +166,6 @@ class ExperimentTab(Tab):
             action.setVisible(action.data() in offered)
         self._others.setVisible(not self.panels.key)
         self.panels.setVisible(bool(self.panels.key))
-        self._plots.set_least_rest(520 if not is_narrow else 390 if self.panels.key else 290)
         self.explore.setVisible(bool(offered))
         for key, widget in (
             ("table", self.table),
@@ -180,9 +173,6 @@ class ExperimentTab(Tab):
             ("runs", self.runs),
         ):
             widget.setVisible(not is_hidden(key))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._arrange()
 
     def shut_down(self) -> None:
         super().shut_down()
@@ -196,13 +186,9 @@ class ExperimentTab(Tab):
 
     @property
     def is_settled(self) -> bool:
-        is_deep = self.panels.current is not None and not self.panels.current.is_settled
-        return (
-            super().is_settled
-            and not is_deep
-            and self.scene is not None
-            and self.scene.solution.finished
-        )
+        if self.panels.current and not self.panels.current.is_settled:
+            return False
+        return super().is_settled and self.scene is not None and self.scene.solution.finished
 
     def refresh(self) -> None:
         self._compute()

@@ -36,7 +36,6 @@ from gui.widgets import (
     holding,
     label,
     row,
-    sidebar,
     split,
     tool_button,
 )
@@ -96,12 +95,9 @@ class MultiStartTab(Tab):
         self.table.row_chosen.connect(self._choose_outcome)
         self.advice = label(wrap=True)
         self.advice.setContentsMargins(4, 0, 0, 0)
-        work = column(
-            row(self.plots, self.guide, spacing=5), self._progress_row(), self.advice, self.table
-        )
+        work = column(self.plots, self._progress_row(), self.advice, self.table)
         work.setStretch(0, 1)
-        side = sidebar(self.chooser, self.problem, self.starts, self.methods)
-        self.setLayout(row(side, work, margin=5))
+        self.lay_out((self.problem, self.starts, self.methods), work)
 
     def _map_pane(self, canvas: BasinCanvas) -> Pane:
         canvas.view_changed.connect(self._zoom)
@@ -142,7 +138,6 @@ class MultiStartTab(Tab):
         self.starts.shown = self.methods.selected
         self.starts.refresh()
         self.problem.refresh()
-        self.plots.set_least_rest(290 if self.guide.isVisibleTo(self) else 520)
         experiment = self.editor.experiment
         for canvas, index in zip(self.maps, self.methods.shown, strict=False):
             canvas.view = experiment.multistarts[index].starts.view

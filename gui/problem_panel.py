@@ -67,21 +67,22 @@ class ProblemPanel(Card):
 
     def refresh(self) -> None:
         problem, axes = self._editor.experiment.problem, self._editor.view.axes
+        is_locked = self._editor.is_locked("problem")
         self.kind.show_value(problem.kind)
         self.heading.setText(tr(problem.title))
         for widget in (self.diagram, self._export):
-            widget.setVisible(isinstance(problem, Filter | Network))
+            # A locked problem leaves its room to the lab's instructions.
+            widget.setVisible(isinstance(problem, Filter | Network) and not is_locked)
         self.diagram.show_scene(Setup(problem, self._editor.view))
         self.formula.setVisible(isinstance(problem, Formula))
         self.fold.setVisible(not isinstance(problem, Formula))
         if isinstance(problem, Formula):
             self.formula.show_formula(problem)
         self.setVisible(not self._editor.is_hidden("problem"))
-        for control in (self.kind, self.diagram, self.formula, self._axes_row, self.settings):
-            if control:
-                control.setEnabled(not self._editor.is_locked("problem"))
+        for control in filter(None, (self.kind, self.formula, self.settings)):
+            control.setEnabled(not is_locked)
         mapped = [problem.names[axis] for axis in axes]
-        self._axes_row.setVisible(len(problem.all_names) > 2)
+        self._axes_row.setVisible(len(problem.all_names) > 2 and not is_locked)
         names = dict.fromkeys([*problem.all_names[:MOST_CHOICES], *mapped])
         for picker, name in zip(self.axes, mapped, strict=True):
             picker.set_options((other, notation.symbol(other)) for other in names)

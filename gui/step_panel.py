@@ -44,7 +44,7 @@ class StepPanel(DepthPanel):
         self._pattern_row = holding(row(label(tr("Pattern")), self.pattern))
         self.diagram = Canvas(PassageDiagram, easel)
         self.diagram.most_growth = 1.0
-        self.diagram.setFixedHeight(176)
+        self.diagram.setFixedHeight(186)
         self._export = export_button(self.diagram, exporter)
         self.sheet = Sheet(tr("Step inspector"))
         top = row(self.title, self._pattern_row, self._export)

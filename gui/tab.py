@@ -1,17 +1,18 @@
 """What every tab has: an experiment to edit, a worker that computes it, and plots."""
 
+from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QLayout, QWidget
 
 from core.i18n import tr, tr_lab
 from gui.canvas import Canvas, Easel
 from gui.editor import Editor
 from gui.exporter import Exporter
 from gui.help_pages import Page
-from gui.widgets import Picker
+from gui.widgets import Picker, row, sidebar, split
 from gui.worker import REPORT_INTERVAL, Task, Worker
 
 
@@ -30,13 +31,19 @@ class Tab(QWidget):
         self.chooser = Picker(tr("Experiment"))
         self.chooser.setToolTip(tr("Experiment"))
         self.chooser.activated.connect(lambda: editor.show_experiment(self.chooser.currentData()))
-        # Each tab puts it beside its plots.
         self.guide = Page(tr("Instructions"))
         self.guide.setProperty("card", True)
-        self.guide.setFixedWidth(max(300, 19 * self.fontMetrics().height()))
         self._instructions: str | None = None
         self._behind = True
         editor.changed.connect(self._follow)
+
+    def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
+        """At the left the lab's instructions, if it has any, above the controls."""
+        side = split(
+            Qt.Orientation.Vertical, (self.guide, 1), (sidebar(self.chooser, *controls), 1)
+        )
+        side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
+        self.setLayout(row(side, work, margin=5))
 
     def refresh(self) -> None:
         """Show the editor's experiment, and ask the worker for its results."""

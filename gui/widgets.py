@@ -70,7 +70,6 @@ class MapSplitter(QSplitter):
 
     def __init__(self, main: QWidget, rest: QWidget) -> None:
         super().__init__(handleWidth=5, childrenCollapsible=False)
-        self._rest = 520
         self.addWidget(main)
         self.addWidget(rest)
         self._moved_by_user, self._squares = False, 1
@@ -89,14 +88,9 @@ class MapSplitter(QSplitter):
             self._moved_by_user, self._squares = False, count
             self._share()
 
-    def set_least_rest(self, width: int) -> None:
-        if width != self._rest:
-            self._moved_by_user, self._rest = False, width
-            self._share()
-
     def _share(self) -> None:
         if not self._moved_by_user:
-            rest = max(self._rest, round(0.46 * self.width())) // self._squares
+            rest = max(520, round(0.46 * self.width())) // self._squares
             width = min(self._squares * (self.height() + 50), self.width() - rest)
             self.setSizes([width, self.width() - width])
 
@@ -110,7 +104,6 @@ def sidebar(*items: Item) -> QScrollArea:
     # Its width is the area's, whatever its contents would like.
     content.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     area.setWidget(content)
-    area.setFixedWidth(max(292, 18 * area.fontMetrics().height()))
     return area
 
 

@@ -11,7 +11,7 @@ from core import notation
 from core.palette import ACCENT, MUTED, RULE
 
 # Larger vectors and matrices show their first entries only.
-MOST_ROWS, MOST_COLUMNS = 8, 7
+MOST_ROWS, MOST_COLUMNS = 7, 7
 
 
 def number(value: Any, digits: int = 5) -> str:

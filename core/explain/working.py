@@ -16,9 +16,9 @@ MOST_TRIALS = 40
 
 def working(step: Step, passage: Passage | None) -> str:
     values = _with_problem_values(step)
-    parts = [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
-    if passage:
-        parts += _passage(passage)
+    parts = (
+        _passage(passage) if passage else [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
+    )
     parts.append(heading(tr("The update")))
     for line in step.run.method.rule(values):
         if "{" not in line:
@@ -30,7 +30,13 @@ def working(step: Step, passage: Passage | None) -> str:
     else:
         cause = "unbounded" if step.refusal == UNBOUNDED else ""
         parts[-1:] = [note(Ending(STOP_KEYS[step.refusal], cause=cause).describe())]
-    return "".join(parts + _dampings(step) + _line_search(step))
+    parts += _dampings(step) + _line_search(step)
+    if "J" in values:
+        parts += [
+            heading(tr("Errors and their Jacobian")),
+            equation("e = {e}   J = ∂e/∂x = {J}", values),
+        ]
+    return "".join(parts)
 
 
 def _names_in(line: str) -> list[str]:

@@ -58,7 +58,7 @@ class Diagram(Plot[Mapped]):
 
     def show(self, scene: Mapped) -> bool:
         problem = scene.problem
-        self.mapped = {problem.names[axis] for axis in scene.view.axes}
+        self.mapped = self.highlighted(scene)
         shape = (problem.layers, problem.transfer) if isinstance(problem, Network) else ()
         if self.background_is(
             shape, problem.all_names, problem.names, frozenset(self.mapped), self.key_of()
@@ -82,6 +82,9 @@ class Diagram(Plot[Mapped]):
                 )
         return True
 
+    def highlighted(self, scene: Mapped) -> set[str]:
+        return {scene.problem.names[axis] for axis in scene.view.axes}
+
     def key_of(self) -> object:
         """What else the drawing depends on."""
         return None
@@ -89,8 +92,8 @@ class Diagram(Plot[Mapped]):
     def weight_text(self, name: str) -> str:
         return notation.symbol(name)
 
-    def bias_shift(self, is_last: bool) -> Place:
-        return 0.0, -19.0 if is_last else 19.0
+    def bias_shift(self, index: int, count: int) -> Place:
+        return 0.0, -19.0 if index == count - 1 else 19.0
 
     def end_text(self, layer: int, index: int, symbol: str) -> str:
         """Beside an input or an output."""
@@ -157,7 +160,7 @@ class Diagram(Plot[Mapped]):
                     share = 0.5 if min(len(ys), shown[layer - 1]) == 1 else 0.2 + 0.13 * i
                     self._weight(f"w{layer}_{i}_{j}", (columns[layer - 1], source), (x, y), share)
                 if self.names_all and len(ys) <= 2:
-                    dx, dy = self.bias_shift(i == len(ys))
+                    dx, dy = self.bias_shift(i - 1, len(ys))
                     self._weight(f"b{layer}_{i}", (x + dx, y + dy), (x, y), 0)
                     self.annotate(layer, i - 1, (x, y), i == len(ys))
                 elif f"b{layer}_{i}" in self.mapped:

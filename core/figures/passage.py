@@ -2,7 +2,7 @@
 
 from core import notation
 from core.explain.layers import Passage
-from core.figures.diagram import Diagram, Place
+from core.figures.diagram import Diagram, Mapped, Place
 from core.i18n import later
 from core.palette import DOWNHILL, INK
 
@@ -15,13 +15,16 @@ class PassageDiagram(Diagram):
     key = "backpropagation"
     title = later("Forwards and backwards")
     page_size = (5.6, 2.4)
-    margins = 56.0, 78.0
+    margins = 56.0, 84.0
     most_named = 12
-    widest_gap, bias_room = 70.0, 74.0
+    widest_gap, bias_room = 72.0, 74.0
 
     def show(self, scene: Passage) -> bool:  # type: ignore[override]
         self.passage = scene
         return super().show(scene)
+
+    def highlighted(self, scene: Mapped) -> set[str]:
+        return set()
 
     def key_of(self) -> object:
         return self.passage
@@ -31,11 +34,11 @@ class PassageDiagram(Diagram):
         return (
             notation.symbol(name)
             if change is None
-            else f"Δ{notation.symbol(name)} {_short(change)}"
+            else f"Δ{notation.symbol(name)}\n{_short(change)}"
         )
 
-    def bias_shift(self, is_last: bool) -> Place:
-        return (-34.0, -20.0 if is_last else 20.0)
+    def bias_shift(self, index: int, count: int) -> Place:
+        return (0.0, 32.0) if count == 1 else (-30.0, -23.0 if index else 23.0)
 
     def end_text(self, layer: int, index: int, symbol: str) -> str:
         value = self.passage.of_layer(self.passage.a, layer)[index]
@@ -47,7 +50,7 @@ class PassageDiagram(Diagram):
             self.passage.of_layer(v, layer)[index]
             for v in (self.passage.n, self.passage.a, self.passage.s)
         )
-        top = at[1] + (-13 if is_last else 31)
+        top = at[1] + (-18 if is_last else 31)
         for line, (text, colour) in enumerate(
             ((f"n = {_short(n)}", INK), (f"a = {_short(a)}", INK), (f"s = {_short(s)}", DOWNHILL))
         ):

@@ -45,6 +45,11 @@ def scale_of(axis: Axis) -> Scale:
     return Scale(axis.low, axis.high, log=False)
 
 
+def _measure_scale(result: SweepResult) -> Scale:
+    is_count = result.sweep.measure == "iterations"
+    return Scale.over([extremes(np.maximum(result.measured, 1) if is_count else result.measured)])
+
+
 def _name(result: SweepResult, axis: Axis) -> str:
     one = sweepable(result.run.method, result.run.settings)[axis.key]
     return f"{tr(one.label)} {one.symbol}".strip()
@@ -80,13 +85,7 @@ class SweepCurve(Chart[SweepResult]):
         (axis,), measured = scene.sweep.axes, scene.measured
         across, up = (
             scale_of(axis),
-            Scale.over(
-                [
-                    extremes(
-                        np.maximum(measured, 1) if scene.sweep.measure == "iterations" else measured
-                    )
-                ]
-            ),
+            _measure_scale(scene),
         )
         self.frame(across, up, _name(scene, axis), tr(MEASURE.options[scene.sweep.measure]))
         x, width = np.linspace(0, 1, len(measured)), 1 / (len(measured) - 1)
@@ -136,14 +135,13 @@ class SweepMap(MapPlot[SweepResult]):
             return False
         sweep, measured, side = scene.sweep, scene.measured, scene.sweep.points
         scales = [scale_of(axis) for axis in sweep.axes]
-        shades = Scale.over(
-            [extremes(np.maximum(measured, 1) if sweep.measure == "iterations" else measured)]
-        )
+        shades = _measure_scale(scene)
         colours = colormaps["YlGnBu_r"](np.linspace(0.05, 0.95, 64))
         marks = {64 * at: text for at, text in shades.ticks(150).items()}
         length = min(self.size) - 50
+        names = _name(scene, sweep.axes[0]), _name(scene, sweep.axes[1])
         self.frame(
-            View((0, 1), (0, 0), (1, 1)), (_name(scene, sweep.axes[0]), _name(scene, sweep.axes[1])),
+            View((0, 1), (0, 0), (1, 1)), names,
             colours, marks, "F" if sweep.measure == "value" else tr("Iter."),
             (scales[0].ticks(length, across=True), scales[1].ticks(length / 1.5)),
         )  # fmt: skip

@@ -72,7 +72,6 @@ def damped_steps(own: Marquardt, size: int, dampings: Vector, count: int, uphill
 
 
 RULE = (
-    "e = {e}   J = ∂e/∂x = {J}",
     "JᵀJ = {jtj}   Jᵀe = {jte}",
     "(JᵀJ + μI) Δx = −Jᵀe   ⇒   Δx = {dx}",
     "x[k+1] = x[k] + Δx = {x_next}   μ ← μ / θ = {mu}",

@@ -92,7 +92,8 @@ class Sweeper:
         status = np.select(conditions, [PENDING, DIVERGED, UNFINISHED], FINISHED)
         return SweepResult(
             self._run, self._sweep, self._grid, status, stops, ledger.iterations,
-            ledger.evaluations, ledger.values, ledger.ends, self._problem.names, self._limits, running,
+            ledger.evaluations, ledger.values, ledger.ends, self._problem.names, self._limits,
+            running,
         )  # fmt: skip
 
 
