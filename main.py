@@ -5,7 +5,7 @@ import os
 import sys
 from pathlib import Path
 
-COMMANDS = ("run", "labs")
+COMMANDS = ("run", "labs", "table")
 
 
 def main() -> int:

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import orjson
 
-from core import VERSION, labfile
+from core import VERSION, labfile, table_command
 from core.comparison import comparison
 from core.errors import InputError
 from core.export.csvfile import Dialect
@@ -40,6 +40,7 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--json", action="store_true", help=tr("print JSON in place of the table"))
     run.set_defaults(action=_run)
     commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
+    table_command.add_parser(commands)
     return parser
 
 

@@ -1,0 +1,39 @@
+"""A file cut into cells, before anything is known of what they mean."""
+
+from dataclasses import dataclass, field
+
+from core.section import quoted
+from core.tables import limits
+from core.tables.cells import Row, extent, filled, spelling
+from core.tables.table import Note
+
+
+@dataclass
+class Grid:
+    # The `separator` option's word; empty for a sheet.
+    separator: str = ""
+    rows: list[Row] = field(default_factory=list)
+    # Each row's line in the file, from 1.
+    lines: list[int] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    _cells: int = 0
+
+    def add(self, line: int, row: Row) -> None:
+        """Empty rows are left out."""
+        if extent(row):
+            self.rows.append(row)
+            self.lines.append(line)
+            self._cells += len(row)
+            # With room for titles and trailing separators; the exact count comes later.
+            if self._cells > 1.25 * limits.MAX_CELLS:
+                raise limits.too_large()
+
+    def keep(self, indices: list[int]) -> None:
+        self.rows = [self.rows[index] for index in indices]
+        self.lines = [self.lines[index] for index in indices]
+
+    def note(self, message: str, /, **values: object) -> None:
+        self.notes.append(Note(message, **values))
+
+    def quote(self, index: int) -> str:
+        return quoted(" ".join(map(spelling, filled(self.rows[index]))))

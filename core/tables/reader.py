@@ -1,0 +1,58 @@
+"""From a file or pasted text to a table."""
+
+from collections.abc import Mapping
+from pathlib import Path
+
+from core.errors import InputError, cannot_read
+from core.files import decode
+from core.tables import limits
+from core.tables.columns import read_columns
+from core.tables.delimited import cut_text, not_a_table
+from core.tables.grid import Grid
+from core.tables.layout import trim
+from core.tables.options import SHEET, checked
+from core.tables.table import Table
+from core.tables.workbook import cut_workbook, is_workbook
+
+# For file dialogs. A file is read by its content, whatever its name.
+SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods")
+
+
+def read_table(path: Path, options: Mapping[str, str] = {}) -> Table:
+    reading = checked(options)
+    try:
+        with path.open("rb") as file:
+            data = file.read(limits.MAX_BYTES + 1)
+    except OSError as error:
+        raise cannot_read(error) from error
+    try:
+        limits.check_bytes(len(data))
+        if is_workbook(data):
+            grid, sheet, sheets = cut_workbook(data, reading[SHEET])
+            return _table(grid, reading, sheet, sheets)
+        if (text := decode(data)) is None:
+            raise not_a_table()
+        return parse_table(text, reading)
+    except InputError as error:
+        error.args = (f"{path.name}: {error}", *error.args[1:])
+        raise
+
+
+def parse_table(text: str, options: Mapping[str, str] = {}) -> Table:
+    reading = checked(options)
+    limits.check_bytes(len(text))
+    return _table(cut_text(text, reading["separator"], reading["decimal"]), reading)
+
+
+def _table(
+    grid: Grid, options: Mapping[str, str], sheet: str = "", sheets: tuple[str, ...] = ()
+) -> Table:
+    header = trim(grid, options["header"])
+    columns, decimal = read_columns(grid, header, options["decimal"])
+    reading = {
+        "separator": grid.separator or "none",
+        "decimal": decimal,
+        "header": "no" if header is None else "yes",
+        SHEET: sheet,
+    }
+    return Table(tuple(columns), len(grid.lines), reading, sheets, tuple(grid.notes))

@@ -1,0 +1,139 @@
+"""Cuts one sheet of an xlsx, xls or ods file into a grid."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import date, time, timedelta
+from typing import IO, TYPE_CHECKING
+
+from core.errors import InputError
+from core.i18n import later, tr
+from core.section import nearest, quoted
+from core.tables import limits
+from core.tables.cells import Cell, kind
+from core.tables.grid import Grid
+
+if TYPE_CHECKING:
+    from python_calamine import CalamineSheet
+
+_ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
+_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*+>')
+_SAMPLE_CELLS = 4000
+
+
+def is_workbook(data: bytes) -> bool:
+    return data.startswith((_ZIP, _COMPOUND))
+
+
+def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
+    """The grid, the name of its sheet, and the names of all the sheets that hold something."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _explaining_failures():
+        if data.startswith(_ZIP):
+            _check_archive(data)
+        with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
+            names, chosen, best = [], None, (False, -1)
+            for entry in book.sheets_metadata:
+                if entry.typ != SheetTypeEnum.WorkSheet:
+                    continue
+                sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
+                if not sheet.height:
+                    continue
+                names.append(entry.name)
+                visible, numbers = entry.visible == SheetVisibleEnum.Visible, _numbers_in(sheet)
+                # A later sheet must have far more numbers, as data has beside a page of notes.
+                if entry.name == wanted if wanted else (visible, numbers) > best:
+                    chosen, best = sheet, (visible, 2 * numbers)
+        if not names:
+            raise InputError(tr("the table is empty"))
+        if chosen is None:
+            raise InputError(
+                tr(
+                    "no sheet named {name} has data; the nearest that has is {nearest}",
+                    name=quoted(wanted),
+                    nearest=quoted(nearest(wanted, names)),
+                )
+            )
+        grid = _cut(chosen)
+    if len(names) > 1 and not wanted:
+        grid.note(
+            later("Sheet {name} was read. Other sheets with data: {others}."),
+            name=quoted(chosen.name),
+            others=", ".join(quoted(name) for name in names if name != chosen.name),
+        )
+    return grid, chosen.name, tuple(names)
+
+
+@contextmanager
+def _explaining_failures() -> Iterator[None]:
+    from python_calamine import PasswordError
+
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except PasswordError as error:
+        raise InputError(tr("it has a password; save a copy without one")) from error
+    # A panic in the library's Rust code is a BaseException that cannot be imported.
+    except BaseException as error:
+        if "limit exceeded" in str(error):
+            raise limits.too_large() from error
+        raise InputError(tr("it is damaged, or it is not an xlsx, xls or ods file")) from error
+
+
+def _check_archive(data: bytes) -> None:
+    with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
+            size = limits.MAX_UNPACKED_BYTES >> 20
+            raise InputError(tr("a workbook may unpack to up to {size} MB", size=size))
+        for name in archive.namelist():
+            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
+                with archive.open(name) as sheet:
+                    _check_area(sheet)
+
+
+def _check_area(sheet: IO[bytes]) -> None:
+    piece = sheet.read(4096)
+    stated = _DIMENSION.search(piece)
+    if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_SHEET_AREA:
+        return
+    # The stated size counts cells that are only formatted, so look at those with a value.
+    width = height = 0
+    while piece:
+        if places := _FILLED_CELL.findall(piece):
+            width = max(width, *map(_column_number, {letters for letters, _ in places}))
+            height = max(height, int(places[-1][1]))
+        if width * height > limits.MAX_SHEET_AREA:
+            raise limits.too_large()
+        more = sheet.read(1 << 19)
+        piece = more and piece[-200:] + more
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _numbers_in(sheet: "CalamineSheet") -> int:
+    rows = sheet.to_python(nrows=_SAMPLE_CELLS // sheet.width + 2)
+    return sum(kind(_cell(value)) == "number" for row in rows for value in row)
+
+
+def _cut(sheet: "CalamineSheet") -> Grid:
+    if sheet.width > limits.MAX_COLUMNS or sheet.width * sheet.height > limits.MAX_SHEET_AREA:
+        raise limits.too_large()
+    grid = Grid()
+    for line, row in enumerate(sheet.iter_rows(), 1):
+        if row.count("") < len(row):
+            grid.add(line, tuple([v if isinstance(v, float) else _cell(v) for v in row]))
+    return grid
+
+
+def _cell(value: str | float | date | time | timedelta) -> Cell:
+    """Truth values and dates become text, as they would in a CSV file."""
+    if isinstance(value, bool):
+        return str(value).upper()
+    return float(value) if isinstance(value, int | float) else str(value)
