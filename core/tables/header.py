@@ -82,7 +82,7 @@ def _guess(grid: Grid, shape: Shape) -> tuple[int | None, int, bool]:
         if not shape.is_narrow(rows[index]) or len(filled(rows[index])) > 1
     ]
     if not named:
-        if shape.tally(rows[data])["word"] or _is_series(rows[data], shape, len(grid.rows)):
+        if _has_numbered_names(grid, shape, data):
             return data, data + 1, False
         # A row with only a label is data, not a title, if other rows have that label.
         while data > top and (shape.recurs(data - 1) or kind(filled(rows[data - 1])[0]) == "gap"):
@@ -96,9 +96,7 @@ def _guess(grid: Grid, shape: Shape) -> tuple[int | None, int, bool]:
 
     header = max(named, key=merit)
     start = header + 1
-    while (
-        start < data and not shape.tally(rows[start])["number"] and _is_caption(start, rows, shape)
-    ):
+    while start < data and _is_caption(start, rows, shape):
         start += 1
     return header, start, not shape.tally(rows[header])["number"]
 
@@ -114,7 +112,10 @@ def _is_units(row: Row) -> bool:
 
 
 def _is_caption(index: int, rows: list[Row], shape: Shape) -> bool:
-    return bool(shape.tally(rows[index])["word"]) and not shape.recurs(index)
+    row, tally = rows[index], shape.tally(rows[index])
+    if _is_units(row) and not tally["number"]:
+        return True
+    return bool(tally["word"]) and not tally["number"] and not shape.recurs(index)
 
 
 def _below_details(grid: Grid, shape: Shape) -> int:
@@ -129,6 +130,16 @@ def _below_details(grid: Grid, shape: Shape) -> int:
         if apart and joined and tally["word"] and not tally["number"] and not shape.recurs(index):
             return index
     return 0
+
+
+def _has_numbered_names(grid: Grid, shape: Shape, index: int) -> bool:
+    """As `id, 2019, 2020` has. One odd cell among measurements does not make a header."""
+    row = grid.rows[index]
+    if not shape.tally(row)["word"]:
+        return _is_series(row, shape, len(grid.rows))
+    names = [spelling(cell) for cell in row if kind(cell) == "number"]
+    rising = all(map(str.isdecimal, names)) and all(float(a) < float(b) for a, b in pairwise(names))
+    return (rising or len(names) > 20) and not shape.recurs(index)
 
 
 def _is_series(row: Row, shape: Shape, rows: int) -> bool:

@@ -118,9 +118,10 @@ def _is_footer(grid: Grid, shape: Shape, index: int) -> bool:
         return True
     if shape.used == 1 or shape.tally(row)["number"]:
         return False
-    # Where rows keep their separators, one without them is a remark, not a row of gaps.
-    remark = len(row) != shape.width or among_numbers or " " in word
-    return remark and (len(row) != shape.width or shape.is_narrow(row)) and not shape.recurs(index)
+    # A label followed by empty cells is a row of gaps, unless something sets it apart.
+    apart = among_numbers or ":" in word or grid.lines[index] > grid.lines[index - 1] + 1
+    remark = len(row) != shape.width or (apart and shape.is_narrow(row))
+    return remark and not shape.recurs(index)
 
 
 def _aligned(names: Row, grid: Grid, shape: Shape) -> Row:

@@ -136,7 +136,8 @@ def _is_one_column(sample: dict[int, str], decimal: str, grid: Grid) -> bool:
     line = next((line for line, text in texts.items() if "," in text), min(texts))
     if decimal == "point" or ("." in texts[line] and len(texts) < 3):
         return False
-    if any("," not in text or re.search(r",0\d", text) for text in texts.values()):
+    # Pairs would all have a comma, no leading zero, and minus signs on either side.
+    if any("," not in text or re.search(r",0\d|^-", text) for text in texts.values()):
         raise AmbiguousTable(
             tr(
                 "line {line}: {value} may be one number or two; set separator to none or comma",

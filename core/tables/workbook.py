@@ -1,17 +1,16 @@
 """Cuts one sheet of an xlsx, xls or ods file into a grid."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import date, time, timedelta
-from typing import IO, TYPE_CHECKING
+from typing import TYPE_CHECKING
 
 from core.errors import InputError
 from core.i18n import later, tr
 from core.section import nearest, quoted
 from core.tables import limits
+from core.tables.archive import check_archive
 from core.tables.cells import Cell, kind
 from core.tables.grid import Grid
 
@@ -19,8 +18,6 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_DIMENSION = re.compile(rb'<(?:\w+:)?dimension ref="\w+:([A-Z]{1,3})(\d{1,9})"')
-_FILLED_CELL = re.compile(rb' r="([A-Z]{1,3})(\d{1,9})"[^>/]*+>')
 _SAMPLE_CELLS = 4000
 
 
@@ -34,7 +31,7 @@ def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
 
     with _explaining_failures():
         if data.startswith(_ZIP):
-            _check_archive(data)
+            check_archive(data)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
             names, chosen, best = [], None, (False, -1)
             for entry in book.sheets_metadata:
@@ -83,38 +80,6 @@ def _explaining_failures() -> Iterator[None]:
         if "limit exceeded" in str(error):
             raise limits.too_large() from error
         raise InputError(tr("it is damaged, or it is not an xlsx, xls or ods file")) from error
-
-
-def _check_archive(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(member.file_size for member in archive.infolist()) > limits.MAX_UNPACKED_BYTES:
-            size = limits.MAX_UNPACKED_BYTES >> 20
-            raise InputError(tr("a workbook may unpack to up to {size} MB", size=size))
-        for name in archive.namelist():
-            if re.fullmatch(r"xl/worksheets/[^/]+\.xml", name):
-                with archive.open(name) as sheet:
-                    _check_area(sheet)
-
-
-def _check_area(sheet: IO[bytes]) -> None:
-    piece = sheet.read(4096)
-    stated = _DIMENSION.search(piece)
-    if stated and _column_number(stated[1]) * int(stated[2]) <= limits.MAX_SHEET_AREA:
-        return
-    # The stated size counts cells that are only formatted, so look at those with a value.
-    width = height = 0
-    while piece:
-        if places := _FILLED_CELL.findall(piece):
-            width = max(width, *map(_column_number, {letters for letters, _ in places}))
-            height = max(height, int(places[-1][1]))
-        if width * height > limits.MAX_SHEET_AREA:
-            raise limits.too_large()
-        more = sheet.read(1 << 19)
-        piece = more and piece[-200:] + more
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
 
 
 def _numbers_in(sheet: "CalamineSheet") -> int:

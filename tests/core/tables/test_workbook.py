@@ -81,3 +81,24 @@ def test_a_damaged_workbook_is_refused(tmp_path):
     path.write_bytes(path.read_bytes()[:300])
     with pytest.raises(InputError, match=r"book\.xlsx: it is damaged"):
         read_table(path)
+
+
+def ods(folder, empty_rows):
+    cell = '<table:table-cell office:value-type="float" office:value="1.5"/>'
+    skip = '<table:table-cell table:number-columns-repeated="99"/>'
+    rows = (
+        f"<table:table-row>{cell}</table:table-row>"
+        f'<table:table-row table:number-rows-repeated="{empty_rows}">{skip}</table:table-row>'
+        f"<table:table-row>{cell}{skip}{cell}</table:table-row>"
+    )
+    with zipfile.ZipFile(path := folder / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="a">{rows}</table:table>')
+    return path
+
+
+def test_an_ods_file_is_read_unless_its_cells_are_too_far_apart(tmp_path):
+    assert read_table(ods(tmp_path, 3)).columns[0].numbers.tolist() == [1.5, 1.5]
+    with pytest.raises(InputError, match="up to"):
+        read_table(ods(tmp_path, 300_000))
