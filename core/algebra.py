@@ -88,15 +88,17 @@ def solve_damped(a: Matrix, damping: float, b: Vector, x: Vector, lower: Matrix,
 
     False unless that matrix is positive definite to working precision.
     """
-    for i in range(size):
-        for j in range(i):
-            lower[i, j] = (a[i, j] - dot(lower[i], lower[j], j)) / lower[j, j]
-        diagonal = a[i, i] + damping
-        remainder = diagonal - dot(lower[i], lower[i], i)
+    for j in range(size):
+        diagonal = a[j, j] + damping
+        remainder = diagonal - dot(lower[j], lower[j], j)
         if not remainder > 4 * EPSILON * abs(diagonal):
             return False
-        lower[i, i] = math.sqrt(remainder)
-        x[i] = (b[i] - dot(lower[i], x, i)) / lower[i, i]
+        lower[j, j] = math.sqrt(remainder)
+        x[j] = (b[j] - dot(lower[j], x, j)) / lower[j, j]
+        # Down the column the products are independent, so the processor overlaps them.
+        shrink = 1 / lower[j, j]
+        for i in range(j + 1, size):
+            lower[i, j] = (a[i, j] - dot(lower[i], lower[j], j)) * shrink
     for i in range(size - 1, -1, -1):
         x[i] /= lower[i, i]
         add_scaled(x, x, -x[i], lower[i], i)

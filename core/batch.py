@@ -34,6 +34,8 @@ class Ledger(Struct):
     iterations: Indices
     evaluations: Indices
     values: Vector
+    # What to choose a run by: its validation error where there is one, and else F.
+    scores: Vector
     ends: Matrix
     # The method's log columns at the end.
     kept_count: int
@@ -49,6 +51,7 @@ def run_each(ledger: Ledger, run: RunState, chosen: Indices, count: int) -> None
         rewind(run, ledger.starts[i])
         ledger.advance(run, run.max_iterations + 1)
         ledger.stops[i], ledger.values[i] = run.stop, run.value
+        ledger.scores[i] = run.validation_value if run.validates else run.value
         ledger.iterations[i], ledger.evaluations[i] = run.iteration, run.evaluations
         copy(ledger.ends[i], run.x, run.size)
         for c in range(ledger.kept_count):
@@ -66,6 +69,7 @@ def new_ledger(starts: Matrix, kept_count: int = 0) -> Ledger:
         iterations=np.zeros(count, np.int64),
         evaluations=np.zeros(count, np.int64),
         values=np.full(count, np.nan),
+        scores=np.full(count, np.nan),
         ends=np.zeros(starts.shape),
         kept_count=kept_count,
         kept=np.zeros((count, kept_count)),

@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 
 import orjson
 
-from core import VERSION, labfile, notation, table_command
+from core import VERSION, labfile, notation, predict_command, table_command
 from core.comparison import comparison
 from core.errors import InputError
 from core.export import surveys
@@ -20,6 +20,7 @@ from core.multistart.findings import Findings
 from core.multistart.tables import advice, letters, outcome_table
 from core.results import Solution
 from core.section import quoted
+from core.table_command import print_columns
 from core.workbook import Workbook
 
 
@@ -46,6 +47,7 @@ def _parser() -> argparse.ArgumentParser:
     run.set_defaults(action=_run)
     commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
     table_command.add_parser(commands)
+    predict_command.add_parser(commands)
     return parser
 
 
@@ -67,7 +69,7 @@ def main(arguments: Sequence[str]) -> int:
 
 def _labs(options: argparse.Namespace) -> None:
     labs = labfile.builtin_labs()
-    _print_table([[name, tr_lab(labfile.load(path).title)] for name, path in labs.items()])
+    print_columns([[name, tr_lab(labfile.load(path).title)] for name, path in labs.items()])
 
 
 def _run(options: argparse.Namespace) -> None:
@@ -99,7 +101,7 @@ def _print_experiment(solution: Solution, findings: Findings) -> None:
     print(tr_lab(solution.experiment.name))
     if solution.results:
         headings, rows = comparison(solution)
-        _print_table([headings, *rows])
+        print_columns([headings, *rows])
     for index, letter in letters(findings).items():
         title, survey = solution.experiment.multistart_titles()[index], findings.surveys[index]
         count, spent = notation.count(survey.finished), notation.duration(survey.seconds)
@@ -107,7 +109,7 @@ def _print_experiment(solution: Solution, findings: Findings) -> None:
         print(f"{letter} {title}: {done}. {advice(findings, index)}".strip())
     if findings.surveys:
         headings, rows = outcome_table(findings)
-        _print_table([headings, *rows])
+        print_columns([headings, *rows])
     print()
 
 
@@ -128,6 +130,7 @@ def _as_json(book: Workbook, place: int) -> dict[str, Any]:
             "point": result.point,
             "seconds": result.seconds,
         }
+        | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
         | (
             {"sweep": surveys.sweep_json(book.sweep(place, index))}
             if experiment.runs[index].sweep
@@ -138,9 +141,3 @@ def _as_json(book: Workbook, place: int) -> dict[str, Any]:
     ]
     multistarts = [surveys.as_json(findings, index) for index in findings.surveys]
     return {"name": experiment.name, "runs": runs, "multistarts": multistarts}
-
-
-def _print_table(rows: Sequence[Sequence[str]]) -> None:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    for row in rows:
-        print("  ".join(map(str.ljust, row, widths)).rstrip())

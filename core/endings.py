@@ -22,6 +22,7 @@ STOP_KEYS = {
     run_state.STALLED: "stalled",
     run_state.SINGULAR: "singular",
     run_state.CANCELLED: "cancelled",
+    run_state.VALIDATION: "validation",
 }
 
 _REASONS = {
@@ -31,6 +32,7 @@ _REASONS = {
     "stalled": later("no step can lower F"),
     "edge": later("at the edge of where F is defined"),
     "singular": later("singular Hessian: Newton has no step"),
+    "validation": later("validation stopped improving"),
     "cancelled": later("stopped before the end"),
     "falling": later("iteration limit: F was still falling"),
     "oscillating": later("iteration limit: F was oscillating"),

@@ -17,6 +17,7 @@ from core.methods.run_state import (
     PATTERN_ERROR,
     RUNNING,
     STALLED,
+    VALIDATION,
     RunState,
 )
 from core.parameters import Settings
@@ -35,6 +36,24 @@ def _measure(run: RunState) -> None:
 
 
 @helper
+def _validate(run: RunState) -> None:
+    run.validation_value = run.validation.evaluate(run.validation, run.x, run.best_x, 0)
+    run.failures += 1
+    if run.validation_value < run.best_validation or run.iteration == 0:
+        run.best_validation, run.best_value = run.validation_value, run.value
+        run.best_iteration, run.failures = run.iteration, 0
+        copy(run.best_x, run.x, run.size)
+
+
+@helper
+def _end(run: RunState, stop: int) -> None:
+    run.stop = CANCELLED if run.objective.halted else stop
+    if run.validates and run.patience and run.iteration > 0:
+        copy(run.x, run.best_x, run.size)
+        run.value, run.validation_value = run.best_value, run.best_validation
+
+
+@helper
 def _stop_test(run: RunState) -> int:
     size = run.gradient_norm
     for i in range(run.size):
@@ -47,6 +66,8 @@ def _stop_test(run: RunState) -> int:
         return GRADIENT
     if run.pattern_error < run.pattern_error_tol:
         return PATTERN_ERROR
+    if 0 < run.patience <= run.failures:
+        return VALIDATION
     if run.iteration >= run.max_iterations:
         return MAX_ITERATIONS
     return STALLED if run.gradient_norm == 0 and not run.searching else RUNNING
@@ -60,6 +81,8 @@ def _write_row(run: RunState) -> None:
         row[3 + i] = run.x[i]
     for k in range(run.column_count):
         row[3 + run.size + k] = run.own_numbers[run.column_slots[k]]
+    if run.validates:
+        row[3 + run.size + run.column_count] = run.validation_value
     run.rows += 1
 
 
@@ -71,7 +94,7 @@ def advance(run: RunState, steps: int) -> None:
             return
         outcome = run.step(run, run.own) if run.iteration >= 0 else RUNNING
         if outcome != RUNNING:
-            run.stop = CANCELLED if run.objective.halted else outcome
+            _end(run, outcome)
             return
         run.iteration += 1
         run.evaluations += 1
@@ -84,13 +107,17 @@ def advance(run: RunState, steps: int) -> None:
             continue
         _measure(run)
         if run.objective.halted:
-            run.stop = CANCELLED
+            _end(run, CANCELLED)
             return
+        if run.validates:
+            _validate(run)
         if run.iteration == 0:
             run.begin(run, run.own)
         if run.room:
             _write_row(run)
-        run.stop = _stop_test(run)
+        outcome = _stop_test(run)
+        if outcome != RUNNING:
+            _end(run, outcome)
 
 
 @helper
@@ -107,10 +134,11 @@ def restart(run: RunState, start: Vector) -> None:
 
 def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -> RunState:
     """Everything a run needs but a start and a log."""
+    problem = method.surface(problem)
     own = method.new_state(problem, settings)
     slots = [own.fields[name].slot for name in method.columns]
     tests = {key: settings.get(key) for key in ("goal", "gradient_tol", "pattern_error_tol")}
-    return RunState(
+    state = RunState(
         objective=problem.objective(seed),
         size=problem.size,
         x=np.zeros(problem.size),
@@ -125,6 +153,10 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
         column_slots=np.array(slots, np.int64),
         column_count=len(slots),
     )
+    if problem.validates:
+        state.validation, state.patience = problem.validation()
+        state.validates, state.best_x = 1, np.zeros(problem.size)
+    return state
 
 
 class Run:
@@ -133,13 +165,17 @@ class Run:
     def __init__(
         self, problem: Problem, method: Method, settings: Settings, start: Vector, seed: int = 0
     ) -> None:
-        self.problem, self.method, self.settings = problem, method, settings
+        self.problem, self.method, self.settings = method.surface(problem), method, settings
+        self._columns = (*method.columns, *["validation"] * problem.validates)
         self.state = new_state(problem, method, settings, seed)
         self.seconds = 0.0
+        self.begin(start)
+
+    def begin(self, start: Vector) -> None:
         self._stride = self._steps_per_slice = 1
-        width = len(LEADING_COLUMNS) + problem.size + len(method.columns)
-        self.state.room = min(settings["max_iterations"] + 1, row_limit(width))
-        self.state.log = np.empty((self.state.room, width))
+        width = len(LEADING_COLUMNS) + self.problem.size + len(self._columns)
+        self.state.room = min(self.settings["max_iterations"] + 1, row_limit(width))
+        self.state.log, self.state.rows = np.empty((self.state.room, width)), 0
         restart(self.state, np.array(start, float))
         advance(self.state, 1)
 
@@ -148,8 +184,12 @@ class Run:
         return self.state.stop != RUNNING
 
     @property
+    def evaluations(self) -> int:
+        return self.state.evaluations
+
+    @property
     def trace(self) -> Trace:
-        return Trace(self.state.log[: self.state.rows], self.problem.names, self.method.columns)
+        return Trace(self.state.log[: self.state.rows], self.problem.names, self._columns)
 
     def advance(self, steps: int) -> None:
         state = self.state

@@ -24,6 +24,10 @@ MAX_RUNS, MAX_MULTISTARTS = 200, 8
 # minimum.
 SLOW_STARTS, SLOW_ITERATIONS = 1024, 300_000
 MAX_NOTES = 20_000
+RESTARTS = Number(
+    "restarts", later("Restarts"), 1, low=1, high=500, whole=True,
+    help=later("Train from this many starts, and keep the one with the lowest validation error."),
+)  # fmt: skip
 SEED = Number(
     "seed", later("Seed"), 0, low=0, high=2**53, whole=True,
     help=later("Decides every random choice, so that a lab always repeats exactly."),
@@ -56,6 +60,7 @@ class RunSpec:
     paper_iterations: int | None = None
     paper_seconds: float | None = None
     sweep: Sweep | None = None
+    restarts: int = 1
 
     @property
     def method(self) -> Method:
@@ -108,6 +113,10 @@ class Experiment:
         usable = (run.enabled and not run.method.obstacle(self.problem) for run in self.runs)
         return {index: self.runs[index] for index, is_usable in enumerate(usable) if is_usable}
 
+    def reseeded(self, seed: int) -> "Experiment":
+        problem = self.problem.reseeded(seed)
+        return self if problem is self.problem else replace(self, problem=problem)
+
     def run_names(self) -> list[str]:
         """For files; the same in every language."""
         return numbered(run.name or run.method_key for run in self.runs)
@@ -123,7 +132,14 @@ class Experiment:
 
     def numbers_of(self, run: RunSpec, seed: int) -> Hashable:
         """Equal for any two runs that must give the same trace."""
-        return self.problem, run.method_key, *run.settings.items(), self.start_of(run, seed), seed
+        return (
+            self.problem,
+            run.method_key,
+            *run.settings.items(),
+            self.start_of(run, seed),
+            seed,
+            run.restarts,
+        )
 
     def home_view(self, seed: int, axes: tuple[int, int] | None = None) -> View:
         axes = axes or (self.view.axes if self.view else (0, min(1, self.problem.size - 1)))
@@ -252,4 +268,11 @@ class Lab:
 
     def with_experiment(self, index: int, experiment: Experiment) -> "Lab":
         """Replace an experiment, or add one at the end."""
-        return replace(self, experiments=put(self.experiments, index, experiment))
+        return replace(
+            self, experiments=put(self.experiments, index, experiment.reseeded(self.seed))
+        )
+
+    def with_seed(self, seed: int) -> "Lab":
+        return replace(
+            self, seed=seed, experiments=tuple(e.reseeded(seed) for e in self.experiments)
+        )

@@ -11,15 +11,16 @@ from typing import Any
 import rtoml
 
 from core import RESOURCES, guide
+from core.data.source import relative_to
 from core.errors import InputError, cannot_read, cannot_write
 from core.files import decode, replacing
 from core.i18n import tr
-from core.lab import MAX_MULTISTARTS, MAX_NOTES, MAX_RUNS, SEED, Experiment, Lab, RunSpec
+from core.lab import MAX_MULTISTARTS, MAX_NOTES, MAX_RUNS, RESTARTS, SEED, Experiment, Lab, RunSpec
 from core.methods import METHODS, Method
 from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.parameters import Number, Settings
-from core.problems import Problem, read_problem
-from core.section import Section, nearest, quoted
+from core.problems import Problem, TableNetwork, read_problem
+from core.section import Context, Section, nearest, quoted
 from core.sweep.spec import MEASURE, POINTS, Sweep, sweepable
 from core.view import RANGE_RULE, View
 
@@ -67,12 +68,12 @@ def load(path: Path) -> Lab:
             raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
         if (text := decode(data)) is None:
             raise InputError(tr("it is not a text file"))
-        return loads(text)
+        return loads(text, path.absolute().parent)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
 
 
-def loads(text: str) -> Lab:
+def loads(text: str, folder: Path | None = None) -> Lab:
     top = Section(_parse(text))
     version = top.required("format")
     if type(version) is not int or version < 1:
@@ -80,6 +81,7 @@ def loads(text: str) -> Lab:
     if version > FORMAT:
         top.reject("format", tr("this lab needs a newer Ladera"))
     top.allow(["format", "title", "seed", "experiment", "author", "notes", *guide.KEYS])
+    top.context = Context(folder or Path.cwd(), top.setting(SEED))
     sections = top.tables("experiment", MAX_EXPERIMENTS)
     if not sections:
         top.fail(tr("a lab needs at least one [[experiment]] section"))
@@ -137,11 +139,20 @@ def _read_method(section: Section, problem: Problem, own_keys: list[str]) -> tup
 
 
 def _read_run(section: Section, problem: Problem) -> RunSpec:
-    own_keys = ["name", "start", "enabled", "sweep", *(parameter.key for parameter in _PAPER)]
+    own_keys = [
+        "name",
+        "start",
+        "enabled",
+        "sweep",
+        *["restarts"] * isinstance(problem, TableNetwork),
+        *(parameter.key for parameter in _PAPER),
+    ]
     method_key, settings = _read_method(section, problem, own_keys)
     start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
     name, enabled = section.text("name"), section.flag("enabled", True)
-    run = RunSpec(method_key, settings, name, start, enabled, **section.settings(_PAPER))
+    run = RunSpec(
+        method_key, settings, name, start, enabled, **section.settings((*_PAPER, RESTARTS))
+    )
     return _with_sweep(run, section.table("sweep"), problem) if "sweep" in section else run
 
 
@@ -210,7 +221,7 @@ def _read_view(section: Section, problem: Problem) -> View:
 
 
 def save(lab: Lab, path: Path) -> None:
-    data = dumps(lab).encode()
+    data = dumps(lab, path.absolute().parent).encode()
     if len(data) > MAX_BYTES:
         raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
     try:
@@ -220,23 +231,28 @@ def save(lab: Lab, path: Path) -> None:
         raise cannot_write(error) from error
 
 
-def dumps(lab: Lab) -> str:
+def dumps(lab: Lab, folder: Path | None = None) -> str:
     top = {"format": FORMAT, "title": lab.title, "seed": lab.seed, **guide.guide_keys(lab.guide)}
     sections = [("", top | {"author": lab.author or None, "notes": lab.notes or None})]
     if lab.guide.instructions:
         sections.append(("[instructions]", dict(lab.guide.instructions)))
     for experiment in lab.experiments:
-        sections += experiment_sections(experiment)
+        sections += experiment_sections(experiment, folder)
     # Section by section, since the library would put a problem after its runs.
     return "\n".join(
         f"{heading}\n{rtoml.dumps(keys, none_value=None)}".lstrip() for heading, keys in sections
     )
 
 
-def experiment_sections(experiment: Experiment) -> Iterator[tuple[str, dict[str, Any]]]:
+def experiment_sections(
+    experiment: Experiment, folder: Path | None = None
+) -> Iterator[tuple[str, dict[str, Any]]]:
     problem, view = experiment.problem, experiment.view
     yield "[[experiment]]", {"name": experiment.name}
-    yield "[experiment.problem]", {"kind": problem.kind} | problem.source | problem.settings
+    yield (
+        "[experiment.problem]",
+        {"kind": problem.kind} | relative_to(problem.source, folder) | problem.settings,
+    )
     if view:
         axes = [problem.names[i] for i in view.axes]
         yield "[experiment.view]", {"axes": axes, "low": view.low, "high": view.high}
@@ -263,6 +279,7 @@ def _run_keys(run: RunSpec) -> dict[str, Any]:
         "name": run.name or None,
         **_method_keys(run.method, run.settings),
         "start": run.start,
+        "restarts": run.restarts if run.restarts > 1 else None,
         "enabled": None if run.enabled else False,
         **{parameter.key: getattr(run, parameter.key) for parameter in _PAPER},
     }

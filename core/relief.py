@@ -27,17 +27,25 @@ class Relief:
 
 def relief_of(problem: Problem, anchor: Point, view: View) -> Relief:
     """`anchor` gives the parameters that are not on the view's axes."""
-    side = int(np.clip(math.sqrt(BUDGET / problem.cost), 9, FINEST)) | 1
+    origin, directions = np.array(anchor), np.zeros((2, problem.size))
+    origin[list(view.axes)] = 0
+    directions[0, view.axes[0]] = 1
+    directions[1, view.axes[1]] = view.axes[0] != view.axes[1]
+    return relief_on(problem, origin, directions, view, BUDGET)
+
+
+def relief_on(
+    problem: Problem, origin: Vector, directions: Matrix, view: View, budget: float
+) -> Relief:
+    """Over origin + x · directions[0] + y · directions[1]."""
+    side = int(np.clip(math.sqrt(budget / problem.cost), 9, FINEST)) | 1
     x, y = (np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True))
-    values = np.empty((side, side))
+    values, along = np.empty((side, side)), origin + x[:, None] * directions[0]
     # A few rows at a time, since a point has every free parameter.
     rows = max(1, 2**18 // (side * problem.size))
-    points = np.tile(np.array(anchor), (min(rows, side), side, 1))
     for first in range(0, side, rows):
-        part = points[: side - first]
-        part[..., view.axes[1]] = y[first : first + rows, None]
-        part[..., view.axes[0]] = x
-        values[first : first + rows] = problem.values(part.reshape(-1, problem.size)).reshape(
+        points = along + y[first : first + rows, None, None] * directions[1]
+        values[first : first + rows] = problem.values(points.reshape(-1, problem.size)).reshape(
             -1, side
         )
     values[~(np.abs(values) < 1e100)] = np.nan

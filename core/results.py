@@ -2,13 +2,16 @@
 
 import time
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.data.assessment import Metrics, assess
 from core.endings import Ending, ending_of
 from core.engine import Run
-from core.lab import Experiment
+from core.lab import Experiment, RunSpec
+from core.problems import Network, TableNetwork
+from core.restarts import RestartedRun
 from core.trace import Trace
 
 
@@ -21,18 +24,29 @@ class Result:
     ending: Ending | None
     # On a quadratic, the rate above which these settings diverge.
     rate_limit: float | None = None
+    # On a table: the validation error, and the results in the table's own units.
+    validation: float | None = None
+    metrics: Metrics | None = None
+    # Where early stopping went back to the best weights: their iteration, F and themselves.
+    restored: int | None = None
+    best: tuple[float, list[float]] | None = None
 
     @property
     def iterations(self) -> int:
         return self.trace.last_iteration
 
     @property
+    def row(self) -> int:
+        """Of the log, for the point that it ended with."""
+        return -1 if self.restored is None else self.trace.row_at(self.restored)
+
+    @property
     def value(self) -> float:
-        return float(self.trace.values[-1])
+        return self.best[0] if self.best else float(self.trace.values[-1])
 
     @property
     def point(self) -> list[float]:
-        return list(self.trace.points[-1].tolist())
+        return self.best[1] if self.best else list(self.trace.points[-1].tolist())
 
     @property
     def diverged(self) -> bool:
@@ -70,14 +84,13 @@ class Solver:
         self._keys = {index: experiment.numbers_of(run, seed) for index, run in specs.items()}
         wanted = set(self._keys.values())
         self._done = {key: result for key, result in self._done.items() if key in wanted}
-        self._running = {key: run for key, run in self._running.items() if key in wanted}
+        for key in self._running.keys() - wanted:
+            # It may have threads of its own.
+            self._running[key].halt()
+            self._running.pop(key).finish()
         for index, key in self._keys.items():
             if key not in self._done and key not in self._running:
-                spec = specs[index]
-                start = np.array(experiment.start_of(spec, seed))
-                self._running[key] = Run(
-                    experiment.problem, spec.method, spec.settings, start, seed
-                )
+                self._running[key] = _begin(experiment, specs[index], seed)
 
     @property
     def busy(self) -> bool:
@@ -114,10 +127,27 @@ class Solver:
         return Solution(self._experiment, self._seed, results)
 
 
+def _begin(experiment: Experiment, spec: RunSpec, seed: int) -> Run:
+    problem, start = experiment.problem, np.array(experiment.start_of(spec, seed))
+    if spec.restarts > 1 and isinstance(problem, Network):
+        return RestartedRun(problem, spec.method, spec.settings, start, seed, spec.restarts)
+    return Run(problem, spec.method, spec.settings, start, seed)
+
+
 def _result(run: Run) -> Result:
-    ending = ending_of(run) if run.finished else None
-    limit = run.method.stability_limit(run.problem, run.settings)
-    return Result(run.trace, run.state.evaluations, run.seconds, ending, limit)
+    state, limit = run.state, run.method.stability_limit(run.problem, run.settings)
+    validation = state.validation_value if state.validates else None
+    result = Result(run.trace, run.evaluations, run.seconds, None, limit, validation)
+    if not run.finished:
+        return result
+    result = replace(result, ending=ending_of(run))
+    if state.validates and state.patience:
+        result = replace(
+            result, restored=state.best_iteration, best=(state.best_value, state.best_x.tolist())
+        )
+    if isinstance(run.problem, TableNetwork):
+        result = replace(result, metrics=assess(run.problem, result.point).metrics)
+    return result
 
 
 def solve(experiment: Experiment, seed: int) -> Solution:

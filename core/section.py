@@ -3,6 +3,8 @@
 import difflib
 import json
 from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NoReturn
 
 import numpy as np
@@ -24,9 +26,25 @@ def nearest(word: str, candidates: Iterable[str]) -> str:
     return difflib.get_close_matches(word[:MAX_TEXT].lower(), list(candidates), 1, 0)[0]
 
 
+@dataclass(frozen=True)
+class Context:
+    """What a section depends on besides its own keys."""
+
+    # The lab file's folder, from which a table's path is taken.
+    folder: Path | None = None
+    seed: int = 0
+    # The section's table, where it has been read already.
+    table: Any = None
+
+
+NO_CONTEXT = Context()
+
+
 class Section:
-    def __init__(self, values: Mapping[str, Any], place: str = "") -> None:
-        self.values, self.place = values, place
+    def __init__(
+        self, values: Mapping[str, Any], place: str = "", context: Context = NO_CONTEXT
+    ) -> None:
+        self.values, self.place, self.context = values, place, context
 
     def __contains__(self, key: str) -> bool:
         return key in self.values
@@ -131,7 +149,7 @@ class Section:
     def table(self, key: str) -> "Section":
         if not isinstance(values := self.required(key), dict):
             self.reject(key, tr("expected a section headed [{key}]", key=key))
-        return Section(values, self._within(key))
+        return Section(values, self._within(key), self.context)
 
     def tables(self, key: str, most: int) -> list["Section"]:
         tables = self.values.get(key, [])
@@ -139,7 +157,10 @@ class Section:
             self.reject(key, tr("expected sections headed [[{key}]]", key=key))
         if len(tables) > most:
             self.fail(tr("more than {most} [[{key}]] sections", most=most, key=key))
-        return [Section(table, self._within(f"{key}[{n}]")) for n, table in enumerate(tables, 1)]
+        return [
+            Section(table, self._within(f"{key}[{n}]"), self.context)
+            for n, table in enumerate(tables, 1)
+        ]
 
     def _within(self, key: str) -> str:
         return f"{self.place}.{key}" if self.place else key

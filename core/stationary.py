@@ -57,6 +57,8 @@ class Polisher:
     def __init__(self, problem: Problem) -> None:
         self._problem = problem
         affordable = problem.size * (problem.cost + problem.size**2) <= POLISH_BUDGET
+        # With early stopping, a run does not end where it came to rest.
+        affordable = affordable and not problem.validates
         self._state = new_state(problem, polish.METHOD, polish.SETTINGS, 0) if affordable else None
         hessians_at.load()
 

@@ -2,32 +2,47 @@
 
 import argparse
 import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
 import orjson
 
 from core import notation
+from core.data.source import OPTIONS
 from core.i18n import tr
-from core.tables import READING, SHEET, Column, read_table
+from core.tables import READING, SHEET, Column, Table, read_table
 
 
 def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
     parser = commands.add_parser("table", help=tr("show how a table is read"))
-    parser.add_argument("file", metavar="FILE", type=Path, help=tr("a text or spreadsheet file"))
+    add_reading_options(parser)
     parser.add_argument("--json", action="store_true", help=tr("print JSON in place of the table"))
+    parser.set_defaults(action=_show)
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("file", metavar="FILE", type=Path, help=tr("a text or spreadsheet file"))
     for choice in READING:
         words = "|".join(choice.options)
         parser.add_argument(
             f"--{choice.key}", metavar=words, default=choice.default, help=tr(choice.help)
         )
     parser.add_argument(f"--{SHEET}", metavar="NAME", default="", help=tr("the sheet to read"))
-    parser.set_defaults(action=_show)
+
+
+def table_from(options: argparse.Namespace) -> Table:
+    return read_table(options.file, {key: getattr(options, key) for key in OPTIONS})
+
+
+def print_columns(rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for row in rows:
+        print("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
 def _show(options: argparse.Namespace) -> None:
-    keys = [*(choice.key for choice in READING), SHEET]
-    table = read_table(options.file, {key: getattr(options, key) for key in keys})
+    table = table_from(options)
     if options.json:
         summary = {
             "rows": table.rows,
@@ -42,9 +57,7 @@ def _show(options: argparse.Namespace) -> None:
     print(tr("Rows: {rows}. Columns: {columns}.", rows=rows, columns=columns))
     print(", ".join(f"{key} = {value}" for key, value in table.reading.items() if value))
     lines = [[tr("Column"), tr("Type"), tr("Gaps"), tr("Sum")], *map(_as_line, table.columns)]
-    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-    for line in lines:
-        print("  ".join(map(str.ljust, line, widths)).rstrip())
+    print_columns(lines)
     for remark in table.remarks():
         print(remark)
 

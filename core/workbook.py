@@ -1,8 +1,10 @@
 """A whole lab's results, each computed when it is first asked for."""
 
+from core.data.assessment import Assessment, assess
 from core.lab import Lab
 from core.multistart.findings import Findings
 from core.multistart.survey import survey_of
+from core.problems import TableNetwork
 from core.results import Solution, solve
 from core.sweep.results import SweepResult, sweep_of
 
@@ -33,3 +35,8 @@ class Workbook:
         if (index, run) not in self._sweeps:
             self._sweeps[index, run] = sweep_of(self.lab.experiments[index], run, self.lab.seed)
         return self._sweeps[index, run]
+
+    def assessment(self, index: int, run: int) -> Assessment:
+        problem = self.lab.experiments[index].problem
+        assert isinstance(problem, TableNetwork)
+        return assess(problem, self.solution(index).results[run].point)

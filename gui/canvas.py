@@ -78,6 +78,10 @@ class Canvas(QWidget):
         self.scene, self._shown = scene, False
         self._easel.queue(self)
 
+    def clear(self) -> None:
+        self.scene = self._image = None
+        self.update()
+
     def seek(self, position: float) -> None:
         if position != self.position:
             self.position = position

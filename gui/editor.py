@@ -62,7 +62,11 @@ class Editor(QObject):
 
     def _take(self, index: int | None) -> None:
         self.index = index
-        self.experiment = self._example if index is None else self.document.lab.experiments[index]
+        self.experiment = (
+            self._example.reseeded(self.seed)
+            if index is None
+            else self.document.lab.experiments[index]
+        )
         self.experiment = self._prepare(self.experiment)
         self.selected = self.experiment.first_selection()
         self._announced: object = None
@@ -75,6 +79,7 @@ class Editor(QObject):
     def _follow(self) -> None:
         if self.index not in self.choices and (self.choices or self.index is not None):
             self._restart()
+        self.experiment = self.experiment.reseeded(self.seed)
         if self.index is not None:
             self.experiment = self._prepare(self.document.lab.experiments[self.index])
         self.selected = max(0, min(self.selected, len(self.experiment.runs) - 1))

@@ -4,11 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QSizePolicy, QSplitter
+from PySide6.QtWidgets import QMenu, QSplitter
 
-from core.comparison import comparison
 from core.explain.overlay import Overlay
 from core.export.folder import write_log, write_summary
 from core.figures import plots_for
@@ -17,10 +17,9 @@ from core.figures.response import Response
 from core.figures.scene import Scene
 from core.figures.signals import FilterSignals
 from core.i18n import later, tr
-from core.live import LiveExperiment, Request
+from core.live import LiveExperiment
 from core.relief import Relief
 from core.results import Solution
-from core.timeline import Timeline
 from gui.canvas import Canvas
 from gui.depth import Depth, DepthPanel
 from gui.editor import Editor
@@ -29,13 +28,11 @@ from gui.icons import run_icon
 from gui.pane import Pane
 from gui.plot_canvases import MapCanvas, SurfaceCanvas
 from gui.problem_panel import ProblemPanel
-from gui.run_list import RunList, StartEditor
+from gui.run_list import StartEditor
+from gui.runs_tab import RunsTab
 from gui.step_panel import StepPanel
 from gui.sweep_panel import SweepPanel
-from gui.tab import Tab
-from gui.table import Table
 from gui.theory_panel import TheoryPanel
-from gui.transport import Transport
 from gui.widgets import (
     Card,
     MapSplitter,
@@ -57,7 +54,7 @@ DEPTH_TITLES = {
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
-class ExperimentTab(Tab):
+class ExperimentTab(RunsTab):
     def __init__(self, editor: Editor, exporter: Exporter, kinds: list[str]) -> None:
         super().__init__(editor, exporter, LiveExperiment())
         self.scene: Scene | None = None
@@ -65,10 +62,6 @@ class ExperimentTab(Tab):
         self._dragged: list[int] = []
         self.problem = ProblemPanel(editor, kinds, self.easel, exporter)
         self.start = StartEditor(editor, alone=False)
-        self.runs = RunList(editor)
-        self.transport = Transport(self)
-        self.table = Table(tr("Comparison of the runs"), yielding=(-2, 0))
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
         self.logs.setMenu(self._log_menu())
         self.explore = tool_button("open", tr("Explore"), labelled=True)
@@ -93,11 +86,6 @@ class ExperimentTab(Tab):
         self.map.start_dropped.connect(self._drop_start)
         self.map.fit_requested.connect(self._fit)
         self.surface.turned.connect(self._turn)
-        self.transport.moved.connect(self._seek)
-        self.transport.started.connect(partial(self._compute, retry=True))
-        self.transport.stop_requested.connect(self.worker.halt)
-        self.table.row_chosen.connect(self._choose_row)
-        editor.switched.connect(self._rewind)
 
     def _build_plots(self) -> QSplitter:
         self.map, self.surface = MapCanvas(self.easel), SurfaceCanvas(self.easel)
@@ -167,16 +155,12 @@ class ExperimentTab(Tab):
         self._others.setVisible(not self.panels.key)
         self.panels.setVisible(bool(self.panels.key))
         self.explore.setVisible(bool(offered))
-        for key, widget in (
-            ("table", self.table),
-            ("start", self._start_card),
-            ("runs", self.runs),
-        ):
-            widget.setVisible(not is_hidden(key))
+        self._start_card.setVisible(not is_hidden("start"))
 
     def shut_down(self) -> None:
         super().shut_down()
         self.panels.shut_down()
+        self.problem.shut_down()
 
     @property
     def canvases(self) -> list[Canvas]:
@@ -188,35 +172,27 @@ class ExperimentTab(Tab):
     def is_settled(self) -> bool:
         if self.panels.current and not self.panels.current.is_settled:
             return False
-        return super().is_settled and self.scene is not None and self.scene.solution.finished
+        return super().is_settled and not self.problem.is_reading
+
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        return self.editor.experiment.problem.is_from_table and self.problem.take_table(keys)
 
     def refresh(self) -> None:
-        self._compute()
+        super().refresh()
         self.map.view = self.editor.view
         self.start.refresh()
-        self.runs.refresh()
         if not self._dragged:
             self.problem.refresh()
             self._arrange()
 
-    def _compute(self, retry: bool = False) -> None:
-        self.worker.submit(Request(self.editor.experiment, self.editor.seed, retry))
-
     def show_report(self, report: tuple[Solution, Relief]) -> None:
         solution, relief = report
-        scene = self.scene or Scene(solution, relief, 0)
+        scene = self.scene or Scene(solution, 0, relief=relief)
         selected, steady = self.editor.selected, bool(self._dragged)
         self._show(
             replace(scene, solution=solution, relief=relief, selected=selected, steady=steady)
         )
-        results = solution.results
-        self.transport.show_progress(Timeline.of(solution), not solution.finished)
-        self.table.show_rows(
-            *comparison(solution, not self.editor.is_hidden("theory")), list(map(run_icon, results)),
-            [result.failed for result in results.values()], steady or not solution.finished,
-        )  # fmt: skip
-        self.table.mark_row(list(results).index(selected) if selected in results else None)
-        self.runs.show_solution(solution)
+        self.show_solution(solution, steady)
         self._update_depth()
         quantities = quantities_for(solution.experiment.problem)
         self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
@@ -230,13 +206,10 @@ class ExperimentTab(Tab):
         for canvas in self.canvases:
             canvas.show_scene(scene)
 
-    def _seek(self, position: float) -> None:
+    def seek(self, position: float) -> None:
         for canvas in (self.map, self.curves, self.surface, self.detail):
             canvas.seek(position)
         self._update_depth()
-
-    def _rewind(self) -> None:
-        self.transport.go_to(math.inf)
 
     def _turn(self, azimuth: float, elevation: float) -> None:
         if self.scene:
@@ -248,10 +221,6 @@ class ExperimentTab(Tab):
     def _choose_quantity(self) -> None:
         if self.scene:
             self._show(replace(self.scene, quantity=self.quantity.currentData()))
-
-    def _choose_row(self, row: int) -> None:
-        if self.scene:
-            self.editor.select(list(self.scene.solution.results)[row])
 
     def _fit(self) -> None:
         if self.map.plot:

@@ -35,7 +35,7 @@ class Exporter(QObject):
 
     def __init__(self, window: QWidget, preferences: Preferences) -> None:
         super().__init__(window)
-        self._window, self._preferences = window, preferences
+        self._window, self.preferences = window, preferences
         self._pool: ProcessPoolExecutor | None = None
         self._pending: dict[Future[Any], Callable[[Any], object]] = {}
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -51,7 +51,7 @@ class Exporter(QObject):
             return
         write = partial(write_picture, canvas.kind, canvas.scene, cursor=canvas.position)
         kinds = {name.upper(): f".{name}" for name in PICTURE_FORMATS}
-        if chosen := self._choose(tr("Export this plot"), tr(canvas.kind.title), kinds):
+        if chosen := self.choose(tr("Export this plot"), tr(canvas.kind.title), kinds):
             self.write({chosen[0]: write}, chosen[0])
 
     def copy_plot(self, canvas: "Canvas") -> None:
@@ -68,30 +68,30 @@ class Exporter(QObject):
 
     def save_table(self, name: str, write: Callable[[Dialect, Path], None]) -> None:
         kinds = {tr("Standard CSV"): ".csv", tr("CSV for this computer's spreadsheet"): ".csv"}
-        if chosen := self._choose(
-            tr("Export as CSV"), name, kinds, self._preferences.spreadsheet_csv
+        if chosen := self.choose(
+            tr("Export as CSV"), name, kinds, self.preferences.spreadsheet_csv
         ):
             path, kind = chosen
-            self._preferences.spreadsheet_csv = bool(kind)
-            self.write({path: partial(write, self._preferences.dialect)}, path)
+            self.preferences.spreadsheet_csv = bool(kind)
+            self.write({path: partial(write, self.preferences.dialect)}, path)
 
     def save_folder(
         self, title: str, lab: Lab, planner: Callable[[Path, Workbook, Dialect], Plan]
     ) -> None:
-        name = QFileDialog.getExistingDirectory(self._window, title, str(self._preferences.folder))
+        name = QFileDialog.getExistingDirectory(self._window, title, str(self.preferences.folder))
         if name:
-            folder = self._preferences.folder = Path(name)
-            plan = planner(folder, Workbook(lab), self._preferences.dialect)
+            folder = self.preferences.folder = Path(name)
+            plan = planner(folder, Workbook(lab), self.preferences.dialect)
             if dialogs.may_overwrite(self._window, list(plan)):
                 self.write(plan, folder)
 
-    def _choose(
+    def choose(
         self, title: str, name: str, kinds: dict[str, str], first: int = 0
     ) -> tuple[Path, int] | None:
-        suggestion = self._preferences.folder / safe_names([name])[0]
+        suggestion = self.preferences.folder / safe_names([name])[0]
         chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, first)
         if chosen:
-            self._preferences.folder = chosen[0].parent
+            self.preferences.folder = chosen[0].parent
         return chosen
 
     def write(self, plan: Plan, where: Path) -> None:

@@ -1,5 +1,6 @@
 """Opening and saving the lab, without ever losing work unasked."""
 
+from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
@@ -10,9 +11,11 @@ from core.errors import InputError
 from core.examples import first_lab
 from core.files import safe_names
 from core.i18n import tr, tr_lab
+from core.lab import Lab
 from gui import dialogs
 from gui.dialogs import Button
 from gui.document import Document
+from gui.errand import Errand
 from gui.preferences import Preferences
 from gui.spinner import Spinner
 
@@ -23,6 +26,11 @@ def commit_typing() -> None:
         focused.commit()
 
 
+def _read(name: str) -> tuple[Path, Lab]:
+    path = labfile.find_lab(name)
+    return path, labfile.load(path)
+
+
 class LabFiles(QObject):
     said = Signal(str)
     # The user's own file, by its Path.
@@ -31,6 +39,8 @@ class LabFiles(QObject):
     def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self._document, self._preferences = window, document, preferences
+        # A lab may bring a large table with it.
+        self.errand = Errand(self)
 
     @property
     def name(self) -> str:
@@ -58,17 +68,18 @@ class LabFiles(QObject):
 
     def open(self, name: str) -> None:
         """A file, or a built-in lab's name."""
-        try:
-            path = labfile.find_lab(name)
-            lab = labfile.load(path)
-            was_modified = self._document.modified
-            if not self.may_discard():
-                return
-            # The question may have been answered by saving over this very file.
-            if was_modified and not self._document.modified:
-                lab = labfile.load(path)
-        except InputError as error:
-            dialogs.complain(self._window, str(error))
+        self.errand.start(partial(_read, name), self._replace_with, self._complain)
+
+    def _complain(self, error: InputError) -> None:
+        dialogs.complain(self._window, str(error))
+
+    def _replace_with(self, found: tuple[Path, Lab]) -> None:
+        (path, lab), was_modified = found, self._document.modified
+        if not self.may_discard():
+            return
+        # The question may have been answered by saving over this very file.
+        if was_modified and not self._document.modified:
+            self.open(str(path))
             return
         is_builtin = path in labfile.builtin_labs().values()
         self._document.open(lab, None if is_builtin else path.absolute())

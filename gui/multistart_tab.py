@@ -273,3 +273,4 @@ class MultiStartTab(Tab):
     def shut_down(self) -> None:
         super().shut_down()
         self.previewer.shut_down()
+        self.problem.shut_down()

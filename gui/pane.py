@@ -32,7 +32,8 @@ class Pane(Card):
         header = self.header = row(self.title, self.note, *tools, self.export, spacing=2)
         header.setContentsMargins(6, 0, 0, 0)
         header.setStretchFactor(self.note, 1)
-        self.setLayout(column(header, canvas, margin=1, spacing=0))
+        self.body = column(header, canvas, margin=1, spacing=0)
+        self.setLayout(self.body)
         canvas.drawn.connect(self._describe)
         self._describe()
 
@@ -52,15 +53,16 @@ class SwitchingPane(Pane):
         self.header.insertWidget(0, self.picker)
         self.header.setContentsMargins(2, 1, 0, 0)
         self.title.hide()
+        self._kinds: list[type[Plot[Any]]] = []
         self.offer(kinds)
 
     def offer(self, kinds: Sequence[type[Plot[Any]]]) -> None:
-        """The plot in view stays if it is among them; otherwise the first is shown."""
-        self._kinds = kinds
+        """If they are not the ones on offer already, the first is shown."""
+        is_new, self._kinds = list(kinds) != self._kinds, list(kinds)
         self.picker.set_options((kind.key, tr(kind.title)) for kind in kinds)
         self.picker.setVisible(len(kinds) > 1)
         self.title.setVisible(len(kinds) == 1)
-        if self.canvas.kind not in kinds:
+        if is_new:
             self.canvas.set_kind(kinds[0])
         self.picker.show_value(self.canvas.kind.key)
 

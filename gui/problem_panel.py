@@ -6,10 +6,11 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core import notation
+from core.data.jobs import on_recording
 from core.examples import example_problem
 from core.figures.scene import Setup
 from core.i18n import later, tr
-from core.problems import PROBLEMS, Filter, Formula, Network, Problem
+from core.problems import PROBLEMS, Filter, Formula, Network, Problem, RecordedFilter
 from core.problems.transfer import TRANSFERS
 from core.remarks import remark_on
 from gui.canvas import Easel
@@ -19,17 +20,31 @@ from gui.forms import Form, NumberGrid
 from gui.formula_editor import FormulaEditor
 from gui.pane import export_button
 from gui.plot_canvases import DiagramCanvas
+from gui.recording_panel import RecordingPanel
+from gui.table_opener import TableOpener
 from gui.widgets import Card, Fold, Picker, column, holding, label, row, tip
 
 # Longer lists and larger matrices are edited in the lab file.
 MOST_CHOICES, MOST_SPINNERS = 300, 24
 
 
+RECORDED = "recorded"
+
+
+def _kind_of(problem: Problem) -> str:
+    return RECORDED if isinstance(problem, RecordedFilter) else problem.kind
+
+
 class ProblemPanel(Card):
     def __init__(self, editor: Editor, kinds: list[str], easel: Easel, exporter: Exporter) -> None:
         super().__init__()
         self._editor = editor
-        self.kind = Picker(tr("Problem"), ((kind, tr(PROBLEMS[kind].title)) for kind in kinds))
+        titles = {kind: PROBLEMS[kind].title for kind in kinds}
+        titles |= {RECORDED: RecordedFilter.title} if "filter" in kinds else {}
+        self.kind = Picker(tr("Problem"), ((kind, tr(title)) for kind, title in titles.items()))
+        self.opener = TableOpener(self, exporter.preferences)
+        self.recording = RecordingPanel(editor, self.opener)
+        self.recording.chosen.connect(self.take_table)
         self.kind.activated.connect(self._choose_kind)
         self.diagram = DiagramCanvas(easel)
         self.diagram.setFixedHeight(108)
@@ -55,6 +70,7 @@ class ProblemPanel(Card):
         self.setLayout(
             column(
                 header,
+                self.recording,
                 self.diagram,
                 self.formula,
                 self._axes_row,
@@ -68,18 +84,23 @@ class ProblemPanel(Card):
     def refresh(self) -> None:
         problem, axes = self._editor.experiment.problem, self._editor.view.axes
         is_locked = self._editor.is_locked("problem")
-        self.kind.show_value(problem.kind)
+        self.kind.show_value(_kind_of(problem))
+        self.recording.setVisible(isinstance(problem, RecordedFilter))
+        if isinstance(problem, RecordedFilter):
+            self.recording.show_problem(problem)
         self.heading.setText(tr(problem.title))
         for widget in (self.diagram, self._export):
             # A locked problem leaves its room to the lab's instructions.
-            widget.setVisible(isinstance(problem, Filter | Network) and not is_locked)
+            widget.setVisible(
+                isinstance(problem, Filter | Network) and not (is_locked or problem.is_from_table)
+            )
         self.diagram.show_scene(Setup(problem, self._editor.view))
         self.formula.setVisible(isinstance(problem, Formula))
         self.fold.setVisible(not isinstance(problem, Formula))
         if isinstance(problem, Formula):
             self.formula.show_formula(problem)
         self.setVisible(not self._editor.is_hidden("problem"))
-        for control in filter(None, (self.kind, self.formula, self.settings)):
+        for control in filter(None, (self.kind, self.recording, self.formula, self.settings)):
             control.setEnabled(not is_locked)
         mapped = [problem.names[axis] for axis in axes]
         self._axes_row.setVisible(len(problem.all_names) > 2 and not is_locked)
@@ -102,17 +123,41 @@ class ProblemPanel(Card):
         return self.settings
 
     def _choose_kind(self) -> None:
-        if self.kind.currentData() != self._editor.experiment.problem.kind:
-            current, kind = self._editor.experiment.problem, self.kind.currentData()
-            self._left[current.kind] = current
+        current, kind = self._editor.experiment.problem, self.kind.currentData()
+        self._left[_kind_of(current)] = current
+        if kind == RECORDED and kind not in self._left:
+            # The list goes back to what holds until a table has been read.
+            self.refresh()
+            if keys := self.opener.from_file():
+                self.take_table(keys)
+        elif kind != _kind_of(current):
             problem = self._left.get(kind) or example_problem(kind)
             experiment = self._editor.experiment
-            is_unrelated = "formula" in (kind, current.kind)
+            is_unrelated = bool({"formula", RECORDED} & {kind, _kind_of(current)})
             self._editor.edit(
                 (experiment.afresh_on if is_unrelated else experiment.with_problem)(problem)
             )
             if kind == "quadratic" and not self.fold.is_open:
                 self.fold.toggle()
+
+    @property
+    def is_reading(self) -> bool:
+        return self.opener.is_busy
+
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        taps = self._editor.experiment.problem.settings.get("taps", 2)
+        self.opener.open(
+            {"kind": "filter", "taps": taps} | keys, self._editor.seed, self._use_recording
+        )
+        return True
+
+    def _use_recording(self, problem: Problem) -> None:
+        self._editor.edit(on_recording(self._editor.experiment, problem))
+        if not self.fold.is_open:
+            self.fold.toggle()
+
+    def shut_down(self) -> None:
+        self.opener.shut_down()
 
     def _choose_axis(self, side: int, _index: int = 0) -> None:
         self._map(side, self.axes[side].currentData())
@@ -196,7 +241,7 @@ class ProblemSettings(QWidget):
 
 def _shape(problem: Problem) -> tuple[object, ...]:
     return (
-        problem.kind,
+        type(problem),
         *problem.coefficient_symbols()[: MOST_SPINNERS + 1],
         getattr(problem, "layers", ()),
     )

@@ -10,9 +10,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QLineEdit, QMenu, QWidget
 
 from core.i18n import tr, tr_lab
-from core.lab import MAX_RUNS, RunSpec
+from core.lab import MAX_RUNS, RESTARTS, RunSpec
 from core.methods import FAMILIES, METHODS
 from core.methods.method import STOP_PARAMETERS
+from core.problems import TableNetwork
 from core.results import Solution
 from core.section import MAX_TEXT
 from gui.editor import Editor
@@ -86,10 +87,14 @@ class RunSettings(QWidget):
         super().__init__()
         self._editor = editor
         self.method = self._run.method
-        self.form = Form(self.method.parameters)
+        self._is_training = isinstance(editor.experiment.problem, TableNetwork)
+        self.form = Form((*self.method.parameters, *[RESTARTS] * self._is_training))
         self.form.edited.connect(self._set)
         self.stops: Form | None = None
-        self.more = Fold(tr("Stopping, name and start"), self._build_more)
+        self.more = Fold(
+            tr("Stopping and name") if self._is_training else tr("Stopping, name and start"),
+            self._build_more,
+        )
         self.setLayout(column(self.form, self.more, spacing=0))
         if unfolded:
             self.more.toggle()
@@ -108,19 +113,30 @@ class RunSettings(QWidget):
         self.refresh()
         heading = label(tr("Start of this run alone"), "note")
         named = row(label(tr("Name")), self.name)
-        return holding(column(self.stops, named, heading, self.start, spacing=2))
+        content = holding(column(self.stops, named, heading, self.start, spacing=2))
+        for widget in (heading, self.start):
+            widget.setVisible(not self._is_training)
+        return content
 
     def refresh(self) -> None:
-        self.form.show_settings(self._run.settings, self._editor.document.lab.guide)
+        self.form.show_settings(
+            {**self._run.settings, "restarts": self._run.restarts}, self._editor.document.lab.guide
+        )
         if self.stops:
             self.stops.show_settings(self._run.settings, self._editor.document.lab.guide)
-            self.start.refresh()
+            if not self._is_training:
+                self.start.refresh()
             if self.name.text() not in (self._run.name, tr_lab(self._run.name)):
                 self.name.setText(tr_lab(self._run.name))
                 self.name.setCursorPosition(0)
 
     def _set(self, key: str, value: Any) -> None:
-        self._put(self._run.changed(settings={**self._run.settings, key: value}), key)
+        changes = (
+            {key: value}
+            if key == RESTARTS.key
+            else {"settings": {**self._run.settings, key: value}}
+        )
+        self._put(self._run.changed(**changes), key)
 
     def _rename(self, name: str) -> None:
         self._put(replace(self._run, name=name), "name")

@@ -43,6 +43,9 @@ class Status(QWidget):
         text = tr("Compiling the engine for this computer. This happens only once.")
         self._show_work(text, done < total, done, total)
 
+    def show_opening(self, busy: bool) -> None:
+        self._show_work(tr("Opening…"), busy, 0, 0)
+
     def show_exporting(self, busy: bool) -> None:
         self._show_work(tr("Exporting…"), busy, 0, 0)
         self.cancel.setToolTip(tr("Cancel the export"))

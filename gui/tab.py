@@ -45,6 +45,10 @@ class Tab(QWidget):
         side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
         self.setLayout(row(side, work, margin=5))
 
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        """Use the table that these lab-file keys name, if this tab has a use for one."""
+        return False
+
     def refresh(self) -> None:
         """Show the editor's experiment, and ask the worker for its results."""
         raise NotImplementedError

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget
@@ -9,6 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 from core.examples import example_experiment
 from core.i18n import later, tr
 from core.lab import Experiment
+from core.problems import TableNetwork
 from gui.document import Document
 from gui.editor import Editor
 from gui.exporter import Exporter
@@ -29,6 +31,16 @@ class TabKind:
     prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment
 
 
+def _learns_a_table(experiment: Experiment) -> bool:
+    return isinstance(experiment.problem, TableNetwork)
+
+
+def _data_tab(editor: Editor, exporter: Exporter) -> "Tab":
+    from gui.data_tab import DataTab
+
+    return DataTab(editor, exporter)
+
+
 def _experiment_tab(title: str, example: str, kinds: list[str]) -> TabKind:
     def build(editor: Editor, exporter: Exporter) -> "Tab":
         # Imported late: Matplotlib loads behind a window that is already showing.
@@ -36,7 +48,10 @@ def _experiment_tab(title: str, example: str, kinds: list[str]) -> TabKind:
 
         return ExperimentTab(editor, exporter, kinds)
 
-    return TabKind(title, example, lambda experiment: experiment.problem.kind in kinds, build)
+    def suits(experiment: Experiment) -> bool:
+        return experiment.problem.kind in kinds and not _learns_a_table(experiment)
+
+    return TabKind(title, example, suits, build)
 
 
 def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
@@ -51,14 +66,15 @@ KINDS = (
     TabKind(
         later("Multi-start"),
         "paper-multistart",
-        lambda experiment: True,
+        lambda experiment: not _learns_a_table(experiment),
         _multistart_tab,
         Experiment.with_some_multistart,
     ),
+    TabKind(later("Your data"), "table-examples", _learns_a_table, _data_tab),
 )
 
 
-MULTISTART = 2
+MULTISTART, DATA = 2, 3
 
 
 class Tabs(QTabWidget):
@@ -103,7 +119,9 @@ class Tabs(QTabWidget):
     def _show_first_experiment(self) -> None:
         first = self.editors[0].document.lab.experiments[0]
         self.setCurrentIndex(
-            MULTISTART if first.multistarts and not first.runs else self._home_of(0)
+            MULTISTART
+            if 0 in self.editors[MULTISTART].choices and first.multistarts and not first.runs
+            else self._home_of(0)
         )
 
     def _home_of(self, experiment: int) -> int:
@@ -116,6 +134,14 @@ class Tabs(QTabWidget):
         self.editors[home].show_experiment(experiment)
         self.editors[home].select(run)
         self.setCurrentIndex(home)
+
+    def take_table(self, path: Path) -> None:
+        """In the tab in view if that one takes tables, and otherwise in Your data."""
+        keys = {"table": str(path)}
+        if not (self.current and self.current.take_table(keys)):
+            self.setCurrentIndex(DATA)
+            if self.current:
+                self.current.take_table(keys)
 
     def shut_down(self) -> None:
         while self.built:

@@ -3,6 +3,7 @@
 import gc
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
@@ -13,6 +14,7 @@ from core.export.folder import PICTURE_FORMATS, plan_folder, plan_hand_in
 from core.i18n import tr, tr_lab
 from core.lab import SEED, Lab
 from core.section import MAX_TEXT
+from core.tables import SUFFIXES
 from gui import dialogs
 from gui.document import Document
 from gui.exporter import Exporter
@@ -50,6 +52,7 @@ class Window(QMainWindow):
 
         self.document.changed.connect(self._describe_document)
         self.files.said.connect(self.status.say)
+        self.files.errand.busy_changed.connect(self.status.show_opening)
         self.files.opened.connect(self.recovery.offer)
         self.reporter.happened.connect(self.recovery.write)
         self.exporter.failed.connect(self.complain)
@@ -88,8 +91,12 @@ class Window(QMainWindow):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        # Later, since the program that the file came from is frozen until this returns.
-        self._open_soon(next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile()))
+        path = Path(next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile()))
+        if path.suffix.lower() in SUFFIXES:
+            self.tabs.take_table(path)
+        else:
+            # Later, since the program that the file came from is frozen until this returns.
+            self._open_soon(str(path))
 
     def _build_tabs(self) -> None:
         if not self._closing:
@@ -140,7 +147,7 @@ class Window(QMainWindow):
         if dialog.exec():
             seed.commit()
             text = title.text() if title.isModified() else lab.title
-            self.document.edit(replace(lab, title=text, seed=int(seed.value or 0)))
+            self.document.edit(replace(lab, title=text).with_seed(int(seed.value or 0)))
         dialog.deleteLater()
 
     def _describe_document(self) -> None:
@@ -174,6 +181,7 @@ class Window(QMainWindow):
     def shut_down(self) -> None:
         self._closing = True
         self.recovery.clear()
+        self.files.errand.shut_down()
         self.preparation.shut_down()
         self.tabs.shut_down()
         self.exporter.shut_down()

@@ -28,7 +28,7 @@ class Worker(QThread):
 
     reported = Signal(object)
     _arrived = Signal(object, int)
-    _failed = Signal(object)
+    failed = Signal(object)
 
     def __init__(self, task: Task, parent: QObject, interval: float = REPORT_INTERVAL) -> None:
         super().__init__(parent)
@@ -38,7 +38,7 @@ class Worker(QThread):
         self._requests = self._answered = 0
         self._in_flight = self._closing = False
         self._arrived.connect(self._deliver)
-        self._failed.connect(self._raise)
+        self.failed.connect(self._raise)
 
     @property
     def is_current(self) -> bool:
@@ -93,7 +93,7 @@ class Worker(QThread):
                 unreported = False
             except Exception as error:
                 unreported = False
-                self._failed.emit(error)
+                self.failed.emit(error)
         # A task may have threads of its own.
         self._task.halt()
         with suppress(CancelledError):

@@ -54,7 +54,8 @@ def observed_factor(result: Result) -> float:
 def ensemble_of(solution: Solution, index: int) -> Ensemble | None:
     experiment, run = solution.experiment, solution.experiment.runs[index]
     problem, least = experiment.problem, experiment.problem.least_value
-    if not isinstance(problem, Filter) or least is None or problem.size > 20:
+    # A recording has no noise of its own to average over.
+    if not isinstance(problem, Filter) or problem.is_from_table or not least or problem.size > 20:
         return None
     rate, start = run.settings["rate"], np.array(experiment.start_of(run, solution.seed))
     eigenvalues, vectors = np.linalg.eigh(2 * problem.r)

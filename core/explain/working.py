@@ -76,7 +76,7 @@ def _passage(passage: Passage) -> list[str]:
     for layer in range(depth, 0, -1):
         up, above = notation.superscript(layer), notation.superscript(layer + 1)
         last = {"cross-entropy": "−e", "half-mean": f"−Ḟ{up}(n{up}) e"}
-        rule = last.get(passage.problem.settings["error"], f"−2 Ḟ{up}(n{up}) e")
+        rule = last.get(passage.problem.error, f"−2 Ḟ{up}(n{up}) e")
         rule = rule if layer == depth else f"Ḟ{up}(n{up}) (W{above})ᵀ s{above}"
         parts.append(
             equation(f"s{up} = {rule} = {{s}}", {"s": _plain(passage.of_layer(passage.s, layer))})

@@ -2,15 +2,21 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+import math
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import orjson
 
 from core.compiled import Indices, Matrix
 from core.files import replacing
+
+# Columns of numbers; or one of text, as its possible texts and each row's (−1 for a gap).
+Block = Matrix | tuple[Sequence[str], Indices]
 
 _NUMBERS_PER_CHUNK = 100_000
 
@@ -35,40 +41,52 @@ def write_rows(path: Path, rows: Iterable[Sequence[object]], dialect: Dialect) -
         file.write(_text(rows, dialect))
 
 
-def write_numbers(
-    path: Path,
-    header: Iterable[str],
-    rows: Matrix,
-    dialect: Dialect,
-    words: Sequence[tuple[Sequence[str], Indices]] = (),
+def write_blocks(
+    path: Path, header: Iterable[str], blocks: Sequence[Block], dialect: Dialect, gaps: bool = False
 ) -> None:
-    """`words` are text columns after the numbers: each one's possible texts, and each row's."""
-    punctuation = bytes.maketrans(b",.", (dialect.separator + dialect.decimal).encode())
-    plain = replace(dialect, encoding="utf-8")
-    cells = [
-        np.array([_text([["", text]], plain)[:-2] for text in texts], object) for texts, _ in words
-    ]
-    step = max(1, _NUMBERS_PER_CHUNK // rows.shape[1])
     with replacing(path) as file:
-        file.write(_text([list(header)], dialect))
-        for start in range(0, len(rows), step):
-            part = slice(start, start + step)
-            text = _lines(np.ascontiguousarray(rows[part], float)).translate(punctuation)
-            if words:
-                lines = np.array(text.splitlines(), object)
-                for texts, (_, codes) in zip(cells, words, strict=True):
-                    lines += texts[codes[part]]
-                text = b"\r\n".join(lines) + b"\r\n"
-            file.write(text)
+        file.writelines(block_lines(header, blocks, dialect, gaps))
 
 
-def _lines(rows: Matrix) -> bytes:
+def block_lines(
+    header: Iterable[str], blocks: Sequence[Block], dialect: Dialect, gaps: bool = False
+) -> Iterator[bytes]:
+    """The file, a part at a time. With `gaps`, NaN is an empty cell."""
+    yield _text([list(header)], dialect)
+    plain, separator = replace(dialect, encoding="utf-8"), dialect.separator.encode()
+    # Neighbouring columns of numbers are printed together.
+    parts: list[Any] = []
+    for is_text, group in groupby(blocks, lambda block: isinstance(block, tuple)):
+        if not is_text:
+            parts.append(list(group))
+            continue
+        for texts, codes in group:
+            cells = [_text([["", text]], plain)[1:-2] for text in (*texts, "")]
+            parts.append((np.array(cells, object), codes))
+    count = len(blocks[0][1] if isinstance(blocks[0], tuple) else blocks[0])
+    width = sum(1 if isinstance(block, tuple) else block.shape[1] for block in blocks)
+    step = max(1, _NUMBERS_PER_CHUNK // width)
+    for start in range(0, count, step):
+        rows = slice(start, start + step)
+        columns = [
+            part[0][part[1][rows]]
+            if isinstance(part, tuple)
+            else _lines(np.hstack([numbers[rows] for numbers in part], dtype=float), dialect, gaps)
+            for part in parts
+        ]
+        lines = columns[0] if len(columns) == 1 else map(separator.join, zip(*columns, strict=True))
+        yield b"\r\n".join(lines) + b"\r\n"
+
+
+def _lines(rows: Matrix, dialect: Dialect, gaps: bool) -> list[bytes]:
     # A JSON array of arrays is nearly CSV already, and orjson prints ten times faster than repr.
-    text = orjson.dumps(rows, option=orjson.OPT_SERIALIZE_NUMPY)[2:-1]
-    text = text.replace(b".0,", b",").replace(b".0]", b"]").replace(b"],[", b"\r\n")
+    text = orjson.dumps(np.ascontiguousarray(rows), option=orjson.OPT_SERIALIZE_NUMPY)[2:-1]
+    text = text.replace(b".0,", b",").replace(b".0]", b"]")
     if missing := rows[~np.isfinite(rows)].tolist():
-        text = text.replace(b"null", b"%a") % tuple(missing)
-    return text[:-1] + b"\r\n"
+        words = (b"" if gaps and math.isnan(value) else b"%a" % value for value in missing)
+        text = text.replace(b"null", b"%s") % tuple(words)
+    marks = bytes.maketrans(b",.", (dialect.separator + dialect.decimal).encode())
+    return text[:-1].translate(marks).split(b"]%s[" % dialect.separator.encode())
 
 
 def _text(rows: Iterable[Sequence[object]], dialect: Dialect) -> bytes:

@@ -10,15 +10,19 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
+from core.data.landscape import Landscape, landscape_of
 from core.export.folder import Plan
 from core.figures import plots_for
 from core.figures.basins import Basins
+from core.figures.fit import fit_plots
 from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
 from core.figures.plot import Plot, S
-from core.figures.scene import Scene, scene_of
+from core.figures.scene import RunsScene, Scene, scene_of
 from core.figures.sweep import sweep_plot
+from core.figures.training import SurfaceAround, TrainingCurves
 from core.files import replacing, safe_names
 from core.multistart.picture import Picture, picture_of
+from core.problems import TableNetwork
 from core.workbook import Workbook
 
 DOTS_PER_INCH = 200
@@ -51,7 +55,16 @@ def pictures_of(book: Workbook, index: int) -> list[tuple[str, type[Plot[Any]], 
     """An experiment's plots: a name, the kind, and what computes its scene."""
     experiment = book.lab.experiments[index]
     pictures: list[tuple[str, type[Plot[Any]], Callable[[], Any]]] = []
-    if experiment.runs or not experiment.multistarts:
+    if isinstance(problem := experiment.problem, TableNetwork):
+        pictures.append((TrainingCurves.key, TrainingCurves, partial(_runs_scene, book, index)))
+        for run in experiment.active_runs():
+            name, fit = experiment.run_names()[run][:44], partial(book.assessment, index, run)
+            pictures += [(f"{name}-{kind.key}", kind, fit) for kind in fit_plots(problem)]
+            if problem.size > 1:
+                pictures.append(
+                    (f"{name}-surface", SurfaceAround, partial(_landscape, book, index, run))
+                )
+    elif experiment.runs or not experiment.multistarts:
         scene = partial(_scene, book, index)
         pictures += [(kind.key, kind, scene) for kind in plots_for(experiment.problem)]
     for run, spec in experiment.active_runs().items():
@@ -83,6 +96,17 @@ def plan_pictures(folder: Path, book: Workbook, index: int, formats: Sequence[st
 @lru_cache(maxsize=1)
 def _scene(book: Workbook, index: int) -> Scene:
     return scene_of(book.solution(index))
+
+
+def _runs_scene(book: Workbook, index: int) -> RunsScene:
+    return RunsScene(book.solution(index), 0)
+
+
+@lru_cache(maxsize=1)
+def _landscape(book: Workbook, index: int, run: int) -> Landscape:
+    experiment = book.lab.experiments[index]
+    surface = experiment.runs[run].method.surface(experiment.problem)
+    return landscape_of(surface, run, book.solution(index).results[run])
 
 
 @lru_cache(maxsize=2)

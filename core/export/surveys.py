@@ -5,10 +5,12 @@ from typing import Any
 
 import numpy as np
 
+from core.data.assessment import assess
 from core.endings import STOP_KEYS
-from core.export.csvfile import Dialect, write_numbers, write_rows
+from core.export.csvfile import Dialect, write_blocks, write_rows
 from core.multistart.findings import Findings
 from core.multistart.survey import Outcome
+from core.problems import TableNetwork
 from core.sweep.results import PENDING, SweepResult
 
 _PLACES = {"minimum": "minima", "plateau": "plateaus", "saddle": "saddles", "maximum": "maxima"}
@@ -26,7 +28,7 @@ def write_starts(findings: Findings, index: int, dialect: Dialect, path: Path) -
     header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
     kinds = [outcome.landing.kind for outcome in survey.outcomes]
     words = (kinds, survey.outcome_of[done]), (_STOPS, survey.stops[done])
-    write_numbers(path, header, rows.astype(float, copy=False), dialect, words)
+    write_blocks(path, header, [rows.astype(float, copy=False), *words], dialect)
 
 
 def write_outcomes(findings: Findings, index: int, dialect: Dialect, path: Path) -> None:
@@ -55,7 +57,7 @@ def write_sweep(result: SweepResult, dialect: Dialect, path: Path) -> None:
     columns = *result.settings.values(), result.values, result.iterations, result.evaluations
     rows = np.column_stack([*columns, result.ends])[done].astype(float, copy=False)
     header = [*result.settings, "value", "iterations", "evaluations", *result.names, "stop"]
-    write_numbers(path, header, rows, dialect, [(_STOPS, result.stops[done])])
+    write_blocks(path, header, [rows, (_STOPS, result.stops[done])], dialect)
 
 
 def sweep_json(result: SweepResult) -> dict[str, Any]:
@@ -71,14 +73,12 @@ def sweep_json(result: SweepResult) -> dict[str, Any]:
 
 def as_json(findings: Findings, index: int) -> dict[str, Any]:
     survey = findings.surveys[index]
-    ended = (one.landing for one in survey.outcomes if one.landing.kind != "diverged")
-    best = min(ended, key=lambda one: one.value, default=None)
     return {
         "name": findings.experiment.multistart_names()[index],
         "method": survey.spec.method_key,
         "starts": len(survey.starts),
         "seconds": survey.seconds,
-        "best": {"value": best and best.value, "point": best and best.point.tolist()},
+        "best": _best(findings, index),
         "success": findings.success(index),
         "mean_evaluations": survey.mean_evaluations,
         **{
@@ -90,6 +90,22 @@ def as_json(findings: Findings, index: int) -> dict[str, Any]:
             for kind in _OTHERS
         },
     }
+
+
+def _best(findings: Findings, index: int) -> dict[str, Any]:
+    """The lowest F; or on a table, the start with the lowest validation error."""
+    survey, problem = findings.surveys[index], findings.experiment.problem
+    if isinstance(problem, TableNetwork) and survey.finished:
+        start = int(np.argmin(np.nan_to_num(survey.scores, nan=np.inf)))
+        metrics = assess(problem, survey.ends[start]).metrics
+        return {
+            "value": float(survey.values[start]),
+            "point": survey.ends[start].tolist(),
+            "metrics": metrics,
+        }
+    ended = (one.landing for one in survey.outcomes if one.landing.kind != "diverged")
+    best = min(ended, key=lambda one: one.value, default=None)
+    return {"value": best and best.value, "point": best and best.point.tolist()}
 
 
 def _place(outcome: Outcome) -> dict[str, Any]:

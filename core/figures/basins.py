@@ -18,7 +18,7 @@ from core import notation
 from core.compiled import Indices, Matrix
 from core.figures.paths import onto_map
 from core.figures.plot import moving_line
-from core.figures.terrain import MapPlot
+from core.figures.terrain import MapPlot, component_labels
 from core.i18n import later, tr
 from core.multistart.paths import Bundle
 from core.multistart.picture import Picture
@@ -72,7 +72,11 @@ class Basins(MapPlot[Picture]):
         is_map = problem.size <= 2
         self.axes.patch.set_visible(is_map and self.survey.spec.starts.sampling == "grid")
         self.view = bundle.view if bundle else self.survey.spec.starts.view
-        labels = self.parameter_labels(problem, self.view) if is_map else _component_labels(bundle)
+        labels = (
+            self.parameter_labels(problem, self.view)
+            if is_map
+            else component_labels(bundle.plane if bundle else None)
+        )
         marks = {float(i): notation.count(int(self._steps[i])) for i in (0, 8, 16, 24, SHADES - 1)}
         shaded = is_map and bundle is None
         self.frame(self.view, labels, shades_of(MUTED) if shaded else None, marks, tr("Iter."))
@@ -225,13 +229,3 @@ class Basins(MapPlot[Picture]):
         across, up = self.view.fractions(self.survey.starts)
         squares = (across - at[0]) ** 2 + (up - at[1]) ** 2
         return int(squares.argmin()) if squares.min() < 0.025**2 else None
-
-
-def _component_labels(bundle: Bundle | None) -> tuple[str, str]:
-    if bundle is None or bundle.plane is None:
-        return "", ""
-    first, second = (
-        tr("Principal component {number} ({share})", number=k, share=notation.percent(share))
-        for k, share in enumerate(bundle.plane.shares.tolist(), 1)
-    )
-    return first, second

@@ -16,7 +16,7 @@ from core.figures.plot import (
     set_ticks,
 )
 from core.figures.scales import Scale, extremes, power_of_ten
-from core.figures.scene import Scene
+from core.figures.scene import RunsScene
 from core.i18n import later, tr
 from core.problems import Problem
 from core.results import Result
@@ -39,7 +39,7 @@ def iteration_ticks(timeline: Timeline, width: float) -> dict[float, str]:
     return {float(timeline.fraction(value)): text for value, text in ticks.items()}
 
 
-class LearningCurves(Plot[Scene]):
+class LearningCurves(Plot[RunsScene]):
     key = "curves"
     title = later("Learning curves")
 
@@ -47,26 +47,26 @@ class LearningCurves(Plot[Scene]):
         super().__init__(figure, for_page)
         open_frame(self.axes)
         self.paths = Paths(self.axes, for_page, "plain")
-        self._limits: tuple[Timeline, Scale] | None = None
+        self.limits: tuple[Timeline, Scale] | None = None
         self._shown: tuple[Problem, str] | None = None
         self._extremes: dict[Result, tuple[float, float, float]] = {}
 
-    def show(self, scene: Scene) -> bool:
+    def show(self, scene: RunsScene) -> bool:
         options = quantities_for(scene.problem)
         quantity = scene.quantity if scene.quantity in options else options[0]
         column = 2 if quantity == "gradient" else 1
         floor = (scene.problem.least_value or 0.0) if quantity == "excess" else 0.0
         if self._shown != (scene.problem, quantity):
-            self._shown, self._limits, self._extremes = (scene.problem, quantity), None, {}
-        if self._limits is None or not scene.steady:
-            self._limits = self._fit(scene, column, floor)
-        timeline, scale = self._limits
+            self._shown, self.limits, self._extremes = (scene.problem, quantity), None, {}
+        if self.limits is None or not scene.steady:
+            self.limits = self._fit(scene, column, floor)
+        timeline, scale = self.limits
 
         def project(rows: Matrix) -> tuple[Vector, Vector]:
             return timeline.fraction(rows[:, 0]), scale.fraction(rows[:, column] - floor)
 
-        self.paths.show(scene, (self._limits, self._shown), project)
-        if self.background_is(self._limits, quantity):
+        self.paths.show(scene, (self.limits, self._shown), project)
+        if self.background_is(self.limits, quantity):
             return False
         width, height = self.size
         ticks = scale.ticks(height - 35)
@@ -77,16 +77,16 @@ class LearningCurves(Plot[Scene]):
         self.axes.set(xlabel=tr("Iteration"), ylabel=QUANTITIES[quantity])
         return True
 
-    def _fit(self, scene: Scene, column: int, floor: float) -> tuple[Timeline, Scale]:
+    def _fit(self, scene: RunsScene, column: int, floor: float) -> tuple[Timeline, Scale]:
         self._extremes = {
-            result: self._extremes.get(result) or _extremes(result, column, floor)
+            result: self._extremes.get(result) or self.extremes_of(result, column, floor)
             for result in scene.solution.results.values()
         }
         timeline = Timeline.of(scene.solution).rounded_up()
         scale = Scale.over(list(self._extremes.values()), signed=not floor)
-        if self._limits and not scene.solution.finished and self._limits[1].log == scale.log:
+        if self.limits and not scene.solution.finished and self.limits[1].log == scale.log:
             # Until the runs end the axes only grow, so that they do not flicker.
-            before, below = self._limits
+            before, below = self.limits
             timeline = max(timeline, before, key=lambda span: span.last)
             scale = Scale(min(scale.low, below.low), max(scale.high, below.high), scale.log)
         return timeline, scale
@@ -100,11 +100,10 @@ class LearningCurves(Plot[Scene]):
     def legend_entries(self) -> list[tuple[Artist, str]]:
         return self.paths.legend_entries()
 
-
-def _extremes(result: Result, column: int, floor: float) -> tuple[float, float, float]:
-    """A diverged run sets no scale past its start."""
-    values = result.trace.rows[: 1 if result.diverged else None, column] - floor
-    if result.diverged:
-        falls = column == 1 and result.value < 0
-        values = np.append(values, (-10 if falls else 10) * (np.abs(values) + falls))
-    return extremes(values)
+    def extremes_of(self, result: Result, column: int, floor: float) -> tuple[float, float, float]:
+        """A diverged run sets no scale past its start."""
+        values = result.trace.rows[: 1 if result.diverged else None, column] - floor
+        if result.diverged:
+            falls = column == 1 and result.value < 0
+            values = np.append(values, (-10 if falls else 10) * (np.abs(values) + falls))
+        return extremes(values)

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from core.compiled import Matrix
 from core.figures.plot import legend_sample, line_properties, moving_line
-from core.figures.scene import Scene
+from core.figures.scene import RunsScene, Scene
 from core.palette import style_of
 from core.results import Result
 from core.stroke import Projection, Stroke
@@ -21,7 +21,8 @@ from core.view import View
 DOTTED_ROWS = 80
 
 # Under each line: nothing, a white edge, or a faint copy that shows where it is hidden.
-Look = Literal["plain", "halo", "ghost"]
+# `faint` is only that copy, and broad.
+Look = Literal["plain", "faint", "halo", "ghost"]
 # From a stroke's vertices to the coordinates of the Axes' own unit square, and which are hidden.
 Placement = Callable[[Result, Matrix], tuple[Matrix, NDArray[np.bool]]]
 
@@ -43,7 +44,7 @@ def start_places(scene: Scene) -> Matrix:
 class RunPath:
     def __init__(self, axes: Axes, index: int, look: Look) -> None:
         style, common = style_of(index), {"transform": axes.transAxes, "clip_on": False}
-        colour, alpha = (style.colour, 0.3) if look == "ghost" else ("white", 0.7)
+        colour, alpha = (style.colour, 0.3) if look in ("ghost", "faint") else ("white", 0.7)
         self.halo = moving_line(axes, color=colour, alpha=alpha, visible=look != "plain", **common)
         self.line = moving_line(
             axes, markersize=3, markeredgewidth=0, **line_properties(style), **common
@@ -53,6 +54,8 @@ class RunPath:
             markeredgecolor="white", markeredgewidth=0.8, **common,
         )  # fmt: skip
         self.artists = (self.halo, self.line, self.head)
+        for artist in self.artists[1:]:
+            artist.set_visible(look != "faint")
         self.stroke: Stroke | None = None
         self.result: Result
         self.position = -1.0
@@ -85,13 +88,18 @@ class Paths:
         self._titles: list[str] = []
         self._order: list[int] = []
 
-    def show(self, scene: Scene, key: Hashable, project: Projection) -> None:
+    def show(self, scene: RunsScene, key: Hashable, project: Projection) -> None:
+        self.show_results(scene.solution.results, scene.selected, key, project)
+        self._titles = scene.solution.experiment.run_titles()
+
+    def show_results(
+        self, results: dict[int, Result], selected: int, key: Hashable, project: Projection
+    ) -> None:
         """`key` stands for the projection: strokes are kept for as long as it is the same."""
-        results = scene.solution.results
         for index in self.by_run.keys() - results.keys():
             for artist in self.by_run.pop(index).artists:
                 artist.remove()
-        self._order = sorted(results, key=lambda index: index == scene.selected)
+        self._order = sorted(results, key=lambda index: index == selected)
         for depth, index in enumerate(self._order):
             if index not in self.by_run:
                 self.by_run[index] = RunPath(self.axes, index, self.look)
@@ -100,13 +108,13 @@ class Paths:
                 path.stroke = Stroke(project, self.detail)
             path.stroke.extend(rows)
             path.result, path.position = results[index], -1.0
-            width = 1.9 if index == scene.selected else 1.4
+            width = 1.9 if index == selected else 1.4
             path.line.set_linewidth(width)
-            path.halo.set_linewidth(width + 1.6 * (self.look == "halo"))
+            path.halo.set_linewidth(width + 1.6 * (self.look != "ghost"))
             path.halo.set_zorder(3)
             path.line.set_zorder(4 + depth / 1000)
             path.head.set_zorder(5 + depth / 1000)
-        self._key, self._titles = key, scene.solution.experiment.run_titles()
+        self._key = key
 
     def seek(self, cursor: float, place: Placement = _flat) -> None:
         for path in self.by_run.values():

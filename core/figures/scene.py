@@ -10,28 +10,18 @@ from core.view import View
 
 
 @dataclass(frozen=True, eq=False)
-class Scene:
+class RunsScene:
     solution: Solution
-    relief: Relief
     # The run in front, by position in the experiment.
     selected: int
     # The learning curves' quantity; empty for the one that suits the problem.
     quantity: str = ""
-    # The 3D surface's azimuth and elevation, in degrees.
-    angles: tuple[float, float] = (-35.0, 38.0)
     # While the start is dragged, axes keep their limits, so that only the paths need drawing.
     steady: bool = False
-    # The inspector's marks.
-    overlay: Overlay | None = None
-    eigenvectors: bool = False
 
     @property
     def problem(self) -> Problem:
         return self.solution.experiment.problem
-
-    @property
-    def view(self) -> View:
-        return self.relief.view
 
     @property
     def featured(self) -> tuple[int, Result] | None:
@@ -39,6 +29,20 @@ class Scene:
         results = self.solution.results
         index = self.selected if self.selected in results else next(iter(results), None)
         return None if index is None else (index, results[index])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(RunsScene):
+    relief: Relief
+    # The 3D surface's azimuth and elevation, in degrees.
+    angles: tuple[float, float] = (-35.0, 38.0)
+    # The inspector's marks.
+    overlay: Overlay | None = None
+    eigenvectors: bool = False
+
+    @property
+    def view(self) -> View:
+        return self.relief.view
 
 
 @dataclass(frozen=True)
@@ -52,4 +56,4 @@ class Setup:
 def scene_of(solution: Solution) -> Scene:
     experiment, seed = solution.experiment, solution.seed
     relief = relief_of(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
-    return Scene(solution, relief, experiment.first_selection())
+    return Scene(solution, experiment.first_selection(), relief=relief)

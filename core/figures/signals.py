@@ -8,6 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from core import notation
+from core.compiled import Vector
 from core.figures.plot import (
     Plot,
     fitting_ticks,
@@ -21,6 +22,7 @@ from core.figures.scene import Scene
 from core.i18n import later, tr
 from core.palette import INK, MUTED, style_of
 from core.problems import Filter
+from core.problems.filter import Signals
 from core.results import Result
 
 SHORTEST, LONGEST = 60, 150
@@ -75,11 +77,11 @@ class FilterSignals(Plot[Scene]):
         colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
         self.restored.set_color(colour)
         self.error.set_color(colour)
-        settings = self.problem.settings
-        reach = 1.5 * (settings["signal"] + abs(settings["gain"]) * settings["amplitude"]) or 1.0
+        reach = 1.5 * self.problem.signal_reach or 1.0
+        self.is_recorded = self.problem.is_from_table
         if not scene.steady:
             self._error_reach = max(reach, self._first_error(result))
-        if self.background_is(reach, self._error_reach, self.length, colour):
+        if self.background_is(reach, self._error_reach, self.length, colour, self.is_recorded):
             return False
         width, height = self.size
         reaches = reach, float(self._squeezed(self._error_reach))
@@ -94,20 +96,27 @@ class FilterSignals(Plot[Scene]):
         left, split = max(map(label_width, ticks)) + 20, 26 + 0.4 * (height - 44)
         self.place(self.axes, left, split + 4, 12, 14)
         self.place(self.lower, left, 26, 12, height - split)
-        for k, (axes, label) in enumerate(((self.axes, tr("Signal")), (self.lower, tr("Error")))):
+        lower_name = tr("Removed") if self.is_recorded else tr("Error")
+        for k, (axes, label) in enumerate(((self.axes, tr("Signal")), (self.lower, lower_name))):
             axes.set(xlim=(0, self.length), ylim=(-reaches[k], reaches[k]), ylabel=label)
             set_ticks(axes.yaxis, ticks[k])
         set_ticks(self.lower.xaxis, fitting_ticks(0, self.length, width - left, whole=True))
         self.lower.set_xlabel(tr("Sample"))
         legend = self.axes.legend(
-            [self.original, self.contaminated, self.restored],
-            [tr("Original"), tr("Contaminated"), tr("Restored")],
+            [self.original, self.contaminated, self.restored][self.is_recorded :],
+            [tr("Original"), tr("Contaminated"), tr("Restored")][self.is_recorded :],
             loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, borderpad=0.1,
             fontsize=7.5, handlelength=1.6, markerscale=1.5,
         )  # fmt: skip
         for sample in legend.get_lines():
             sample.set_animated(False)
         return True
+
+    def _left_over(self, signals: Signals) -> Vector:
+        """Of a recording the original is not known, so it is what the filter took out."""
+        if self.is_recorded:
+            return signals.contaminated - signals.restored
+        return signals.restored - signals.original
 
     def _squeezed(self, error: Any) -> Any:
         """Linear for small errors and logarithmic for large, so that both start and end show."""
@@ -119,7 +128,7 @@ class FilterSignals(Plot[Scene]):
             return 0.0
         weights = np.tile(result.trace.points[0], (SHORTEST, 1))
         signals = self.problem.signals(self.scene.solution.seed, 1, weights)
-        return float(f"{1.3 * np.abs(signals.restored - signals.original).max():.1g}")
+        return float(f"{1.3 * np.abs(self._left_over(signals)).max():.1g}")
 
     def seek(self, cursor: float) -> None:
         _, result = self.scene.featured or (0, None)
@@ -138,10 +147,10 @@ class FilterSignals(Plot[Scene]):
         self.original.set_data(times, signals.original)
         self.contaminated.set_data(times, signals.contaminated)
         self.restored.set_data(times[: len(restored)], restored)
-        left_over = restored - signals.original[: len(restored)]
+        left_over = np.clip(self._left_over(signals)[: len(restored)], -1e9, 1e9)
         self.error.set_data(times[: len(restored)], self._squeezed(left_over))
         caption = tr("from sample {first}", first=notation.count(first)) if first > 1 else ""
-        caption = caption or tr("restored − original")
+        caption = caption or ("" if self.is_recorded else tr("restored − original"))
         self.caption.set_text(caption)
 
     def moving(self) -> Sequence[Artist]:

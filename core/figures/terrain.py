@@ -17,6 +17,8 @@ from core.figures.plot import (
     round_ticks,
     set_ticks,
 )
+from core.i18n import tr
+from core.plane import Plane
 from core.problems import Problem
 from core.relief import Relief
 from core.view import View
@@ -117,3 +119,11 @@ class MapPlot(Plot[S]):
                 )
             )
             self.draw_contours(relief, "#2f5878", 0.4)
+
+
+def component_labels(plane: Plane | None, brief: bool = False) -> tuple[str, str]:
+    if plane is None:
+        return "", ""
+    name = tr("Component") if brief else tr("Principal component")
+    first, second = (f"{name} {k + 1} ({notation.percent(plane.shares[k])})" for k in (0, 1))
+    return first, second

@@ -52,7 +52,7 @@ def begin(run: RunState, own: Backprop) -> None:
     own.pattern_error = np.nan
     if own.by_pattern:
         _present(run, own, 0)
-        if run.objective.cost_in_patterns > max(BLOCK, own.batch_size):
+        if run.validates or run.objective.cost_in_patterns > max(BLOCK, own.batch_size):
             run.log_period = -(-run.objective.patterns // own.batch_size)
 
 

@@ -45,7 +45,7 @@ def needs_patterns(problem: Problem) -> str | None:
 
 
 def needs_residuals(problem: Problem) -> str | None:
-    return None if problem.has_residuals else tr("It needs F to be a sum of squared errors.")
+    return None if problem.offers_residuals else tr("It needs F to be a sum of squared errors.")
 
 
 def needs_matrix(problem: Problem) -> str | None:
@@ -100,6 +100,10 @@ class Method:
     def obstacle(self, problem: Problem) -> str | None:
         """Why it cannot run on this problem, if it cannot."""
         return next(filter(None, (need(problem) for need in self.needs)), None)
+
+    def surface(self, problem: Problem) -> Problem:
+        """The problem as this method sees it."""
+        return problem.least_squares if needs_residuals in self.needs else problem
 
     def stability_limit(self, problem: Problem, settings: Settings) -> float | None:
         is_bowl = problem.is_quadratic and problem.eigenvalues[-1] > 0

@@ -17,7 +17,8 @@ from core.problems.objective import Objective
     STALLED,
     SINGULAR,
     CANCELLED,
-) = range(10)
+    VALIDATION,
+) = range(11)
 
 # What a method can note for the inspector: a line search's (α, F), a golden section's
 # (a, c, d, b, F(c), F(d)), and Levenberg-Marquardt's (μ, F).
@@ -55,6 +56,18 @@ class RunState(Struct):
     gradient_tol: float
     pattern_error_tol: float
     max_iterations: int
+
+    # Where rows are held back: their error, now and at its best, with the iteration, F and x then.
+    # After `patience` tests without a new best the run stops. If it is not 0, runs end at the best.
+    validates: int
+    validation: Objective
+    patience: int
+    failures: int
+    validation_value: float
+    best_validation: float
+    best_iteration: int
+    best_value: float
+    best_x: Vector
 
     # Rows written and allowed. With no room at all, nothing is logged.
     log: Matrix

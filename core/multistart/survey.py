@@ -36,6 +36,7 @@ class Survey:
     iterations: Indices
     evaluations: Indices
     values: Vector
+    scores: Vector
     # Stationary points by F, then the other kinds; and which one each start came to, or PENDING.
     outcomes: list[Outcome]
     outcome_of: Indices
@@ -66,6 +67,7 @@ def starts_for(chance: float, share: float) -> float:
 
 class Surveyor:
     def __init__(self, problem: Problem, spec: MultiStart, seed: int, threads: int = 0) -> None:
+        problem = spec.method.surface(problem)
         self.problem, self.spec = problem, spec
         starts, order = spec.starts.draw(problem, seed), spec.starts.order()
         self.batch = Batch(
@@ -133,7 +135,7 @@ class Surveyor:
         ]
         self._last = Survey(
             self.spec, ledger.starts, ledger.ends, ledger.stops, ledger.iterations,
-            ledger.evaluations, ledger.values, outcomes, outcome_of, self._floor,
+            ledger.evaluations, ledger.values, ledger.scores, outcomes, outcome_of, self._floor,
             self.batch.seconds, running,
         )  # fmt: skip
         return self._last

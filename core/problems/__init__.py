@@ -1,11 +1,14 @@
 """The kinds of performance surface."""
 
+from core.data.source import has_source
 from core.problems.filter import Filter
 from core.problems.formula import PRESETS, Formula
 from core.problems.formula_parser import FormulaError
 from core.problems.network import Network
 from core.problems.problem import Problem
 from core.problems.quadratic import Quadratic
+from core.problems.recorded_filter import RecordedFilter
+from core.problems.table_network import TableNetwork
 from core.section import Section
 
 __all__ = [
@@ -17,6 +20,8 @@ __all__ = [
     "Network",
     "Problem",
     "Quadratic",
+    "RecordedFilter",
+    "TableNetwork",
     "read_problem",
 ]
 
@@ -24,6 +29,11 @@ PROBLEMS: dict[str, type[Problem]] = {
     kind.kind: kind for kind in (Filter, Quadratic, Formula, Network)
 }
 
+_ON_TABLES: dict[str, type[Problem]] = {"network": TableNetwork, "filter": RecordedFilter}
+
 
 def read_problem(section: Section) -> Problem:
-    return PROBLEMS[section.word("kind", PROBLEMS)](section)
+    kind = section.word("kind", PROBLEMS)
+    return (_ON_TABLES.get(kind, PROBLEMS[kind]) if has_source(section) else PROBLEMS[kind])(
+        section
+    )

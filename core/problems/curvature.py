@@ -2,7 +2,7 @@
 
 from core.algebra import fill
 from core.compiled import Matrix, Vector, helper, kernel
-from core.compiled.lanes import multiply_add, spread
+from core.compiled.lanes import Lanes, multiply_add, spread, total
 from core.problems.propagation import (
     BLOCK,
     NetworkObjective,
@@ -10,6 +10,7 @@ from core.problems.propagation import (
     block_count,
     block_error,
     block_size,
+    decay_of,
     forward_block,
     output_units,
     pulled_back,
@@ -36,21 +37,67 @@ def _jacobian_rows(net: NetworkObjective, output: int) -> None:
             net.jacobian[p, v] = net.s[net.target_unit[p], v] * net.a[net.source_unit[p], v]
 
 
+@helper
+def _add_tile(net: NetworkObjective, result: Matrix, p: int, q: int) -> None:
+    """Three rows of J by three: each number loaded serves three products."""
+    j = net.jacobian
+    a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = spread(0.0)
+    for v in range(net.groups):
+        first, second, third = j[q, v], j[q + 1, v], j[q + 2, v]
+        a, b, c = j[p, v], j[p + 1, v], j[p + 2, v]
+        a0, a1, a2 = (
+            multiply_add(a, first, a0),
+            multiply_add(a, second, a1),
+            multiply_add(a, third, a2),
+        )
+        b0, b1, b2 = (
+            multiply_add(b, first, b0),
+            multiply_add(b, second, b1),
+            multiply_add(b, third, b2),
+        )
+        c0, c1, c2 = (
+            multiply_add(c, first, c0),
+            multiply_add(c, second, c1),
+            multiply_add(c, third, c2),
+        )
+    _add_three(result[p], q, a0, a1, a2)
+    _add_three(result[p + 1], q, b0, b1, b2)
+    _add_three(result[p + 2], q, c0, c1, c2)
+
+
+@helper
+def _add_three(row: Vector, q: int, first: Lanes, second: Lanes, third: Lanes) -> None:
+    row[q] += total(first)
+    row[q + 1] += total(second)
+    row[q + 2] += total(third)
+
+
+@helper
+def _add_products(net: NetworkObjective, result: Matrix) -> None:
+    """This block's part of JᵀJ, in the lower triangle."""
+    for p in range(0, net.size, 3):
+        tiled = p if p + 3 <= net.size else 0
+        for q in range(0, tiled, 3):
+            _add_tile(net, result, p, q)
+        for row in range(p, min(p + 3, net.size)):
+            for q in range(tiled, row + 1):
+                result[row, q] += row_product(net.jacobian, row, net.jacobian, q, net.groups)
+
+
 @kernel
 def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
     set_weights(net, x)
     first, end = output_units(net)
     for p in range(net.size):
-        fill(result[p], 0.0, p + 1)
+        fill(result[p], 0.0, p)
+        result[p, p] = decay_of(net, p) / net.whole_scale
     for block in range(block_count(net)):
         forward_block(net, block)
         for output in range(first, end):
             if net.halted:
                 return
             _jacobian_rows(net, output)
-            for p in range(net.size):
-                for q in range(p + 1):
-                    result[p, q] += row_product(net.jacobian, p, net.jacobian, q, net.groups)
+            _add_products(net, result)
 
 
 @kernel
@@ -131,7 +178,8 @@ def hessian(net: NetworkObjective, x: Vector, result: Matrix) -> None:
     """Backpropagation differentiated along each free parameter in turn (Pearlmutter, 1994)."""
     set_weights(net, x)
     for p in range(net.size):
-        fill(result[p], 0.0, p + 1)
+        fill(result[p], 0.0, p)
+        result[p, p] = 2 * decay_of(net, p)
     for block in range(block_count(net)):
         forward_block(net, block)
         block_error(net)

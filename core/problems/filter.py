@@ -12,6 +12,7 @@ and F = c − 2wᵀh + wᵀRw. Taps that are not free stay at zero.
 import math
 from dataclasses import dataclass
 from fractions import Fraction
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -19,7 +20,7 @@ from core.algebra import dot, fill
 from core.chance import uniform
 from core.compiled import Indices, Matrix, Vector, helper, kernel
 from core.i18n import later
-from core.parameters import Number
+from core.parameters import Number, Parameter
 from core.problems.problem import Problem
 from core.problems.quadratic import QuadraticObjective, quadratic_fields
 from core.section import Section
@@ -35,13 +36,23 @@ class FilterObjective(QuadraticObjective):
     phase: float
     signal: float
     seed: int
+    # Where the signals are recorded: how many samples, and they themselves.
+    recorded: int
+    reference: Vector
+    measured: Vector
     delays: Vector
     z: Vector
 
 
 @helper
 def _observe(source: FilterObjective, t: int) -> tuple[float, float]:
-    """Fill z for time t, and return s(t) and o(t)."""
+    """Fill z for time t, and return s(t) and o(t). Of a recording, s is not known."""
+    if source.recorded:
+        now = (t - 1) % source.recorded
+        for i in range(source.size):
+            then = now - int(source.delays[i])
+            source.z[i] = source.reference[then] if then >= 0 else 0.0
+        return math.nan, source.measured[now]
     # Reducing t first keeps the sines exact however late the sample.
     moment, omega = t % source.period, 2 * math.pi / source.period
     for i in range(source.size):
@@ -86,12 +97,18 @@ class Signals:
     restored: Vector
 
 
+TAPS = Number(
+    "taps", later("Taps"), 2, low=1, high=200, whole=True,
+    help=later("How many samples of the supply the neuron sees: v(t), v(t−1), …"),
+)  # fmt: skip
+
+
 class Filter(Problem):
     kind = "filter"
     title = later("Adaptive filter")
-    keys = ("free",)
+    keys: ClassVar[tuple[str, ...]] = ("free",)
     drawing_kernels = (record,)
-    parameters = (
+    parameters: ClassVar[tuple[Parameter, ...]] = (
         Number(
             "amplitude", later("Supply amplitude"), 1.2, low=0, high=1e6, step=0.1,
             help=later("Amplitude of the supply v(t), the sinusoid that the filter sees."),
@@ -112,10 +129,7 @@ class Filter(Problem):
             "signal", later("Signal amplitude"), 0.2, low=0, high=1e6, step=0.05,
             help=later("The signal s(t) is white and uniform between minus and plus this."),
         ),
-        Number(
-            "taps", later("Taps"), 2, low=1, high=200, whole=True,
-            help=later("How many samples of the supply the neuron sees: v(t), v(t−1), …"),
-        ),
+        TAPS,
     )  # fmt: skip
     has_patterns = has_residuals = is_quadratic = True
 
@@ -124,6 +138,10 @@ class Filter(Problem):
         self.all_names = tuple(f"w1_1_{tap + 1}" for tap in range(self.settings["taps"]))
         self.delays = self._read_free(section).astype(float)
         self.cost = self.size**2
+        self._describe_signals(section)
+
+    def _describe_signals(self, section: Section) -> None:
+        """Set R, h and c, and how far the contaminated signal reaches."""
         gain, power = self.settings["gain"], self.settings["amplitude"] ** 2 / 2
         self.omega = 2 * math.pi / self.settings["period"]
         self.phase = math.radians(self.settings["phase"])
@@ -131,17 +149,20 @@ class Filter(Problem):
         self.r = power * np.cos(self.omega * lags)
         self.h = gain * power * np.cos(self.omega * self.delays + self.phase)
         self.c = self.settings["signal"] ** 2 / 3 + gain**2 * power
+        self.signal_reach: float = self.settings["signal"] + abs(gain) * self.settings["amplitude"]
+
+    def _signal_fields(self) -> dict[str, Any]:
+        given = {key: self.settings[key] for key in ("amplitude", "period", "gain", "signal")}
+        return given | {"phase": self.phase, "patterns": STREAM_LENGTH}
 
     def objective(self, seed: int = 0) -> FilterObjective:
         return FilterObjective(
             **quadratic_fields(2 * self.r, -2 * self.h, self.c),
-            **{key: self.settings[key] for key in ("amplitude", "period", "gain", "signal")},
-            phase=self.phase,
+            **self._signal_fields(),
             seed=seed,
             delays=self.delays,
             z=np.zeros(self.size),
             sample=sample,
-            patterns=STREAM_LENGTH,
             gauss_newton=gauss_newton,
             residual_scale=1.0,
         )

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from typing import Self
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -11,60 +11,72 @@ from core.algebra import MAX_MATRIX_SIZE
 from core.compiled import Matrix, Vector
 from core.compiled.lanes import lane_matrix
 from core.i18n import later, tr
-from core.parameters import Choice
+from core.parameters import Choice, Parameter
 from core.problems import curvature, propagation
 from core.problems.layout import Layout, weight_count
 from core.problems.problem import Problem
 from core.problems.propagation import BLOCK, NO_BLOCK, NetworkObjective
 from core.problems.transfer import TRANSFERS
-from core.section import Section
+from core.section import Section, quoted
 
 MAX_WEIGHTS = 100_000
 MAX_UNITS = 5000
 MAX_LAYERS = 20
+ERROR = Choice(
+    "error", later("Performance index"), "mean",
+    options={
+        "mean": later("Mean of eᵀe"),
+        "sum": later("Sum of eᵀe"),
+        "half-mean": later("Mean of ½eᵀe"),
+        "cross-entropy": later("Cross-entropy"),
+    },
+    help=later("How the errors e = t − a of all the patterns make up F."),
+)  # fmt: skip
 
 
 class Network(Problem):
     kind = "network"
     title = later("Network")
-    keys = ("layers", "transfer", "weights", "free", "inputs", "targets")
-    parameters = (
-        Choice(
-            "error", later("Performance index"), "mean",
-            options={
-                "mean": later("Mean of eᵀe"),
-                "sum": later("Sum of eᵀe"),
-                "half-mean": later("Mean of ½eᵀe"),
-                "cross-entropy": later("Cross-entropy"),
-            },
-            help=later("How the errors e = t − a of all the patterns make up F."),
-        ),
-    )  # fmt: skip
+    keys: ClassVar[tuple[str, ...]] = ("layers", "transfer", "weights", "free", "inputs", "targets")
+    parameters: ClassVar[tuple[Parameter, ...]] = (ERROR,)
     drawing_kernels = (propagation.respond,)
     coefficient_title = later("Nominal weights, where the fixed ones stay")
     has_patterns = True
+    # Times the sum of the squared weights, biases apart, is added to F.
+    decay = 0.0
 
     def __init__(self, section: Section) -> None:
         super().__init__(section)
-        self.layers = _read_layers(section)
+        self.layers, self.transfer = self._read_shape(section)
         self.layout = Layout(self.layers)
-        self.transfer = _read_transfer(section, len(self.layers) - 1)
         self.all_names = self.layout.names
         self.places = self._read_free(section)
+        self.has_residuals = self.error != "cross-entropy"
+        self.cost = self._read_patterns(section) * (len(self.all_names) + 10 * self.layout.units)
+        self.is_quadratic = self._is_linear() and self.size <= MAX_MATRIX_SIZE
+
+    def _read_shape(self, section: Section) -> tuple[tuple[int, ...], tuple[str, ...]]:
+        self.error: str = self.settings["error"]
+        layers = read_layers(section)
+        return layers, read_transfer(section, len(layers) - 1)
+
+    def _read_patterns(self, section: Section) -> int:
+        """Returns how many there are."""
         self.inputs = section.matrix("inputs", self.layers[0])
-        self.weights = None
-        if "weights" in section or "targets" not in section or self.size < len(self.all_names):
-            if "weights" not in section:
-                section.fail(tr('"weights" is needed when "free" is given or "targets" is not'))
-            self.weights = section.vector("weights", len(self.all_names))
+        self._check_weights(section, "targets" not in section or self.size < len(self.all_names))
         self._given_targets = None
         if "targets" in section:
             self._given_targets = section.matrix("targets", self.layers[-1], len(self.inputs))
-        self.has_residuals = self.settings["error"] != "cross-entropy"
         if not self.has_residuals:
             self._check_cross_entropy(section)
-        self.cost = len(self.inputs) * (len(self.all_names) + 10 * self.layout.units)
-        self.is_quadratic = self._is_linear() and self.size <= MAX_MATRIX_SIZE
+        return len(self.inputs)
+
+    def _check_weights(self, section: Section, needed: bool) -> None:
+        if needed and "weights" not in section:
+            section.fail(tr('"weights" is needed when "free" is given or "targets" is not'))
+        self.weights = (
+            section.vector("weights", len(self.all_names)) if "weights" in section else None
+        )
 
     def _check_cross_entropy(self, section: Section) -> None:
         if self.transfer[-1] not in ("softmax", "logsig"):
@@ -107,7 +119,7 @@ class Network(Problem):
         return objective
 
     def _objective(self, inputs: Matrix, targets: Matrix) -> NetworkObjective:
-        layout, patterns, error = self.layout, inputs.shape[1], self.settings["error"]
+        layout, patterns, error = self.layout, inputs.shape[1], self.error
         live = np.zeros(layout.units, np.int64)
         live[layout.target_unit[self.places]] = 1
         live[layout.first[self._free_layers[0] + 1] :] = 1
@@ -140,6 +152,7 @@ class Network(Problem):
             source_unit=layout.source_unit[self.places],
             cross_entropy=not self.has_residuals,
             whole_scale=whole_scale,
+            decay=self.decay,
             pattern_scale=pattern_scale,
             inputs=inputs,
             targets=targets,
@@ -214,7 +227,7 @@ class Network(Problem):
         return np.asarray(np.sqrt(scale) * self.jacobian(np.zeros(self.size)))
 
 
-def _read_layers(section: Section) -> tuple[int, ...]:
+def read_layers(section: Section) -> tuple[int, ...]:
     sizes = section.required("layers")
     if (
         not isinstance(sizes, list)
@@ -225,19 +238,21 @@ def _read_layers(section: Section) -> tuple[int, ...]:
             "layers",
             tr("expected 2 to {most} sizes, inputs first, such as [1, 2, 1]", most=MAX_LAYERS),
         )
-    if weight_count(tuple(sizes)) > MAX_WEIGHTS or sum(sizes) > MAX_UNITS:
-        section.reject(
-            "layers",
-            tr(
-                "the limit is {weights} weights and {units} inputs and neurons",
-                weights=notation.count(MAX_WEIGHTS),
-                units=notation.count(MAX_UNITS),
-            ),
+    return check_size(section, tuple(sizes))
+
+
+def check_size(section: Section, layers: tuple[int, ...]) -> tuple[int, ...]:
+    if weight_count(layers) > MAX_WEIGHTS or sum(layers) > MAX_UNITS:
+        limit = tr(
+            "the limit is {weights} weights and {units} inputs and neurons",
+            weights=notation.count(MAX_WEIGHTS),
+            units=notation.count(MAX_UNITS),
         )
-    return tuple(sizes)
+        section.fail(f"layers = {quoted(layers)}: {limit}")
+    return layers
 
 
-def _read_transfer(section: Section, depth: int) -> tuple[str, ...]:
+def read_transfer(section: Section, depth: int) -> tuple[str, ...]:
     if "transfer" not in section:
         return ("tansig",) * (depth - 1) + ("purelin",)
     transfer = section.words("transfer", TRANSFERS)

@@ -30,6 +30,7 @@ class Problem(ABC):
     all_names: tuple[str, ...]
     names: tuple[str, ...]
 
+    is_from_table = False
     has_patterns = False
     has_residuals = False
     is_quadratic = False
@@ -40,12 +41,37 @@ class Problem(ABC):
     def __init__(self, section: Section) -> None:
         section.allow(["kind", *self.keys, *(parameter.key for parameter in self.parameters)])
         self.source = dict(section.values)
+        self.context = section.context
         self.settings = section.settings(self.parameters)
 
     def edited(self, **changes: Any) -> Self:
-        """A checked copy with some lab-file keys changed; None removes a key."""
+        """A checked copy with some lab-file keys changed; None removes a key. Its table stays."""
         merged = self.source | changes
-        return type(self)(Section({k: v for k, v in merged.items() if v is not None}))
+        return type(self)(
+            Section({k: v for k, v in merged.items() if v is not None}, context=self.context)
+        )
+
+    def reseeded(self, seed: int) -> Self:
+        """As it would have been read from a lab with this seed."""
+        return self
+
+    @property
+    def offers_residuals(self) -> bool:
+        """Whether it, or `least_squares`, has them."""
+        return self.has_residuals
+
+    @cached_property
+    def least_squares(self) -> Self:
+        """What a method that needs residuals works on."""
+        return self
+
+    @property
+    def validates(self) -> bool:
+        return False
+
+    def validation(self) -> tuple[Objective, int]:
+        """Where it validates: the error on the rows held back, and the patience with it."""
+        raise NotImplementedError
 
     def _read_free(self, section: Section) -> Indices:
         """Set `names`, and return their positions among `all_names`."""

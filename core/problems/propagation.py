@@ -10,7 +10,18 @@ and only they are recomputed while the same block stays loaded.
 import math
 
 from core.compiled import Indices, LaneMatrix, Matrix, Vector, helper, kernel
-from core.compiled.lanes import LANES, Lanes, exp, log, maximum, multiply_add, spread, total
+from core.compiled.lanes import (
+    LANES,
+    Lanes,
+    exp,
+    load,
+    log,
+    maximum,
+    multiply_add,
+    spread,
+    store,
+    total,
+)
 from core.problems.objective import Objective
 from core.problems.transfer import SOFTMAX, activate, slope
 
@@ -37,6 +48,7 @@ class NetworkObjective(Objective):
     # F and one pattern's error, as multiples of the summed eᵀe or cross-entropy.
     whole_scale: float
     pattern_scale: float
+    decay: float
     # A row per input and per output, a column per pattern.
     inputs: Matrix
     targets: Matrix
@@ -96,6 +108,15 @@ def _place_pattern(net: NetworkObjective, column: int, pattern: int) -> None:
 
 
 @helper
+def _copy_run(row: Vector, source: Vector, start: int, count: int) -> None:
+    whole = count - count % LANES
+    for column in range(0, whole, LANES):
+        store(row, column, load(source, start + column))
+    for column in range(whole, count):
+        row[column] = source[start + column]
+
+
+@helper
 def _log_partition(net: NetworkObjective, v: int) -> Lanes:
     """log Σ exp(n) over the outputs, without overflow."""
     first, end = output_units(net)
@@ -146,9 +167,12 @@ def block_size(net: NetworkObjective, block: int) -> int:
 def forward_block(net: NetworkObjective, block: int) -> None:
     is_new = net.block != block
     if is_new:
-        _start_block(net, block, block_size(net, block))
-        for column in range(block_size(net, block)):
-            _place_pattern(net, column, block * BLOCK + column)
+        (first, end), count = output_units(net), block_size(net, block)
+        _start_block(net, block, count)
+        for unit in range(net.first[1]):
+            _copy_run(net.a_numbers[unit], net.inputs[unit], block * BLOCK, count)
+        for k in range(end - first):
+            _copy_run(net.t_numbers[k], net.targets[k], block * BLOCK, count)
     if is_new or not net.current:
         _forward(net, is_new)
 
@@ -241,6 +265,23 @@ def _add_gradient(net: NetworkObjective, scale: float, gradient: Vector, is_firs
         gradient[p] = part if is_first else gradient[p] + part
 
 
+@helper
+def decay_of(net: NetworkObjective, p: int) -> float:
+    """A free parameter's weight decay; a bias has none."""
+    return net.decay if net.source_unit[p] < net.first[net.depth + 1] else 0.0
+
+
+@helper
+def _penalty(net: NetworkObjective, x: Vector, gradient: Vector, share: float) -> float:
+    """The weight decay's part of F. Adds `share` of its gradient."""
+    penalty = 0.0
+    for p in range(net.size if net.decay else 0):
+        penalty += decay_of(net, p) * x[p] * x[p]
+        if share:
+            gradient[p] += 2 * share * decay_of(net, p) * x[p]
+    return penalty
+
+
 @kernel
 def evaluate(net: NetworkObjective, x: Vector, gradient: Vector, wanted: int) -> float:
     set_weights(net, x)
@@ -252,7 +293,7 @@ def evaluate(net: NetworkObjective, x: Vector, gradient: Vector, wanted: int) ->
         error += block_error(net)
         if wanted:
             _add_gradient(net, net.whole_scale, gradient, block == 0)
-    return net.whole_scale * error
+    return net.whole_scale * error + _penalty(net, x, gradient, float(wanted))
 
 
 @kernel
@@ -269,6 +310,7 @@ def sample(
         _forward(net, True)
         error += block_error(net)
         _add_gradient(net, scale, gradient, start == 0)
+    _penalty(net, x, gradient, net.pattern_scale / (net.whole_scale * net.patterns))
     return error / count if net.cross_entropy else math.sqrt(error / count)
 
 

@@ -83,12 +83,12 @@ def test_turning_a_spinner_reruns(single):
 
 
 def test_a_huge_rate_diverges_without_setting_any_scale(single):
-    before = single.editor.view, single.curves.plot._limits[1].high
+    before = single.editor.view, single.curves.plot.limits[1].high
     type_in(settings_of(single, 0)["rate"], "1e6")
     assert results(single)[0].ending.stop == "diverged"
     assert "stability limit, 0.9259" in single.runs.cards[0].note.text()
     assert single.editor.view == before[0]
-    assert single.curves.plot._limits[1].high <= before[1] + 1
+    assert single.curves.plot.limits[1].high <= before[1] + 1
     assert 0 in single.map.plot.exits
 
 

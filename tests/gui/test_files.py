@@ -49,6 +49,7 @@ def test_a_malformed_lab_names_the_cause_and_loses_nothing(window, user, tmp_pat
     path.write_text(labfile.dumps(window.document.lab).replace("rate =", "rat =", 1))
     user.files.append(path)
     window.files.choose()
+    settle(window)
     assert '"rat"' in user.messages[0]
     assert rate_in(window.document.lab) == 0.4
 
@@ -99,6 +100,7 @@ def test_plots_and_logs_export_and_nothing_is_overwritten_unasked(window, single
 
 def test_everything_exports_and_an_unwritable_folder_is_explained(window, user, tmp_path):
     window.files.open("paper-filter")
+    settle(window)
     (tmp_path / "file").touch()
     user.files += [tmp_path / "file" / "out", tmp_path / "out", tmp_path / "out"]
     window.export_everything(False)

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.export.csvfile import Dialect, write_numbers, write_rows
+from core.export.csvfile import Dialect, write_blocks, write_rows
 
 DIALECTS = pytest.mark.parametrize(
     ("dialect", "separator", "marked"),
@@ -31,7 +31,7 @@ def test_numbers_read_back_exactly(dialect, separator, marked, tmp_path, monkeyp
     drawn = random.normal(size=900) * 10.0 ** random.integers(-30, 30, 900)
     # Transposed, so not contiguous, and with each awkward number in each column.
     rows = np.array([[*AWKWARD, *part, *AWKWARD] for part in drawn.reshape(3, -1)]).T
-    write_numbers(path := tmp_path / "log.csv", ["a", "b", "ñ"], rows, dialect)
+    write_blocks(path := tmp_path / "log.csv", ["a", "b", "ñ"], [rows], dialect)
     header, *lines = read(path, separator)
     assert header == ["a", "b", "ñ"]
     assert_array_equal([[float(cell.replace(",", ".")) for cell in line] for line in lines], rows)
@@ -40,7 +40,7 @@ def test_numbers_read_back_exactly(dialect, separator, marked, tmp_path, monkeyp
 
 
 def test_whole_numbers_have_no_decimal_part(tmp_path):
-    write_numbers(tmp_path / "log.csv", "abc", np.array([[0, 0.5, 20], [1, -3, 0.25]]), Dialect())
+    write_blocks(tmp_path / "log.csv", "abc", [np.array([[0, 0.5, 20], [1, -3, 0.25]])], Dialect())
     assert (tmp_path / "log.csv").read_bytes() == b"a,b,c\r\n0,0.5,20\r\n1,-3,0.25\r\n"
 
 

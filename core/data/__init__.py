@@ -1,0 +1,1 @@
+"""From a user's table to a network's numbers and back: sources, coding, splits and models."""

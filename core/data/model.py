@@ -1,0 +1,130 @@
+"""A trained network with its coding: all that is needed to apply it to a new table."""
+
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import orjson
+
+from core.compiled import Matrix, Vector
+from core.data.coding import Feature, encode
+from core.data.source import column_named
+from core.errors import InputError, cannot_read
+from core.files import decode, replacing
+from core.i18n import tr
+from core.parameters import Number
+from core.problems import Network, TableNetwork
+from core.section import Section
+from core.tables import Column, Table
+
+FORMAT = 1
+SUFFIX = ".json"
+MAX_BYTES = 16 * 2**20
+_CENTRE = Number("centre", "", 0.0, help="")
+_SPREAD = Number("spread", "", 1.0, low=0, low_excluded=True, help="")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    # Only its shape is used.
+    network: Network
+    weights: Vector
+    inputs: list[Feature]
+    targets: list[Feature]
+
+    @staticmethod
+    def of(problem: TableNetwork, x: Any) -> "Model":
+        weights = (
+            np.zeros(len(problem.all_names)) if problem.weights is None else problem.weights.copy()
+        )
+        weights[problem.places] = x
+        return Model(
+            _bare(problem.layers, problem.transfer, [0] * len(weights)), weights, *problem.features
+        )
+
+    @property
+    def classifies(self) -> bool:
+        return bool(self.targets[0].labels)
+
+    def outputs(self, columns: list[Column]) -> Matrix:
+        """A row per row: the targets in their own units, or each class's score. NaN for a row
+        with a gap or an unknown label."""
+        coded = encode(self.inputs, columns)
+        outputs = self.network.response(self.weights, coded.T)
+        outputs[np.isnan(coded).any(axis=0)] = np.nan
+        if not self.classifies:
+            with np.errstate(all="ignore"):
+                for k, target in enumerate(self.targets):
+                    outputs[:, k] = target.unscaled(outputs[:, k])
+        return outputs
+
+    def count_unanswered(self, table: Table) -> int:
+        """Rows that it cannot predict for. Raises InputError if the table does not suit it."""
+        return int(np.isnan(encode(self.inputs, self.columns_in(table))).any(axis=0).sum())
+
+    def columns_in(self, table: Table) -> list[Column]:
+        """Its inputs among a table's columns, by name."""
+        names = [feature.name for feature in self.inputs]
+        has_header = table.reading.get("header") != "no"
+        # With no names to go by, a table of just the inputs has them in order.
+        if not has_header and len(table.columns) == len(names):
+            return list(table.columns)
+        return [column_named(table, name) for name in names]
+
+
+def _bare(layers: Any, transfer: Any, weights: Any) -> Network:
+    keys = {"layers": list(layers), "transfer": list(transfer), "weights": weights}
+    first = layers[0] if type(layers[0]) is int and 0 < layers[0] < 10**4 else 1
+    return Network(Section(keys | {"kind": "network", "inputs": [[0] * first]}))
+
+
+def save_model(model: Model, path: Path) -> None:
+    keys = {
+        "ladera_model": FORMAT,
+        "layers": model.network.layers,
+        "transfer": model.network.transfer,
+        "inputs": list(map(asdict, model.inputs)),
+        "targets": list(map(asdict, model.targets)),
+        "weights": model.weights.tolist(),
+    }
+    with replacing(path) as file:
+        file.write(orjson.dumps(keys, option=orjson.OPT_INDENT_2))
+
+
+def load_model(path: Path) -> Model:
+    try:
+        with path.open("rb") as file:
+            keys = orjson.loads(decode(file.read(MAX_BYTES)) or "")
+    except OSError as error:
+        raise cannot_read(error) from error
+    except orjson.JSONDecodeError:
+        keys = None
+    if not isinstance(keys, dict) or "ladera_model" not in keys:
+        raise InputError(tr("{name} is not a network saved by Ladera.", name=path.name))
+    section = Section(keys, path.name)
+    if keys["ladera_model"] != FORMAT:
+        section.reject("ladera_model", tr("this network needs a newer Ladera"))
+    for key in ("layers", "transfer"):
+        if not isinstance(section.required(key), list) or not keys[key]:
+            section.reject(key, tr("expected a list"))
+    try:
+        network = _bare(keys["layers"], keys["transfer"], section.required("weights"))
+    except InputError as error:
+        section.fail(str(error))
+    inputs, targets = (
+        list(map(_feature, section.tables(key, 5000))) for key in ("inputs", "targets")
+    )
+    widths = tuple(sum(feature.width for feature in side) for side in (inputs, targets))
+    is_mixed = len(targets) > 1 and any(target.labels for target in targets)
+    if widths != (network.layers[0], network.layers[-1]) or is_mixed:
+        section.reject("layers", tr("they do not fit the columns"))
+    return Model(network, network.default_start(0), inputs, targets)
+
+
+def _feature(section: Section) -> Feature:
+    labels = section.values.get("labels", [])
+    if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
+        section.reject("labels", tr("expected a list of names in quotes"))
+    name = section.text("name", longest=10**6)
+    return Feature(name, tuple(labels), section.setting(_CENTRE), section.setting(_SPREAD))

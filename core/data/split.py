@@ -1,0 +1,39 @@
+"""Divides rows into training, validation and test."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from core.compiled import Indices, Vector
+
+PARTS = ("training", "validation", "test")
+TRAINING, VALIDATION, TEST = range(3)
+# Stratifying a regression means balancing this many bands of the target.
+BANDS = 10
+
+
+def part_sizes(count: int, shares: Sequence[float]) -> tuple[int, int, int]:
+    """Training keeps at least one row."""
+    validation, test = (round(count * share) for share in shares[1:])
+    test = min(test, count - 1)
+    validation = min(validation, count - 1 - test)
+    return count - validation - test, validation, test
+
+
+def bands_of(values: Vector) -> Indices:
+    return np.searchsorted(np.quantile(values, np.arange(1, BANDS) / BANDS), values)
+
+
+def split_rows(strata: Indices, shares: Sequence[float], seed: int) -> Indices:
+    """Each row's part. Every stratum is shared out in the same proportions, to within a row or
+    two, and its first row is always for training."""
+    random = np.random.default_rng([seed, 1])
+    shuffled = random.permutation(len(strata))
+    order = shuffled[np.argsort(strata[shuffled], kind="stable")]
+    sizes = np.bincount(strata)
+    ranks = np.empty(len(strata))
+    ranks[order] = np.arange(len(strata)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    places = np.where(ranks > 0, ranks + random.random(len(sizes))[strata], 0) / sizes[strata]
+    parts = np.empty(len(strata), np.int64)
+    parts[np.argsort(places, kind="stable")] = np.repeat(range(3), part_sizes(len(strata), shares))
+    return parts

@@ -1,0 +1,234 @@
+"""How a trained network fits its table."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from core import notation
+from core.compiled import Indices, Vector
+from core.data.assessment import Assessment
+from core.data.split import TEST, TRAINING, VALIDATION
+from core.figures.chart import Chart
+from core.figures.plot import TERRAIN_MAP, Plot
+from core.figures.scales import Scale, extremes
+from core.figures.terrain import MapPlot
+from core.i18n import later, tr
+from core.palette import ACCENT, COLOURS, INK, MUTED
+from core.problems import TableNetwork
+from core.tables import Column
+from core.view import View
+
+MOST_DOTS = 1500
+MOST_CLASSES_NAMED = 12
+REGION_SIDE = 120
+PART_NAMES = (later("Training"), later("Validation"), later("Test"))
+PART_STYLES = (("o", "#9fb0bf"), ("s", COLOURS[3]), ("^", COLOURS[0]))
+CLASS_COLOURS = tuple(
+    colour for colour in (COLOURS[1], COLOURS[5], *COLOURS[3:5], COLOURS[0], *COLOURS[6:])
+)
+
+
+def short(text: str, length: int = 28) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _sample(problem: TableNetwork, part: int) -> Indices:
+    """Positions among the usable rows; evenly thinned where there are many."""
+    chosen = np.flatnonzero(problem.parts == part)
+    return chosen[:: 1 + len(chosen) // (MOST_DOTS // (1 if part == TRAINING else 3))]
+
+
+def _numbers(problem: TableNetwork, column: Column) -> Vector:
+    assert column.numbers is not None
+    return column.numbers[problem.rows]
+
+
+def _span(values: Any) -> Scale:
+    least, _, most = extremes(np.asarray(values, float))
+    return Scale.linear(min(least, most), most)
+
+
+def _class_colour(code: int) -> str:
+    return CLASS_COLOURS[code % len(CLASS_COLOURS)]
+
+
+class _PartsChart(Chart[Assessment]):
+    def scatter(self, problem: TableNetwork, x: Any, y: Any) -> None:
+        """Each part's rows with their own marker. x and y may have a column per target."""
+        for part, (marker, colour) in enumerate(PART_STYLES):
+            if len(rows := _sample(problem, part)):
+                self.axes.plot(
+                    np.ravel(x[rows]), np.clip(np.ravel(y[rows]), -1, 2), marker, color=colour,
+                    markersize=3.4, markeredgewidth=0, alpha=0.85, label=tr(PART_NAMES[part]),
+                )  # fmt: skip
+
+    def name_lines(self, place: Any) -> None:
+        self.axes.legend(
+            fontsize=7.5, loc=place, handletextpad=0.1, borderaxespad=0.1, markerscale=1.3
+        )
+
+
+class PredictedAgainstActual(_PartsChart):
+    key = "predicted"
+    title = later("Predicted against actual")
+    page_size = (5.0, 4.6)
+
+    def draw(self, scene: Assessment) -> None:
+        scale, names = _span(scene.actual), ", ".join(t.name for t in scene.model.targets)
+        self.frame(scale, scale, f"{tr('Actual')}: {short(names)}", tr("Predicted"))
+        self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
+        self.scatter(scene.problem, scale.fraction(scene.actual), scale.fraction(scene.outputs))
+        self.name_lines("upper left")
+
+
+class FittedCurve(_PartsChart):
+    key = "fit"
+    title = later("Fitted curve")
+
+    def draw(self, scene: Assessment) -> None:
+        problem, (column,) = scene.problem, scene.problem.input_columns
+        inputs, target = _numbers(problem, column), scene.model.targets[0]
+        across, grid = _span(inputs), np.linspace(0, 1, 300)
+        curves = scene.model.outputs([Column("", across.low + grid * (across.high - across.low))])
+        up = Scale.linear(0, 1) if problem.classifies else _span(scene.actual)
+        names = ", ".join(target.name for target in scene.model.targets)
+        self.frame(
+            across,
+            up,
+            short(column.name),
+            tr("Probability") if problem.classifies else short(names),
+        )
+        x = across.fraction(inputs)
+        if not problem.classifies:
+            self.scatter(
+                problem, np.repeat(x[:, None], curves.shape[1], 1), up.fraction(scene.actual)
+            )
+            self.axes.plot(grid, np.clip(up.fraction(curves), -1, 2), color=ACCENT, linewidth=1.8)
+        for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
+            colour, own = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
+            self.axes.plot(
+                grid, up.fraction(curves[:, code]), color=colour, label="\u200b" + short(name, 16)
+            )
+            self.axes.plot(own, np.full(len(own), 0.02), "|", color=colour)
+        self.name_lines("center right" if problem.classifies else "lower left")
+
+
+class Regions(MapPlot[Assessment]):
+    """Over two inputs: the class predicted, or the first target's value."""
+
+    key = "regions"
+    title = later("Over the two inputs")
+
+    def show(self, scene: Assessment) -> bool:
+        self.scene, problem = scene, scene.problem
+        if self.background_is(scene):
+            return False
+        x, y = (_numbers(problem, column) for column in problem.input_columns)
+        across, up = _span(x), _span(y)
+        view = View((0, 1), (across.low, up.low), (across.high, up.high))
+        meshes = np.meshgrid(*np.linspace(view.low, view.high, REGION_SIDE).T)
+        outputs = np.nan_to_num(scene.model.outputs([Column("", mesh.ravel()) for mesh in meshes]))
+        first, second = (short(column.name) for column in problem.input_columns)
+        if problem.classifies:
+            palette = np.array([to_rgb(_class_colour(code)) for code in range(outputs.shape[1])])
+            sureness = np.clip((outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1), 0, 1)
+            pixels = 1 - (1 - palette[outputs.argmax(axis=1)]) * (0.04 + 0.32 * sureness[:, None])
+            dots = palette[scene.actual]
+            self.frame(view, (first, second), None, {}, "")
+        else:
+            shades = _span(scene.actual[:, 0])
+            pixels, dots = (
+                TERRAIN_MAP(shades.fraction(v[:, 0]))[:, :3] for v in (outputs, scene.actual)
+            )
+            marks = {64 * at: text for at, text in shades.ticks(120).items()}
+            self.frame(
+                view,
+                (first, second),
+                TERRAIN_MAP(np.linspace(0, 1, 64)),
+                marks,
+                short(scene.model.targets[0].name, 6),
+            )
+        self.draw_pixels(
+            (255 * pixels).astype(np.uint8).reshape(REGION_SIDE, REGION_SIDE, 3), 0.5 / REGION_SIDE
+        )
+        size = 60 if len(x) < 30 else 13
+        for part, (marker, _) in enumerate(PART_STYLES):
+            rows = _sample(problem, part)
+            edge = "white" if part == TRAINING and problem.classifies else INK
+            self._ground.append(
+                self.axes.scatter(
+                    x[rows],
+                    y[rows],
+                    size,
+                    dots[rows],
+                    marker=marker,
+                    edgecolors=edge,
+                    linewidths=0.4,
+                )
+            )
+        return True
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        def mark(marker: str, colour: str) -> Line2D:
+            return Line2D([], [], marker=marker, color=colour, linestyle="")
+
+        labels = self.scene.model.targets[0].labels[:MOST_CLASSES_NAMED]
+        parts = (part for part in range(3) if self.scene.problem.part_sizes[part])
+        return [
+            *((mark("o", _class_colour(code)), short(name)) for code, name in enumerate(labels)),
+            *((mark(PART_STYLES[part][0], MUTED), tr(PART_NAMES[part])) for part in parts),
+        ]
+
+
+class Confusion(Chart[Assessment]):
+    key = "confusion"
+    title = later("Confusion matrix")
+    page_size = (5.2, 4.4)
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.axes.grid(False)
+
+    def draw(self, scene: Assessment) -> None:
+        self.part = next(p for p in (TEST, VALIDATION, TRAINING) if scene.problem.part_sizes[p])
+        counts, labels = scene.confusion(self.part), scene.model.targets[0].labels
+        size, (width, _) = len(labels), self.size
+        middles, named = [(k + 0.5) / size for k in range(size)], size <= MOST_CLASSES_NAMED
+        room = max(2, int((width - 90) / size / 4.8))
+        across = {at: short(name, room) for at, name in zip(middles, labels, strict=True) if named}
+        down = {1 - at: short(name, 12) for at, name in zip(middles, labels, strict=True) if named}
+        unit = Scale(0, 1, log=False)
+        self.frame(unit, unit, tr("Predicted class"), tr("Actual class"), across or {0.5: ""}, down)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        hues = np.where(np.eye(size, dtype=bool)[..., None], to_rgb(ACCENT), to_rgb(COLOURS[0]))
+        strength = np.where(counts > 0, 0.15 + 0.85 * shares, 0.0)[..., None]
+        edges = np.linspace(0, 1, size + 1)
+        self.axes.pcolormesh(
+            edges, edges[::-1], 0.97 - (0.97 - hues) * strength, edgecolors="white", linewidth=named
+        )
+        for (row, column), count in np.ndenumerate(counts if named else np.zeros((0, 0), int)):
+            if count or size <= 5:
+                self.axes.text(
+                    middles[column], 1 - middles[row], notation.count(int(count)), ha="center",
+                    va="center", color="white" if shares[row, column] > 0.55 else INK,
+                    fontsize=10 if size <= 5 else 7,
+                )  # fmt: skip
+
+    def subject(self) -> str:
+        return tr(PART_NAMES[self.part])
+
+
+def fit_plots(problem: TableNetwork) -> list[type[Plot[Any]]]:
+    """Those that suit the problem, the most telling first."""
+    plots: list[type[Plot[Any]]] = [Confusion if problem.classifies else PredictedAgainstActual]
+    if (
+        all(column.is_number for column in problem.input_columns)
+        and len(problem.input_columns) <= 2
+    ):
+        plots.insert(0, FittedCurve if len(problem.input_columns) == 1 else Regions)
+    return plots

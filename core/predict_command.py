@@ -1,0 +1,47 @@
+"""The command that applies a saved network to a table."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from core import notation
+from core.data.model import load_model
+from core.export.csvfile import Dialect, block_lines
+from core.export.folder import carry_out
+from core.export.training import prediction_blocks, write_predictions
+from core.i18n import tr
+from core.table_command import add_reading_options, table_from
+
+
+def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+    parser = commands.add_parser("predict", help=tr("apply a saved network to a table"))
+    parser.add_argument("model", metavar="MODEL", type=Path, help=tr("a saved network"))
+    add_reading_options(parser)
+    parser.add_argument("--out", metavar="FILE", type=Path, help=tr("write the CSV to this file"))
+    parser.add_argument(
+        "--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel")
+    )
+    parser.set_defaults(action=_predict)
+
+
+def _predict(options: argparse.Namespace) -> None:
+    model, table = load_model(options.model), table_from(options)
+    dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
+    unanswered = model.count_unanswered(table)
+    if options.out:
+        carry_out({options.out: partial(write_predictions, model, table, dialect)})
+    else:
+        sys.stdout.buffer.writelines(
+            block_lines(*prediction_blocks(model, table), dialect, gaps=True)
+        )
+    if unanswered:
+        count = notation.count(unanswered)
+        print(
+            tr(
+                "Rows with a gap or an unknown label, which get no prediction: {count}.",
+                count=count,
+            ),
+            file=sys.stderr,
+        )

@@ -1,0 +1,65 @@
+"""A network trained from several fresh starts, of which the best is kept."""
+
+import numpy as np
+
+from core.batch import Batch
+from core.compiled import Vector
+from core.engine import SLICE_SECONDS, Run
+from core.methods import Method
+from core.methods.run_state import CANCELLED, RUNNING
+from core.parameters import Settings
+from core.problems import Network
+
+
+class RestartedRun(Run):
+    """The starts run as a multi-start, with no logs; the winner is then run again with its log.
+
+    The winner has the lowest validation error, or the lowest F where there is no validation. Test
+    rows play no part.
+    """
+
+    def __init__(
+        self,
+        problem: Network,
+        method: Method,
+        settings: Settings,
+        start: Vector,
+        seed: int,
+        count: int,
+    ) -> None:
+        super().__init__(problem, method, settings, start, seed)
+        starts = np.array([start, *(problem.fresh_start([seed, k]) for k in range(1, count))])
+        self._batch: Batch | None = Batch(problem, method, settings, seed, starts, np.arange(count))
+        self._batch.start()
+        self._spent = 0
+
+    @property
+    def finished(self) -> bool:
+        return self._batch is None and self.state.stop != RUNNING
+
+    @property
+    def evaluations(self) -> int:
+        batch = self._batch
+        return self.state.evaluations + (
+            int(batch.ledger.evaluations.sum()) if batch else self._spent
+        )
+
+    def advance_briefly(self) -> None:
+        if (batch := self._batch) is None:
+            super().advance_briefly()
+            return
+        batch.wait(SLICE_SECONDS)
+        self.seconds = batch.seconds
+        if not batch.busy:
+            ledger = batch.ledger
+            scores = np.where(batch.finished, ledger.scores, np.inf)
+            self._batch, self._spent = None, int(ledger.evaluations.sum())
+            if batch.halted:
+                self.state.stop = CANCELLED
+            else:
+                self.begin(ledger.starts[np.argmin(np.nan_to_num(scores, nan=np.inf))])
+
+    def halt(self) -> None:
+        super().halt()
+        if batch := self._batch:
+            batch.halt()
