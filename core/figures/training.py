@@ -63,7 +63,9 @@ class TrainingCurves(LearningCurves):
                 Line2D([], [], color=MUTED),
                 Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2),
             ]
-            names = [tr("Training"), tr("Validation")][: 1 + scene.problem.validates]
+            has_decay = scene.problem.settings.get("weight_decay")
+            training = tr("Training + decay") if has_decay else tr("Training")
+            names = [training, tr("Validation")][: 1 + scene.problem.validates]
             self.axes.legend(
                 samples[: len(names)], names, fontsize=7.5, loc="upper right", borderaxespad=0.1
             )
@@ -103,9 +105,9 @@ class SurfaceAround(MapPlot[Landscape]):
         start, end = plane.project(
             np.clip([scene.result.trace.points[0], scene.result.point], -1e9, 1e9)
         )
-        for at, marker, size in ((start, "o", 8), (end, "*", 12)):
+        for at, marker, width in ((start, "o", 8), (end, "*", 12)):
             self._ground += self.axes.plot(
-                *at, marker, color="white", markeredgecolor=INK, markersize=size, zorder=6
+                *at, marker, color="white", markeredgecolor=INK, markersize=width, zorder=6
             )
         return True
 

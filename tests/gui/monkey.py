@@ -1,0 +1,239 @@
+"""Uses the real window at random: uv run python -m tests.gui.monkey [ACTIONS [SEED]]"""
+
+import gc
+import os
+import random
+import sys
+import tempfile
+import threading
+import traceback
+from pathlib import Path
+from unittest.mock import patch
+
+from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtGui import QWheelEvent
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QApplication,
+    QComboBox,
+    QDialog,
+    QFileDialog,
+    QLineEdit,
+    QMessageBox,
+    QPushButton,
+    QSlider,
+    QTabBar,
+    QTableWidget,
+    QToolButton,
+    QWidget,
+)
+from shiboken6 import isValid
+
+from core import labfile
+from core.examples import first_lab
+from gui.spinner import Spinner
+from tests.core.data.test_training import as_text, leaves
+from tests.gui.driving import LEFT, NO_KEYS, drag, settle, type_in, wait_until
+
+NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
+TEXTS = ["x^2+y^2", "log(x)+y", "sqrt(x*y)", "1/x", "x", "0", "abs(x)+abs(y)", "exp(exp(x))", "((",
+         "4 3", "2", "$a$ <b>", "../x"]  # fmt: skip
+KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus]
+
+
+def pause(milliseconds):
+    loop = QEventLoop()
+    QTimer.singleShot(milliseconds, loop.quit)
+    loop.exec()
+    QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+
+
+class Monkey:
+    def __init__(self, window, folder, seed):
+        self.window, self.folder, self.random = window, folder, random.Random(seed)
+        self.history = []
+        (folder / "table.csv").write_text(as_text(leaves()))
+        (folder / "junk.ladera").write_bytes(b"\x00\xff[[")
+
+    def answering_dialogs(self):
+        def file(*arguments):
+            names = ["table.csv", "junk.ladera", "work.ladera", "a.png", "gone/b", "net.json", ""]
+            name = self.random.choice(names)
+            return name and str(self.folder / name), ""
+
+        def answer(box):
+            chosen = self.random.choice(box.buttons()) if box.buttons() else None
+            return box.standardButton(chosen) if chosen else 0
+
+        def folder(*arguments):
+            return self.random.choice(["", "", str(self.folder / "out")])
+
+        return (
+            patch.multiple(
+                QFileDialog, getSaveFileName=file, getOpenFileName=file, getExistingDirectory=folder
+            ),
+            patch.object(QMessageBox, "exec", answer),
+            patch.object(QDialog, "exec", lambda dialog: self.random.random() < 0.5),
+        )
+
+    def play(self, actions):
+        files, boxes, dialogs = self.answering_dialogs()
+        with files, boxes, dialogs:
+            for _ in range(actions):
+                self.act()
+                pause(self.random.choice([0, 0, 2, 10, 40]))
+            self.window.exporter.cancel()
+            wait_until(lambda: not self.window.files.errand.is_busy)
+
+    def act(self):
+        window, choose, chance = self.window, self.random.choice, self.random.random()
+        if chance < 0.05:
+            window.tabs.setCurrentIndex(self.random.randrange(window.tabs.count()))
+        elif chance < 0.065:
+            window.files.open(choose(list(labfile.builtin_labs())))
+        elif chance < 0.085:
+            choose([window.document.undo, window.document.redo])()
+        elif chance < 0.1:
+            self.choose_from(choose([action.menu() for action in window.menuBar().actions()]))
+        elif chance < 0.105:
+            window.resize(self.random.randint(1000, 1700), self.random.randint(560, 950))
+        elif chance < 0.12:
+            window.exporter.cancel()
+        else:
+            self.use(choose(self.controls()))
+        for dialog in window.findChildren(QDialog):
+            dialog.close()
+
+    def controls(self):
+        from gui.canvas import Canvas
+
+        kinds = (
+            QAbstractButton,
+            QComboBox,
+            Spinner,
+            QLineEdit,
+            QSlider,
+            QTabBar,
+            QTableWidget,
+            Canvas,
+        )
+        return [
+            widget
+            for widget in self.window.findChildren(QWidget)
+            if isinstance(widget, kinds) and widget.isVisible() and widget.isEnabled()
+            and not isinstance(widget.parent(), Spinner)
+        ]  # fmt: skip
+
+    def place(self, widget):
+        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+
+    def choose_from(self, menu):
+        menu.aboutToShow.emit()
+        if actions := [
+            a for a in menu.actions() if a.isEnabled() and a.isVisible() and not a.isSeparator()
+        ]:
+            action = self.random.choice(actions)
+            self.history.append(action.text())
+            if action.menu():
+                self.choose_from(action.menu())
+            elif action.shortcut().toString() != "Ctrl+Q":
+                action.trigger()
+
+    def use(self, widget):
+        choose = self.random.choice
+        self.history.append(f"{type(widget).__name__} {widget.accessibleName()}")
+        if isinstance(widget, QToolButton | QPushButton) and widget.menu():
+            self.choose_from(widget.menu())
+        elif isinstance(widget, QAbstractButton):
+            widget.click()
+        elif isinstance(widget, QComboBox):
+            widget.setCurrentIndex(self.random.randrange(max(1, widget.count())))
+            widget.activated.emit(widget.currentIndex())
+        elif isinstance(widget, Spinner | QLineEdit) and self.random.random() < 0.7:
+            self.history.append(text := choose(NUMBERS if isinstance(widget, Spinner) else TEXTS))
+            type_in(widget, text)
+        elif isinstance(widget, QTableWidget | QTabBar | QSlider):
+            target = widget.viewport() if isinstance(widget, QTableWidget) else widget
+            QTest.mouseClick(target, LEFT, pos=self.place(target))
+        else:
+            choose([self.press_key, self.turn_wheel, self.drag, self.point_and_click])(widget)
+
+    def press_key(self, widget):
+        QTest.keyClick(widget, self.random.choice(KEYS))
+
+    def turn_wheel(self, widget):
+        at, turn = (
+            QPointF(self.place(widget)),
+            QPoint(0, self.random.choice([-2400, -240, 240, 2400])),
+        )
+        event = QWheelEvent(
+            at,
+            at,
+            QPoint(),
+            turn,
+            Qt.MouseButton.NoButton,
+            NO_KEYS,
+            Qt.ScrollPhase.NoScrollPhase,
+            False,
+        )
+        QApplication.sendEvent(widget, event)
+
+    def drag(self, widget):
+        drag(widget, self.place(widget), self.place(widget))
+
+    def point_and_click(self, widget):
+        QTest.mouseMove(widget, at := self.place(widget))
+        pause(5)
+        if isValid(widget):
+            QTest.mouseClick(widget, LEFT, pos=at)
+
+
+def megabytes():
+    gc.collect()
+    return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
+
+
+def main(actions=10_000, seed=0):
+    from gui.application import create_application
+    from gui.preferences import Preferences
+    from gui.window import Window
+
+    create_application()
+    errors = []
+
+    def note(*error):
+        text = "".join(traceback.format_exception(*error))
+        if text not in errors:
+            print(monkey.history[-6:], text, flush=True)
+        errors.append(text)
+
+    sys.excepthook = note
+    with tempfile.TemporaryDirectory() as folder:
+        window = Window(Preferences(Path(folder)))
+        monkey = Monkey(window, Path(folder), seed)
+        window.show_first()
+        window.start()
+        wait_until(lambda: window.tabs.current)
+        for done in range(500, actions + 1, 500):
+            monkey.play(500)
+            # Back to the first lab, so that what is measured is what cannot be let go of.
+            window.document.open(first_lab(), None)
+            window.tabs.rebuild()
+            settle(window)
+            pause(100)
+            widgets = len(QApplication.allWidgets())
+            print(
+                f"{done} actions: {megabytes()} MB, {widgets} widgets, {len(errors)} errors",
+                flush=True,
+            )
+        window.shut_down()
+    pause(200)
+    print(
+        "threads left:", [thread.name for thread in threading.enumerate() if thread.name == "batch"]
+    )
+    return len(errors)
+
+
+if __name__ == "__main__":
+    sys.exit(main(*map(int, sys.argv[1:])) > 0)

@@ -1,0 +1,120 @@
+"""Formulas, the inspector, theory, sweeps, guided labs and the hand-in."""
+
+import pytest
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QLabel
+
+from core import labfile
+from gui.hand_in import HandInDialog
+from tests.gui.driving import (
+    LEFT,
+    click,
+    column,
+    pick,
+    results,
+    settings_of,
+    settle,
+    spot,
+    trigger,
+    type_in,
+    wait_until,
+)
+
+
+def explore(tab, name):
+    trigger(tab.explore.menu(), name)
+    return settle(tab).panels.current
+
+
+def open_lab(window, name):
+    window.files.open(name)
+    return settle(window)
+
+
+def test_a_typed_formula_is_followed_and_a_mistake_pointed_at(single):
+    pick(single.problem.kind, "formula")
+    editor = single.problem.formula
+    type_in(editor.line, "(x-1)^2 + 3(y+0,5)^2")
+    assert results(single)[2].point == pytest.approx([1, -0.5])
+    type_in(editor.line, "(x-1)^2 + sine(y)")
+    assert editor.line.selectedText() == "sine"
+    assert editor.mistake.isVisible()
+    pick(editor.presets, "rosenbrock")
+    assert results(single)[2].trace.points[[0, -1]].ravel() == pytest.approx([-1.2, 1, 1, 1])
+    assert not editor.mistake.isVisible()
+
+
+def test_a_quadratic_can_be_set_by_eigenvalues_and_angle(single):
+    pick(single.problem.kind, "quadratic")
+    spinners = single.problem.settings.numbers.spinners
+    for place, text in ((6, "10"), (7, "2"), (8, "90")):
+        type_in(spinners[place], text)
+    assert [spinners[place].value for place in range(4)] == [2, 0, 0, 10]
+
+
+def test_the_inspector_follows_the_cursor_and_marks_the_map(single):
+    single.editor.select(0)
+    panel = explore(single, "Step")
+    assert panel.title.text().endswith("k = 0 → 1")
+    click(single.transport.forward)
+    assert settle(single).map.plot.marks.lines["step"].get_visible()
+    assert f"{results(single)[0].trace.points[2, 0]:.5g}"[1:] in panel.sheet.toPlainText()
+    click(single.panels.closer)
+    assert not settle(single).map.plot.marks.lines["step"].get_visible()
+    assert single.curves.isVisible()
+
+
+def test_theory_and_the_spinner_give_each_methods_own_limit(single):
+    text = explore(single, "Theory").sheet.toPlainText()
+    assert all(number in text for number in ("0.92593", "0.69444", "2.16", "0.144"))
+    assert single.runs.settings.form.editors["rate"].limit.text() == "< 0.6944"
+
+
+def test_a_click_on_a_sweep_uses_that_setting(single):
+    single.editor.select(0)
+    panel = explore(single, "Parameter")
+    QTest.mouseClick(panel.canvas, LEFT, pos=spot(panel.canvas, 0.62, 0.5))
+    assert results(single)[0].iterations < 25
+    type_in(panel.rows[0].high, "0")
+    assert settle(single).editor.experiment.runs[0].sweep is None
+
+
+def test_a_guided_lab_locks_and_hides_what_it_says(window):
+    tab = open_lab(window, "guided-01-stable-rate")
+    assert "largest stable rate" in tab.guide.toPlainText()
+    assert not (tab.runs.add.isEnabled() or tab.problem.kind.isEnabled() or tab.detail.isVisible())
+    type_in(settings_of(tab, 0)["rate"], "1")
+    shown = column(settle(tab).table, "How it ended") + [w.text() for w in tab.findChildren(QLabel)]
+    assert not any("0.925" in text for text in shown), "the answer is not given away"
+    tab = open_lab_discarding(window, "guided-09-local-minimum")
+    QTest.mouseClick(tab.map, LEFT, pos=spot(tab.map, -5, -5))
+    assert not window.document.modified
+
+
+def open_lab_discarding(window, name):
+    window.document.undo()
+    return open_lab(window, name)
+
+
+def test_instructions_show_no_pictures_or_html(window, tmp_path):
+    text = labfile.dumps(window.document.lab)
+    path = tmp_path / "lab.ladera"
+    path.write_text('instructions = "<b>plain</b> **bold**"\n' + text)
+    assert open_lab(window, str(path)).guide.toPlainText() == "<b>plain</b> bold"
+
+
+def test_handing_in_writes_the_report_the_logs_and_the_lab(window, user, tmp_path, monkeypatch):
+    def fill_in(dialog):
+        QTest.keyClicks(dialog.author, "Ana")
+        QTest.keyClicks(dialog.notes, "0.93")
+        return True
+
+    open_lab(window, "guided-01-stable-rate")
+    monkeypatch.setattr(HandInDialog, "exec", fill_in)
+    user.files.append(tmp_path / "out")
+    window.hand_in()
+    wait_until(lambda: not window.exporter.is_busy)
+    names = {path.name for path in (tmp_path / "out").rglob("*.*")}
+    assert names == {"report.pdf", "lab.ladera", "summary.csv", "steepest-descent.csv"}
+    lab = labfile.load(tmp_path / "out" / "lab.ladera")
+    assert (lab.author, lab.notes) == ("Ana", "0.93")
