@@ -38,7 +38,8 @@ def search_parameters(polish_after: int) -> tuple[Parameter, ...]:
         Number(
             "radius", later("Search radius"), None, low=0, low_excluded=True, high=1e12, log=True,
             first=1, blank=later("auto"),
-            help=later("How far from the start it looks at first; automatically, half the map."),
+            help=later("How far from the start it looks at first; automatically, half the map, "
+                       "and less with more parameters."),
         ),
         Choice(
             "polish", later("Polish"), "levenberg-marquardt",
@@ -58,7 +59,7 @@ def prepare(problem: Problem, settings: Settings, members: int) -> dict[str, Any
     low, high = problem.default_range(problem.names[0])
     marquardt = levenberg_marquardt.METHOD.defaults()
     return {
-        "radius": settings["radius"] or (high - low) / 2,
+        "radius": settings["radius"] or (high - low) / max(2, problem.size),
         "polish": settings["polish"] != "none",
         "members": members,
         "population": np.zeros((members, problem.size)),

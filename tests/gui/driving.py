@@ -68,7 +68,7 @@ def drag(canvas, start, end, keys=NO_KEYS):
 
 
 def results(tab):
-    return list(settle(tab).scene.solution.results.values())
+    return list(settle(tab).solution.results.values())
 
 
 def column(table, heading):

@@ -36,8 +36,8 @@ def test_a_typed_formula_is_followed_and_a_mistake_pointed_at(single):
     editor = single.problem.formula
     type_in(editor.line, "(x-1)^2 + 3(y+0,5)^2")
     assert results(single)[2].point == pytest.approx([1, -0.5])
-    type_in(editor.line, "(x-1)^2 + sine(y)")
-    assert editor.line.selectedText() == "sine"
+    type_in(editor.line, "(x-1)^2 + foo(y)")
+    assert editor.line.selectedText() == "foo"
     assert editor.mistake.isVisible()
     pick(editor.presets, "rosenbrock")
     assert results(single)[2].trace.points[[0, -1]].ravel() == pytest.approx([-1.2, 1, 1, 1])

@@ -26,7 +26,7 @@ from core.workbook import Workbook
 
 
 def leaves(count=240):
-    """Made-up leaves: an identifier, two measures, a soil, a mass and a class; one row has a gap."""
+    """Made-up leaves: an identifier, two measures, soil, mass and a class. One row has a gap."""
     random = np.random.default_rng(0)
     length, width = random.uniform(2, 9, (2, count))
     soil = random.choice(["clay", "=sand"], count)
