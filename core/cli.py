@@ -14,8 +14,9 @@ from core.comparison import comparison
 from core.errors import InputError
 from core.export import surveys
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder, plan_hand_in
-from core.i18n import set_language, system_language, tr, tr_lab
+from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
+from core.export.hand_in import plan_hand_in
+from core.i18n import later, set_language, system_language, tr, tr_lab
 from core.multistart.findings import Findings
 from core.multistart.tables import advice, letters, outcome_table
 from core.results import Solution
@@ -29,11 +30,32 @@ class _Parser(argparse.ArgumentParser):
         raise InputError(f"{self.prog}: {message}")
 
 
+# Those of argparse's own messages that a user meets.
+_ARGPARSE_MESSAGES = (
+    later("usage: "),
+    later("positional arguments"),
+    later("options"),
+    later("show this help message and exit"),
+    later("the following arguments are required: %s"),
+    later("unrecognized arguments: %s"),
+    later("expected one argument"),
+    later("argument %(argument_name)s: %(message)s"),
+    later("invalid choice: %(value)r (choose from %(choices)s)"),
+)
+
+
 def _parser() -> argparse.ArgumentParser:
+    # argparse looks its messages up through this name.
+    vars(argparse)["_"] = tr
     parser = _Parser(
         prog="ladera", description=tr("With no arguments, or with a lab file, it opens the window.")
     )
-    parser.add_argument("--version", action="version", version=f"Ladera {VERSION}")
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"Ladera {VERSION}",
+        help=tr("show the version and exit"),
+    )
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help=tr("run a lab and print a summary"))
     run.add_argument("lab", metavar="LAB", help=tr("a lab file, or a built-in lab's name"))
@@ -46,6 +68,8 @@ def _parser() -> argparse.ArgumentParser:
     run.add_argument("--json", action="store_true", help=tr("print JSON in place of the table"))
     run.set_defaults(action=_run)
     commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
+    # main.py sends this one to the window; it is here to be listed.
+    commands.add_parser("self-test", help=tr("check this computer, through the real window"))
     table_command.add_parser(commands)
     predict_command.add_parser(commands)
     return parser

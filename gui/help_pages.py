@@ -9,7 +9,8 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 from core import RESOURCES, i18n
 from core.i18n import later, tr
 from core.palette import RULE
-from gui.widgets import Picker, column
+from gui.controls.layouts import column
+from gui.controls.widgets import Picker
 
 PAGES = {
     "using": later("Using Ladera"),

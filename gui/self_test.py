@@ -22,11 +22,11 @@ from core.i18n import LANGUAGES, tr
 from core.workbook import Workbook
 from gui.application import create_application
 from gui.preferences import Preferences
-from gui.tabs import MULTISTART
+from gui.tabs.registry import MULTISTART
 from gui.window import Window
 
 if TYPE_CHECKING:
-    from gui.tab import Tab
+    from gui.tabs.tab import Tab
 
 PATIENCE_SECONDS = 180
 # Iterations of each lab's first runs, from independent NumPy programs.

@@ -4,7 +4,8 @@ from PySide6.QtCore import QSize, Qt, Signal
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from core.i18n import tr
-from gui.widgets import ElidedLabel, row, set_property, single_shot, tip, tool_button
+from gui.controls.layouts import row
+from gui.controls.widgets import ElidedLabel, set_property, single_shot, tip, tool_button
 
 
 class Status(QWidget):

@@ -10,23 +10,24 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QRe
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
 from core.examples import first_lab
-from core.export.folder import PICTURE_FORMATS, plan_folder, plan_hand_in
+from core.export.folder import PICTURE_FORMATS, plan_folder
+from core.export.hand_in import plan_hand_in
 from core.i18n import tr, tr_lab
 from core.lab import SEED, Lab
 from core.section import MAX_TEXT
 from core.tables import SUFFIXES
 from gui import dialogs
-from gui.document import Document
-from gui.exporter import Exporter
-from gui.hand_in import HandInDialog
-from gui.lab_files import LabFiles, commit_typing
+from gui.controls.spinner import Spinner
+from gui.lab.document import Document
+from gui.lab.exporter import Exporter
+from gui.lab.hand_in import HandInDialog
+from gui.lab.lab_files import LabFiles, commit_typing
+from gui.lab.recovery import Recovery
 from gui.menus import build_menus
 from gui.preferences import Preferences
 from gui.preparation import Preparation
-from gui.recovery import Recovery
-from gui.spinner import Spinner
 from gui.status import Status
-from gui.tabs import Tabs
+from gui.tabs.registry import Tabs
 from gui.unexpected import ErrorReporter
 
 
@@ -174,6 +175,8 @@ class Window(QMainWindow):
             self.status.say(tr("Ladera will close when the export ends."))
             event.ignore()
         elif self._closing or self.files.may_discard():
+            # A long step may take a moment to give up, and nobody should watch that.
+            self.hide()
             self.shut_down()
         else:
             event.ignore()

@@ -1,20 +1,18 @@
 """Everything a lab gave, as a folder of files. It is planned first, so a caller can ask first."""
 
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 
 from core import labfile
 from core.data import model
-from core.endings import Ending
-from core.errors import cannot_read, cannot_write
-from core.export.csvfile import Dialect, write_blocks, write_rows
+from core.errors import cannot_write
+from core.export.csvfile import Dialect, write_blocks
+from core.export.summary import write_summary
 from core.export.surveys import write_outcomes, write_starts, write_sweep
 from core.export.training import write_own_predictions, write_weights
-from core.files import replacing, safe_names
+from core.files import safe_names
 from core.problems import TableNetwork
-from core.results import Solution
 from core.trace import Trace
 from core.workbook import Workbook
 
@@ -28,10 +26,6 @@ Plan = dict[Path, Callable[[Path], None]]
 
 def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
     write_blocks(path, trace.columns, [trace.rows], dialect)
-
-
-def write_summary(solutions: Sequence[Solution], dialect: Dialect, path: Path) -> None:
-    write_rows(path, summary(solutions), dialect)
 
 
 def plan_folder(
@@ -116,37 +110,6 @@ def _write_run(book: Workbook, experiment: int, run: int, dialect: Dialect, path
     write_log(book.solution(experiment).results[run].trace, dialect, path)
 
 
-def plan_hand_in(folder: Path, book: Workbook, dialect: Dialect) -> Plan:
-    """The report, beside the logs and the lab file that reproduces them."""
-    from core.export.report import write_report
-
-    plan: Plan = {}
-    lab, tables = book.lab, [e.problem.source.get("table") for e in book.lab.experiments]
-    # Its tables go with it, each under a name of its own.
-    sources = [Path(table) for table in dict.fromkeys(filter(None, tables))]
-    stems = safe_names(path.stem for path in sources)
-    copies = {
-        path: folder / TABLES / f"{stem}{path.suffix}"
-        for path, stem in zip(sources, stems, strict=True)
-    }
-    plan |= {copy: partial(_copy, path) for path, copy in copies.items() if copy != path}
-    for index, table in enumerate(tables):
-        if table:
-            moved = lab.experiments[index].problem.edited(table=str(copies[Path(table)]))
-            lab = lab.with_experiment(index, replace(lab.experiments[index], problem=moved))
-    plan |= {folder / LAB: partial(labfile.save, lab), folder / REPORT: partial(write_report, book)}
-    return plan | plan_folder(folder, book, dialect)
-
-
-def _copy(source: Path, path: Path) -> None:
-    try:
-        data = source.read_bytes()
-    except OSError as error:
-        raise cannot_read(error) from error
-    with replacing(path) as file:
-        file.write(data)
-
-
 def carry_out(plan: Plan) -> None:
     for path, write in plan.items():
         try:
@@ -154,34 +117,3 @@ def carry_out(plan: Plan) -> None:
             write(path)
         except OSError as error:
             raise cannot_write(error) from error
-
-
-def summary(solutions: Sequence[Solution]) -> Iterator[list[object]]:
-    """A table's weights are left to their own file, and its metrics take their place."""
-    rows = [row for solution in solutions for row in _summary_rows(solution)]
-    fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
-    header = dict.fromkeys([*fixed.split(), "gradient_norm", *(key for row in rows for key in row)])
-    yield list(header)
-    yield from (list(map(row.get, header)) for row in rows)
-
-
-def _summary_rows(solution: Solution) -> Iterator[dict[str, object]]:
-    experiment, names = solution.experiment, solution.experiment.run_names()
-    for index, result in solution.results.items():
-        run, ending = experiment.runs[index], result.ending or Ending("cancelled")
-        metrics = result.metrics or {}
-        yield {
-            "experiment": experiment.name,
-            "run": names[index],
-            "method": run.method_key,
-            "stop": ending.stop,
-            "end": ending.shape or ending.cause,
-            "iterations": result.iterations,
-            "paper_iterations": run.paper_iterations,
-            "evaluations": result.evaluations,
-            "seconds": result.seconds,
-            "value": result.value,
-            "gradient_norm": result.trace.gradient_norms[result.row],
-            **({} if metrics else dict(zip(experiment.problem.names, result.point, strict=True))),
-            **{f"{part}_{key}": value for part in metrics for key, value in metrics[part].items()},
-        }

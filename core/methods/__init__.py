@@ -16,7 +16,15 @@ _FILES = {
         "backprop",
         "levenberg_marquardt",
     ),
-    later("With memory"): ("momentum", "variable_rate", "adagrad", "rmsprop", "adam", "rprop"),
+    later("With memory"): (
+        "momentum",
+        "nesterov",
+        "variable_rate",
+        "adagrad",
+        "rmsprop",
+        "adam",
+        "rprop",
+    ),
     later("With curvature"): ("bfgs", "scaled_conjugate_gradient"),
     later("Global search"): ("annealing", "differential_evolution"),
 }

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import (
     QDialog,
     QFileDialog,
     QLineEdit,
+    QMenu,
     QMessageBox,
     QPushButton,
     QSlider,
@@ -32,7 +33,7 @@ from shiboken6 import isValid
 
 from core import labfile
 from core.examples import first_lab
-from gui.spinner import Spinner
+from gui.controls.spinner import Spinner
 from tests.core.data.test_training import as_text, leaves
 from tests.gui.driving import LEFT, NO_KEYS, drag, settle, type_in, wait_until
 
@@ -63,6 +64,7 @@ class Monkey:
             return name and str(self.folder / name), ""
 
         def answer(box):
+            box.deleteLater()
             chosen = self.random.choice(box.buttons()) if box.buttons() else None
             return box.standardButton(chosen) if chosen else 0
 
@@ -95,7 +97,7 @@ class Monkey:
         elif chance < 0.085:
             choose([window.document.undo, window.document.redo])()
         elif chance < 0.1:
-            self.choose_from(choose([action.menu() for action in window.menuBar().actions()]))
+            self.choose_from(choose(window.menuBar().findChildren(QMenu)))
         elif chance < 0.105:
             window.resize(self.random.randint(1000, 1700), self.random.randint(560, 950))
         elif chance < 0.12:
@@ -106,7 +108,7 @@ class Monkey:
             dialog.close()
 
     def controls(self):
-        from gui.canvas import Canvas
+        from gui.plots.canvas import Canvas
 
         kinds = (
             QAbstractButton,
@@ -135,9 +137,7 @@ class Monkey:
         ]:
             action = self.random.choice(actions)
             self.history.append(action.text())
-            if action.menu():
-                self.choose_from(action.menu())
-            elif action.shortcut().toString() != "Ctrl+Q":
+            if action.shortcut().toString() != "Ctrl+Q":
                 action.trigger()
 
     def use(self, widget):

@@ -5,7 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from core import labfile
-from gui.hand_in import HandInDialog
+from gui.lab.hand_in import HandInDialog
 from tests.gui.driving import (
     LEFT,
     click,

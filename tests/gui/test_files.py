@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 
 from core import labfile
 from gui.dialogs import Button
-from gui.pane import Pane
+from gui.plots.pane import Pane
 from tests.gui.driving import results, settings_of, settle, trigger, type_in, wait_until
 
 

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
 from core import RESOURCES, i18n
 from gui.about import show_about
-from gui.widgets import ElidedLabel
+from gui.controls.widgets import ElidedLabel
 from tests.gui.driving import column, settings_of, settle, type_in
 
 

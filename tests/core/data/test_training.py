@@ -16,7 +16,8 @@ from core.data.split import TEST, TRAINING, VALIDATION, split_rows
 from core.engine import Run
 from core.errors import InputError
 from core.export.csvfile import Dialect
-from core.export.folder import carry_out, plan_hand_in
+from core.export.folder import carry_out
+from core.export.hand_in import plan_hand_in
 from core.lab import Experiment, Lab, RunSpec
 from core.methods import METHODS
 from core.problems import read_problem

@@ -1,0 +1,43 @@
+"""The summary: a row for each run of a lab."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from core.endings import Ending
+from core.export.csvfile import Dialect, write_rows
+from core.results import Solution
+
+
+def write_summary(solutions: Sequence[Solution], dialect: Dialect, path: Path) -> None:
+    write_rows(path, summary(solutions), dialect)
+
+
+def summary(solutions: Sequence[Solution]) -> Iterator[list[object]]:
+    """A table's weights are left to their own file, and its metrics take their place."""
+    rows = [row for solution in solutions for row in _summary_rows(solution)]
+    fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
+    header = dict.fromkeys([*fixed.split(), "gradient_norm", *(key for row in rows for key in row)])
+    yield list(header)
+    yield from (list(map(row.get, header)) for row in rows)
+
+
+def _summary_rows(solution: Solution) -> Iterator[dict[str, object]]:
+    experiment, names = solution.experiment, solution.experiment.run_names()
+    for index, result in solution.results.items():
+        run, ending = experiment.runs[index], result.ending or Ending("cancelled")
+        metrics = result.metrics or {}
+        yield {
+            "experiment": experiment.name,
+            "run": names[index],
+            "method": run.method_key,
+            "stop": ending.stop,
+            "end": ending.shape or ending.cause,
+            "iterations": result.iterations,
+            "paper_iterations": run.paper_iterations,
+            "evaluations": result.evaluations,
+            "seconds": result.seconds,
+            "value": result.value,
+            "gradient_norm": result.trace.gradient_norms[result.row],
+            **({} if metrics else dict(zip(experiment.problem.names, result.point, strict=True))),
+            **{f"{part}_{key}": value for part in metrics for key, value in metrics[part].items()},
+        }

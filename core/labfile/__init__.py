@@ -1,0 +1,90 @@
+"""Lab files: finding, opening and saving them."""
+
+import os
+import re
+import tomllib
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import rtoml
+
+from core import RESOURCES, guide
+from core.data.source import relative_to
+from core.errors import InputError, cannot_read, cannot_write
+from core.files import decode, replacing
+from core.i18n import tr
+from core.lab import MAX_MULTISTARTS, MAX_NOTES, MAX_RUNS, RESTARTS, SEED, Experiment, Lab, RunSpec
+from core.labfile.reading import loads
+from core.labfile.writing import dumps, experiment_sections
+from core.methods import METHODS, Method
+from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
+from core.parameters import Number, Settings
+from core.problems import Problem, TableNetwork, read_problem
+from core.section import Context, Section, nearest, quoted
+from core.sweep.spec import MEASURE, POINTS, Sweep, sweepable
+from core.view import RANGE_RULE, View
+
+__all__ = [
+    "SUFFIX",
+    "builtin_labs",
+    "dumps",
+    "experiment_sections",
+    "find_lab",
+    "load",
+    "loads",
+    "save",
+]
+
+SUFFIX = ".ladera"
+MAX_BYTES = 8 * 2**20
+
+
+def builtin_labs() -> dict[str, Path]:
+    """By name, the paper's first."""
+    paths = sorted((RESOURCES / "labs").glob(f"*{SUFFIX}"))
+    return {path.stem: path for path in sorted(paths, key=lambda p: p.stem[:6] != "paper-")}
+
+
+def find_lab(name: str) -> Path:
+    """A file, or else a built-in lab."""
+    path, builtin = Path(name), builtin_labs()
+    if name in builtin and not path.is_file():
+        return builtin[name]
+    if not path.suffix and not os.path.exists(path):
+        raise InputError(
+            tr(
+                "There is no file or built-in lab {name}; the nearest built-in one is {nearest}.",
+                name=quoted(name),
+                nearest=quoted(nearest(name, builtin)),
+            )
+        )
+    return path
+
+
+def load(path: Path) -> Lab:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise cannot_read(error) from error
+    try:
+        if len(data) > MAX_BYTES:
+            raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+        if (text := decode(data)) is None:
+            raise InputError(tr("it is not a text file"))
+        return loads(text, path.absolute().parent)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+
+
+def save(lab: Lab, path: Path) -> None:
+    data = dumps(lab, path.absolute().parent).encode()
+    if len(data) > MAX_BYTES:
+        raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+    try:
+        with replacing(path) as file:
+            file.write(data)
+    except OSError as error:
+        raise cannot_write(error) from error

@@ -1,0 +1,45 @@
+"""Nesterov's momentum, as Sutskever, Martens, Dahl and Hinton (2013) write it:
+
+Δx ← γ Δx − α ∇F(x + γ Δx),  x ← x + Δx
+"""
+
+from core.algebra import add_scaled
+from core.compiled import Vector, kernel
+from core.i18n import later
+from core.methods.method import Method, learning_rate
+from core.methods.momentum import Momentum, begin, momentum_coefficient
+from core.methods.run_state import RUNNING, RunState
+from core.methods.stability import batch_limit
+
+
+class Nesterov(Momentum):
+    ahead: Vector
+    slope: Vector
+
+
+@kernel
+def step(run: RunState, own: Nesterov) -> int:
+    add_scaled(own.ahead, run.x, own.gamma, own.change, run.size)
+    run.evaluations += 1
+    run.objective.evaluate(run.objective, own.ahead, own.slope, 1)
+    for i in range(run.size):
+        own.change[i] = own.gamma * own.change[i] - own.rate * own.slope[i]
+        run.x[i] += own.change[i]
+    return RUNNING
+
+
+METHOD = Method(
+    key="nesterov",
+    title=later("Nesterov momentum"),
+    parameters=(learning_rate(0.001), momentum_coefficient(0.98)),
+    state=Nesterov,
+    begin=begin,
+    step=step,
+    rule=lambda values: (
+        "y = x[k] + γ Δx[k−1] = {ahead}   ∇F(y) = {slope}",
+        "Δx = γ Δx[k−1] − α ∇F(y) = {change}   x[k+1] = {x_next}",
+    ),
+    rate_limit=lambda problem, settings: (
+        batch_limit(problem) * (1 + settings["gamma"]) / (1 + 2 * settings["gamma"])
+    ),
+)

@@ -1,0 +1,98 @@
+"""Forms generated from parameter declarations."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+
+from core import notation
+from core.guide import NO_GUIDE, Guide
+from core.i18n import later, tr
+from core.parameters import Choice, Number, Parameter, Settings
+from gui.controls.spinner import Spinner
+from gui.controls.widgets import Picker, label, tip
+
+
+def _grid(owner: QWidget) -> QGridLayout:
+    grid = QGridLayout(owner)
+    grid.setContentsMargins(0, 0, 0, 0)
+    grid.setHorizontalSpacing(5)
+    grid.setVerticalSpacing(2)
+    return grid
+
+
+class Form(QWidget):
+    """A row per parameter. Rows that have no effect under the other settings are hidden."""
+
+    edited = Signal(str, object)
+
+    def __init__(self, parameters: Iterable[Parameter]) -> None:
+        super().__init__()
+        self.editors: dict[str, Spinner | Picker] = {}
+        self._rows: list[tuple[Parameter, QLabel]] = []
+        grid = _grid(self)
+        grid.setColumnStretch(1, 1)
+        grid.setColumnMinimumWidth(1, 112)
+        for index, parameter in enumerate(parameters):
+            editor = self.editors[parameter.key] = self._editor(parameter)
+            editor.setObjectName(parameter.key)
+            caption = label(f"{tr(parameter.label)} {parameter.symbol}".strip())
+            caption.setToolTip(tip(tr(parameter.help)))
+            grid.addWidget(caption, index, 0)
+            grid.addWidget(editor, index, 1)
+            self._rows.append((parameter, caption))
+
+    def _editor(self, parameter: Parameter) -> Spinner | Picker:
+        if isinstance(parameter, Number):
+            spinner = Spinner(parameter)
+            spinner.edited.connect(partial(self.edited.emit, parameter.key))
+            return spinner
+        assert isinstance(parameter, Choice)
+        picker = Picker(
+            tr(parameter.label), ((k, tr(text)) for k, text in parameter.options.items())
+        )
+        picker.setToolTip(tip(tr(parameter.help)))
+        picker.activated.connect(lambda: self.edited.emit(parameter.key, picker.currentData()))
+        return picker
+
+    def show_settings(self, settings: Settings, guide: Guide = NO_GUIDE) -> None:
+        for parameter, caption in self._rows:
+            editor = self.editors[parameter.key]
+            editor.show_value(settings[parameter.key])
+            for widget in (caption, editor):
+                widget.setVisible(parameter.applies(settings) and parameter.key not in guide.hidden)
+                widget.setEnabled(parameter.key not in guide.locked)
+
+
+class NumberGrid(QWidget):
+    """Plain numbers, two to a row, each after its symbol."""
+
+    edited = Signal(int, float)
+
+    def __init__(self, symbols: Mapping[int, str], help_text: str, step: float = 0.1) -> None:
+        super().__init__()
+        self.symbols = dict(symbols)
+        self.spinners: dict[int, Spinner] = {}
+        grid = _grid(self)
+        for place, (index, symbol) in enumerate(symbols.items()):
+            spinner = self.spinners[index] = Spinner(
+                Number("", symbol, 0.0, step=5 if "°" in symbol else step, help=help_text)
+            )
+            spinner.edited.connect(partial(self.edited.emit, index))
+            line, side = divmod(place, 2)
+            grid.addWidget(label(symbol), line, 2 * side, Qt.AlignmentFlag.AlignRight)
+            grid.addWidget(spinner, line, 2 * side + 1)
+            grid.setColumnStretch(2 * side + 1, 1)
+
+    def show_values(self, values: Sequence[float]) -> None:
+        for index, spinner in self.spinners.items():
+            spinner.show_value(float(values[index]))
+
+
+def start_symbols(names: Sequence[str], axes: Iterable[int]) -> dict[int, str]:
+    """Every coordinate of a start; or where there are many, the two on the map."""
+    return {i: notation.symbol(names[i]) for i in (range(len(names)) if len(names) <= 8 else axes)}
+
+
+START_HELP = later("Where the run begins. You can also click or drag on the map.")

@@ -1,0 +1,121 @@
+"""A spinner for any declared number.
+
+QDoubleSpinBox rounds to a fixed number of decimals, so 1e-8 would become 0, and it reads only one
+locale's decimal mark.
+"""
+
+from PySide6.QtCore import QEvent, QSize, Qt, Signal
+from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolTip
+
+from core import notation
+from core.errors import InputError
+from core.i18n import tr
+from core.parameters import Number
+from gui.controls.layouts import row
+from gui.controls.widgets import label, set_property, tip
+
+
+def _is_history_key(event: QEvent) -> bool:
+    return (
+        event.type() == QEvent.Type.ShortcutOverride
+        and isinstance(event, QKeyEvent)
+        and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
+    )
+
+
+class Spinner(QAbstractSpinBox):
+    # The user chose a new, valid value.
+    edited = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, parameter: Number) -> None:
+        super().__init__()
+        self.parameter = parameter
+        self.limit: QLabel | None = None
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAccessibleName(tr(parameter.label))
+        self.setToolTip(tip(tr(parameter.help)))
+        self.lineEdit().setPlaceholderText(tr(parameter.blank))
+        self.value: float | None = parameter.default
+        self._write()
+        self.editingFinished.connect(self.commit)
+
+    def show_value(self, value: float | None) -> None:
+        if value != self.value:
+            self.value = value
+            self._write()
+
+    def mark_limit(self, limit: float | None) -> None:
+        """Show a stability limit inside the box, in red once the value is past it."""
+        if self.limit is None:
+            self.limit = label()
+            layout = row(None, self.limit)
+            layout.setContentsMargins(0, 0, 3, 0)
+            self.lineEdit().setLayout(layout)
+            self.limit.setToolTip(tip(tr("Above this rate the run diverges.")))
+        self.limit.setText("" if limit is None else f"< {notation.number(limit, 4)}")
+        is_past = limit is not None and (self.value or 0) > limit
+        set_property(self.limit, "role", "warning" if is_past else "note")
+        self.lineEdit().setTextMargins(0, 0, self.limit.sizeHint().width() * bool(limit), 0)
+
+    def _write(self) -> None:
+        if self.value is None:
+            self._written = ""
+        elif self.parameter.whole:
+            self._written = notation.count(int(self.value))
+        else:
+            self._written = notation.number(self.value, 10)
+        self.lineEdit().setText(self._written)
+        self.lineEdit().setCursorPosition(0)
+
+    def commit(self) -> None:
+        """Take what was typed, or say why not and go back to the last good value."""
+        text = self.text().strip()
+        if text == self._written:
+            return
+        value = notation.parse_number(text, self.parameter.whole)
+        try:
+            if value is None and text not in ("", tr(self.parameter.blank)):
+                raise InputError(self.parameter.expectation())
+            self._choose(self.parameter.check(value))
+        except InputError as error:
+            self._write()
+            message = f"{tr(self.parameter.label)} = “{text}”: {error}"
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(message))
+            self.refused.emit(message)
+
+    def _choose(self, value: float | None) -> None:
+        changed, self.value = value != self.value, value
+        self._write()
+        if changed:
+            self.edited.emit(value)
+
+    def stepBy(self, steps: int) -> None:
+        self.commit()
+        self._choose(self.parameter.turned(self.value, steps))
+
+    def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
+        return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
+
+    def event(self, event: QEvent) -> bool:
+        # With nothing half typed, Ctrl+Z belongs to the lab, not to this line of text.
+        if _is_history_key(event) and self.text() == self._written:
+            event.ignore()
+            return False
+        return super().event(event)
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        # Scrolling the panel must not change whatever passes under the pointer.
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+    def sizeHint(self) -> QSize:
+        return QSize(
+            self.fontMetrics().horizontalAdvance("0") * 8 + 24, super().sizeHint().height()
+        )
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(48, self.sizeHint().height())

@@ -1,0 +1,154 @@
+"""Small pieces that many panels use."""
+
+import html
+from collections.abc import Callable, Iterable
+
+from PySide6.QtCore import QObject, QSize, Qt, QTimer
+from PySide6.QtGui import QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QComboBox,
+    QFrame,
+    QLabel,
+    QSizePolicy,
+    QToolButton,
+    QWidget,
+)
+
+from gui.controls.icons import icon
+from gui.controls.layouts import (
+    column,
+    replace_widget,
+    row,
+)
+
+
+def single_shot(parent: QObject, milliseconds: int, action: Callable[[], object]) -> QTimer:
+    timer = QTimer(parent, singleShot=True, interval=milliseconds)
+    timer.timeout.connect(action)
+    return timer
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Plain text, so that nothing a user typed is taken for markup."""
+    result = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
+    result.setProperty("role", role)
+    return result
+
+
+def tip(text: str) -> str:
+    """Plain text as a tooltip that wraps."""
+    return f"<qt>{html.escape(text)}</qt>"
+
+
+def set_property(widget: QWidget, name: str, value: object) -> None:
+    """Change a property that the style sheet depends on."""
+    if widget.property(name) != value:
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
+def tool_button(
+    shape: str, name: str, action: Callable[[], object] | None = None, labelled: bool = False
+) -> QToolButton:
+    button = QToolButton(autoRaise=True)
+    button.setIcon(icon(shape))
+    button.setText(name)
+    button.setAccessibleName(name)
+    button.setIconSize(QSize(14, 14))
+    button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+    if labelled:
+        button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+    else:
+        button.setToolTip(name)
+    if action:
+        button.clicked.connect(lambda: action())
+    return button
+
+
+class Card(QFrame):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setProperty("card", True)
+
+
+class ElidedLabel(QLabel):
+    """One line of plain text that gives way, with an ellipsis, when room is short."""
+
+    def __init__(self, text: str = "", role: str = "") -> None:
+        super().__init__(text, textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", role)
+        self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        with QPainter(self) as painter:
+            painter.drawText(self.rect(), self.alignment(), text)
+
+
+class Picker(QComboBox):
+    """A drop-down list of (key, text). The wheel scrolls past it unless it has the focus."""
+
+    def __init__(self, name: str, options: Iterable[tuple[object, str]] = ()) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(4)
+        self._options: list[tuple[object, str]] = []
+        self.set_options(options)
+
+    def set_options(self, options: Iterable[tuple[object, str]]) -> None:
+        if (options := list(options)) != self._options:
+            self._options = options
+            self.clear()
+            for key, text in options:
+                self.addItem(text, key)
+
+    def show_value(self, key: object) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(self.view().sizeHintForColumn(0) + 24)
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self.hasFocus():
+            super().wheelEvent(event)
+        else:
+            event.ignore()
+
+
+class Fold(QWidget):
+    """A heading that opens to show more. Content given as a builder is built when first opened."""
+
+    def __init__(self, title: str, content: QWidget | Callable[[], QWidget]) -> None:
+        super().__init__()
+        self._build = content if callable(content) else lambda: content
+        if isinstance(content, QWidget):
+            # Without a parent it would outlive the panel.
+            content.setParent(self)
+            content.hide()
+        self.content: QWidget | None = None
+        self.button = tool_button("closed", title, self.toggle, labelled=True)
+        self._column = column(row(self.button, None), spacing=2)
+        self.setLayout(self._column)
+
+    @property
+    def is_open(self) -> bool:
+        return self.content is not None and not self.content.isHidden()
+
+    def rebuild(self) -> None:
+        if self.content is not None:
+            old, was_open = self.content, self.is_open
+            self.content = self._build()
+            replace_widget(old, self.content)
+            self.content.setVisible(was_open)
+
+    def toggle(self) -> None:
+        opening = not self.is_open
+        if self.content is None:
+            self.content = self._build()
+            self._column.addWidget(self.content)
+        self.content.setVisible(opening)
+        self.button.setIcon(icon("open" if opening else "closed"))

@@ -1,0 +1,1 @@
+"""The Your data tab, and getting a table in."""

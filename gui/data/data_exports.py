@@ -1,0 +1,106 @@
+"""Getting a trained network's results out, and applying one to a new table."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from core import notation
+from core.data import model
+from core.data.model import Model
+from core.errors import InputError
+from core.export.folder import write_log
+from core.export.summary import write_summary
+from core.export.training import write_own_predictions, write_predictions, write_weights
+from core.i18n import tr
+from core.problems import TableNetwork
+from core.results import Result, Solution
+from core.tables import AmbiguousTable, Table, read_table
+from gui import dialogs
+from gui.data.table_opener import choose_table, settle_ambiguity
+from gui.errand import Errand
+from gui.lab.exporter import Exporter
+
+# The solution and the selected run's result, if it has ended.
+Selection = Callable[[], tuple[Solution, Result] | None]
+
+
+class DataExports(QMenu):
+    def __init__(self, parent: QWidget, exporter: Exporter, selection: Selection) -> None:
+        super().__init__(parent)
+        self._parent, self._exporter, self._selection = parent, exporter, selection
+        self.errand = Errand(self)
+        self.aboutToShow.connect(self._fill)
+
+    def _fill(self) -> None:
+        self.clear()
+        if selected := self._selection():
+            solution, result = selected
+            problem, save = solution.experiment.problem, self._exporter.save_table
+            assert isinstance(problem, TableNetwork)
+            for name, write in (
+                (tr("Predictions"), partial(write_own_predictions, problem, result.point)),
+                (tr("Weights"), partial(write_weights, problem, result.point)),
+                (tr("Training log"), partial(write_log, result.trace)),
+                (tr("Comparison table"), partial(write_summary, [solution])),
+            ):
+                self.addAction(f"{name}…", partial(save, name, write))
+            self.addSeparator()
+            if not result.diverged or result.restored is not None:
+                trained = Model.of(problem, result.point)
+                self.addAction(tr("Save the trained network…"), partial(self._save, trained))
+                self.addAction(tr("Apply it to a new table…"), partial(self._apply, trained))
+        self.addAction(tr("Apply a saved network to a table…"), self._apply_saved)
+
+    def _save(self, trained: Model) -> None:
+        kinds = {tr("Trained networks"): model.SUFFIX}
+        if chosen := self._exporter.choose(tr("Save the trained network"), tr("Network"), kinds):
+            self._exporter.write({chosen[0]: partial(model.save_model, trained)}, chosen[0])
+
+    def _apply_saved(self) -> None:
+        kinds, folder = (
+            f"{tr('Trained networks')} (*{model.SUFFIX})",
+            self._exporter.preferences.folder,
+        )
+        if name := QFileDialog.getOpenFileName(
+            self._parent, tr("Open a trained network"), str(folder), kinds
+        )[0]:
+            self.errand.start(partial(model.load_model, Path(name)), self._apply, self._complain)
+
+    def _apply(self, trained: Model) -> None:
+        if path := choose_table(
+            self._parent, self._exporter.preferences, tr("The table to predict for")
+        ):
+            self._read(trained, path, {})
+
+    def _read(self, trained: Model, path: Path, options: dict[str, str]) -> None:
+        def read() -> tuple[Table, int]:
+            table = read_table(path, options)
+            return table, trained.count_unanswered(table)
+
+        def refuse(error: InputError) -> None:
+            if not isinstance(error, AmbiguousTable):
+                self._complain(error)
+            elif option := settle_ambiguity(self._parent, error):
+                self._read(trained, path, options | option)
+
+        self.errand.start(read, partial(self._write, trained, path), refuse)
+
+    def _write(self, trained: Model, path: Path, read: tuple[Table, int]) -> None:
+        table, unanswered = read
+        if unanswered:
+            count = notation.count(unanswered)
+            dialogs.complain(
+                self._parent,
+                tr(
+                    "Rows with a gap or an unknown label, which get no prediction: {count}.",
+                    count=count,
+                ),
+            )
+        write: Any = partial(write_predictions, trained, table)
+        self._exporter.save_table(f"{path.stem} - {tr('Predictions')}", write)
+
+    def _complain(self, error: InputError) -> None:
+        dialogs.complain(self._parent, str(error))

@@ -1,0 +1,1 @@
+"""The panels that open on request beside the map."""

@@ -1,0 +1,1 @@
+"""The lab being edited: its history, its files and its exports."""

@@ -1,0 +1,135 @@
+"""Exports. Files are drawn and written by a helper process, so the window stays live."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures.process import BrokenProcessPool
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from PySide6.QtCore import QObject, Qt, Signal, Slot
+from PySide6.QtGui import QImage
+from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+
+from core import i18n
+from core.errors import InputError
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, Plan, carry_out
+from core.files import safe_names
+from core.i18n import tr
+from core.lab import Lab
+from core.processes import end_pool, helper_pool
+from core.workbook import Workbook
+from gui import dialogs
+from gui.preferences import Preferences
+
+if TYPE_CHECKING:
+    from gui.plots.canvas import Canvas
+
+
+class Exporter(QObject):
+    busy_changed = Signal(bool)
+    said = Signal(str)
+    failed = Signal(str)
+    _ended = Signal(object)
+
+    def __init__(self, window: QWidget, preferences: Preferences) -> None:
+        super().__init__(window)
+        self._window, self.preferences = window, preferences
+        self._pool: ProcessPoolExecutor | None = None
+        self._pending: dict[Future[Any], Callable[[Any], object]] = {}
+        self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
+
+    @property
+    def is_busy(self) -> bool:
+        return bool(self._pending)
+
+    def save_plot(self, canvas: "Canvas") -> None:
+        from core.export.pictures import write_picture
+
+        if canvas.scene is None:
+            return
+        write = partial(write_picture, canvas.kind, canvas.scene, cursor=canvas.position)
+        kinds = {name.upper(): f".{name}" for name in PICTURE_FORMATS}
+        if chosen := self.choose(tr("Export this plot"), tr(canvas.kind.title), kinds):
+            self.write({chosen[0]: write}, chosen[0])
+
+    def copy_plot(self, canvas: "Canvas") -> None:
+        from core.export.pictures import render
+
+        def to_clipboard(png: bytes) -> None:
+            QApplication.clipboard().setImage(QImage.fromData(png))
+            self.said.emit(tr("Copied the plot."))
+
+        if canvas.scene is not None:
+            self.submit(
+                partial(render, canvas.kind, canvas.scene, "png", canvas.position), to_clipboard
+            )
+
+    def save_table(self, name: str, write: Callable[[Dialect, Path], None]) -> None:
+        kinds = {tr("Standard CSV"): ".csv", tr("CSV for this computer's spreadsheet"): ".csv"}
+        if chosen := self.choose(
+            tr("Export as CSV"), name, kinds, self.preferences.spreadsheet_csv
+        ):
+            path, kind = chosen
+            self.preferences.spreadsheet_csv = bool(kind)
+            self.write({path: partial(write, self.preferences.dialect)}, path)
+
+    def save_folder(
+        self, title: str, lab: Lab, planner: Callable[[Path, Workbook, Dialect], Plan]
+    ) -> None:
+        name = QFileDialog.getExistingDirectory(self._window, title, str(self.preferences.folder))
+        if name:
+            folder = self.preferences.folder = Path(name)
+            plan = planner(folder, Workbook(lab), self.preferences.dialect)
+            if dialogs.may_overwrite(self._window, list(plan)):
+                self.write(plan, folder)
+
+    def choose(
+        self, title: str, name: str, kinds: dict[str, str], first: int = 0
+    ) -> tuple[Path, int] | None:
+        suggestion = self.preferences.folder / safe_names([name])[0]
+        chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, first)
+        if chosen:
+            self.preferences.folder = chosen[0].parent
+        return chosen
+
+    def write(self, plan: Plan, where: Path) -> None:
+        self.submit(
+            partial(carry_out, plan), lambda _: self.said.emit(tr("Wrote {path}", path=where))
+        )
+
+    def submit(self, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
+        self._pool = self._pool or helper_pool(1)
+        future = self._pool.submit(i18n.in_language, i18n.language(), job)
+        self._pending[future] = then
+        self.busy_changed.emit(True)
+        future.add_done_callback(self._ended.emit)
+
+    @Slot(object)
+    def _finish(self, future: Future[Any]) -> None:
+        then = self._pending.pop(future, None)
+        if then is None:
+            return
+        try:
+            then(future.result())
+        except InputError as error:
+            self.failed.emit(str(error))
+        except BrokenProcessPool:
+            self._pool = None
+            self.failed.emit(tr("The export stopped unexpectedly. Please try again."))
+        finally:
+            self.busy_changed.emit(self.is_busy)
+
+    def cancel(self) -> None:
+        """Files already written stay; the one being written is left as it was."""
+        self._pending.clear()
+        if self._pool:
+            end_pool(self._pool)
+            self._pool = None
+        self.busy_changed.emit(False)
+
+    def shut_down(self) -> None:
+        if self._pool:
+            self._pool.shutdown()
+            self._pool = None

@@ -1,0 +1,1 @@
+"""Widgets that show core's plots."""

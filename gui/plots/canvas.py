@@ -1,0 +1,139 @@
+"""Shows a plot. Its background is drawn once and kept; each frame draws only what moves."""
+
+import math
+import time
+from typing import Any
+
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
+from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QSinglePointEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+from shiboken6 import isValid
+
+from core.figures.plot import Plot
+from core.i18n import tr
+from gui.controls.widgets import single_shot
+
+# After this long, drawing gives way to the user's input and goes on in the next turn.
+TURN_SECONDS = 0.012
+
+
+class Easel(QObject):
+    """Draws the canvases that are out of date, a few at a time, the main one first."""
+
+    def __init__(self, parent: QObject) -> None:
+        super().__init__(parent)
+        self._waiting: list[Canvas] = []
+        self._timer = single_shot(self, 0, self._draw_some)
+
+    @property
+    def is_idle(self) -> bool:
+        return not self._waiting
+
+    def has(self, canvas: "Canvas") -> bool:
+        return canvas in self._waiting
+
+    def queue(self, canvas: "Canvas") -> None:
+        if canvas not in self._waiting:
+            self._waiting.insert(0 if canvas.is_main else len(self._waiting), canvas)
+        self._timer.start()
+
+    def _draw_some(self) -> None:
+        began = time.perf_counter()
+        while self._waiting and time.perf_counter() - began < TURN_SECONDS:
+            canvas = self._waiting.pop(0)
+            if isValid(canvas) and canvas.isVisible():
+                canvas.draw()
+        if self._waiting:
+            self._timer.start()
+
+
+class Canvas(QWidget):
+    drawn = Signal()
+    is_main = False
+    most_growth = 1.2
+
+    def __init__(self, kind: type[Plot[Any]], easel: Easel) -> None:
+        super().__init__()
+        self._easel = easel
+        self.scene: Any = None
+        self.position = math.inf
+        self._image: QImage | None = None
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.set_kind(kind)
+
+    def set_kind(self, kind: type[Plot[Any]]) -> None:
+        self.kind, self.scene = kind, None
+        # Building axes takes a while, so it waits for the first drawing.
+        self.plot: Any = None
+        self.setAccessibleName(tr(kind.title))
+
+    @property
+    def is_up_to_date(self) -> bool:
+        return not self._easel.has(self)
+
+    def show_scene(self, scene: Any) -> None:
+        self.scene, self._shown = scene, False
+        self._easel.queue(self)
+
+    def clear(self) -> None:
+        self.scene = self._image = None
+        self.update()
+
+    def seek(self, position: float) -> None:
+        if position != self.position:
+            self.position = position
+            self._easel.queue(self)
+
+    def draw(self) -> None:
+        if self.scene is None:
+            return
+        if self.plot is None:
+            self._agg: Any = FigureCanvasAgg(Figure())
+            self.plot, self._pixels = self.kind(self._agg.figure), (0, 0)
+        figure, ratio = self._agg.figure, self.devicePixelRatioF()
+        pixels = max(1, round(self.width() * ratio)), max(1, round(self.height() * ratio))
+        if pixels != self._pixels:
+            # Lettering grows a little with the window.
+            dpi = 96 * ratio * min(self.most_growth, max(1.0, self.window().height() / 820))
+            figure.set_dpi(dpi)
+            figure.set_size_inches((pixels[0] + 0.01) / dpi, (pixels[1] + 0.01) / dpi)
+            self._pixels, self._shown = pixels, False
+        if not self._shown and self.plot.show(self.scene):
+            self._agg.draw()
+            self._background = self._agg.copy_from_bbox(figure.bbox)
+        else:
+            self._agg.restore_region(self._background)
+        self._shown = True
+        self.plot.seek(self.position)
+        renderer = self._agg.get_renderer()
+        for artist in self.plot.moving():
+            artist.draw(renderer)
+        self._buffer = renderer.buffer_rgba()
+        self._image = QImage(self._buffer, *pixels, QImage.Format.Format_RGBX8888)
+        self.repaint()
+        self.drawn.emit()
+
+    def pixel_of(self, event: QSinglePointEvent) -> tuple[float, float]:
+        """Where an event is, as Matplotlib counts: device pixels from the bottom left."""
+        ratio = self.devicePixelRatioF()
+        return event.position().x() * ratio, (self.height() - event.position().y()) * ratio
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            if self._image is None:
+                painter.fillRect(self.rect(), Qt.GlobalColor.white)
+            else:
+                # While the window is resized, the last picture is stretched until the next.
+                painter.drawImage(self.rect(), self._image)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._easel.queue(self)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self._easel.queue(self)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(150, 90)

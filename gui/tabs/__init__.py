@@ -1,0 +1,1 @@
+"""The tabs, and what those that show runs have in common."""

@@ -1,0 +1,70 @@
+"""What the tabs that show runs share: the list of runs, playback and the comparison table."""
+
+import math
+from functools import partial
+
+from PySide6.QtWidgets import QSizePolicy
+
+from core.comparison import comparison
+from core.i18n import tr
+from core.live import Request
+from core.results import Solution
+from core.timeline import Timeline
+from gui.controls.icons import run_icon
+from gui.controls.table import Table
+from gui.controls.transport import Transport
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.tabs.run_list import RunList
+from gui.tabs.tab import Tab
+from gui.worker import REPORT_INTERVAL, Task
+
+
+class RunsTab(Tab):
+    def __init__(
+        self, editor: Editor, exporter: Exporter, task: Task, interval: float = REPORT_INTERVAL
+    ) -> None:
+        super().__init__(editor, exporter, task, interval)
+        self.solution: Solution | None = None
+        self.runs, self.transport = RunList(editor), Transport(self)
+        self.table = Table(tr("Comparison of the runs"), yielding=(-2, 0))
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.table.row_chosen.connect(self._choose_row)
+        self.transport.moved.connect(self.seek)
+        self.transport.started.connect(partial(self.compute, retry=True))
+        self.transport.stop_requested.connect(self.worker.halt)
+        editor.switched.connect(self._rewind)
+
+    def seek(self, position: float) -> None:
+        raise NotImplementedError
+
+    @property
+    def is_settled(self) -> bool:
+        return super().is_settled and self.solution is not None and self.solution.finished
+
+    def refresh(self) -> None:
+        self.compute()
+        self.runs.refresh()
+        self.runs.setVisible(not self.editor.is_hidden("runs"))
+        self.table.setVisible(not self.editor.is_hidden("table"))
+
+    def compute(self, retry: bool = False) -> None:
+        self.worker.submit(Request(self.editor.experiment, self.editor.seed, retry))
+
+    def show_solution(self, solution: Solution, steady: bool = False) -> None:
+        self.solution, results, selected = solution, solution.results, self.editor.selected
+        self.transport.show_progress(Timeline.of(solution), not solution.finished)
+        headings, rows = comparison(solution, not self.editor.is_hidden("theory"))
+        self.table.show_rows(
+            headings, rows, list(map(run_icon, results)),
+            [result.failed for result in results.values()], steady or not solution.finished,
+        )  # fmt: skip
+        self.table.mark_row(list(results).index(selected) if selected in results else None)
+        self.runs.show_solution(solution)
+
+    def _choose_row(self, row: int) -> None:
+        if self.solution:
+            self.editor.select(list(self.solution.results)[row])
+
+    def _rewind(self) -> None:
+        self.transport.go_to(math.inf)

@@ -1,0 +1,90 @@
+"""What every tab has: an experiment to edit, a worker that computes it, and plots."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QLayout, QWidget
+
+from core.i18n import tr, tr_lab
+from gui.controls.layouts import row, sidebar, split
+from gui.controls.widgets import Picker
+from gui.help_pages import Page
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.plots.canvas import Canvas, Easel
+from gui.worker import REPORT_INTERVAL, Task, Worker
+
+
+class Tab(QWidget):
+    # An experiment and one of its runs, by position, to be shown in the tab that suits it.
+    run_opened = Signal(int, int)
+
+    def __init__(
+        self, editor: Editor, exporter: Exporter, task: Task, interval: float = REPORT_INTERVAL
+    ) -> None:
+        super().__init__()
+        self.editor, self.exporter = editor, exporter
+        self.easel = Easel(self)
+        self.worker = Worker(task, self, interval)
+        self.worker.reported.connect(self.show_report)
+        self.chooser = Picker(tr("Experiment"))
+        self.chooser.setToolTip(tr("Experiment"))
+        self.chooser.activated.connect(lambda: editor.show_experiment(self.chooser.currentData()))
+        self.guide = Page(tr("Instructions"))
+        self.guide.setProperty("card", True)
+        self._instructions: str | None = None
+        self._behind = True
+        editor.changed.connect(self._follow)
+
+    def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
+        """At the left the lab's instructions, if it has any, above the controls."""
+        side = split(
+            Qt.Orientation.Vertical, (self.guide, 1), (sidebar(self.chooser, *controls), 1)
+        )
+        side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
+        self.setLayout(row(side, work, margin=5))
+
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        """Use the table that these lab-file keys name, if this tab has a use for one."""
+        return False
+
+    def refresh(self) -> None:
+        """Show the editor's experiment, and ask the worker for its results."""
+        raise NotImplementedError
+
+    def show_report(self, report: Any) -> None:
+        raise NotImplementedError
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        """Those that have something to show."""
+        raise NotImplementedError
+
+    @property
+    def is_settled(self) -> bool:
+        """Everything has been computed and drawn."""
+        return not self._behind and self.worker.is_current and self.easel.is_idle
+
+    def _follow(self) -> None:
+        # A tab out of sight catches up when it is shown.
+        self._behind = not self.isVisible()
+        if not self._behind:
+            if (text := self.editor.document.lab.guide.text) != self._instructions:
+                self._instructions = text
+                self.guide.show_markdown(text)
+                self.guide.setVisible(bool(text))
+            self.refresh()
+            experiments, choices = self.editor.document.lab.experiments, self.editor.choices
+            self.chooser.set_options((i, tr_lab(experiments[i].name)) for i in choices)
+            self.chooser.show_value(self.editor.index)
+            self.chooser.setVisible(len(choices) > 1)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        if self._behind:
+            self._follow()
+
+    def shut_down(self) -> None:
+        self.editor.changed.disconnect(self._follow)
+        self.worker.shut_down()

@@ -1,0 +1,56 @@
+"""Writes docs/parameters.md from the declarations: uv run python -m tests.reference_page"""
+
+from core import RESOURCES, notation
+from core.lab import RESTARTS, SEED
+from core.methods import METHODS
+from core.methods.method import STOP_PARAMETERS
+from core.multistart.spec import SAMPLING, STARTS
+from core.parameters import LARGEST, Choice
+from core.problems import PROBLEMS, TableNetwork
+from core.sweep.spec import MEASURE, POINTS
+
+PAGE = RESOURCES.parent / "docs" / "parameters.md"
+
+
+def _values(one):
+    if isinstance(one, Choice):
+        return ", ".join(f"`{word}`" for word in one.options)
+    low = f"{'above' if one.low_excluded else 'from'} {notation.number(one.low)}"
+    high = f"to {notation.number(one.high, 7)}"
+    parts = ["whole"] * one.whole + [low] * (one.low > -LARGEST) + [high] * (one.high < LARGEST)
+    return " ".join(parts) or "any"
+
+
+def _default(one):
+    if one.default is None:
+        return getattr(one, "blank", "") or "suits the problem"
+    return f"`{one.default if isinstance(one, Choice) else notation.number(one.default, 7)}`"
+
+
+def _table(title, parameters):
+    rows = (
+        f"| `{one.key}` | {_default(one)} | {_values(one)} | {one.help} |\n" for one in parameters
+    )
+    head = "| Key | Default | Values | Meaning |\n|---|---|---|---|\n"
+    return f"\n## {title}\n\n" + (head + "".join(rows) if parameters else "No settings.\n")
+
+
+def page():
+    text = (
+        "# Parameters\n\nWritten from the declarations by `uv run python -m tests.reference_page`."
+    )
+    text += " Where each key goes is in [the lab file](lab-file.md).\n"
+    text += _table("Lab", [SEED]) + _table("Stopping, for every method", STOP_PARAMETERS)
+    for method in METHODS.values():
+        text += _table(f"{method.title}: `{method.key}`", method.parameters)
+        if method.columns:
+            text += "\nIts log adds " + ", ".join(f"`{name}`" for name in method.columns) + ".\n"
+    for kind, problem in PROBLEMS.items():
+        text += _table(f"Problem `{kind}`", problem.parameters) if problem.parameters else ""
+    text += _table("Problem `network`, on a table", TableNetwork.parameters)
+    text += _table("A run on a table", [RESTARTS])
+    return text + _table("Multi-start", [SAMPLING, STARTS]) + _table("Sweep", [POINTS, MEASURE])
+
+
+if __name__ == "__main__":
+    PAGE.write_text(page(), "utf-8")

@@ -1,0 +1,33 @@
+import re
+
+import pytest
+
+from core import RESOURCES, labfile
+from core.methods import METHODS
+from core.results import solve
+from tests.reference_page import PAGE, page
+
+PAGES = [RESOURCES.parent / "README.md", *PAGE.parent.glob("*.md")]
+
+
+def test_the_parameter_page_is_up_to_date():
+    assert PAGE.read_text("utf-8") == page(), "run: uv run python -m tests.reference_page"
+
+
+def test_the_lab_file_example_runs():
+    text = re.search(r"```toml\n(.*?)```", (PAGE.parent / "lab-file.md").read_text("utf-8"), re.S)[
+        1
+    ]
+    (experiment,) = labfile.loads(text).experiments
+    assert solve(experiment, 0).results[0].ending.shape == "minimum"
+
+
+@pytest.mark.parametrize("path", PAGES, ids=lambda path: path.name)
+def test_links_lead_somewhere(path):
+    targets = re.findall(r"\]\((?!https?:)([^)#]+)", path.read_text("utf-8"))
+    assert [target for target in targets if not (path.parent / target).exists()] == []
+
+
+def test_the_help_describes_every_method():
+    text = (RESOURCES / "help" / "en" / "methods.md").read_text("utf-8")
+    assert re.findall(r"^## (.*)", text, re.M) == [method.title for method in METHODS.values()]
