@@ -7,7 +7,7 @@ from core.data.split import PARTS
 from core.i18n import tr
 from core.lab import RunSpec
 from core.problems import TableNetwork
-from core.results import Solution
+from core.results import Result, Solution
 
 
 def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str], list[list[str]]]:
@@ -26,13 +26,19 @@ def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str],
             else _point_columns
         )(solution),
         tr("How it ended"): [
-            result.ending.describe(with_limits) if result.ending else tr("Running…")
+            result.ending.describe(with_limits) if result.ending else _progress(result)
             for result in results.values()
         ],
     }
     if not any(columns[tr("Paper")]):
         del columns[tr("Paper")]
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def _progress(result: Result) -> str:
+    if result.restarts_done is None:
+        return tr("Running…")
+    return tr("Restarts finished: {count}…", count=result.restarts_done)
 
 
 def _point_columns(solution: Solution) -> dict[str, list[str]]:
@@ -46,22 +52,30 @@ def _point_columns(solution: Solution) -> dict[str, list[str]]:
 def _metric_columns(solution: Solution) -> dict[str, list[str]]:
     problem = solution.experiment.problem
     assert isinstance(problem, TableNetwork)
-    titles = tr("Training"), tr("Validation"), tr("Test")
-    parts = [
-        (part, title)
-        for part, title, size in zip(PARTS, titles, problem.part_sizes, strict=True)
-        if size
+    titles = dict(zip(PARTS, (tr("Training"), tr("Validation"), tr("Test")), strict=True))
+    parts = [part for part, size in zip(PARTS, problem.part_sizes, strict=True) if size]
+    # Targets in different units cannot share one error.
+    names = [f"_{column.name}" for column in problem.target_columns[:4]]
+
+    def column(part: str, key: str) -> list[str]:
+        keys = [key + name for name in names] if len(names) > 1 else [key]
+        shown = notation.percent if key == "accuracy" else partial(notation.number, digits=4)
+        return [
+            " / ".join(shown(one.metrics[part][k]) for k in keys).replace("nan", "–")
+            if one.metrics
+            else ""
+            for one in solution.results.values()
+        ]
+
+    kept = [
+        notation.count(r.restored) if r.restored is not None else ""
+        for r in solution.results.values()
     ]
-    key, name = ("accuracy", tr("Accuracy")) if problem.classifies else ("rmse", tr("RMSE"))
-    wanted = [
-        (f"{name}: {title}" if part == "training" else title, part, key) for part, title in parts
-    ]
-    wanted += [] if problem.classifies else [(f"R²: {parts[-1][1]}", parts[-1][0], "r2")]
-    shown = notation.percent if problem.classifies else partial(notation.number, digits=4)
-    return {
-        title: [shown(r.metrics[part][key]) if r.metrics else "" for r in solution.results.values()]
-        for title, part, key in wanted
-    }
+    columns = {tr("Kept"): kept} if any(kept) else {}
+    if problem.classifies:
+        return columns | {titles[part]: column(part, "accuracy") for part in parts}
+    columns |= {f"{tr('RMSE')} {titles[part].lower()}": column(part, "rmse") for part in parts}
+    return columns | {f"R² {titles[parts[-1]].lower()}": column(parts[-1], "r2")}
 
 
 def _reported(run: RunSpec) -> str:

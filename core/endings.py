@@ -39,6 +39,7 @@ _REASONS = {
     "growing": later("iteration limit: F was growing"),
     "level": later("iteration limit: F was not changing"),
     "unstable": later("diverged: rate above its stability limit, {limit}"),
+    "too-fast": later("diverged: the rate is too large"),
     "unbounded": later("diverged: F has no minimum, and falls without bound"),
     "overflow": later("diverged: the steps were too long, and F grew without bound"),
     "undefined": later("diverged: F or its gradient is not finite there"),
@@ -58,8 +59,8 @@ class Ending:
 
     def describe(self, with_limit: bool = True) -> str:
         """A guided lab may want the student to find the limit."""
-        limit = notation.number(self.limit, 4) if with_limit else "?"
-        reason = tr(_REASONS[self.cause or self.stop], limit=limit)
+        cause = "too-fast" if self.cause == "unstable" and not with_limit else self.cause
+        reason = tr(_REASONS[cause or self.stop], limit=notation.number(self.limit, 4))
         if self.shape:
             is_valley = self.shape == "plateau" and self.is_quadratic
             name = tr("Flat valley") if is_valley else tr(SHAPE_NAMES[self.shape])
@@ -100,6 +101,8 @@ def _trend(trace: Trace) -> str:
     wide = np.ptp(points, axis=0) > 1e-6 * (1 + np.abs(points).max())
     if (swings & wide).any() and np.abs(changes).max() <= rounding:
         return "oscillating"
+    if np.ptp(points, axis=0).max() <= 1e-13 * np.abs(points).max():
+        return "level"
     if np.ptp(values) <= rounding:
         return "level"
     third = max(1, len(values) // 3)

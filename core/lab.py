@@ -227,10 +227,16 @@ class Experiment:
         )
         return replace(moved, runs=runs, view=None, multistarts=multistarts)
 
-    def with_multistart(self, index: int, method: Method) -> "Experiment":
+    def with_multistart(
+        self, index: int, method: Method, others: Iterable["Experiment"] = ()
+    ) -> "Experiment":
         """Use a method for one multi-start, or add one. The number of starts, shared by all of
         them, and the iteration limit are made to suit its pace."""
-        users: list[MultiStart | RunSpec] = [*self.multistarts, *self.runs]
+        # Settings that already work on this problem, here or in the other experiments.
+        alike = (one for one in (self, *others) if one.problem.source == self.problem.source)
+        users: list[MultiStart | RunSpec] = []
+        for one in alike:
+            users += [*one.multistarts, *one.runs]
         tuned = [one for one in users if one.method is method]
         settings = method.defaults()
         if tuned:

@@ -38,6 +38,11 @@ class RestartedRun(Run):
         return self._batch is None and self.state.stop != RUNNING
 
     @property
+    def tried(self) -> int | None:
+        """How many starts have ended, until the winner is known."""
+        return int(batch.finished.sum()) if (batch := self._batch) else None
+
+    @property
     def evaluations(self) -> int:
         batch = self._batch
         return self.state.evaluations + (

@@ -30,6 +30,8 @@ class Result:
     # Where early stopping went back to the best weights: their iteration, F and themselves.
     restored: int | None = None
     best: tuple[float, list[float]] | None = None
+    # While its restarts are being tried.
+    restarts_done: int | None = None
 
     @property
     def iterations(self) -> int:
@@ -139,7 +141,7 @@ def _result(run: Run) -> Result:
     validation = state.validation_value if state.validates else None
     result = Result(run.trace, run.evaluations, run.seconds, None, limit, validation)
     if not run.finished:
-        return result
+        return replace(result, restarts_done=run.tried if isinstance(run, RestartedRun) else None)
     result = replace(result, ending=ending_of(run))
     if state.validates and state.patience:
         result = replace(

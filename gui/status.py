@@ -40,6 +40,10 @@ class Status(QWidget):
     def warn(self, text: str) -> None:
         self.say(text, "warning")
 
+    def clear_warning(self) -> None:
+        if self.message.property("role") == "warning":
+            self.say("")
+
     def show_compiling(self, done: int, total: int) -> None:
         text = tr("Compiling the engine for this computer. This happens only once.")
         self._show_work(text, done < total, done, total)

@@ -9,9 +9,9 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
-from core.examples import first_lab
+from core.examples import first_lab, without_untouched
 from core.export.folder import PICTURE_FORMATS, plan_folder
-from core.export.hand_in import plan_hand_in
+from core.export.hand_in import plan_hand_in_folder
 from core.i18n import tr, tr_lab
 from core.lab import SEED, Lab
 from core.section import MAX_TEXT
@@ -49,6 +49,8 @@ class Window(QMainWindow):
         self.setCentralWidget(self.tabs)
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)
+        # Remembered from one hand-in to the next, but not for whoever next uses this computer.
+        self._student = ""
         self._closing = self._closes_after_export = False
 
         self.document.changed.connect(self._describe_document)
@@ -130,13 +132,16 @@ class Window(QMainWindow):
 
     def hand_in(self) -> None:
         commit_typing()
-        dialog = HandInDialog(self, self.document.lab)
+        dialog = HandInDialog(self, self.document.lab, self._student)
         accepted = dialog.exec()
         # What was typed is kept either way.
         self.document.edit(dialog.lab())
+        self._student = self.document.lab.author
         dialog.deleteLater()
         if accepted:
-            self.exporter.save_folder(tr("Hand in to a folder"), self._lab_in_view(), plan_hand_in)
+            shown = self.tabs.editors[self.tabs.currentIndex()].experiment
+            lab = without_untouched(self._lab_in_view(), shown)
+            self.exporter.save_folder(tr("Hand in to a folder"), lab, plan_hand_in_folder)
 
     def edit_details(self) -> None:
         dialog, lab = dialogs.FormDialog(self, tr("Title and random seed")), self.document.lab
@@ -153,6 +158,7 @@ class Window(QMainWindow):
 
     def _describe_document(self) -> None:
         self.setWindowTitle(self.files.name.replace("[*]", "[*][*]") + "[*] — Ladera")
+        self.status.clear_warning()
         self.setWindowModified(self.document.modified)
         undo, redo = self.history_actions
         undo.setEnabled(self.document.can_undo)

@@ -20,6 +20,8 @@ class Assessment:
     model: Model
     # For each of the problem's usable rows.
     outputs: Matrix
+    # What a plot shows: a target, or for the confusion matrix a part. None for the usual one.
+    focus: int | None = None
 
     @cached_property
     def actual(self) -> Any:
@@ -38,7 +40,7 @@ class Assessment:
     @cached_property
     def metrics(self) -> Metrics:
         """By part, for those that have rows. Several targets pool their squared errors for the
-        RMSE, and average their R²."""
+        RMSE, and average their R²; each also has its own."""
         return {
             name: self._of(part) for part, name in enumerate(PARTS) if self.problem.part_sizes[part]
         }
@@ -52,7 +54,14 @@ class Assessment:
         with np.errstate(all="ignore"):
             squares = ((self.outputs[chosen] - actual) ** 2).mean(axis=0)
             explained = np.where(actual.var(axis=0) > 0, 1 - squares / actual.var(axis=0), np.nan)
-            return {"rmse": float(np.sqrt(squares.mean())), "r2": float(explained.mean())}
+        scores = {"rmse": float(np.sqrt(squares.mean())), "r2": float(explained.mean())}
+        for target, square, share in zip(self.model.targets, squares, explained, strict=True):
+            if len(squares) > 1:
+                scores |= {
+                    f"rmse_{target.name}": float(np.sqrt(square)),
+                    f"r2_{target.name}": float(share),
+                }
+        return scores
 
 
 def assess(problem: TableNetwork, x: Any) -> Assessment:

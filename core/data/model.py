@@ -32,6 +32,9 @@ class Model:
     weights: Vector
     inputs: list[Feature]
     targets: list[Feature]
+    # Every column of the table that it learned from, and whether that had a header.
+    columns: list[str]
+    has_names: bool
 
     @staticmethod
     def of(problem: TableNetwork, x: Any) -> "Model":
@@ -39,8 +42,14 @@ class Model:
             np.zeros(len(problem.all_names)) if problem.weights is None else problem.weights.copy()
         )
         weights[problem.places] = x
+        network = _bare(problem.layers, problem.transfer, [0] * len(weights))
+        columns = [column.name for column in problem.table.columns]
         return Model(
-            _bare(problem.layers, problem.transfer, [0] * len(weights)), weights, *problem.features
+            network,
+            weights,
+            *problem.features,
+            columns,
+            problem.table.reading.get("header") != "no",
         )
 
     @property
@@ -64,13 +73,20 @@ class Model:
         return int(np.isnan(encode(self.inputs, self.columns_in(table))).any(axis=0).sum())
 
     def columns_in(self, table: Table) -> list[Column]:
-        """Its inputs among a table's columns, by name."""
+        """Its inputs among a table's columns: by name, or where either has no names, by place."""
         names = [feature.name for feature in self.inputs]
-        has_header = table.reading.get("header") != "no"
-        # With no names to go by, a table of just the inputs has them in order.
-        if not has_header and len(table.columns) == len(names):
-            return list(table.columns)
-        return [column_named(table, name) for name in names]
+        if self.has_names and table.reading.get("header") != "no":
+            return [column_named(table, name) for name in names]
+        targets = {feature.name for feature in self.targets}
+        layouts = (self.columns, [name for name in self.columns if name not in targets], names)
+        for layout in layouts:
+            if len(layout) == len(table.columns):
+                return [table.columns[layout.index(name)] for name in names]
+        raise InputError(
+            tr("With no column names to go by, the table needs the original's {whole} columns, or "
+               "those without the target, or just the {inputs} inputs; it has {count}.",
+               whole=len(self.columns), inputs=len(names), count=len(table.columns))
+        )  # fmt: skip
 
 
 def _bare(layers: Any, transfer: Any, weights: Any) -> Network:
@@ -86,6 +102,8 @@ def save_model(model: Model, path: Path) -> None:
         "transfer": model.network.transfer,
         "inputs": list(map(asdict, model.inputs)),
         "targets": list(map(asdict, model.targets)),
+        "columns": model.columns,
+        "has_names": model.has_names,
         "weights": model.weights.tolist(),
     }
     with replacing(path) as file:
@@ -119,7 +137,17 @@ def load_model(path: Path) -> Model:
     is_mixed = len(targets) > 1 and any(target.labels for target in targets)
     if widths != (network.layers[0], network.layers[-1]) or is_mixed:
         section.reject("layers", tr("they do not fit the columns"))
-    return Model(network, network.default_start(0), inputs, targets)
+    columns = section.required("columns")
+    if not isinstance(columns, list) or any(one.name not in columns for one in inputs):
+        section.reject("columns", tr("they do not fit the columns"))
+    return Model(
+        network,
+        network.default_start(0),
+        inputs,
+        targets,
+        list(map(str, columns)),
+        section.flag("has_names", True),
+    )
 
 
 def _feature(section: Section) -> Feature:

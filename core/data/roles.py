@@ -3,22 +3,40 @@
 import re
 from collections.abc import Sequence
 
+import numpy as np
+
 from core.tables import Column, Table
 
 _TARGET_NAME = re.compile(
     r"target|label|class|species|output|outcome|objetivo|etiqueta|clase|especie|salida",
     re.IGNORECASE,
 )
+_CLOCK = re.compile(
+    r"(t|x|time|tiempo|day|d[ií]a|hour|hora|minut[eo]|week|semana)s?\b", re.IGNORECASE
+)
 _Y = re.compile(r"y_?\d*", re.IGNORECASE)
 
 
 def _usable(table: Table) -> list[Column]:
-    """Not an identifier, and not mostly gaps, which would cost most of the rows."""
+    """Not an identifier or a constant, and not mostly gaps, which would cost most of the rows."""
     return [
         column
         for column in table.columns
-        if not column.looks_like_identifier and column.missing.sum() <= table.rows / 2
+        if (not column.looks_like_identifier or _is_clock(column))
+        and column.missing.sum() <= table.rows / 2
+        and _varies(column)
     ]
+
+
+def _is_clock(column: Column) -> bool:
+    """1, 2, 3, … under such a name is a measurement."""
+    return column.is_number and _CLOCK.match(column.name) is not None
+
+
+def _varies(column: Column) -> bool:
+    if column.numbers is None:
+        return len(column.labels) > 1
+    return bool(np.nanmin(column.numbers) < np.nanmax(column.numbers))
 
 
 def usual_targets(table: Table) -> list[Column]:

@@ -8,8 +8,8 @@ from core.compiled import Indices, Vector
 
 PARTS = ("training", "validation", "test")
 TRAINING, VALIDATION, TEST = range(3)
-# Stratifying a regression means balancing this many bands of the target.
-BANDS = 10
+# Stratifying a regression means balancing up to this many bands of the target.
+BANDS, FEWEST_IN_A_BAND = 10, 7
 
 
 def part_sizes(count: int, shares: Sequence[float]) -> tuple[int, int, int]:
@@ -21,7 +21,8 @@ def part_sizes(count: int, shares: Sequence[float]) -> tuple[int, int, int]:
 
 
 def bands_of(values: Vector) -> Indices:
-    return np.searchsorted(np.quantile(values, np.arange(1, BANDS) / BANDS), values)
+    bands = min(BANDS, len(values) // FEWEST_IN_A_BAND) or 1
+    return np.searchsorted(np.quantile(values, np.arange(1, bands) / bands), values)
 
 
 def split_rows(strata: Indices, shares: Sequence[float], seed: int) -> Indices:
@@ -35,5 +36,7 @@ def split_rows(strata: Indices, shares: Sequence[float], seed: int) -> Indices:
     ranks[order] = np.arange(len(strata)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
     places = np.where(ranks > 0, ranks + random.random(len(sizes))[strata], 0) / sizes[strata]
     parts = np.empty(len(strata), np.int64)
-    parts[np.argsort(places, kind="stable")] = np.repeat(range(3), part_sizes(len(strata), shares))
+    parts[shuffled[np.argsort(places[shuffled], kind="stable")]] = np.repeat(
+        range(3), part_sizes(len(strata), shares)
+    )
     return parts

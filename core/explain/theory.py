@@ -111,13 +111,20 @@ def _surface(problem: Problem, point: Vector) -> tuple[list[str], Vector]:
 
 
 def _row(
-    title: str, run: RunSpec, result: Result, eigenvalues: Vector, is_exact: bool
+    title: str, run: RunSpec, result: Result, eigenvalues: Vector, problem: Problem
 ) -> list[object]:
     curved = eigenvalues[eigenvalues > 0]
-    is_bowl = len(curved) > 0 and eigenvalues[0] >= 0
-    predicted = run.method.contraction(curved, run.settings) if is_bowl else None
+    is_bowl = (
+        len(curved) > 0
+        and eigenvalues[0] >= 0
+        and (problem.optimum is not None or not problem.is_quadratic)
+    )
     is_noisy = run.settings.get("update", "pattern" if "order" in run.settings else "") == "pattern"
-    limit = result.rate_limit if is_exact else None
+    # Past its own limit LMS diverges, whatever its mean weights do.
+    is_stopped = result.ending is not None and result.ending.stop == "singular"
+    is_known = is_bowl and not is_stopped and not (is_noisy and result.diverged)
+    predicted = run.method.contraction(curved, run.settings) if is_known else None
+    limit = result.rate_limit if problem.is_quadratic else None
     observed = math.nan if is_noisy else observed_factor(result)
     return [title, limit or math.nan, math.nan if predicted is None else predicted, observed]
 
@@ -140,7 +147,7 @@ def theory_of(solution: Solution, selected: int) -> Theory:
     else:
         return Theory(note(tr("Select a run that is switched on.")), None)
     rows = [
-        _row(titles[i], experiment.runs[i], result, eigenvalues, problem.is_quadratic)
+        _row(titles[i], experiment.runs[i], result, eigenvalues, problem)
         for i, result in results.items()
     ]
     parts += [

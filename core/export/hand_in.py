@@ -9,6 +9,7 @@ from core.errors import cannot_read
 from core.export.csvfile import Dialect
 from core.export.folder import LAB, REPORT, TABLES, Plan, plan_folder
 from core.files import replacing, safe_names
+from core.i18n import tr_lab
 from core.workbook import Workbook
 
 
@@ -32,6 +33,12 @@ def plan_hand_in(folder: Path, book: Workbook, dialect: Dialect) -> Plan:
             lab = lab.with_experiment(index, replace(lab.experiments[index], problem=moved))
     plan |= {folder / LAB: partial(labfile.save, lab), folder / REPORT: partial(write_report, book)}
     return plan | plan_folder(folder, book, dialect)
+
+
+def plan_hand_in_folder(parent: Path, book: Workbook, dialect: Dialect) -> Plan:
+    """In a folder of its own, so that one hand-in never replaces another."""
+    name = " - ".join(filter(None, (book.lab.author, tr_lab(book.lab.title))))
+    return plan_hand_in(parent / safe_names([name])[0], book, dialect)
 
 
 def _copy(source: Path, path: Path) -> None:

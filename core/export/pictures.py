@@ -2,14 +2,15 @@
 
 import io
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import replace
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
 from typing import Any
 
 from matplotlib.figure import Figure
 
+from core.data.assessment import Assessment
 from core.data.landscape import Landscape, landscape_of
 from core.export.folder import Plan
 from core.figures import plots_for
@@ -21,11 +22,13 @@ from core.figures.scene import RunsScene, Scene, scene_of
 from core.figures.sweep import sweep_plot
 from core.figures.training import SurfaceAround, TrainingCurves
 from core.files import replacing, safe_names
+from core.lab import RunSpec
 from core.multistart.picture import Picture, picture_of
 from core.problems import TableNetwork
 from core.workbook import Workbook
 
 DOTS_PER_INCH = 200
+MOST_TARGETS = 8
 
 
 def page_figure(kind: type[Plot[S]], scene: S, cursor: float = math.inf) -> Figure:
@@ -51,44 +54,59 @@ def write_picture(kind: type[Plot[S]], scene: S, path: Path, cursor: float = mat
         file.write(data)
 
 
-def pictures_of(book: Workbook, index: int) -> list[tuple[str, type[Plot[Any]], Callable[[], Any]]]:
-    """An experiment's plots: a name, the kind, and what computes its scene."""
+@dataclass(frozen=True)
+class Illustration:
+    # For its file; and which run or multi-start it is of, for people.
+    name: str
+    subject: str
+    kind: type[Plot[Any]]
+    scene: Callable[[], Any]
+
+
+def illustrations(book: Workbook, index: int) -> Iterator[Illustration]:
     experiment = book.lab.experiments[index]
-    pictures: list[tuple[str, type[Plot[Any]], Callable[[], Any]]] = []
-    if isinstance(problem := experiment.problem, TableNetwork):
-        pictures.append((TrainingCurves.key, TrainingCurves, partial(_runs_scene, book, index)))
-        for run in experiment.active_runs():
-            name, fit = experiment.run_names()[run][:44], partial(book.assessment, index, run)
-            pictures += [(f"{name}-{kind.key}", kind, fit) for kind in fit_plots(problem)]
-            if problem.size > 1:
-                pictures.append(
-                    (f"{name}-surface", SurfaceAround, partial(_landscape, book, index, run))
-                )
+    problem, names, titles = experiment.problem, experiment.run_names(), experiment.run_titles()
+    if isinstance(problem, TableNetwork):
+        yield Illustration("curves", "", TrainingCurves, partial(_runs_scene, book, index))
     elif experiment.runs or not experiment.multistarts:
-        scene = partial(_scene, book, index)
-        pictures += [(kind.key, kind, scene) for kind in plots_for(experiment.problem)]
+        for kind in plots_for(problem):
+            yield Illustration(kind.key, "", kind, partial(_scene, book, index))
     for run, spec in experiment.active_runs().items():
-        if spec.sweep:
-            name, kind = (
-                f"{experiment.run_names()[run][:48]}-sweep",
-                sweep_plot(len(spec.sweep.axes)),
-            )
-            pictures.append((name, kind, partial(book.sweep, index, run)))
+        for suffix, kind, scene in _of_run(book, index, run, spec):
+            yield Illustration(f"{names[run][:40]}-{suffix}", titles[run], kind, scene)
     for place, name in enumerate(experiment.multistart_names()):
-        picture = partial(_picture, book, index, place)
-        pictures += [(f"{name[:44]}-{kind.key}", kind, picture) for kind in (Basins, FinalValues)]
-        if place == 0:
-            shared = BestByStarts, BestByEvaluations, ProfileChart
-            pictures += [(kind.key, kind, picture) for kind in shared]
-    return pictures
+        picture, title = (
+            partial(_picture, book, index, place),
+            experiment.multistart_titles()[place],
+        )
+        for kind in (Basins, FinalValues):
+            yield Illustration(f"{name[:44]}-{kind.key}", title, kind, picture)
+        shared: list[type[Plot[Any]]] = [BestByStarts, BestByEvaluations]
+        shared += [] if problem.validates else [ProfileChart]
+        for kind in shared if place == 0 else ():
+            yield Illustration(kind.key, "", kind, picture)
+
+
+def _of_run(
+    book: Workbook, index: int, run: int, spec: RunSpec
+) -> Iterator[tuple[str, type[Plot[Any]], Callable[[], Any]]]:
+    if isinstance(problem := book.lab.experiments[index].problem, TableNetwork):
+        count = min(len(problem.target_columns), MOST_TARGETS)
+        for kind in fit_plots(problem):
+            for focus in range(count) if count > 1 else [None]:
+                suffix = kind.key if focus is None else f"{kind.key}-{focus + 1}"
+                yield suffix, kind, partial(_assessment, book, index, run, focus)
+        if problem.size > 1:
+            yield "surface", SurfaceAround, partial(_landscape, book, index, run)
+    if spec.sweep:
+        yield "sweep", sweep_plot(len(spec.sweep.axes)), partial(book.sweep, index, run)
 
 
 def plan_pictures(folder: Path, book: Workbook, index: int, formats: Sequence[str]) -> Plan:
-    pictures = pictures_of(book, index)
-    names = safe_names(name for name, _, _ in pictures)
+    pictures = list(illustrations(book, index))
     return {
-        folder / f"{name}.{file_format}": partial(_write_plot, kind, scene)
-        for name, (_, kind, scene) in zip(names, pictures, strict=True)
+        folder / f"{name}.{file_format}": partial(_write_plot, one.kind, one.scene)
+        for name, one in zip(safe_names(one.name for one in pictures), pictures, strict=True)
         for file_format in formats
     }
 
@@ -96,6 +114,10 @@ def plan_pictures(folder: Path, book: Workbook, index: int, formats: Sequence[st
 @lru_cache(maxsize=1)
 def _scene(book: Workbook, index: int) -> Scene:
     return scene_of(book.solution(index))
+
+
+def _assessment(book: Workbook, index: int, run: int, focus: int | None) -> Assessment:
+    return replace(book.assessment(index, run), focus=focus)
 
 
 def _runs_scene(book: Workbook, index: int) -> RunsScene:

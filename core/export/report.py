@@ -1,6 +1,7 @@
 """The hand-in report: a PDF with the student's name and notes, the settings, tables and figures."""
 
 import io
+import re
 import textwrap
 from collections.abc import Sequence
 from datetime import datetime
@@ -13,11 +14,15 @@ from matplotlib.lines import Line2D
 
 from core import VERSION, labfile, notation
 from core.comparison import comparison
-from core.export.pictures import pictures_of, render
+from core.data.description import description
+from core.export.pictures import illustrations, render
+from core.figures.fit import short
+from core.figures.sweep import best_text
 from core.files import replacing
 from core.i18n import tr, tr_lab
 from core.multistart.tables import advice, letters, outcome_table
 from core.palette import ACCENT, INK, MUTED, RULE
+from core.problems import TableNetwork
 from core.workbook import Workbook
 
 # A4 is narrower than Letter and Letter shorter, so the margins fit both. In points.
@@ -132,10 +137,14 @@ def write_report(book: Workbook, path: Path) -> None:
         replacing(path) as file,
         PdfPages(file, metadata={"Title": title, "Author": lab.author}) as pdf,
     ):
-        pages = Pages(pdf, f"Ladera {VERSION} · {lab.author}")
+        pages = Pages(pdf, f"Ladera {VERSION} · {lab.author}".strip(" ·"))
         pages.text(title, 17, bold=True)
         pages.text(lab.author, 12)
         pages.text(f"{datetime.now():%Y-%m-%d %H:%M} · {tr('Seed')} {lab.seed}", 8, MUTED)
+        if lab.guide.text:
+            pages.text(
+                re.sub(r"(?m)^#+ |\*{1,2}(?=\S)|(?<=\S)\*{1,2}", "", lab.guide.text), 8, MUTED
+            )
         if lab.notes:
             pages.heading(tr("Notes"))
             pages.text(lab.notes)
@@ -147,13 +156,22 @@ def write_report(book: Workbook, path: Path) -> None:
 def _experiment(pages: Pages, book: Workbook, index: int) -> None:
     experiment, findings = book.lab.experiments[index], book.findings(index)
     pages.heading(tr_lab(experiment.name), 13)
-    settings = [
-        (heading.strip("[]").rpartition(".")[2], _settings_text(keys))
-        for heading, keys in labfile.experiment_sections(experiment)
-        if keys.get("enabled") is not False
-        and heading not in ("[[experiment]]", "[experiment.view]")
-    ]
+    titles = {
+        "[[experiment.run]]": iter(experiment.run_titles()),
+        "[[experiment.multistart]]": iter(experiment.multistart_titles()),
+    }
+    parts = {"[experiment.problem]": tr("Problem"), "[experiment.run.sweep]": tr("Parameter sweep")}
+    settings = []
+    for heading, keys in labfile.experiment_sections(experiment):
+        title = next(titles[heading]) if heading in titles else parts.get(heading)
+        if title and keys.get("enabled") is not False:
+            settings.append((title, _settings_text(keys | {"name": None})))
     pages.table(["", tr("Settings, as in the lab file")], settings)
+    if isinstance(experiment.problem, TableNetwork):
+        pages.text(" ".join(description(experiment.problem)), 8)
+    for run, spec in experiment.active_runs().items():
+        if spec.sweep:
+            pages.text(f"{experiment.run_titles()[run]}: {best_text(book.sweep(index, run))}", 8)
     if book.solution(index).results:
         pages.table(*comparison(book.solution(index)))
     for place, letter in letters(findings).items():
@@ -164,8 +182,11 @@ def _experiment(pages: Pages, book: Workbook, index: int) -> None:
     if findings.surveys:
         pages.table(*outcome_table(findings))
     pictures = [
-        (tr(kind.title), render(kind, scene(), "png"))
-        for _, kind, scene in pictures_of(book, index)
+        (
+            short(f"{tr(one.kind.title)} · {one.subject}".strip(" ·"), 52),
+            render(one.kind, one.scene(), "png"),
+        )
+        for one in illustrations(book, index)
     ]
     for first in range(0, len(pictures), 2):
         pages.pictures(pictures[first : first + 2])

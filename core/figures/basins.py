@@ -77,7 +77,11 @@ class Basins(MapPlot[Picture]):
             if is_map
             else component_labels(bundle.plane if bundle else None)
         )
-        marks = {float(i): notation.count(int(self._steps[i])) for i in (0, 8, 16, 24, SHADES - 1)}
+        # Padded alike, so that maps side by side are the same size.
+        levels = {
+            notation.count(int(self._steps[i])).ljust(6): i for i in (24, 16, 8, 0, SHADES - 1)
+        }
+        marks = {float(i): text for text, i in levels.items()}
         shaded = is_map and bundle is None
         self.frame(self.view, labels, shades_of(MUTED) if shaded else None, marks, tr("Iter."))
         if is_map:
@@ -86,8 +90,7 @@ class Basins(MapPlot[Picture]):
             self._draw_bundle(bundle)
         elif is_map:
             self._draw_starts()
-        if is_map:
-            self._mark_outcomes()
+        self._mark_outcomes(bundle)
         return True
 
     def _paint(self, starts: Indices) -> Any:
@@ -121,7 +124,7 @@ class Basins(MapPlot[Picture]):
         finished = np.flatnonzero(done)
         x, y = self.view.fractions(survey.starts[finished])
         if len(done) > MOST_DOTS:
-            side = int(np.clip(np.sqrt(len(done) / 3), 32, 512))
+            side = int(np.clip(np.sqrt(len(done) / 12), 32, 512))
             rows, columns = (np.clip(along * side, 0, side - 1).astype(int) for along in (y, x))
             cells = np.full((side, side), -1)
             cells[rows, columns] = finished
@@ -155,13 +158,20 @@ class Basins(MapPlot[Picture]):
             self.axes.scatter(x[1], y[1], 36, colours, edgecolors="white", linewidths=0.7, **unit),
         ]
 
-    def _mark_outcomes(self) -> None:
+    def _mark_outcomes(self, bundle: Bundle | None) -> None:
         """Each isolated point, with its number; at the edge, if it lies beyond."""
         for entry in self.scene.findings.entries[:MOST_MARKED]:
             one = entry.landing
             if self.scene.index not in entry.by_survey or not len(one.fingerprint):
                 continue
-            x, y = (float(along[0]) for along in self.view.fractions(one.point[None]))
+            if self.scene.problem.size > 2 and not (bundle and bundle.plane):
+                return
+            point = (
+                bundle.plane.project(one.point[None])
+                if bundle and bundle.plane
+                else one.point[None]
+            )
+            x, y = (float(along[0]) for along in self.view.fractions(point))
             at = np.clip((x, y), 0.025, 0.975)
             beyond = max(zip((x - 1, -x, y - 1, -y), "><^v", strict=True))
             shape = "*" if entry.is_best else "o" if one.kind == "minimum" else "X"
@@ -192,6 +202,14 @@ class Basins(MapPlot[Picture]):
 
     def moving(self) -> Sequence[Artist]:
         return self.halo, self.path, self.start
+
+    @property
+    def heading(self) -> str:
+        return (
+            tr(self.title)
+            if self.scene.problem.size <= 2
+            else tr("Paths, on their principal plane")
+        )
 
     def subject(self) -> str:
         findings, index = self.scene.findings, self.scene.index

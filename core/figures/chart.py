@@ -56,7 +56,7 @@ class Chart(Plot[S]):
     ) -> None:
         width, height = self.size
         y_ticks = up.ticks(height - 32) if y_ticks is None else y_ticks
-        left = label_width(y_ticks) * (0.85 if up.log else 1) + 20
+        left = label_width(y_ticks) + 19
         self.place(self.axes, left, 26, 12, 6)
         set_ticks(self.axes.xaxis, x_ticks or across.ticks(width - left - 12, across=True))
         set_ticks(self.axes.yaxis, y_ticks)

@@ -70,7 +70,7 @@ class LearningCurves(Plot[RunsScene]):
             return False
         width, height = self.size
         ticks = scale.ticks(height - 35)
-        left = label_width(ticks) * (0.85 if scale.log else 1) + 20
+        left = label_width(ticks) + 19
         self.place(self.axes, left, 26, 12, 6)
         set_ticks(self.axes.xaxis, iteration_ticks(timeline, width - left - 12))
         set_ticks(self.axes.yaxis, ticks)

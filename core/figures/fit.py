@@ -59,11 +59,11 @@ def _class_colour(code: int) -> str:
 
 class _PartsChart(Chart[Assessment]):
     def scatter(self, problem: TableNetwork, x: Any, y: Any) -> None:
-        """Each part's rows with their own marker. x and y may have a column per target."""
+        """Each part's rows with their own marker."""
         for part, (marker, colour) in enumerate(PART_STYLES):
             if len(rows := _sample(problem, part)):
                 self.axes.plot(
-                    np.ravel(x[rows]), np.clip(np.ravel(y[rows]), -1, 2), marker, color=colour,
+                    x[rows], np.clip(y[rows], -1, 2), marker, color=colour,
                     markersize=3.4, markeredgewidth=0, alpha=0.85, label=tr(PART_NAMES[part]),
                 )  # fmt: skip
 
@@ -79,10 +79,13 @@ class PredictedAgainstActual(_PartsChart):
     page_size = (5.0, 4.6)
 
     def draw(self, scene: Assessment) -> None:
-        scale, names = _span(scene.actual), ", ".join(t.name for t in scene.model.targets)
-        self.frame(scale, scale, f"{tr('Actual')}: {short(names)}", tr("Predicted"))
+        k = scene.focus or 0
+        scale, name = _span(scene.actual[:, k]), short(scene.model.targets[k].name)
+        self.frame(scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"))
         self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
-        self.scatter(scene.problem, scale.fraction(scene.actual), scale.fraction(scene.outputs))
+        self.scatter(
+            scene.problem, scale.fraction(scene.actual[:, k]), scale.fraction(scene.outputs[:, k])
+        )
         self.name_lines("upper left")
 
 
@@ -92,34 +95,34 @@ class FittedCurve(_PartsChart):
 
     def draw(self, scene: Assessment) -> None:
         problem, (column,) = scene.problem, scene.problem.input_columns
-        inputs, target = _numbers(problem, column), scene.model.targets[0]
+        k = scene.focus or 0
+        inputs, target = _numbers(problem, column), scene.model.targets[k]
         across, grid = _span(inputs), np.linspace(0, 1, 300)
         curves = scene.model.outputs([Column("", across.low + grid * (across.high - across.low))])
-        up = Scale.linear(0, 1) if problem.classifies else _span(scene.actual)
-        names = ", ".join(target.name for target in scene.model.targets)
+        up = Scale.linear(0, 1) if problem.classifies else _span(scene.actual[:, k])
         self.frame(
             across,
             up,
             short(column.name),
-            tr("Probability") if problem.classifies else short(names),
+            tr("Probability") if problem.classifies else short(target.name),
         )
         x = across.fraction(inputs)
         if not problem.classifies:
-            self.scatter(
-                problem, np.repeat(x[:, None], curves.shape[1], 1), up.fraction(scene.actual)
+            self.scatter(problem, x, up.fraction(scene.actual[:, k]))
+            self.axes.plot(
+                grid, np.clip(up.fraction(curves[:, k]), -1, 2), color=ACCENT, linewidth=1.8
             )
-            self.axes.plot(grid, np.clip(up.fraction(curves), -1, 2), color=ACCENT, linewidth=1.8)
         for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
             colour, own = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
             self.axes.plot(
                 grid, up.fraction(curves[:, code]), color=colour, label="\u200b" + short(name, 16)
             )
             self.axes.plot(own, np.full(len(own), 0.02), "|", color=colour)
-        self.name_lines("center right" if problem.classifies else "lower left")
+        self.name_lines("best")
 
 
 class Regions(MapPlot[Assessment]):
-    """Over two inputs: the class predicted, or the first target's value."""
+    """Over two inputs: the class predicted, or a target's value."""
 
     key = "regions"
     title = later("Over the two inputs")
@@ -141,9 +144,10 @@ class Regions(MapPlot[Assessment]):
             dots = palette[scene.actual]
             self.frame(view, (first, second), None, {}, "")
         else:
-            shades = _span(scene.actual[:, 0])
+            k = scene.focus or 0
+            shades = _span(scene.actual[:, k])
             pixels, dots = (
-                TERRAIN_MAP(shades.fraction(v[:, 0]))[:, :3] for v in (outputs, scene.actual)
+                TERRAIN_MAP(shades.fraction(v[:, k]))[:, :3] for v in (outputs, scene.actual)
             )
             marks = {64 * at: text for at, text in shades.ticks(120).items()}
             self.frame(
@@ -151,7 +155,7 @@ class Regions(MapPlot[Assessment]):
                 (first, second),
                 TERRAIN_MAP(np.linspace(0, 1, 64)),
                 marks,
-                short(scene.model.targets[0].name, 6),
+                short(scene.model.targets[k].name, 6),
             )
         self.draw_pixels(
             (255 * pixels).astype(np.uint8).reshape(REGION_SIDE, REGION_SIDE, 3), 0.5 / REGION_SIDE
@@ -171,6 +175,13 @@ class Regions(MapPlot[Assessment]):
                     linewidths=0.4,
                 )
             )
+        if not self.for_page:
+            handles, names = zip(*self.legend_entries(), strict=True)
+            self.axes.legend(
+                handles, [f"\u200b{name}" for name in names], fontsize=6.5, loc="lower left",
+                ncols=2, frameon=True, framealpha=0.75, edgecolor="none", borderaxespad=0.2,
+                handletextpad=0, columnspacing=0.3, labelspacing=0.2, markerscale=0.7, borderpad=0.2,
+            )  # fmt: skip
         return True
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
@@ -195,13 +206,15 @@ class Confusion(Chart[Assessment]):
         self.axes.grid(False)
 
     def draw(self, scene: Assessment) -> None:
-        self.part = next(p for p in (TEST, VALIDATION, TRAINING) if scene.problem.part_sizes[p])
+        self.part = (
+            next(iter(focuses(Confusion, scene.problem))) if scene.focus is None else scene.focus
+        )
         counts, labels = scene.confusion(self.part), scene.model.targets[0].labels
         size, (width, _) = len(labels), self.size
         middles, named = [(k + 0.5) / size for k in range(size)], size <= MOST_CLASSES_NAMED
         room = max(2, int((width - 90) / size / 4.8))
         across = {at: short(name, room) for at, name in zip(middles, labels, strict=True) if named}
-        down = {1 - at: short(name, 12) for at, name in zip(middles, labels, strict=True) if named}
+        down = {1 - at: short(name, 18) for at, name in zip(middles, labels, strict=True) if named}
         unit = Scale(0, 1, log=False)
         self.frame(unit, unit, tr("Predicted class"), tr("Actual class"), across or {0.5: ""}, down)
         shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
@@ -220,7 +233,7 @@ class Confusion(Chart[Assessment]):
                 )  # fmt: skip
 
     def subject(self) -> str:
-        return tr(PART_NAMES[self.part])
+        return tr(PART_NAMES[self.part]) if self.for_page else ""
 
 
 def fit_plots(problem: TableNetwork) -> list[type[Plot[Any]]]:
@@ -232,3 +245,14 @@ def fit_plots(problem: TableNetwork) -> list[type[Plot[Any]]]:
     ):
         plots.insert(0, FittedCurve if len(problem.input_columns) == 1 else Regions)
     return plots
+
+
+def focuses(kind: type[Plot[Any]], problem: TableNetwork) -> dict[int, str]:
+    """What a plot can show, by its `focus`, the usual first."""
+    if kind is Confusion:
+        return {
+            part: tr(PART_NAMES[part])
+            for part in (TEST, VALIDATION, TRAINING)
+            if problem.part_sizes[part]
+        }
+    return {k: short(column.name) for k, column in enumerate(problem.target_columns)}

@@ -107,7 +107,7 @@ class _BestValues(Chart[Picture]):
         names = [letters(findings)[index] or tr("median") for index in ranked]
         self.axes.legend(
             [*lines, Patch(color=MUTED, alpha=0.2, linewidth=0)], [*names, tr("95% of the time")],
-            fontsize=7.5, loc="upper right", borderaxespad=0.1, markerscale=0,
+            fontsize=7.5, loc="lower left", borderaxespad=0.1, markerscale=0,
         )  # fmt: skip
 
     def legend_entries(self) -> list[tuple[Artist, str]]:

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 
 from core import notation
+from core.i18n import tr
 from core.palette import INK, MUTED, RULE, TERRAIN, Style
 
 S = TypeVar("S")
@@ -68,6 +69,10 @@ class Plot(ABC, Generic[S]):
     def moving(self) -> Sequence[Artist]:
         """In drawing order. They are `animated`, so drawing the figure leaves them out."""
         return ()
+
+    @property
+    def heading(self) -> str:
+        return tr(self.title)
 
     def subject(self) -> str:
         """Which run it shows, where it shows only one."""

@@ -49,6 +49,13 @@ class Scale:
             return Scale.linear(least, most)
         if most <= 0:
             return Scale(-DECADES, 0, log=True)
+        if least > 0 and most < 30 * least:
+            # Whole decades would flatten it.
+            return Scale(
+                math.floor(10 * math.log10(least) - 0.2) / 10,
+                math.ceil(10 * math.log10(most) + 0.2) / 10,
+                log=True,
+            )
         high = math.floor(math.log10(most)) + 1
         # An exact zero is drawn on the edge, well below everything else.
         low = high - DECADES if least <= 0 else math.floor(math.log10(positive))
@@ -67,9 +74,15 @@ class Scale:
 
     def ticks(self, length: float, across: bool = False) -> dict[float, str]:
         """For an axis of this many points, upright unless `across`."""
-        if self.log and self.high - self.low < 1.5:
+        if self.log and self.high - self.low < 1.8:
             # Too short for powers of ten to mark it.
-            plain = fitting_ticks(10**self.low, 10**self.high, length / 1.5)
+            plain = fitting_ticks(10**self.low, 10**self.high, length)
+            if self.high - self.low > 0.7:
+                decades = range(math.floor(self.low), math.ceil(self.high))
+                steps = (float(f"{m}e{e}") for e in decades for m in (1, 2, 5))
+                plain = {
+                    v: notation.number(v) for v in steps if self.low <= math.log10(v) <= self.high
+                }
             return {float(self.fraction(value)): text for value, text in plain.items() if value > 0}
         if across and not self.log:
             ticks = fitting_ticks(self.low, self.high, length)

@@ -19,6 +19,7 @@ from core.figures.plot import (
     set_ticks,
 )
 from core.figures.scene import Scene
+from core.filtering import filtered, samples_per_update
 from core.i18n import later, tr
 from core.palette import INK, MUTED, style_of
 from core.problems import Filter
@@ -29,9 +30,6 @@ SHORTEST, LONGEST = 60, 150
 
 
 class FilterSignals(Plot[Scene]):
-    """LMS in time order filters each sample with the weights it had then. Any other run filters
-    them all with its weights at the cursor."""
-
     key = "signals"
     title = later("Signals")
     page_size = (7.0, 3.8)
@@ -59,6 +57,7 @@ class FilterSignals(Plot[Scene]):
         self.caption = self.lower.text(
             1, 1, "", transform=self.lower.transAxes, ha="right", va="top", color=MUTED,
             fontsize=7.5, animated=True,
+            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
         )  # fmt: skip
 
     def show(self, scene: Scene) -> bool:
@@ -66,13 +65,8 @@ class FilterSignals(Plot[Scene]):
         self.scene, self.problem = scene, scene.problem
         index, result = scene.featured or (0, None)
         run = scene.solution.experiment.runs[index] if result else None
-        self.adapts = bool(
-            run
-            and run.settings.get("order") == "cyclic"
-            and run.settings.get("update", "pattern") == "pattern"
-        )
-        self.per_update = run.settings.get("batch_size", 1) if run and self.adapts else 1
-        self.length = LONGEST if self.adapts else SHORTEST
+        self.per_update = samples_per_update(run) if run else 0
+        self.length = LONGEST if self.per_update else SHORTEST
         # The original is drawn in ink, so a black run is restored in the first colour.
         colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
         self.restored.set_color(colour)
@@ -131,19 +125,22 @@ class FilterSignals(Plot[Scene]):
         return float(f"{1.3 * np.abs(self._left_over(signals)).max():.1g}")
 
     def seek(self, cursor: float) -> None:
-        _, result = self.scene.featured or (0, None)
-        first, known = 1, self.length
-        weights = np.zeros((self.length, self.problem.size))
-        if result and self.adapts:
-            seen = int(min(cursor, result.iterations)) * self.per_update
+        featured, solution = self.scene.featured, self.scene.solution
+        first, known = 1, self.length if featured else 0
+        if featured and self.per_update:
+            seen = int(min(cursor, featured[1].iterations)) * self.per_update
             first, known = max(1, seen - self.length + 1), min(seen, self.length)
-            updates = (np.arange(known) + first - 1) // self.per_update
-            weights[:known] = result.trace.points[result.trace.rows_at(updates)]
-        elif result:
-            weights[:] = result.trace.points[result.trace.row_at(cursor)]
-        signals = self.problem.signals(self.scene.solution.seed, first, weights)
+        if featured:
+            run = solution.experiment.runs[featured[0]]
+            signals = filtered(
+                self.problem, solution.seed, run, featured[1], first, self.length, cursor
+            )
+        else:
+            signals = self.problem.signals(
+                solution.seed, 1, np.zeros((self.length, self.problem.size))
+            )
         times = np.arange(1, self.length + 1)
-        restored = np.clip(signals.restored[: known if result else 0], -1e9, 1e9)
+        restored = np.clip(signals.restored[:known], -1e9, 1e9)
         self.original.set_data(times, signals.original)
         self.contaminated.set_data(times, signals.contaminated)
         self.restored.set_data(times[: len(restored)], restored)

@@ -31,7 +31,7 @@ _BEST: dict[str, Any] = {
 }
 _CURRENT: dict[str, Any] = {
     "marker": "o",
-    "markersize": 7,
+    "markersize": 5.5,
     "color": INK,
     "markeredgecolor": "white",
     "zorder": 6,
@@ -181,6 +181,14 @@ def sweep_plot(axis_count: int) -> type[Plot[Any]]:
 def settings_at(result: SweepResult, x: float, y: float) -> dict[str, float]:
     """The settings tried nearest a place in the plot's unit square."""
     count = result.sweep.points
+    if (best := result.best) is not None:
+        # The star is many cells wide, and beside it may be a cliff.
+        star = best % count / (count - 1), best // count / (count - 1)
+        if all(
+            abs(a - b) < 0.03
+            for a, b in list(zip(star, (x, y), strict=True))[: len(result.sweep.axes)]
+        ):
+            x, y = star
     return {
         axis.key: float(f"{axis.values(count)[round(min(max(at, 0), 1) * (count - 1))]:.6g}")
         for axis, at in zip(result.sweep.axes, (x, y), strict=False)

@@ -37,7 +37,7 @@ class TrainingCurves(LearningCurves):
         own = super().extremes_of(result, column, floor)
         if result.validation is None or result.diverged:
             return own
-        return extremes(np.r_[own, extremes(result.trace.rows[:, -1])[:2]])
+        return extremes(np.r_[own, extremes(result.trace.rows[:, -1])])
 
     def show(self, scene: RunsScene) -> bool:
         changed = super().show(scene)
@@ -59,16 +59,19 @@ class TrainingCurves(LearningCurves):
             (-1, 3),
         )
         if changed:
-            samples = [
-                Line2D([], [], color=MUTED),
-                Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2),
-            ]
             has_decay = scene.problem.settings.get("weight_decay")
-            training = tr("Training + decay") if has_decay else tr("Training")
-            names = [training, tr("Validation")][: 1 + scene.problem.validates]
+            entries = {
+                tr("Training + decay") if has_decay else tr("Training"): Line2D([], [], color=MUTED)
+            }
+            if scene.problem.validates:
+                entries[tr("Validation")] = Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2)
+                entries[tr("Kept")] = Line2D(
+                    [], [], ls="", marker="*", ms=9, color="white", mec=INK
+                )
             self.axes.legend(
-                samples[: len(names)], names, fontsize=7.5, loc="upper right", borderaxespad=0.1
+                entries.values(), entries, fontsize=7.5, loc="upper right", borderaxespad=0.1
             )
+            self.axes.set_ylabel(tr("F, in scaled units"))
         return changed
 
     def seek(self, cursor: float) -> None:

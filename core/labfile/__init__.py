@@ -1,30 +1,16 @@
 """Lab files: finding, opening and saving them."""
 
 import os
-import re
-import tomllib
-from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import rtoml
-
-from core import RESOURCES, guide
-from core.data.source import relative_to
+from core import RESOURCES
 from core.errors import InputError, cannot_read, cannot_write
 from core.files import decode, replacing
 from core.i18n import tr
-from core.lab import MAX_MULTISTARTS, MAX_NOTES, MAX_RUNS, RESTARTS, SEED, Experiment, Lab, RunSpec
+from core.lab import Lab
 from core.labfile.reading import loads
 from core.labfile.writing import dumps, experiment_sections
-from core.methods import METHODS, Method
-from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
-from core.parameters import Number, Settings
-from core.problems import Problem, TableNetwork, read_problem
-from core.section import Context, Section, nearest, quoted
-from core.sweep.spec import MEASURE, POINTS, Sweep, sweepable
-from core.view import RANGE_RULE, View
+from core.section import nearest, quoted
 
 __all__ = [
     "SUFFIX",

@@ -59,8 +59,8 @@ METHOD = Method(
     rule=lambda values: (
         "m = β₁ m[k−1] + (1 − β₁) g = {mean}",
         "s = β₂ s[k−1] + (1 − β₂) g² = {squares}",
-        "m̂ = m / {correction1}    ŝ = s / {correction2}",
-        "Δx = −α m̂ / (√ŝ + ε) = {change}",
+        "m′ = m / {correction1}    s′ = s / {correction2}",
+        "Δx = −α m′ / (√s′ + ε) = {change}",
         "x[k+1] = x[k] + Δx = {x_next}",
     ),
     columns=("correction1", "correction2"),

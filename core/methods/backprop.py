@@ -100,7 +100,8 @@ def _rule(values: Settings) -> tuple[str, ...]:
     if "z" in values:
         return (
             "t = {t}   z = {z}   o = {o}   e = o − xᵀz = {e}",
-            "x[k+1] = x[k] + 2α e z = {x} + 2 · {rate} · {e} {z} = {x_next}",
+            "Δx = 2α e z = 2 · {rate} · {e} {z} = {dx}",
+            "x[k+1] = x[k] + Δx = {x_next}",
         )
     return "ΔW = −α s aᵀ,   Δb = −α s,   α = {rate}", "x[k+1] = x[k] + Δx = {x_next}"
 

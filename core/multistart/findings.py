@@ -51,10 +51,9 @@ class Findings:
         reached: dict[int, dict[int, Outcome]] = {}
         for (index, outcome), group in zip(found, groups.tolist(), strict=False):
             reached.setdefault(group, {})[index] = outcome
-        bottoms = [
-            self.known[g].value for g in reached if self.known[g].kind in ("minimum", "plateau")
-        ]
-        lowest = min(bottoms, default=-np.inf)
+        bottoms = (one.value for one in self.known if one.kind in ("minimum", "plateau"))
+        # The lowest known, even if none of these starts reached it.
+        self.lowest = lowest = min(bottoms, default=-np.inf)
         counts: dict[str, int] = {}
         self.entries: list[Entry] = []
         places = {}

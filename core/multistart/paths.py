@@ -51,7 +51,8 @@ def bundle_of(problem: Problem, survey: Survey, seed: int) -> Bundle:
     view, plane = spec.starts.view, None
     if problem.size > 2 and paths:
         # A weight that runs off to infinity would otherwise be the whole picture.
-        reach = 3 * np.abs(survey.starts[list(paths)]).max() + 10
+        places = [one.landing.point for one in survey.outcomes[:3] if len(one.landing.fingerprint)]
+        reach = 1.2 * max(np.abs([*survey.starts[list(paths)], *places]).max(), 2.0)
         samples = np.vstack([p[np.linspace(0, len(p) - 1, 24).astype(int)] for p in paths.values()])
         samples = samples[(np.abs(samples) <= reach).all(axis=1)]
         plane = principal_plane(samples)

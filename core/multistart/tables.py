@@ -60,16 +60,22 @@ def advice(findings: Findings, index: int) -> str:
     survey, share = findings.surveys[index], findings.success(index)
     if not survey.finished:
         return tr("No start has finished.")
-    if not any(entry.is_best for entry in findings.entries):
+    if findings.lowest == -math.inf:
         return tr("No start reached a minimum.")
     if not share:
-        return tr("No start reached the best outcome ★.")
-    likely, surely = (int(starts_for(chance, share)) for chance in (0.95, 0.99))
-    return tr(
-        "{share} reach the best ★. Starts for a 95% chance: {likely} ({cost} evaluations); "
-        "for 99%: {surely}.",
-        share=notation.percent(share),
-        likely=notation.count(likely),
-        surely=notation.count(surely),
-        cost=notation.count(math.ceil(likely * survey.mean_evaluations)),
+        value = notation.number(findings.lowest)
+        return tr("None of these starts reached the lowest F known, {value}.", value=value)
+    text = tr("{share} reach the best ★.", share=notation.percent(share))
+    # Starts picked by hand say nothing about random ones.
+    if survey.spec.starts.sampling == "points":
+        return text
+    likely, surely = (
+        tr("{starts} starts ({cost} evaluations)", starts=notation.count(int(count)),
+           cost=notation.count(math.ceil(count * survey.mean_evaluations)))
+        for count in (starts_for(chance, share) for chance in (0.95, 0.99))
+    )  # fmt: skip
+    return (
+        text
+        + " "
+        + tr("For a 95% chance: {likely}; for 99%: {surely}.", likely=likely, surely=surely)
     )

@@ -18,6 +18,7 @@ from core.tables.layout import TOTAL
 from core.tables.table import Column
 
 _CELLS_PER_BLOCK = 20_000
+_FEWEST_FOR_A_STRAY = 8
 
 
 def read_columns(grid: Grid, header: list[str] | None, decimal: str) -> tuple[list[Column], str]:
@@ -84,10 +85,15 @@ def _mostly_numbers(cells: Sequence[Cell]) -> bool:
 
 
 def _numbers(name: str, cells: Sequence[Cell], decimal: str, grid: Grid) -> Vector | None:
-    """The column's values, or None, with a note, if some cell is not a number."""
+    """The column's values, or None, with a note, if many cells are not numbers.
+
+    A slip of the keyboard should cost its row, not turn a measurement into hundreds of labels.
+    """
     thousands = "," if decimal == "." else "."
     values: list[float] = []
     signs: dict[str, list[int]] = {}
+    strays: list[int] = []
+    most_strays = max(len(cells) // 20, len(cells) >= _FEWEST_FOR_A_STRAY)
     for cell in cells:
         if not isinstance(cell, str):
             values.append(cell)
@@ -105,12 +111,21 @@ def _numbers(name: str, cells: Sequence[Cell], decimal: str, grid: Grid) -> Vect
         elif not cell or is_gap(cell, among_numbers=True):
             values.append(math.nan)
         else:
-            grid.note(
-                later("Column {name} was read as text: line {line} has {value}, not a number."),
-                name=quoted(name),
-                line=grid.lines[len(values)],
-                value=quoted(cell.strip()),
-            )
+            strays.append(len(values))
+            values.append(math.nan)
+            if len(strays) > most_strays:
+                break
+    if strays:
+        is_text = len(strays) > most_strays
+        grid.note(
+            later("Column {name} was read as text: line {line} has {value}, not a number.")
+            if is_text
+            else later("Column {name}: cells that are not numbers ({count}) count as gaps, such "
+                       "as {value} on line {line}."),
+            name=quoted(name), count=len(strays), line=grid.lines[strays[0]],
+            value=quoted(str(cells[strays[0]]).strip()),
+        )  # fmt: skip
+        if is_text:
             return None
     numbers = np.array(values)
     if signs and not _signs_agree(name, cells, numbers, signs, grid):

@@ -44,7 +44,7 @@ class Spinner(QAbstractSpinBox):
     def show_value(self, value: float | None) -> None:
         if value != self.value:
             self.value = value
-            self._write()
+            self._write(value is None or len(notation.number(value, 12)) < 11)
 
     def mark_limit(self, limit: float | None) -> None:
         """Show a stability limit inside the box, in red once the value is past it."""
@@ -54,18 +54,21 @@ class Spinner(QAbstractSpinBox):
             layout.setContentsMargins(0, 0, 3, 0)
             self.lineEdit().setLayout(layout)
             self.limit.setToolTip(tip(tr("Above this rate the run diverges.")))
-        self.limit.setText("" if limit is None else f"< {notation.number(limit, 4)}")
+        self.limit.setText(
+            "" if limit is None else tr("max {limit}", limit=notation.number(limit, 4))
+        )
         is_past = limit is not None and (self.value or 0) > limit
         set_property(self.limit, "role", "warning" if is_past else "note")
         self.lineEdit().setTextMargins(0, 0, self.limit.sizeHint().width() * bool(limit), 0)
 
-    def _write(self) -> None:
+    def _write(self, is_typed: bool = True) -> None:
+        """A number that the user gave is shown whole; one worked out for them, rounded."""
         if self.value is None:
             self._written = ""
         elif self.parameter.whole:
             self._written = notation.count(int(self.value))
         else:
-            self._written = notation.number(self.value, 10)
+            self._written = notation.number(self.value, 10 if is_typed else 5)
         self.lineEdit().setText(self._written)
         self.lineEdit().setCursorPosition(0)
 

@@ -10,7 +10,6 @@ from PySide6.QtWidgets import QLineEdit, QMenu, QPushButton, QWidget
 from core import notation
 from core.data import source
 from core.data.generated import EXAMPLES
-from core.data.split import PARTS
 from core.i18n import later, tr
 from core.parameters import Number
 from core.problems import TableNetwork
@@ -83,17 +82,6 @@ class SourcePanel(QWidget):
         self.sheet.setVisible(len(table.sheets) > 1)
 
 
-def row_counts(problem: TableNetwork) -> list[str]:
-    sizes = dict(zip(PARTS, map(notation.count, problem.part_sizes), strict=True))
-    lines = [
-        tr("{rows} rows: {training} training, {validation} validation, {test} test.",
-           rows=notation.count(len(problem.rows)), **sizes)
-    ]  # fmt: skip
-    if gaps := problem.table.rows - len(problem.rows):
-        lines.append(tr("Rows left out for gaps: {count}.", count=notation.count(gaps)))
-    return lines
-
-
 class NetworkPanel(Card):
     def __init__(self, editor: Editor) -> None:
         super().__init__()
@@ -146,5 +134,8 @@ class NetworkPanel(Card):
         if key in ("validation", "test"):
             held = {"validation": problem.split[1], "test": problem.split[2], key: value / 100}
             changes = {"split": [round(1 - sum(held.values()), 12), *held.values()]}
+            if sum(held.values()) >= 1:
+                self._editor.refuse(tr("Some rows must be left for training."))
+                return
         edit = problem.reshaped if key in ("hidden", "hidden_transfer", "task") else problem.edited
         self._editor.attempt(lambda old: old.with_problem(edit(**changes)), key)

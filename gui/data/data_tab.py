@@ -1,6 +1,7 @@
 """The Your data tab: a multilayer perceptron trained on the user's own table."""
 
 import math
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -10,9 +11,10 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from core import notation
 from core.data import source
 from core.data.assessment import Assessment
+from core.data.description import description
 from core.data.jobs import Assessor, Moment, on_new_table
 from core.data.landscape import Landscape, Landscaper, most_moved
-from core.figures.fit import Confusion, fit_plots
+from core.figures.fit import Confusion, fit_plots, focuses
 from core.figures.scene import RunsScene
 from core.figures.training import SurfaceAround, TrainingCurves
 from core.i18n import tr
@@ -22,7 +24,7 @@ from core.results import Result, Solution
 from gui.controls.layouts import column, holding, row, split
 from gui.controls.widgets import Card, Picker, tool_button
 from gui.data.data_exports import DataExports
-from gui.data.data_panels import NetworkPanel, SourcePanel, row_counts
+from gui.data.data_panels import NetworkPanel, SourcePanel
 from gui.data.table_opener import TableOpener
 from gui.data.table_preview import TARGET, TablePreview
 from gui.lab.editor import Editor
@@ -56,6 +58,11 @@ class DataTab(RunsTab):
             Canvas(SurfaceAround, self.easel),
         )
         self.fit = SwitchingPane((Confusion,), self.easel, exporter)
+        self.focus = Picker(tr("Show"))
+        self.focus.activated.connect(self._show_fit)
+        self.fit.header.insertWidget(self.fit.header.count() - 1, self.focus)
+        self.fit.picker.activated.connect(self._show_fit)
+        self._assessment: Assessment | None = None
         self.plane = Picker(
             tr("Plane"), ((False, tr("Principal plane")), (True, tr("Two weights")))
         )
@@ -106,15 +113,21 @@ class DataTab(RunsTab):
 
     def refresh(self) -> None:
         super().refresh()
+        # A retrained network is shown trained.
+        if not self.transport.is_playing:
+            self.transport.go_to(math.inf)
         problem, is_locked = self.problem, self.editor.is_locked("problem")
-        self.source.show_table(problem.source, problem.table, *row_counts(problem))
+        self.source.show_table(problem.source, problem.table, *description(problem))
         self.source.setEnabled(not is_locked)
         self.network.refresh()
         self.preview.show_problem(problem, not is_locked)
 
     def take_table(self, keys: dict[str, Any]) -> bool:
+        """The same file, read again, keeps its columns and network if they still fit."""
+        fresh, old = {"kind": "network"} | keys, self.problem.source
+        is_same = any(key in keys and keys[key] == old.get(key) for key in ("table", "table_text"))
         if not self.editor.is_locked("problem"):
-            self.opener.open({"kind": "network"} | keys, self.editor.seed, self._use)
+            self.opener.open(fresh, self.editor.seed, self._use, old if is_same else None)
         return True
 
     def _reread(self, options: dict[str, str]) -> None:
@@ -123,8 +136,9 @@ class DataTab(RunsTab):
 
     def _use(self, problem: Problem) -> None:
         assert isinstance(problem, TableNetwork)
+        for picker in self.axes:
+            picker.set_options(())
         self.editor.edit(on_new_table(self.editor.experiment, problem))
-        self.transport.go_to(math.inf)
 
     def _set_role(self, place: int, role: int, chosen: bool) -> None:
         problem = self.problem
@@ -178,8 +192,16 @@ class DataTab(RunsTab):
 
     def _show_assessment(self, assessment: Assessment) -> None:
         if self._moment:
+            self._assessment = assessment
             self.fit.offer(fit_plots(assessment.problem))
-            self.fit.canvas.show_scene(assessment)
+            self._show_fit()
+
+    def _show_fit(self) -> None:
+        if self._assessment and self._moment:
+            options = focuses(self.fit.canvas.kind, self._assessment.problem)
+            self.focus.set_options(options.items())
+            self.focus.setVisible(len(options) > 1)
+            self.fit.canvas.show_scene(replace(self._assessment, focus=self.focus.currentData()))
 
     def _choose_plane(self) -> None:
         self._axes_row.setVisible(self.plane.currentData())

@@ -1,6 +1,7 @@
 """Gets a table from a file or the clipboard, asking where it is ambiguous."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from PySide6.QtWidgets import QApplication, QFileDialog, QMessageBox, QWidget
 
 from core import notation
-from core.data.source import MAX_PASTED
+from core.data.source import KEYS, MAX_PASTED
 from core.errors import InputError
 from core.i18n import tr
 from core.problems import Problem, read_problem
@@ -53,16 +54,28 @@ class TableOpener(Errand):
         super().__init__(parent)
         self._parent, self._preferences = parent, preferences
 
-    def open(self, keys: dict[str, Any], seed: int, then: Callable[[Problem], object]) -> None:
+    def open(
+        self,
+        keys: dict[str, Any],
+        seed: int,
+        then: Callable[[Problem], object],
+        setup: dict[str, Any] | None = None,
+    ) -> None:
+        """`setup` has further keys, to be kept if the table suits them."""
+
+        def read() -> Problem:
+            plain = read_problem(Section(keys, context=Context(seed=seed)))
+            with suppress(InputError):
+                return plain.edited(**{k: v for k, v in (setup or {}).items() if k not in KEYS})
+            return plain
+
         def ask_or_complain(error: InputError) -> None:
             if not isinstance(error, AmbiguousTable):
                 dialogs.complain(self._parent, str(error))
             elif option := settle_ambiguity(self._parent, error):
-                self.open(keys | option, seed, then)
+                self.open(keys | option, seed, then, setup)
 
-        self.start(
-            partial(read_problem, Section(keys, context=Context(seed=seed))), then, ask_or_complain
-        )
+        self.start(read, then, ask_or_complain)
 
     def from_file(self) -> dict[str, Any] | None:
         path = choose_table(self._parent, self._preferences, tr("Open a table"))

@@ -104,7 +104,7 @@ class StepPanel(DepthPanel):
         )
         if is_drawn:
             self.diagram.show_scene(passage)
-        keys = [(DOWNHILL, "→ −g"), (INK, "→ " + tr("Step taken"))]
+        keys = [(DOWNHILL, "→ " + tr("Direction of −g")), (INK, "→ " + tr("Step taken"))]
         if inspection and self._request and len(inspection.overlay.model):
             is_newton = self._request.experiment.runs[self._request.run].method_key == "newton"
             keys.append(

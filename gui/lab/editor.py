@@ -107,8 +107,11 @@ class Editor(QObject):
         try:
             self.edit(change(self.experiment), gesture)
         except InputError as error:
-            self.changed.emit()
-            self.refused.emit(str(error))
+            self.refuse(str(error))
+
+    def refuse(self, reason: str) -> None:
+        self.changed.emit()
+        self.refused.emit(reason)
 
     def look(self, view: View | None) -> None:
         self.experiment = replace(self.experiment, view=view)

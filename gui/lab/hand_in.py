@@ -12,17 +12,22 @@ from gui.dialogs import FormDialog
 
 
 class HandInDialog(FormDialog):
-    def __init__(self, parent: QWidget, lab: Lab) -> None:
+    def __init__(self, parent: QWidget, lab: Lab, student: str) -> None:
         super().__init__(parent, tr("Hand in"))
         self._lab = lab
-        self.author = QLineEdit(lab.author, maxLength=MAX_TEXT)
+        self.author = QLineEdit(lab.author or student, maxLength=MAX_TEXT)
         self.notes = QPlainTextEdit(lab.notes, tabChangesFocus=True)
         explanation = tr("Writes a PDF report to a folder, with the CSV logs and the lab file.")
         self.add_row("", label(explanation, "note", wrap=True))
         self.add_row(tr("Your name"), self.author)
         self.add_row(tr("Notes and answers"), self.notes)
         self.notes.textChanged.connect(self._check_length)
+        self.author.textChanged.connect(self._check_name)
+        self._check_name()
         self.resize(600, 380)
+
+    def _check_name(self) -> None:
+        self.ok.setEnabled(bool(self.author.text().strip()))
 
     def _check_length(self) -> None:
         if len(self.notes.toPlainText()) > MAX_NOTES:

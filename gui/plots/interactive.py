@@ -82,7 +82,8 @@ class ZoomingCanvas(Canvas):
         elif self.view and (arrow := _ARROWS.get(Qt.Key(event.key()))):
             self.view_changed.emit(self.view.panned(0.1 * arrow[0], 0.1 * arrow[1]))
         elif self.view and self.plot and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
-            self.click_at(*self.plot.axes.transAxes.transform((0.5, 0.5)), event.modifiers())
+            x, y = self.plot.axes.transAxes.transform((0.5, 0.5))
+            self.click_at(x, y, event.modifiers())
         else:
             super().keyPressEvent(event)
 

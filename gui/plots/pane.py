@@ -39,7 +39,9 @@ class Pane(Card):
         self._describe()
 
     def _describe(self) -> None:
-        self.title.setText(tr(self.canvas.kind.title))
+        self.title.setText(
+            self.canvas.plot.heading if self.canvas.plot else tr(self.canvas.kind.title)
+        )
         self.note.setText((self.canvas.plot and self.canvas.plot.subject()) or self._hint)
 
 

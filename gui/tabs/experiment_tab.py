@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QSplitter
 
 from core.explain.overlay import Overlay
 from core.export.folder import write_log
+from core.export.signals import write_signals
 from core.export.summary import write_summary
 from core.figures import plots_for
 from core.figures.curves import QUANTITIES, LearningCurves, quantities_for
@@ -19,6 +20,7 @@ from core.figures.scene import Scene
 from core.figures.signals import FilterSignals
 from core.i18n import later, tr
 from core.live import LiveExperiment
+from core.problems import Filter
 from core.relief import Relief
 from core.results import Solution
 from gui.controls.icons import run_icon
@@ -87,7 +89,7 @@ class ExperimentTab(RunsTab):
         self.quantity.setMinimumContentsLength(5)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
         self.quantity.activated.connect(self._choose_quantity)
-        hint = tr("Click or drag the start")
+        hint = "" if self.editor.is_locked("start") else tr("Click or drag the start")
         self._panes = {
             "surface": Pane(self.surface, self.exporter, hint=tr("Drag to turn")),
             "curves": Pane(self.curves, self.exporter, self.quantity),
@@ -261,5 +263,9 @@ class ExperimentTab(RunsTab):
             write = partial(write_log, result.trace)
             menu.addAction(run_icon(index), text, partial(save, titles[index], write))
         menu.addSeparator()
+        if isinstance(self.scene.problem, Filter) and (featured := self.scene.featured):
+            name = tr("Signals of {run}", run=titles[featured[0]])
+            signals = partial(write_signals, solution, featured[0])
+            menu.addAction(name.replace("&", "&&") + "…", partial(save, name, signals))
         write = partial(write_summary, [solution])
         menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))

@@ -76,6 +76,7 @@ class FormulaEditor(QWidget):
                 text[first:end],
                 text[end:],
             )
+            before = "…" * (first > CONTEXT) + before
             wrong = html.escape(wrong[:CONTEXT]).replace(" ", "&nbsp;") or "&nbsp;&nbsp;"
             mark = f'<b style="background:{WARNING};color:white">{wrong}</b>'
             self.mistake.setText(

@@ -30,6 +30,11 @@ COUNT = replace(STARTS, when={"sampling": ("random", "latin-hypercube", "nguyen-
 RANGE_HELP = later("The starts lie between these. Zooming the map changes them too.")
 
 
+def _use_method(editor: Editor, index: int, key: str) -> None:
+    others = editor.document.lab.experiments
+    editor.attempt(lambda old: old.with_multistart(index, METHODS[key], others))
+
+
 class StartsPanel(Card):
     """Every multi-start of the experiment gets the same starts, so that they can be compared."""
 
@@ -161,7 +166,7 @@ class MethodCard(Card):
         self._editor.edit(replace(experiment, multistarts=changed), (self._index, key))
 
     def _swap(self, key: str) -> None:
-        self._editor.attempt(lambda old: old.with_multistart(self._index, METHODS[key]))
+        _use_method(self._editor, self._index, key)
 
     def _remove(self) -> None:
         ones = self._editor.experiment.multistarts
@@ -217,4 +222,4 @@ class MethodList(QWidget):
 
     def _add(self, key: str) -> None:
         self.selected = len(self._editor.experiment.multistarts)
-        self._editor.attempt(lambda old: old.with_multistart(self.selected, METHODS[key]))
+        _use_method(self._editor, self.selected, key)

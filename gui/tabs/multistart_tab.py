@@ -75,12 +75,16 @@ class MultiStartTab(Tab):
         self.methods.selected_changed.connect(self.refresh)
         self.maps = [BasinCanvas(self.easel) for _ in range(2)]
         self._panes = [self._map_pane(canvas) for canvas in self.maps]
+        self._panes[1].hide()
         self.values = Canvas(FinalValues, self.easel)
         self.chart = SwitchingPane(
             (BestByStarts, BestByEvaluations, ProfileChart), self.easel, exporter
         )
         charts = split(Qt.Orientation.Vertical, (Pane(self.values, exporter), 1), (self.chart, 1))
-        self.plots = MapSplitter(holding(row(*self._panes, spacing=5)), charts)
+        maps = row(*self._panes, spacing=5)
+        for pane in self._panes:
+            maps.setStretchFactor(pane, 1)
+        self.plots = MapSplitter(holding(maps), charts)
         self.table = Table(tr("Outcomes"), 6)
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.table.setToolTip(tr("Iterations and evaluations are medians."))
@@ -143,6 +147,8 @@ class MultiStartTab(Tab):
     def show_report(self, picture: Picture) -> None:
         self.picture, findings = picture, picture.findings
         shown = list(findings.surveys)
+        if self._panes[1].isHidden() and len(shown) > 1:
+            self.chart.switch_to(BestByEvaluations)
         self._panes[1].setVisible(len(shown) > 1)
         self.plots.set_squares(len(shown))
         for canvas, index in zip(self.maps, shown, strict=False):
@@ -234,7 +240,7 @@ class MultiStartTab(Tab):
 
     def _click(self, canvas: BasinCanvas, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
         experiment, starts = self.editor.experiment, self.starts.starts
-        if canvas.scene.problem is not experiment.problem:
+        if canvas.scene.problem is not experiment.problem or self.editor.is_locked("start"):
             return
         if canvas.start is not None and len(experiment.runs) < MAX_RUNS:
             self.editor.add_run(self._run_from(canvas.scene, canvas.start))

@@ -75,8 +75,8 @@ class ProblemPanel(Card):
                 self.diagram,
                 self.formula,
                 self._axes_row,
-                self.remark,
                 self.fold,
+                self.remark,
                 margin=5,
                 spacing=2,
             )
@@ -91,9 +91,10 @@ class ProblemPanel(Card):
             self.recording.show_problem(problem)
         self.heading.setText(tr(problem.title))
         for widget in (self.diagram, self._export):
-            # A locked problem leaves its room to the lab's instructions.
+            # A lab's instructions, or a recording's controls, take its room.
+            is_crowded = self._editor.document.lab.guide.text or problem.is_from_table
             widget.setVisible(
-                isinstance(problem, Filter | Network) and not (is_locked or problem.is_from_table)
+                isinstance(problem, Filter | Network) and not (is_locked or is_crowded)
             )
         self.diagram.show_scene(Setup(problem, self._editor.view))
         self.formula.setVisible(isinstance(problem, Formula))

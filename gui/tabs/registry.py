@@ -118,12 +118,20 @@ class Tabs(QTabWidget):
             self._pages[index].addWidget(self.built[index])
 
     def _show_first_experiment(self) -> None:
+        """With fresh tabs, so that no panel left open in one lab hides part of the next. A lab
+        that has a table in it was most likely saved for that."""
+        self.shut_down()
         first = self.editors[0].document.lab.experiments[0]
-        self.setCurrentIndex(
-            MULTISTART
-            if 0 in self.editors[MULTISTART].choices and first.multistarts and not first.runs
+        only_multistarts = first.multistarts and not first.runs
+        home = (
+            DATA
+            if self.editors[DATA].choices
+            else MULTISTART
+            if only_multistarts
             else self._home_of(0)
         )
+        self.setCurrentIndex(home)
+        self._build_current()
 
     def _home_of(self, experiment: int) -> int:
         """The tab that shows an experiment's runs."""

@@ -41,7 +41,7 @@ class Tab(QWidget):
     def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
         """At the left the lab's instructions, if it has any, above the controls."""
         side = split(
-            Qt.Orientation.Vertical, (self.guide, 1), (sidebar(self.chooser, *controls), 1)
+            Qt.Orientation.Vertical, (self.guide, 11), (sidebar(self.chooser, *controls), 10)
         )
         side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
         self.setLayout(row(side, work, margin=5))

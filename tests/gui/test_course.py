@@ -67,7 +67,7 @@ def test_the_inspector_follows_the_cursor_and_marks_the_map(single):
 def test_theory_and_the_spinner_give_each_methods_own_limit(single):
     text = explore(single, "Theory").sheet.toPlainText()
     assert all(number in text for number in ("0.92593", "0.69444", "2.16", "0.144"))
-    assert single.runs.settings.form.editors["rate"].limit.text() == "< 0.6944"
+    assert single.runs.settings.form.editors["rate"].limit.text() == "max 0.6944"
 
 
 def test_a_click_on_a_sweep_uses_that_setting(single):
@@ -77,6 +77,17 @@ def test_a_click_on_a_sweep_uses_that_setting(single):
     assert results(single)[0].iterations < 25
     type_in(panel.rows[0].high, "0")
     assert settle(single).editor.experiment.runs[0].sweep is None
+
+
+def test_a_click_anywhere_on_the_star_takes_the_best_pair_and_the_next_lab_starts_clean(window):
+    tab = open_lab(window, "guided-07-momentum")
+    tab.editor.select(1)
+    panel = explore(tab, "Parameter")
+    best, side = panel.result.best, panel.result.sweep.points
+    at = spot(panel.canvas, best % side / (side - 1) + 0.015, best // side / (side - 1) - 0.015)
+    QTest.mouseClick(panel.canvas, LEFT, pos=at)
+    assert results(tab)[1].iterations == panel.result.iterations[best]
+    assert open_lab_discarding(window, "guided-05-lms").detail.isVisible()
 
 
 def test_a_guided_lab_locks_and_hides_what_it_says(window):
@@ -116,5 +127,5 @@ def test_handing_in_writes_the_report_the_logs_and_the_lab(window, user, tmp_pat
     wait_until(lambda: not window.exporter.is_busy)
     names = {path.name for path in (tmp_path / "out").rglob("*.*")}
     assert names == {"report.pdf", "lab.ladera", "summary.csv", "steepest-descent.csv"}
-    lab = labfile.load(tmp_path / "out" / "lab.ladera")
+    lab = labfile.load(tmp_path / "out" / "Ana - 1. Find the largest stable rate" / "lab.ladera")
     assert (lab.author, lab.notes) == ("Ana", "0.93")

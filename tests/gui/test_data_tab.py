@@ -102,7 +102,21 @@ def test_the_single_layer_tab_takes_recorded_signals(single, user, tmp_path):
     v = 300 * np.random.default_rng(0).normal(size=500)
     path = tmp_path / "signals.txt"
     path.write_text(as_text(zip(v, 0.4 * v + np.sin(np.arange(500) / 9), strict=True)))
-    user.files.append(path)
+    user.files += [path, tmp_path / "restored"]
     pick(single.problem.kind, "recorded")
     for result in results(single):
         assert result.point == pytest.approx([0.4, 0], abs=0.01)
+    trigger(single.logs.menu(), "Signals")
+    wait_until(lambda: not single.exporter.is_busy)
+    restored = np.loadtxt(tmp_path / "restored.csv", delimiter=",", skiprows=1)[:, 2]
+    assert restored[450:] == pytest.approx(np.sin(np.arange(450, 500) / 9), abs=0.6)
+    type_in(single.problem.settings.form.editors["taps"], "32")
+    assert not any(result.failed for result in results(single))
+
+
+def test_reading_a_table_another_way_keeps_the_setup(window, table):
+    window.tabs.take_table(table)
+    tab = tick(settle(window), 1, 4)
+    type_in(tab.network.hidden, "3")
+    pick(settle(tab).source.form.editors["separator"], "semicolon")
+    assert settle(tab).problem.layers[1:] == (3, 1)

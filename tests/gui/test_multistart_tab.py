@@ -53,6 +53,12 @@ def test_panning_recomputes_and_keeps_the_colours(tab):
     assert all(colours.get(e.title, e.colour) == e.colour for e in tab.picture.findings.entries)
 
 
+def test_zooming_into_the_local_minimums_basin_does_not_crown_it(tab):
+    tab.starts.change(low=(0.5, 11.0), high=(1.5, 13.0), count=64)
+    assert column(settle(tab).table, "Outcome") == ["Minimum 2"]
+    assert "None of these starts" in tab.advice.text()
+
+
 def test_two_methods_share_their_starts_side_by_side(tab):
     trigger(tab.methods.menu, "Differential")
     assert np.array_equal(survey(tab, 0).starts, survey(tab, 1).starts)

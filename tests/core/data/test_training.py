@@ -23,6 +23,7 @@ from core.methods import METHODS
 from core.problems import read_problem
 from core.results import solve
 from core.section import Context, Section
+from core.tables import parse_table
 from core.workbook import Workbook
 
 
@@ -254,3 +255,45 @@ def test_the_filter_learns_recorded_signals():
     for row, target in zip(z, o, strict=True):
         w += 2 * 0.01 * (target - w @ row) * row
     assert train(problem, "lms", rate=0.01, max_iterations=3000).point == pytest.approx(w)
+
+
+@pytest.mark.parametrize("count", [8, 10, 12, 25])
+def test_a_small_regression_does_not_always_hold_out_its_largest_targets(count):
+    rows = [("v", "i"), *((k / 7, k * k) for k in range(count))]
+    kept = [network(rows, seed).parts[-1] == TRAINING for seed in range(40)]
+    assert 20 < sum(kept) < 38
+
+
+def test_a_slip_of_the_keyboard_costs_only_its_row():
+    rows = leaves()
+    rows[9] = (*rows[9][:4], "12x0", rows[9][5])
+    problem = network([row[:5] for row in rows])
+    assert (problem.target_columns[0].name, len(problem.rows)) == ("mass", 238)
+    assert '"12x0" on line 10' in " ".join(problem.table.remarks())
+
+
+def test_a_clock_is_an_input_and_a_constant_is_not():
+    problem = network([("t", "g", "y"), *((k, 9.8, k * k / 3) for k in range(1, 30))])
+    assert [column.name for column in problem.input_columns] == ["t"]
+
+
+def test_each_of_several_targets_has_its_own_error():
+    scores = train(network(target_columns=["mass", "width"])).metrics["test"]
+    assert scores["rmse_mass"] > 20 * scores["rmse_width"]
+    assert scores["rmse"] ** 2 == pytest.approx(
+        (scores["rmse_mass"] ** 2 + scores["rmse_width"] ** 2) / 2
+    )
+
+
+def test_with_no_header_columns_go_by_place_or_are_refused():
+    rows = [(row[4], row[1], row[2]) for row in leaves()[6:]]
+    problem = network(rows, target_columns=[1])
+    model = Model.of(problem, train(problem).point)
+    whole = model.outputs(model.columns_in(problem.table))
+    inputs = [row[1:] for row in rows]
+    for table in (inputs, [("a", "b"), *inputs]):
+        assert (
+            model.outputs(model.columns_in(parse_table(as_text(table)))).tolist() == whole.tolist()
+        )
+    with pytest.raises(InputError, match="it has 4"):
+        model.columns_in(parse_table(as_text([(7, *row) for row in rows])))

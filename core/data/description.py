@@ -1,0 +1,28 @@
+"""Which rows and columns a network is learning from, in words."""
+
+from collections.abc import Sequence
+
+from core import notation
+from core.data.split import PARTS
+from core.i18n import tr
+from core.problems import TableNetwork
+from core.tables import Column
+
+
+def _names(columns: Sequence[Column]) -> str:
+    return ", ".join([*(column.name[:24] for column in columns[:4]), *["…"] * (len(columns) > 4)])
+
+
+def description(problem: TableNetwork) -> list[str]:
+    sizes = dict(zip(PARTS, map(notation.count, problem.part_sizes), strict=True))
+    lines = [
+        tr("{rows} rows: {training} training, {validation} validation, {test} test.",
+           rows=notation.count(len(problem.rows)), **sizes)
+    ]  # fmt: skip
+    if gaps := problem.table.rows - len(problem.rows):
+        lines.append(tr("Rows left out for gaps: {count}.", count=notation.count(gaps)))
+    lines.append(tr("Target: {names}.", names=_names(problem.target_columns)))
+    used = {*problem.input_columns, *problem.target_columns}
+    if unused := [column for column in problem.table.columns if column not in used]:
+        lines.append(tr("Not used: {names}.", names=_names(unused)))
+    return lines

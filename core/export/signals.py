@@ -1,0 +1,31 @@
+"""A filter's signals as CSV."""
+
+import math
+from pathlib import Path
+
+import numpy as np
+
+from core.export.csvfile import Dialect, write_blocks
+from core.filtering import filtered, samples_per_update
+from core.problems import Filter, RecordedFilter
+from core.results import Solution
+
+# Of the simulated signals, which have no end.
+FEWEST_SAMPLES, MOST_SAMPLES = 300, 10**6
+
+
+def write_signals(solution: Solution, index: int, dialect: Dialect, path: Path) -> None:
+    problem, run, result = (
+        solution.experiment.problem,
+        solution.experiment.runs[index],
+        solution.results[index],
+    )
+    assert isinstance(problem, Filter)
+    count = int(np.clip(result.iterations * samples_per_update(run), FEWEST_SAMPLES, MOST_SAMPLES))
+    if isinstance(problem, RecordedFilter):
+        count = len(problem.measured)
+    columns = vars(filtered(problem, solution.seed, run, result, 1, count, math.inf))
+    columns = {"sample": np.arange(1.0, count + 1)} | columns
+    if problem.is_from_table:
+        del columns["original"]
+    write_blocks(path, columns, [values[:, None] for values in columns.values()], dialect)
