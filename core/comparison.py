@@ -73,7 +73,9 @@ def _metric_columns(solution: Solution) -> dict[str, list[str]]:
     ]
     columns = {tr("Kept"): kept} if any(kept) else {}
     if problem.classifies:
-        return columns | {titles[part]: column(part, "accuracy") for part in parts}
+        return columns | {
+            f"{tr('Accuracy')} {titles[part].lower()}": column(part, "accuracy") for part in parts
+        }
     columns |= {f"{tr('RMSE')} {titles[part].lower()}": column(part, "rmse") for part in parts}
     return columns | {f"R² {titles[parts[-1]].lower()}": column(parts[-1], "r2")}
 

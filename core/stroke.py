@@ -6,6 +6,7 @@ first part of it is a true picture of the path's first part.
 """
 
 import math
+import time
 from bisect import bisect_right
 from collections.abc import Callable
 
@@ -17,10 +18,14 @@ from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
 Projection = Callable[[Matrix], tuple[Vector, Vector]]
 
 _CHUNK = 2**14
+_COARSEST = 64
 
 
 class Pen(Struct):
+    # The bitmap's side. It is halved whenever `count` passes another `crowd` vertices.
     detail: int
+    crowd: int
+    next_crowd: int
     inked: Indices
     # x, y and the row reached, which is fractional at the frame. NaN in x and y lifts the pen.
     vertices: Matrix
@@ -70,6 +75,15 @@ def _ink(pen: Pen, x: float, y: float, end_x: float, end_y: float) -> bool:
     return fresh
 
 
+@helper
+def _coarsen(pen: Pen) -> None:
+    """A path this tangled is a cloud, which a coarser bitmap fills with far fewer lines."""
+    pen.detail //= 2
+    pen.next_crowd += pen.crowd
+    for word in range(pen.detail * pen.detail // 64 + 1):
+        pen.inked[word] = 0
+
+
 @kernel
 def follow(pen: Pen, xs: Vector, ys: Vector, first_row: int, count: int) -> None:
     for i in range(count):
@@ -91,16 +105,20 @@ def follow(pen: Pen, xs: Vector, ys: Vector, first_row: int, count: int) -> None
                 _add(pen, end_x, end_y, row - 1 + leave)
                 pen.down = leave == 1
         pen.x, pen.y = xs[i], ys[i]
+        if pen.count > pen.next_crowd and pen.detail > _COARSEST:
+            _coarsen(pen)
 
 
 class Stroke:
     """One path under one projection. It can be extended as the log grows."""
 
     def __init__(self, project: Projection, detail: int) -> None:
-        self.project, self.detail = project, detail
-        self.rows = np.empty((0, 3))
+        self.project = project
+        self.rows, self._followed = np.empty((0, 3)), 0
         self.pen = Pen(
             detail=detail,
+            crowd=2 * detail,
+            next_crowd=max(4000, 6 * detail),
             inked=np.zeros(detail * detail // 64 + 1, np.int64),
             vertices=np.empty((0, 3)),
             x=math.nan,
@@ -110,16 +128,23 @@ class Stroke:
     def continues_into(self, rows: Matrix) -> bool:
         return rows.base is self.rows.base and len(rows) >= len(self.rows)
 
-    def extend(self, rows: Matrix) -> None:
-        pen = self.pen
-        for first in range(len(self.rows), len(rows), _CHUNK):
+    @property
+    def is_behind(self) -> bool:
+        return self._followed < len(self.rows)
+
+    def extend(self, rows: Matrix, deadline: float = math.inf) -> None:
+        """Past the deadline, a `perf_counter` time, the rest is left for the next call."""
+        pen, self.rows = self.pen, rows
+        for first in range(self._followed, len(rows), _CHUNK):
             x, y = self._projected(rows[first : first + _CHUNK])
             if pen.count + 3 * len(x) > len(pen.vertices):
                 grown = np.empty((2 * pen.count + 3 * len(x), 3))
                 grown[: pen.count] = pen.vertices[: pen.count]
                 pen.vertices = grown
             follow(pen, x, y, first, len(x))
-        self.rows = rows
+            self._followed = first + len(x)
+            if time.perf_counter() > deadline:
+                return
 
     def _projected(self, rows: Matrix) -> tuple[Vector, Vector]:
         with np.errstate(all="ignore"):
@@ -141,6 +166,6 @@ class Stroke:
         if share and all(0 <= value <= 1 for value in (*head, x[0], y[0])):
             tail = [(x[0], y[0], row), (*head, position)]
             gap = np.abs(vertices[-1, :2] - tail[0][:2]).max() if len(vertices) else 0
-            lift = [] if gap * self.detail <= 2 else [(math.nan, math.nan, row)]
+            lift = [] if gap * self.pen.detail <= 2 else [(math.nan, math.nan, row)]
             vertices = np.concatenate([vertices, lift + tail])
         return vertices, np.array([*head, position])

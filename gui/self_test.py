@@ -6,6 +6,7 @@ import sys
 import tempfile
 import time
 import traceback
+import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -16,9 +17,13 @@ from PySide6.QtGui import QImage
 
 from core import VERSION, i18n, labfile
 from core.compiled import store
+from core.data.model import load_model
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, SUMMARY, plan_folder
+from core.export.folder import PICTURE_FORMATS, SUMMARY, Plan, plan_folder
+from core.export.hand_in import plan_hand_in
 from core.i18n import LANGUAGES, tr
+from core.lab import Lab
+from core.tables import parse_table
 from core.workbook import Workbook
 from gui.application import create_application
 from gui.preferences import Preferences
@@ -55,6 +60,8 @@ class SelfTest:
         yield tr("first plot"), self._open
         for name in labfile.builtin_labs():
             yield tr("lab {name}", name=name), partial(self._run_lab, name)
+        yield tr("inspector, theory and sweep"), self._explore
+        yield tr("table, training and hand-in"), self._train
         yield tr("save and open"), self._save_and_open
         for name in KNOWN_COUNTS:
             yield tr("export {name}", name=name), partial(self._export, name)
@@ -104,6 +111,36 @@ class SelfTest:
                         close = abs(result.iterations - wanted) <= 1e-4 * wanted
                         require(close, f"{result.iterations} ≠ {wanted}")
 
+    def _explore(self) -> None:
+        from gui.tabs.experiment_tab import DEPTH_TITLES, ExperimentTab
+
+        for name in ("guided-04-newton", "guided-05-lms", "guided-06-backpropagation"):
+            self.window.document.open(labfile.load(labfile.builtin_labs()[name]), None)
+            for key in DEPTH_TITLES:
+                tab = self.settled_tab()
+                assert isinstance(tab, ExperimentTab)
+                tab.open_depth(key)
+            self.settled_tab()
+
+    def _train(self) -> None:
+        """From a spreadsheet, through the window, to a saved network that predicts."""
+        rows = [(k / 10, (k / 10) ** 2) for k in range(-30, 31)]
+        _write_spreadsheet(self.folder / "Año.ods", rows)
+        self.window.tabs.take_table(self.folder / "Año.ods")
+        lab = Lab(experiments=(self.settled_tab().editor.experiment,))
+        plan = plan_hand_in(self.folder / "hand-in", Workbook(lab), Dialect())
+        self._carry_out(plan)
+        model = load_model(next(path for path in plan if path.suffix == ".json"))
+        outputs = model.outputs(model.columns_in(parse_table("1.5\n2.5")))
+        require(abs(outputs[0, 0] - 2.25) < 0.3, f"{outputs[0, 0]} ≠ 2.25")
+
+    def _carry_out(self, plan: Plan) -> None:
+        self.window.exporter.write(plan, self.folder)
+        self.wait_until(lambda: not self.window.exporter.is_busy)
+        for path in plan:
+            data = path.read_bytes()
+            require(data and data.startswith(SIGNATURES.get(path.suffix, b"")), path.name)
+
     def _save_and_open(self) -> None:
         path = self.folder / f"Práctica 1{labfile.SUFFIX}"
         self.window.document.open(labfile.load(labfile.builtin_labs()["paper-network"]), None)
@@ -112,15 +149,10 @@ class SelfTest:
         require(same, path.name)
 
     def _export(self, name: str) -> None:
-        book, exporter = Workbook(labfile.load(labfile.builtin_labs()[name])), self.window.exporter
+        book = Workbook(labfile.load(labfile.builtin_labs()[name]))
         for dialect, formats in ((Dialect(), PICTURE_FORMATS), (Dialect.spreadsheet(","), ())):
             folder = self.folder / name / dialect.encoding
-            plan = plan_folder(folder, book, dialect, formats)
-            exporter.write(plan, folder)
-            self.wait_until(lambda: not exporter.is_busy)
-            for path in plan:
-                data = path.read_bytes()
-                require(data and data.startswith(SIGNATURES.get(path.suffix, b"")), path.name)
+            self._carry_out(plan_folder(folder, book, dialect, formats))
             with (folder / SUMMARY).open(encoding=dialect.encoding, newline="") as file:
                 first = next(csv.DictReader(file, delimiter=dialect.separator))
             require(int(first["iterations"]) == KNOWN_COUNTS[name][0], SUMMARY)
@@ -138,6 +170,25 @@ class SelfTest:
                 help_pages.show(self.window, page).close()
             titles.add(self.window.tabs.tabText(0))
         require(len(titles) == len(LANGUAGES), tr("a translation is missing"))
+
+
+def _write_spreadsheet(path: Path, rows: Sequence[Sequence[float]]) -> None:
+    """The least that counts as an OpenDocument spreadsheet."""
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    body = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows
+    )
+    spaces = " ".join(
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><table:table table:name="data">{body}'
+            "</table:table></office:document-content>",
+        )
 
 
 def _has_ink(image: QImage) -> bool:

@@ -53,11 +53,12 @@ class Chart(Plot[S]):
         y_name: str,
         x_ticks: dict[float, str] | None = None,
         y_ticks: dict[float, str] | None = None,
+        top: float = 6,
     ) -> None:
         width, height = self.size
         y_ticks = up.ticks(height - 32) if y_ticks is None else y_ticks
         left = label_width(y_ticks) + 19
-        self.place(self.axes, left, 26, 12, 6)
+        self.place(self.axes, left, 26, 12, top)
         set_ticks(self.axes.xaxis, x_ticks or across.ticks(width - left - 12, across=True))
         set_ticks(self.axes.yaxis, y_ticks)
         self.axes.set(xlabel=x_name, ylabel=y_name)

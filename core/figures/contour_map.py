@@ -29,7 +29,7 @@ class ContourMap(MapPlot[Scene]):
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
-        self.paths = Paths(self.axes, for_page)
+        self.paths = Paths(self)
         self.starts = moving_line(
             self.axes, linestyle="", marker="o", markersize=9, markerfacecolor="white",
             markeredgecolor=INK, markeredgewidth=1.6, zorder=4.9,
@@ -128,7 +128,7 @@ def _exit_of(path: RunPath, view: View) -> tuple[float, float] | None:
     if pen.exit_row < np.inf:
         return pen.exit_x, pen.exit_y
     start = np.ravel(onto_map(view)(path.result.trace.rows[:1]))
-    if pen.count == 0 and (np.abs(start - 0.5) > 0.5).any():
+    if pen.count == 0 and not path.stroke.is_behind and (np.abs(start - 0.5) > 0.5).any():
         x, y = np.clip(start, 0, 1)
         return x, y
     return None

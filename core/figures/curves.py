@@ -46,7 +46,7 @@ class LearningCurves(Plot[RunsScene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         open_frame(self.axes)
-        self.paths = Paths(self.axes, for_page, "plain")
+        self.paths = Paths(self, "plain")
         self.limits: tuple[Timeline, Scale] | None = None
         self._shown: tuple[Problem, str] | None = None
         self._extremes: dict[Result, tuple[float, float, float]] = {}

@@ -180,7 +180,7 @@ class Regions(MapPlot[Assessment]):
             self.axes.legend(
                 handles, [f"\u200b{name}" for name in names], fontsize=6.5, loc="lower left",
                 ncols=2, frameon=True, framealpha=0.75, edgecolor="none", borderaxespad=0.2,
-                handletextpad=0, columnspacing=0.3, labelspacing=0.2, markerscale=0.7, borderpad=0.2,
+                handletextpad=0, columnspacing=0.3, labelspacing=0.2, markerscale=0.7,
             )  # fmt: skip
         return True
 

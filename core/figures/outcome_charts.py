@@ -86,7 +86,7 @@ class _BestValues(Chart[Picture]):
         across = Scale(
             low, max(low + 1, math.ceil(math.log10(2 * max(needs, default=1)))), log=True
         )
-        self.frame(across, heights, self.cost(scene, scene.index)[1], tr("Best F"))
+        self.frame(across, heights, self.cost(scene, scene.index)[1], tr("Best F"), top=16)
         for index, values in ranked.items():
             counts = np.unique(np.geomspace(1, 10**across.high / costs[index] + 1, 90).round())
             x, style = across.fraction(counts * costs[index]), _style(index)
@@ -107,7 +107,8 @@ class _BestValues(Chart[Picture]):
         names = [letters(findings)[index] or tr("median") for index in ranked]
         self.axes.legend(
             [*lines, Patch(color=MUTED, alpha=0.2, linewidth=0)], [*names, tr("95% of the time")],
-            fontsize=7.5, loc="lower left", borderaxespad=0.1, markerscale=0,
+            fontsize=7.5, loc="lower right", bbox_to_anchor=(1.03, 1), ncols=4, borderaxespad=0,
+            borderpad=0.1, markerscale=0, columnspacing=0.8, handlelength=1.4, handletextpad=0.4,
         )  # fmt: skip
 
     def legend_entries(self) -> list[tuple[Artist, str]]:

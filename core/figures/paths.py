@@ -1,7 +1,9 @@
 """The runs' lines on one Axes, drawn up to a cursor."""
 
+import math
+import time
 from collections.abc import Callable, Hashable
-from typing import Literal
+from typing import Any, Literal
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -9,7 +11,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
 from core.compiled import Matrix
-from core.figures.plot import legend_sample, line_properties, moving_line
+from core.figures.plot import Plot, legend_sample, line_properties, moving_line
 from core.figures.scene import RunsScene, Scene
 from core.palette import style_of
 from core.results import Result
@@ -19,6 +21,8 @@ from core.view import View
 
 # A path with no more rows than this has a dot at each.
 DOTTED_ROWS = 80
+# In the window, a path that takes longer than this to reduce appears a part at a time.
+TURN_SECONDS = 0.015
 
 # Under each line: nothing, a white edge, or a faint copy that shows where it is hidden.
 # `faint` is only that copy, and broad.
@@ -81,8 +85,10 @@ class RunPath:
 
 
 class Paths:
-    def __init__(self, axes: Axes, for_page: bool, look: Look = "halo") -> None:
-        self.axes, self.look, self.detail = axes, look, 2048 if for_page else 512
+    def __init__(self, plot: Plot[Any], look: Look = "halo") -> None:
+        self.axes, self.look = plot.axes, look
+        self.detail, self._seconds = (2048, math.inf) if plot.for_page else (512, TURN_SECONDS)
+        plot.layers.append(self)
         self.by_run: dict[int, RunPath] = {}
         self._key: Hashable = None
         self._titles: list[str] = []
@@ -99,6 +105,7 @@ class Paths:
         for index in self.by_run.keys() - results.keys():
             for artist in self.by_run.pop(index).artists:
                 artist.remove()
+        deadline = time.perf_counter() + self._seconds
         self._order = sorted(results, key=lambda index: index == selected)
         for depth, index in enumerate(self._order):
             if index not in self.by_run:
@@ -106,7 +113,7 @@ class Paths:
             path, rows = self.by_run[index], results[index].trace.rows
             if key != self._key or path.stroke is None or not path.stroke.continues_into(rows):
                 path.stroke = Stroke(project, self.detail)
-            path.stroke.extend(rows)
+            path.stroke.extend(rows, deadline)
             path.result, path.position = results[index], -1.0
             width = 1.9 if index == selected else 1.4
             path.line.set_linewidth(width)
@@ -115,6 +122,10 @@ class Paths:
             path.line.set_zorder(4 + depth / 1000)
             path.head.set_zorder(5 + depth / 1000)
         self._key = key
+
+    @property
+    def is_behind(self) -> bool:
+        return any(path.stroke and path.stroke.is_behind for path in self.by_run.values())
 
     def seek(self, cursor: float, place: Placement = _flat) -> None:
         for path in self.by_run.values():

@@ -55,6 +55,8 @@ class Plot(ABC, Generic[S]):
         self.figure, self.for_page = figure, for_page
         self.axes = self.new_axes()
         self._background: object = None
+        # Parts that may need showing again to catch up with a long run.
+        self.layers: list[Any] = []
 
     def new_axes(self) -> Axes:
         return self.figure.add_axes((0, 0, 1, 1))
@@ -62,6 +64,10 @@ class Plot(ABC, Generic[S]):
     @abstractmethod
     def show(self, scene: S) -> bool:
         """Take a new scene. True if the background must be drawn again."""
+
+    @property
+    def is_behind(self) -> bool:
+        return any(layer.is_behind for layer in self.layers)
 
     def seek(self, cursor: float) -> None:
         """Put the moving artists at an iteration."""

@@ -49,7 +49,7 @@ class Scale:
             return Scale.linear(least, most)
         if most <= 0:
             return Scale(-DECADES, 0, log=True)
-        if least > 0 and most < 30 * least:
+        if least > 0 and most < 50 * least:
             # Whole decades would flatten it.
             return Scale(
                 math.floor(10 * math.log10(least) - 0.2) / 10,
@@ -74,7 +74,7 @@ class Scale:
 
     def ticks(self, length: float, across: bool = False) -> dict[float, str]:
         """For an axis of this many points, upright unless `across`."""
-        if self.log and self.high - self.low < 1.8:
+        if self.log and self.high - self.low < 2:
             # Too short for powers of ten to mark it.
             plain = fitting_ticks(10**self.low, 10**self.high, length)
             if self.high - self.low > 0.7:

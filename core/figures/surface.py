@@ -44,7 +44,7 @@ class Surface(Plot[Scene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         self.axes.set_axis_off()
-        self.paths = Paths(self.axes, for_page, "ghost")
+        self.paths = Paths(self, "ghost")
         self._ground: list[Artist] = []
         self._relief: Relief | None = None
 

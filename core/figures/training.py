@@ -26,7 +26,7 @@ class TrainingCurves(LearningCurves):
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
-        self.validation = Paths(self.axes, for_page, "faint")
+        self.validation = Paths(self, "faint")
         self.best = moving_line(
             self.axes, linestyle="", marker="*", markersize=11, color="white", markeredgecolor=INK,
             transform=self.axes.transAxes, zorder=6, clip_on=False,
@@ -89,7 +89,11 @@ class SurfaceAround(MapPlot[Landscape]):
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
-        self.paths = Paths(self.axes, for_page)
+        self.paths = Paths(self)
+        self.marks = [
+            moving_line(self.axes, marker=shape, markersize=size, color="white", mec=INK, zorder=6)
+            for shape, size in (("o", 8), ("*", 12))
+        ]
 
     def show(self, scene: Landscape) -> bool:
         plane, view, size = scene.plane, scene.relief.view, scene.problem.size
@@ -108,14 +112,12 @@ class SurfaceAround(MapPlot[Landscape]):
         start, end = plane.project(
             np.clip([scene.result.trace.points[0], scene.result.point], -1e9, 1e9)
         )
-        for at, marker, width in ((start, "o", 8), (end, "*", 12)):
-            self._ground += self.axes.plot(
-                *at, marker, color="white", markeredgecolor=INK, markersize=width, zorder=6
-            )
+        for mark, at in zip(self.marks, (start, end), strict=True):
+            mark.set_data(at[:1], at[1:])
         return True
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
 
     def moving(self) -> Sequence[Artist]:
-        return self.paths.artists()
+        return [*self.paths.artists(), *self.marks]

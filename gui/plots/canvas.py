@@ -34,9 +34,9 @@ class Easel(QObject):
     def has(self, canvas: "Canvas") -> bool:
         return canvas in self._waiting
 
-    def queue(self, canvas: "Canvas") -> None:
+    def queue(self, canvas: "Canvas", urgent: bool = True) -> None:
         if canvas not in self._waiting:
-            self._waiting.insert(0 if canvas.is_main else len(self._waiting), canvas)
+            self._waiting.insert(0 if canvas.is_main and urgent else len(self._waiting), canvas)
         self._timer.start()
 
     def _draw_some(self) -> None:
@@ -106,7 +106,9 @@ class Canvas(QWidget):
             self._background = self._agg.copy_from_bbox(figure.bbox)
         else:
             self._agg.restore_region(self._background)
-        self._shown = True
+        self._shown = not self.plot.is_behind
+        if not self._shown:
+            self._easel.queue(self, urgent=False)
         self.plot.seek(self.position)
         renderer = self._agg.get_renderer()
         for artist in self.plot.moving():

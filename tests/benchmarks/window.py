@@ -1,14 +1,18 @@
 """The real window, which needs a display: frames a second, delays and freezes."""
 
+import sys
 import tempfile
 import time
 from contextlib import contextmanager
+from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
+from core.examples import first_lab
 from core.notation import duration
 from gui.application import create_application
 from gui.preferences import Preferences
@@ -79,39 +83,87 @@ def longest_freeze(window, action):
         run_for(0.02)
         QTimer.singleShot(0, action)
         run_for(0.02)
+        wait_until(lambda: not (window.files.errand.is_busy or window.exporter.is_busy))
         wait_until(lambda: window.tabs.current.is_settled)
         run_for(0.02)
     return max(np.diff(beats))
+
+
+def first_basins(tab):
+    """From a change of setting until the map shows its first picture."""
+    delays = []
+    for theta in (6, 7, 8, 9, 5):
+        began = time.perf_counter()
+        tab.methods.cards[0].forms[0].edited.emit("theta", theta)
+        wait_until(lambda: tab.worker.is_current and tab.maps[0].is_up_to_date)
+        delays.append(time.perf_counter() - began)
+        settle(tab)
+    report("The first picture of a basin map", duration(max(delays)), target="150 ms")
+
+
+def usual_actions(window):
+    tabs = window.tabs
+    for index in (3, 2, 1):
+        yield f"opening {tabs.tabText(index)}", partial(tabs.setCurrentIndex, index)
+    tab = settle(window)
+    yield "zooming", lambda: tab.editor.look(tab.editor.view.zoomed(0.7, (0, 0)))
+    yield "resizing", lambda: window.resize(window.size() * 0.97)
+    for key in ("inspector", "theory", "sweep"):
+        yield f"opening the {key}", partial(tab.open_depth, key)
+    yield "exporting a plot", partial(tab.exporter.copy_plot, tab.map)
+    yield "opening a lab", partial(window.files.open, "paper-filter")
+    for code in ("es", "en"):
+        yield "switching language", partial(window.set_language, code)
+
+
+def large_actions(window, folder):
+    tabs, tab = window.tabs, settle(window)
+    experiment = tab.editor.experiment
+    endless = experiment.runs[5].changed(
+        settings=experiment.runs[5].settings | {"max_iterations": 3 * 10**6, "gradient_tol": 0}
+    )
+    yield "3 million LMS steps", partial(tab.editor.edit, experiment.with_run(5, endless))
+    yield "zooming on them", lambda: tab.editor.look(tab.editor.view.zoomed(0.1, (-0.05, -0.1)))
+    yield "60 runs", partial(tab.editor.edit, replace(experiment, runs=experiment.runs * 10))
+    yield "switching language with them", partial(window.set_language, "en")
+    window.document.open(first_lab(), None)
+    tabs.setCurrentIndex(2)
+    yield "a million starts", partial(settle(window).starts.change, count=2**20)
+    rows = np.random.default_rng(0).normal(size=(100_000, 20))
+    rows[:, -1] = np.sin(rows[:, :3].sum(axis=1))
+    np.savetxt(folder / "large.csv", rows, "%.6f", ",")
+    tabs.setCurrentIndex(3)
+    settle(window)
+    yield "reading and training on 100 000 × 20", partial(tabs.take_table, folder / "large.csv")
+
+
+def freezes(window, actions, name):
+    found = {what: longest_freeze(window, action) for what, action in actions}
+    worst = max(found, key=found.get)
+    report(
+        f"Longest freeze in {len(found)} {name} actions ({worst})",
+        duration(found[worst]),
+        target="100 ms",
+    )
+    print({what: duration(seconds) for what, seconds in found.items()}, file=sys.stderr)
 
 
 def measure():
     create_application()
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Preferences(Path(folder)))
-        window.resize(window.screen().size())
-        window.show()
+        window.show_first()
         window.start()
-        single = settle(window)
-        playback(single, "filter")
-        dragging(single, "six methods on the filter", 0, (-1.7, 0.6))
-        tabs = window.tabs
-        actions = {
-            f"opening {tabs.tabText(i)}": lambda i=i: tabs.setCurrentIndex(i)
-            for i in reversed(range(tabs.count()))
-        }
-        freezes = {name: longest_freeze(window, action) for name, action in actions.items()}
-        tabs.setCurrentIndex(1)
-        multi = settle(window)
-        playback(multi, "route 3 included")
-        dragging(multi, "route 3", 2, (6, 13))
-        turning(multi)
-        for name, action in {
-            "zooming": lambda: multi.editor.look(multi.editor.view.zoomed(0.7, (0, 0))),
-            "resizing": lambda: window.resize(window.size() * 0.97),
-            "opening a lab": lambda: window.files.open("paper-filter"),
-            "switching language": lambda: window.set_language("es"),
-        }.items():
-            freezes[name] = longest_freeze(window, action)
-        for name, seconds in freezes.items():
-            report(f"Longest freeze, {name}", duration(seconds), target="100 ms")
+        settle(window)
+        freezes(window, usual_actions(window), "usual")
+        freezes(window, large_actions(window, Path(folder)), "large")
+        window.document.open(first_lab(), None)
+        playback(settle(window), "filter")
+        dragging(settle(window), "six methods on the filter", 0, (-1.7, 0.6))
+        window.tabs.setCurrentIndex(1)
+        playback(settle(window), "route 3 included")
+        dragging(settle(window), "route 3", 2, (6, 13))
+        turning(settle(window))
+        window.tabs.setCurrentIndex(2)
+        first_basins(settle(window))
         window.shut_down()
