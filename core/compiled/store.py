@@ -4,10 +4,12 @@ Numba's own cache would do, but reading it imports and starts the whole compiler
 than everything else in a launch. Object files need only llvmlite's loader.
 """
 
+import errno
 import hashlib
 import os
 import platform
 import re
+import sys
 import threading
 from collections.abc import Iterable
 from concurrent.futures import Future
@@ -19,6 +21,7 @@ from typing import Any
 import platformdirs
 
 from core import RESOURCES
+from core.compiled.linking import bind_imports
 from core.files import replacing
 from core.processes import helper_pool
 
@@ -60,12 +63,16 @@ def load(name: str) -> int:
         code = path.read_bytes() if path.exists() else build(name)
     with _lock:
         if not _loader().get_function_address(name):
+            bind_imports(name, code, _llvm())
             _loader().add_object_file(_llvm().ObjectFileRef.from_data(code))
             _loader().finalize_object()
         return int(_loader().get_function_address(name))
 
 
 def build(name: str) -> bytes:
+    if getattr(sys, "frozen", False):
+        # A bundle has no compiler, so it was not copied whole.
+        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(_path(name)))
     from core.compiled.compiler import compile_kernel
 
     level = processor_level()
@@ -102,7 +109,7 @@ def _path(name: str) -> Path:
 
 @cache
 def _folder() -> Path:
-    if PREBUILT.is_dir():
+    if PREBUILT.is_dir() or getattr(sys, "frozen", False):
         return PREBUILT
     # All of them together, since a kernel holds copies of helpers and constants from other files.
     stamp = hashlib.sha256(f"{platform.system()} {_llvm().llvm_version_info}".encode())
