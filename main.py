@@ -1,14 +1,16 @@
 """Ladera. With no arguments or a lab file it opens the window; a command runs without one."""
 
+import io
 import multiprocessing
 import os
 import sys
 from pathlib import Path
 
-COMMANDS = ("run", "labs", "table")
+COMMANDS = ("run", "labs", "table", "predict", "self-test")
 
 
 def main() -> int:
+    _prepare_streams()
     multiprocessing.freeze_support()
     # Installed, this folder is the package `ladera`, and `core` and `gui` are found inside it.
     sys.path.insert(0, str(Path(__file__).resolve().parent))
@@ -16,12 +18,37 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_lab(arguments[0])):
+        _load_before_threads()
         from gui.application import open_window
 
         return open_window(arguments[0] if arguments else None)
+    if arguments[0] == "self-test":
+        _load_before_threads()
+        from gui.self_test import main as self_test
+
+        return self_test(arguments[1:])
     from core.cli import main as run_command
 
     return run_command(arguments)
+
+
+def _prepare_streams() -> None:
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:
+            # A windowed executable has none. This one stays open until the process ends.
+            stream = Path(os.devnull).open("w")  # noqa: SIM115
+            setattr(sys, name, stream)
+        if isinstance(stream, io.TextIOWrapper):
+            # Redirected on Windows, a stream would take a code page that has no Greek.
+            stream.reconfigure(encoding="utf-8", errors="replace")
+
+
+def _load_before_threads() -> None:
+    if sys.platform == "win32":
+        # This library asks for the GIL while Windows holds its loader lock. Imported by a worker,
+        # it deadlocks with the window's thread, which may hold the GIL and be loading another.
+        import matplotlib.ft2font  # noqa: F401
 
 
 def _is_lab(argument: str) -> bool:
