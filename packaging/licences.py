@@ -76,7 +76,7 @@ def _of_conda(libraries: list[Path]) -> Texts:
         package = json.loads(record.read_bytes())
         if {Path(sys.base_prefix, file) for file in package["files"]}.intersection(libraries):
             for text in Path(package["extracted_package_dir"], "info", "licenses").rglob("*"):
-                if text.is_file():
+                if text.is_file() and text.suffix.lower() not in (".docx", ".rtf"):
                     yield f"system/{package['name']}-{text.name}", text
 
 

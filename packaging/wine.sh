@@ -5,7 +5,7 @@ set -eu
 cd "$(dirname "$0")/.."
 
 if [ -z "${LADERA_XVFB:-}" ]; then
-    packaging/apt-install.sh wine wine64 xvfb xauth fonts-dejavu-core fonts-liberation \
+    packaging/apt-install.sh wine wine64 xvfb xauth fonts-dejavu-core \
         binutils-mingw-w64-x86-64
     LADERA_XVFB=1 exec xvfb-run --auto-servernum --server-args="-screen 0 1600x900x24 -noreset" \
         packaging/wine.sh "$@"
