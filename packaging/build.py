@@ -4,6 +4,7 @@ uv run --isolated --no-dev --group bundle packaging/build.py
 """
 
 import argparse
+import os
 import platform
 import shutil
 import sys
@@ -36,6 +37,9 @@ def main() -> None:
     shutil.copytree(ROOT / "resources", data / "resources")
     write_kernels(data / "resources" / "kernels")
     write_font_cache(data / "font-cache")
+    if SYSTEM != "windows":
+        # Modules load sooner uncompressed. Windows has no room for that, with two executables.
+        os.environ["PYINSTALLER_ZLIB_COMPRESSION_LEVEL"] = "0"
     spec = ROOT / "packaging" / "ladera.spec"
     folders = [f"--workpath={WORK}", f"--distpath={DIST}"]
     PyInstaller.__main__.run([str(spec), *folders, "--log-level=WARN", "--", str(data)])

@@ -1,0 +1,130 @@
+"""Launch time, size and memory of the Linux bundle, beside nndesigndemos from PyPI.
+
+    packaging/linux.sh --no-archive && uv run tests/benchmarks/launch.py
+
+Both programs are timed from outside, by watching a virtual screen, and start with an empty home.
+"""
+
+import argparse
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+ROOT = Path(__file__).resolve().parents[2]
+WIDTH, HEIGHT = 1600, 900
+REST_SECONDS, PATIENCE_SECONDS = 3, 60
+
+# Rows of blue, green, red and padding.
+Screen = NDArray[np.uint8]
+Milestones = dict[str, Callable[[Screen], bool]]
+
+
+def _contour_map(screen: Screen, step: int) -> NDArray[np.int16]:
+    middle = screen[HEIGHT // 5 : HEIGHT * 2 // 3 : step, WIDTH // 4 : WIDTH // 2 : step, :3]
+    return np.moveaxis(middle.astype(np.int16), 2, 0)
+
+
+def shows_surface(screen: Screen) -> bool:
+    blue, _, red = _contour_map(screen, 8)
+    return bool(np.mean(blue - red > 30) > 0.05)
+
+
+def shows_path(screen: Screen) -> bool:
+    """The first and the sixth run are orange, which the surface never is."""
+    blue, _, red = _contour_map(screen, 2)
+    return shows_surface(screen) and bool(np.sum(red - blue > 150) > 20)
+
+
+def shows_menu(screen: Screen) -> bool:
+    return len(np.unique(screen[::16, ::16, 1])) > 10
+
+
+@contextmanager
+def running(command: list[str], **options: object) -> Iterator[subprocess.Popen[bytes]]:
+    with subprocess.Popen(command, stderr=subprocess.DEVNULL, **options) as process:
+        try:
+            yield process
+        finally:
+            process.terminate()
+
+
+def launch(command: list[str], milestones: Milestones) -> dict[str, float]:
+    with tempfile.TemporaryDirectory() as folder:
+        server = ["Xvfb", "-displayfd", "1", "-fbdir", folder, "-screen", "0"]
+        with running([*server, f"{WIDTH}x{HEIGHT}x24"], stdout=subprocess.PIPE) as xvfb:
+            display = f":{int(xvfb.stdout.readline())}"
+            memory = np.memmap(Path(folder, "Xvfb_screen0"), mode="r")
+            screen = memory[-WIDTH * HEIGHT * 4 :].reshape(HEIGHT, WIDTH, 4)
+            home = Path(folder, "home")
+            home.mkdir()
+            settings = {"HOME": str(home), "TMPDIR": folder, "DISPLAY": display, "LANG": "C.UTF-8"}
+            began, figures = time.perf_counter(), {}
+            with running(command, env=settings | {"PATH": os.defpath}, cwd=home) as program:
+                for name, reached in milestones.items():
+                    while not reached(screen):
+                        late = time.perf_counter() - began > PATIENCE_SECONDS
+                        if late or program.poll() is not None:
+                            sys.exit(f"{command[0]} never showed its {name}")
+                        time.sleep(0.01)
+                    figures[f"{name}, s"] = time.perf_counter() - began
+                time.sleep(REST_SECONDS)
+                return figures | {"memory at rest, MB": resident_megabytes(program.pid)}
+
+
+def resident_megabytes(pid: int) -> float:
+    """Of a process and its helpers."""
+    own = int(Path(f"/proc/{pid}/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
+    lists = Path(f"/proc/{pid}/task").glob("*/children")
+    return own + sum(resident_megabytes(int(n)) for file in lists for n in file.read_text().split())
+
+
+def megabytes(folder: Path) -> float:
+    return sum(path.lstat().st_size for path in folder.rglob("*") if path.is_file()) / 1e6
+
+
+def install_peer(folder: Path) -> list[str]:
+    if not folder.exists():
+        subprocess.run(["uv", "venv", "-q", "--python", sys.executable, folder], check=True)
+    install = ["uv", "pip", "install", "-q", "--compile-bytecode", "--python", folder]
+    subprocess.run([*install, "nndesigndemos==1.3.0"], check=True)
+    return [str(folder / "bin" / "python"), "-c", "import nndesigndemos; nndesigndemos.nndtoc()"]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("--bundle", type=Path, default=ROOT / "dist" / "linux" / "Ladera")
+    parser.add_argument("--repeats", type=int, default=7)
+    options = parser.parse_args()
+    bundle, peer = options.bundle.resolve(), ROOT / "build" / "peer"
+    programs: dict[str, tuple[Path, list[str], Milestones]] = {
+        "Ladera": (
+            bundle,
+            [str(bundle / "ladera")],
+            {"surface": shows_surface, "path": shows_path},
+        ),
+        "nndesigndemos": (peer, install_peer(peer), {"menu": shows_menu}),
+    }
+    # In turns, so that both meet the same load. The first round only fills the disk cache.
+    rounds = [
+        {name: launch(command, milestones) for name, (_, command, milestones) in programs.items()}
+        for _ in range(options.repeats + 1)
+    ][1:]
+    for name, (folder, _, _) in programs.items():
+        print(f"{name}: {megabytes(folder):.0f} MB on disk")
+        for figure in rounds[0][name]:
+            values = [each[name][figure] for each in rounds]
+            spread = f"{min(values):.2f} to {max(values):.2f}"
+            print(f"  {figure:20} median {statistics.median(values):.2f} ({spread})")
+
+
+if __name__ == "__main__":
+    main()
