@@ -10,3 +10,4 @@ packaging/apt-install.sh binutils libdbus-1-3 libegl1 libfontconfig1 libgl1 libx
     libglib2.0-bin
 uv run --locked --isolated --no-dev --group bundle packaging/build.py "$@"
 packaging/self-test.sh dist/linux/Ladera dist/linux/self-test.png
+[ "$(uname -m)" != x86_64 ] || packaging/old-processor.sh dist/linux/Ladera

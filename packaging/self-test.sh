@@ -30,8 +30,8 @@ ladera() (
     shift
     cd "$folder"
     # shellcheck disable=SC2086
-    timeout 600 $unprivileged env -i PATH=/nonexistent HOME="$home" DISPLAY="$DISPLAY" \
-        XAUTHORITY="$room/Xauthority" "$folder/Ladera/ladera" "$@"
+    timeout 600 $unprivileged env -i PATH=/nonexistent HOME="$home" LANG=C.UTF-8 \
+        DISPLAY="$DISPLAY" XAUTHORITY="$room/Xauthority" "$folder/Ladera/ladera" "$@"
 )
 
 ladera "$folder" self-test >"$room/second.log" 2>&1 &
@@ -40,9 +40,4 @@ status=0
 ladera "$room/home" self-test --screenshot "$room/home/window.png" || status=1
 wait "$second" || { status=1; echo "With an unwritable home:"; cat "$room/second.log"; }
 [ ! -f "$room/home/window.png" ] || cp "$room/home/window.png" "$screenshot"
-
-# The self-test took the best kernels for this processor; old machines take the baseline ones.
-if [ "$(uname -m)" = x86_64 ]; then
-    LADERA_CPU=x86-64 "$folder/Ladera/ladera" run paper-network >/dev/null || status=1
-fi
 exit "$status"
