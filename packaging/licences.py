@@ -42,7 +42,7 @@ def _locked_packages() -> Iterator[metadata.Distribution]:
     needs = {entry["name"]: entry.get("dependencies", []) for entry in lock["package"]}
     names = ["ladera"]
     for name in names:
-        names += [need["name"] for need in needs[name] if need["name"] not in names]
+        names += {need["name"] for need in needs[name]}.difference(names)
     # PyInstaller supplies the executables' start-up code.
     for name in [*names[1:], "pyinstaller"]:
         # What is locked only for another system is not installed here.
