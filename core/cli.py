@@ -1,7 +1,7 @@
 """The commands that need no display."""
 
 import argparse
-import io
+import os
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -77,12 +77,13 @@ def _parser() -> argparse.ArgumentParser:
 
 def main(arguments: Sequence[str]) -> int:
     set_language(system_language())
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
     try:
         options = _parser().parse_args(arguments)
         options.action(options)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # Whoever was reading has stopped. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     except InputError as error:
         print(" ".join(str(error).splitlines()), file=sys.stderr)
         return 2

@@ -26,7 +26,8 @@ def create_application() -> QApplication:
 def configure(application: QApplication) -> None:
     apply_theme(application)
     # A worker needs the GIL for a moment between compiled slices; by default it would wait 5 ms.
-    sys.setswitchinterval(0.0005)
+    # Windows waits in whole milliseconds, so anything shorter would spin there.
+    sys.setswitchinterval(0.001)
     # Left alone, the collector runs on any thread, and could destroy Qt objects from a worker.
     gc.disable()
     collector = QTimer(application, interval=500)

@@ -18,6 +18,7 @@ from PySide6.QtGui import QImage
 from core import VERSION, i18n, labfile
 from core.compiled import store
 from core.data.model import load_model
+from core.examples import first_lab
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, SUMMARY, Plan, plan_folder
 from core.export.hand_in import plan_hand_in
@@ -126,6 +127,7 @@ class SelfTest:
         """From a spreadsheet, through the window, to a saved network that predicts."""
         rows = [(k / 10, (k / 10) ** 2) for k in range(-30, 31)]
         _write_spreadsheet(self.folder / "Año.ods", rows)
+        self.window.document.open(first_lab(), None)
         self.window.tabs.take_table(self.folder / "Año.ods")
         lab = Lab(experiments=(self.settled_tab().editor.experiment,))
         plan = plan_hand_in(self.folder / "hand-in", Workbook(lab), Dialect())
@@ -216,6 +218,9 @@ def main(arguments: Sequence[str]) -> int:
             else:
                 passed, outcome = passed + 1, tr("ok")
             print(f"{time.perf_counter() - began:6.2f} s  {name}: {outcome}", flush=True)
+            # Without a first plot, every other check would only wait out its time.
+            if not passed:
+                break
         test.window.shut_down()
         test.window.close()
     print(tr("{passed} passed, {failed} failed", passed=passed, failed=failed))

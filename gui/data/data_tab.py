@@ -126,7 +126,9 @@ class DataTab(RunsTab):
         """The same file, read again, keeps its columns and network if they still fit."""
         fresh, old = {"kind": "network"} | keys, self.problem.source
         is_same = any(key in keys and keys[key] == old.get(key) for key in ("table", "table_text"))
-        if not self.editor.is_locked("problem"):
+        if self.editor.is_locked("problem"):
+            self.editor.refuse(tr("This lab's problem is locked. Start a new lab to use a table."))
+        else:
             self.opener.open(fresh, self.editor.seed, self._use, old if is_same else None)
         return True
 
