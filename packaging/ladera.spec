@@ -26,6 +26,8 @@ analysis = Analysis(
     hooksconfig={"matplotlib": {"backends": ["Agg", "SVG", "PDF"]}},
     runtime_hooks=[str(HERE / "startup" / f"{name}.py") for name in STARTUP],
     excludes=UNUSED_MODULES,
+    # Without docstrings, Matplotlib does not spend the launch formatting them.
+    optimize=2,
 )
 if sys.platform == "linux":
     analysis.exclude_system_libraries(LINUX_LIBRARIES)
@@ -41,7 +43,8 @@ modules = PYZ(analysis.pure)
 
 
 def program(name: str, **options: object) -> EXE:
-    return EXE(modules, scripts, name=name, exclude_binaries=True, upx=False, **options)
+    flags = [("O", None, "OPTION")] * 2
+    return EXE(modules, scripts, flags, name=name, exclude_binaries=True, upx=False, **options)
 
 
 if sys.platform == "win32":

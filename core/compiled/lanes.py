@@ -55,23 +55,28 @@ def lane_matrix(rows: int, columns: int) -> LaneMatrix:
 _ROUNDER = 1.5 * 2.0**52 + 1023
 _LOG2_E = 1 / math.log(2)
 _LN2_HIGH, _LN2_LOW = 0.6931471803691238, 1.9082149292705877e-10
-_TAYLOR = tuple(1 / math.factorial(power) for power in range(14))
+# Of (eʳ − 1 − r) / r² for |r| ≤ ½ ln 2: Taylor's, with the terms past r⁹ folded in by Chebyshev
+# economisation.
+_SERIES = (
+    0.5000000000000001, 0.1666666666666667, 0.04166666666662416, 0.008333333333326141,
+    0.0013888888917198588, 0.00019841269874802173, 2.4801521319879713e-05, 2.7557255423879875e-06,
+    2.7620076916090204e-07, 2.5105207064628328e-08,
+)  # fmt: skip
 
 
 @helper
 def _exp_parts(x: Lanes) -> tuple[Lanes, Lanes]:
     """2ᵏ and eʳ − 1, where x = k ln 2 + r. x is clamped to ±700; NaN passes through."""
-    x = if_less(x, -700.0, -700.0, if_less(700.0, x, 700.0, x))
+    x = maximum(if_less(700.0, x, 700.0, x), -700.0)
     rounded = multiply_add(x, _LOG2_E, _ROUNDER)
     k = rounded - _ROUNDER
     r = multiply_add(k, -_LN2_LOW, multiply_add(k, -_LN2_HIGH, x))
     # Estrin's scheme: the chain of dependent operations is a third as long as Horner's.
-    c, r2 = _TAYLOR, r * r
+    c, r2 = _SERIES, r * r
     r4 = r2 * r2
-    low = multiply_add(multiply_add(r, c[5], c[4]), r2, multiply_add(r, c[3], c[2]))
-    middle = multiply_add(multiply_add(r, c[9], c[8]), r2, multiply_add(r, c[7], c[6]))
-    high = multiply_add(multiply_add(r, c[13], c[12]), r2, multiply_add(r, c[11], c[10]))
-    tail = multiply_add(multiply_add(high, r4, middle), r4, low)
+    low = multiply_add(multiply_add(r, c[3], c[2]), r2, multiply_add(r, c[1], c[0]))
+    middle = multiply_add(multiply_add(r, c[7], c[6]), r2, multiply_add(r, c[5], c[4]))
+    tail = multiply_add(multiply_add(multiply_add(r, c[9], c[8]), r4, middle), r4, low)
     return low_bits_as_exponent(rounded), multiply_add(tail, r2, r)
 
 

@@ -115,7 +115,8 @@ class Basins(MapPlot[Picture]):
         survey, starts = self.survey, self.survey.spec.starts
         done = survey.outcome_of >= 0
         if starts.sampling == "grid" and starts.side > 1:
-            every = 1 if self.for_page else -(-starts.side // 640)
+            # Coarser while it runs, when drawing has to share the cores.
+            every = 1 if self.for_page else -(-starts.side // (320 if survey.running else 640))
             cells = np.arange(len(done)).reshape(-1, starts.side)[::every, ::every]
             # While it runs, a coarser neighbour stands in for each pending cell.
             chosen = cells.ravel()[stand_ins(done[cells])] if survey.running else cells
