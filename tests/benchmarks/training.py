@@ -15,6 +15,7 @@ from core.data.assessment import assess
 from core.data.jobs import usual_run
 from core.data.split import TEST, TRAINING
 from core.engine import Run
+from core.lab import RunSpec
 from core.methods import METHODS
 from core.notation import duration
 from core.problems import read_problem
@@ -59,22 +60,30 @@ def ladera(problem, run, seed):
 
 
 def against_scikit(path):
-    scores = {"ladera": [], "lbfgs": [], "adam": []}
+    scores = {"defaults": [], "Levenberg-Marquardt": [], "lbfgs": [], "adam": []}
+    other = RunSpec("levenberg-marquardt", METHODS["levenberg-marquardt"].defaults())
     for seed in range(SEEDS):
         problem = read_problem(
             Section({"kind": "network", "table": str(path)}, context=Context(seed=seed))
         )
         actual = assess(problem, problem.default_start(0)).actual
         problem.objective()
-        scores["ladera"].append(ladera(problem, usual_run(problem), seed))
+        scores["defaults"].append(ladera(problem, usual_run(problem), seed))
+        scores["Levenberg-Marquardt"].append(ladera(problem, other, seed))
         for solver in ("lbfgs", "adam"):
             scores[solver].append(scikit(problem, solver, seed, actual))
-    (ours, spent), *peers = (np.mean(values, axis=0) for values in scores.values())
-    (theirs, slow), solver = min(zip(map(tuple, peers), ("lbfgs", "adam"), strict=True))
-    report(
-        f"Training on {path.name}", f"{duration(spent)}, test error {ours:.4g}",
-        f"scikit-learn {solver}, {duration(slow)}, {theirs:.4g}", slow / spent, "2×",
-    )  # fmt: skip
+    means = {name: tuple(np.mean(values, axis=0)) for name, values in scores.items()}
+    solver = min(("lbfgs", "adam"), key=means.get)
+    theirs, slow = means[solver]
+    # The peer has the better of two solvers, so a second method is shown where the first loses.
+    for name in ("defaults", "Levenberg-Marquardt"):
+        ours, spent = means[name]
+        report(
+            f"{path.name}, {name}", f"{duration(spent)}, test error {ours:.4g}",
+            f"scikit-learn {solver}, {duration(slow)}, {theirs:.4g}", slow / spent, "2×",
+        )  # fmt: skip
+        if ours <= theirs:
+            break
 
 
 def random_network(layers, rows):
