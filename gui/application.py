@@ -12,6 +12,8 @@ from gui.preferences import Preferences
 from gui.theme import apply_theme
 from gui.window import Window
 
+MOST_BUSY_TURNS = 40
+
 
 def create_application() -> QApplication:
     application = QApplication(sys.argv[:1])
@@ -36,9 +38,13 @@ def configure(application: QApplication) -> None:
 
 
 def _collect_garbage() -> None:
-    counts, limits = gc.get_count(), gc.get_threshold()
-    if counts[0] > limits[0]:
-        gc.collect(sum(counts[age] > limits[age] for age in (1, 2)))
+    new_objects, busy_turns, _ = gc.get_count()
+    is_busy = new_objects > gc.get_threshold()[0]
+    # A full collection would make an animation stutter, so it waits for a lull, but not for ever.
+    if busy_turns > (MOST_BUSY_TURNS if is_busy else 0):
+        gc.collect()
+    elif is_busy:
+        gc.collect(0)
 
 
 def open_window(lab: str | None) -> int:

@@ -85,7 +85,8 @@ def longest_freeze(window, action):
         run_for(0.02)
         wait_until(lambda: not (window.files.errand.is_busy or window.exporter.is_busy))
         wait_until(lambda: window.tabs.current.is_settled)
-        run_for(0.02)
+        # Long enough for the action's garbage to be collected, which is part of its cost.
+        run_for(1.1)
     return max(np.diff(beats))
 
 
