@@ -1,11 +1,8 @@
 """Launch time, size and memory of the Linux bundle, beside nndesigndemos from PyPI.
 
-    packaging/linux.sh --no-archive && uv run tests/benchmarks/launch.py
-
 Both programs are timed from outside, by watching a virtual screen, and start with an empty home.
 """
 
-import argparse
 import os
 import statistics
 import subprocess
@@ -19,9 +16,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from core.notation import duration
+from tests.benchmarks.timing import compare, report
+
 ROOT = Path(__file__).resolve().parents[2]
 WIDTH, HEIGHT = 1600, 900
-REST_SECONDS, PATIENCE_SECONDS = 3, 60
+REPEATS, REST_SECONDS, PATIENCE_SECONDS = 7, 3, 60
 
 # Rows of blue, green, red and padding.
 Screen = NDArray[np.uint8]
@@ -75,9 +75,9 @@ def launch(command: list[str], milestones: Milestones) -> dict[str, float]:
                         if late or program.poll() is not None:
                             sys.exit(f"{command[0]} never showed its {name}")
                         time.sleep(0.01)
-                    figures[f"{name}, s"] = time.perf_counter() - began
+                    figures[name] = time.perf_counter() - began
                 time.sleep(REST_SECONDS)
-                return figures | {"memory at rest, MB": resident_megabytes(program.pid)}
+                return figures | {"memory": resident_megabytes(program.pid)}
 
 
 def resident_megabytes(pid: int) -> float:
@@ -99,32 +99,24 @@ def install_peer(folder: Path) -> list[str]:
     return [str(folder / "bin" / "python"), "-c", "import nndesigndemos; nndesigndemos.nndtoc()"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--bundle", type=Path, default=ROOT / "dist" / "linux" / "Ladera")
-    parser.add_argument("--repeats", type=int, default=7)
-    options = parser.parse_args()
-    bundle, peer = options.bundle.resolve(), ROOT / "build" / "peer"
-    programs: dict[str, tuple[Path, list[str], Milestones]] = {
-        "Ladera": (
-            bundle,
-            [str(bundle / "ladera")],
-            {"surface": shows_surface, "path": shows_path},
-        ),
-        "nndesigndemos": (peer, install_peer(peer), {"menu": shows_menu}),
-    }
+def measure() -> None:
+    bundle, peer = ROOT / "dist" / "linux" / "Ladera", ROOT / "build" / "peer"
+    if not bundle.exists():
+        sys.exit("To time the launch, first run packaging/linux.sh --no-archive")
+    programs = (
+        ([str(bundle / "ladera")], {"surface": shows_surface, "path": shows_path}),
+        (install_peer(peer), {"menu": shows_menu}),
+    )
     # In turns, so that both meet the same load. The first round only fills the disk cache.
-    rounds = [
-        {name: launch(command, milestones) for name, (_, command, milestones) in programs.items()}
-        for _ in range(options.repeats + 1)
-    ][1:]
-    for name, (folder, _, _) in programs.items():
-        print(f"{name}: {megabytes(folder):.0f} MB on disk")
-        for figure in rounds[0][name]:
-            values = [each[name][figure] for each in rounds]
-            spread = f"{min(values):.2f} to {max(values):.2f}"
-            print(f"  {figure:20} median {statistics.median(values):.2f} ({spread})")
-
-
-if __name__ == "__main__":
-    main()
+    rounds = [[launch(*program) for program in programs] for _ in range(REPEATS + 1)][1:]
+    ours, theirs = (
+        {name: statistics.median(each[name] for each in launches) for name in launches[0]}
+        for launches in zip(*rounds, strict=True)
+    )
+    compare("Launch, to the surface", ours["surface"], "nndesigndemos' menu", theirs["menu"], "2×")
+    report("Launch, to the first path", duration(ours["path"]), target="2 s")
+    for work, own, other, target in (
+        ("Memory at rest", ours["memory"], theirs["memory"], 300),
+        ("On disk", megabytes(bundle), megabytes(peer), 400),
+    ):
+        report(work, f"{own:.0f} MB", f"nndesigndemos, {other:.0f} MB", target=f"{target} MB")

@@ -128,7 +128,7 @@ class Monkey:
         ]  # fmt: skip
 
     def place(self, widget):
-        return QPoint(self.random.randrange(widget.width()), self.random.randrange(widget.height()))
+        return QPoint(*(self.random.randint(0, side) for side in widget.size().toTuple()))
 
     def choose_from(self, menu):
         menu.aboutToShow.emit()

@@ -125,7 +125,7 @@ def test_handing_in_writes_the_report_the_logs_and_the_lab(window, user, tmp_pat
     user.files.append(tmp_path / "out")
     window.hand_in()
     wait_until(lambda: not window.exporter.is_busy)
-    names = {path.name for path in (tmp_path / "out").rglob("*.*")}
+    names = {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()}
     assert names == {"report.pdf", "lab.ladera", "summary.csv", "steepest-descent.csv"}
     lab = labfile.load(tmp_path / "out" / "Ana - 1. Find the largest stable rate" / "lab.ladera")
     assert (lab.author, lab.notes) == ("Ana", "0.93")

@@ -101,7 +101,8 @@ def test_the_surface_can_be_over_two_weights(tab):
 def test_the_single_layer_tab_takes_recorded_signals(single, user, tmp_path):
     v = 300 * np.random.default_rng(0).normal(size=500)
     path = tmp_path / "signals.txt"
-    path.write_text(as_text(zip(v, 0.4 * v + np.sin(np.arange(500) / 9), strict=True)))
+    measured = 0.4 * v + np.sin(np.arange(500) / 9)
+    path.write_text(as_text(zip(v, measured, strict=True)))
     user.files += [path, tmp_path / "restored"]
     pick(single.problem.kind, "recorded")
     for result in results(single):
@@ -109,7 +110,11 @@ def test_the_single_layer_tab_takes_recorded_signals(single, user, tmp_path):
     trigger(single.logs.menu(), "Signals")
     wait_until(lambda: not single.exporter.is_busy)
     restored = np.loadtxt(tmp_path / "restored.csv", delimiter=",", skiprows=1)[:, 2]
-    assert restored[450:] == pytest.approx(np.sin(np.arange(450, 500) / 9), abs=0.6)
+    rate, w, errors = single.editor.experiment.runs[5].settings["rate"], np.zeros(2), []
+    for z, o in zip(np.column_stack([v, np.r_[0, v[:-1]]]), measured, strict=True):
+        errors.append(o - w @ z)
+        w += 2 * rate * errors[-1] * z
+    assert restored == pytest.approx(errors)
     type_in(single.problem.settings.form.editors["taps"], "32")
     assert not any(result.failed for result in results(single))
 
