@@ -43,7 +43,7 @@ def safe_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
     used = {name.casefold() for name in taken}
     result = []
     for name in names:
-        stem = re.sub(r"[^\w .,()=+-]", "_", unicodedata.normalize("NFC", name))[:60].strip(". ")
+        stem = re.sub(r"[^\w .,'()=+-]", "_", unicodedata.normalize("NFC", name))[:60].strip(". ")
         if not stem or _RESERVED_ON_WINDOWS.fullmatch(stem):
             stem = f"_{stem}"
         candidate, copy = stem, 1

@@ -1,6 +1,5 @@
 """Uses the real window at random: uv run python -m tests.gui.monkey [ACTIONS [SEED]]"""
 
-import gc
 import os
 import random
 import sys
@@ -35,7 +34,7 @@ from core import labfile
 from core.examples import first_lab
 from gui.controls.spinner import Spinner
 from tests.core.data.test_training import as_text, leaves
-from tests.gui.driving import LEFT, NO_KEYS, drag, settle, type_in, wait_until
+from tests.gui.driving import LEFT, NO_KEYS, settle, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
 TEXTS = ["x^2+y^2", "log(x)+y", "sqrt(x*y)", "1/x", "x", "0", "abs(x)+abs(y)", "exp(exp(x))", "((",
@@ -180,7 +179,14 @@ class Monkey:
         QApplication.sendEvent(widget, event)
 
     def drag(self, widget):
-        drag(widget, self.place(widget), self.place(widget))
+        # The press may commit something typed elsewhere, and so rebuild the widget.
+        QTest.mousePress(widget, LEFT, pos=self.place(widget))
+        for _ in range(4):
+            if isValid(widget):
+                QTest.mouseMove(widget, self.place(widget))
+                pause(2)
+        target = widget if isValid(widget) else self.window
+        QTest.mouseRelease(target, LEFT, pos=self.place(target))
 
     def point_and_click(self, widget):
         QTest.mouseMove(widget, at := self.place(widget))
@@ -190,7 +196,8 @@ class Monkey:
 
 
 def megabytes():
-    gc.collect()
+    # At rest, once the window has collected its garbage.
+    pause(1500)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
