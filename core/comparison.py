@@ -52,7 +52,7 @@ def _point_columns(solution: Solution) -> dict[str, list[str]]:
 def _metric_columns(solution: Solution) -> dict[str, list[str]]:
     problem = solution.experiment.problem
     assert isinstance(problem, TableNetwork)
-    titles = dict(zip(PARTS, (tr("Training"), tr("Validation"), tr("Test")), strict=True))
+    titles = dict(zip(PARTS, (tr("training"), tr("validation"), tr("test")), strict=True))
     parts = [part for part, size in zip(PARTS, problem.part_sizes, strict=True) if size]
     # Targets in different units cannot share one error.
     names = [f"_{column.name}" for column in problem.target_columns[:4]]
@@ -74,10 +74,10 @@ def _metric_columns(solution: Solution) -> dict[str, list[str]]:
     columns = {tr("Kept"): kept} if any(kept) else {}
     if problem.classifies:
         return columns | {
-            f"{tr('Accuracy')} {titles[part].lower()}": column(part, "accuracy") for part in parts
+            f"{tr('Accuracy')} {titles[part]}": column(part, "accuracy") for part in parts
         }
-    columns |= {f"{tr('RMSE')} {titles[part].lower()}": column(part, "rmse") for part in parts}
-    return columns | {f"R² {titles[parts[-1]].lower()}": column(parts[-1], "r2")}
+    columns |= {f"{tr('RMSE')} {titles[part]}": column(part, "rmse") for part in parts}
+    return columns | {f"R² {titles[parts[-1]]}": column(parts[-1], "r2")}
 
 
 def _reported(run: RunSpec) -> str:

@@ -10,9 +10,15 @@ from PySide6.QtCore import QObject, QTimer
 
 MOST_BUSY_TURNS = 40
 
+# glibc keeps what each thread has freed in a heap of its own, hundreds of megabytes after an hour.
+_GLIBC = ctypes.CDLL(None) if sys.platform == "linux" else None
+_M_ARENA_MAX = -8
+
 
 def start_collecting(parent: QObject) -> None:
     gc.disable()
+    if _GLIBC:
+        _GLIBC.mallopt(_M_ARENA_MAX, 1)
     timer = QTimer(parent, interval=500)
     timer.timeout.connect(take_turn)
     timer.start()
@@ -24,12 +30,7 @@ def take_turn() -> None:
     # A full collection would make an animation stutter, so it waits for a lull, but not for ever.
     if busy_turns > (MOST_BUSY_TURNS if is_busy else 0):
         gc.collect()
-        _return_free_pages()
+        if _GLIBC:
+            threading.Thread(target=_GLIBC.malloc_trim, args=(0,)).start()
     elif is_busy:
         gc.collect(0)
-
-
-def _return_free_pages() -> None:
-    # glibc keeps what each thread has freed, which comes to hundreds of megabytes in an hour.
-    if sys.platform == "linux":
-        threading.Thread(target=ctypes.CDLL(None).malloc_trim, args=(0,)).start()

@@ -17,7 +17,7 @@ _EVERY_ROW = {"split": [1, 0, 0]}
 
 def _classes(points: Matrix, codes: Any, labels: tuple[str, ...]) -> list[Column]:
     inputs = [Column(f"x{k}", numbers=values.copy()) for k, values in enumerate(points.T, 1)]
-    return [*inputs, Column("class", codes=np.asarray(codes, np.int64), labels=labels)]
+    return [*inputs, Column("y", codes=np.asarray(codes, np.int64), labels=labels)]
 
 
 def _parity(bits: int) -> list[Column]:
