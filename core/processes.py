@@ -27,4 +27,7 @@ def end_pool(pool: ProcessPoolExecutor) -> None:
     # Python 3.14 offers this as terminate_workers.
     for process in list((pool._processes or {}).values()):
         process.terminate()
+    # While this end is open too, the pool would wait for ever for the rest of a half-sent result.
+    if results := pool._result_queue:
+        results._writer.close()  # type: ignore[attr-defined]
     pool.shutdown(cancel_futures=True)
