@@ -1,12 +1,14 @@
 """What must happen before the first plot, done behind a window that is already showing."""
 
 import threading
-from concurrent.futures import Future
+from concurrent.futures import CancelledError, Future
+from contextlib import suppress
 from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal, Slot
 
 from core.compiled import store
+from core.examples import first_lab
 from core.warmup import kernel_names
 
 
@@ -34,6 +36,10 @@ class Preparation(QObject):
             for build in self._builds:
                 build.add_done_callback(self._announce)
             import_module("core.figures")
+            # Framing the first map takes kernels, which the window's thread must not wait for.
+            with suppress(CancelledError):
+                if not self._closing:
+                    first_lab().experiments[0].shown_view(0)
         finally:
             # A failure here happens again on the window's thread, where it is reported.
             self.imported.emit()
@@ -48,6 +54,8 @@ class Preparation(QObject):
 
     def shut_down(self) -> None:
         self._closing = True
+        # Before, in case the thread is waiting for a kernel; after, in case it had yet to ask.
+        store.stop_building()
         if self._thread.is_alive():
             self._thread.join()
         store.stop_building()
