@@ -13,8 +13,8 @@ from core.warmup import kernel_names
 
 
 class Preparation(QObject):
-    # The plotting library is loaded, so the tabs can be built.
-    imported = Signal()
+    # The plotting library and the first map's kernels are loaded, so the tabs can be built.
+    ready = Signal()
     # Kernels compiled, and how many there are to compile.
     progressed = Signal(int, int)
     _built = Signal()
@@ -42,7 +42,7 @@ class Preparation(QObject):
                     first_lab().experiments[0].shown_view(0)
         finally:
             # A failure here happens again on the window's thread, where it is reported.
-            self.imported.emit()
+            self.ready.emit()
 
     def _announce(self, build: object) -> None:
         if not self._closing:

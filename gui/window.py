@@ -63,7 +63,7 @@ class Window(QMainWindow):
         self.exporter.busy_changed.connect(self._follow_export)
         self.status.cancelled.connect(self.exporter.cancel)
         self.preparation.progressed.connect(self.status.show_compiling)
-        self.preparation.imported.connect(self._build_tabs)
+        self.preparation.ready.connect(self._build_tabs)
         for editor in self.tabs.editors:
             editor.refused.connect(self.status.warn)
         self._describe_document()
