@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtCore import QEventLoop, QPoint, Qt, QTimer
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from core.examples import first_lab
@@ -18,13 +18,7 @@ from gui.application import create_application
 from gui.preferences import Preferences
 from gui.window import Window
 from tests.benchmarks.timing import report
-from tests.gui.driving import LEFT, settle, spot, wait_until
-
-
-def run_for(seconds):
-    loop = QEventLoop()
-    QTimer.singleShot(int(1000 * seconds), loop.quit)
-    loop.exec()
+from tests.gui.driving import LEFT, run_for, settle, spot, wait_until
 
 
 @contextmanager
@@ -58,7 +52,7 @@ def dragging(tab, name, run, towards):
             QTest.mouseMove(tab.map, start + (end - start) * step / 60)
             wait_until(lambda: tab.worker.is_current and tab.map.is_up_to_date)
         delays += [frames[-1] - began] if frames else []
-        run_for(0.008)
+        run_for(8)
     QTest.mouseRelease(tab.map, LEFT, pos=end)
     middle, slow = map(duration, np.percentile(delays, [50, 95]))
     report(f"A dragged start's path, {name}", f"{middle} (95%: {slow})", target="33 ms")
@@ -80,13 +74,13 @@ def longest_freeze(window, action):
     heartbeat = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
     with times_of(heartbeat.timeout) as beats:
         heartbeat.start()
-        run_for(0.02)
+        run_for(20)
         QTimer.singleShot(0, action)
-        run_for(0.02)
+        run_for(20)
         wait_until(lambda: not (window.files.errand.is_busy or window.exporter.is_busy))
         wait_until(lambda: window.tabs.current.is_settled)
         # Long enough for the action's garbage to be collected, which is part of its cost.
-        run_for(1.1)
+        run_for(1100)
     return max(np.diff(beats))
 
 

@@ -9,7 +9,7 @@ import traceback
 from pathlib import Path
 from unittest.mock import patch
 
-from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
@@ -34,7 +34,7 @@ from core import labfile
 from core.examples import first_lab
 from gui.controls.spinner import Spinner
 from tests.core.data.test_training import as_text, leaves
-from tests.gui.driving import LEFT, NO_KEYS, settle, type_in, wait_until
+from tests.gui.driving import LEFT, NO_KEYS, run_for, settle, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
 TEXTS = ["x^2+y^2", "log(x)+y", "sqrt(x*y)", "1/x", "x", "0", "abs(x)+abs(y)", "exp(exp(x))", "((",
@@ -43,9 +43,7 @@ KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Ke
 
 
 def pause(milliseconds):
-    loop = QEventLoop()
-    QTimer.singleShot(milliseconds, loop.quit)
-    loop.exec()
+    run_for(milliseconds)
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
