@@ -45,6 +45,11 @@ def tr(message: str, /, **values: object) -> str:
     return text.format(**values) if values else text
 
 
+def tr_count(one: str, many: str, number: float, /, **values: object) -> str:
+    """`tr` of the form that goes with a number. English and Spanish choose it alike."""
+    return tr(one if number == 1 else many, **values)
+
+
 def tr_lab(text: str) -> str:
     """A title or name from a lab: translated if it comes from a built-in lab, else unchanged."""
     return _catalogue(_language).get(("lab", text), text)

@@ -34,9 +34,11 @@ SOLID_TERRAIN = ("#4a82c3", "#6db4de", "#97dbe0", "#c9f0cd", "#fbf3b4", "#ffdfa8
 # By kind of outcome, in order of F. Minima are vivid; what is not a minimum is muted.
 _OUTCOME_COLOURS = {
     "minimum": ("#1f78c8", "#f08a1d", "#10a37f", "#d65fa0", "#7a5bd0", "#d9bf1c", "#3fbde8"),
+    "valley": ("#0f9aa8", "#c7682b", "#5f9e2f", "#b8478c"),
     "plateau": ("#a98bb5", "#93a396", "#b5a07c", "#7f9fae"),
     "saddle": ("#8c5a3c", "#5c6b2f", "#7d3f62"),
     "maximum": ("#4a4470",),
+    "outside": ("#d9cfe6",),
     "elsewhere": ("#c9b9a6",),
     "unfinished": ("#9aa4ad",),
     "diverged": ("#343b42",),

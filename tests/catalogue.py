@@ -23,6 +23,11 @@ def messages():
                 match node:
                     case ast.Call(ast.Name("tr" | "later"), [ast.Constant(text), *_]):
                         found.setdefault((None, text), package)
+                    case ast.Call(
+                        ast.Name("tr_count"), [ast.Constant(one), ast.Constant(many), *_]
+                    ):
+                        found.setdefault((None, one), package)
+                        found.setdefault((None, many), package)
     for path in labfile.builtin_labs().values():
         for text in _names(tomllib.loads(path.read_text("utf-8"))):
             found["lab", text] = "labs"
