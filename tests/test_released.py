@@ -1,0 +1,82 @@
+"""Files saved by Ladera 0.1.0 open whole, and mean what they meant.
+
+Everything in `released` was written by that version, and is never to be renewed. `meanings.json`
+has what it computed for each experiment: F at (cos 1, cos 2, …), and after two updates of a run.
+"""
+
+import csv
+import json
+import shutil
+import tomllib
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from core import labfile
+from core.data.model import load_model
+from core.results import solve
+from core.tables import read_table
+
+RELEASED = Path(__file__).parent / "released"
+MEANINGS = json.loads((RELEASED / "meanings.json").read_text("utf-8"))
+
+
+@pytest.fixture(params=["as released", "saved again"])
+def open_lab(request, tmp_path):
+    def open_one(name):
+        path = shutil.copytree(RELEASED, tmp_path / "released") / name
+        if request.param == "saved again":
+            labfile.save(labfile.load(path), path)
+        return labfile.load(path)
+
+    return open_one
+
+
+def lost(stated, kept, place=""):
+    """The places where `kept` no longer says what `stated` does."""
+    if isinstance(stated, dict) and isinstance(kept, dict):
+        parts = [(key, value, kept.get(key)) for key, value in stated.items()]
+    elif isinstance(stated, list) and isinstance(kept, list) and len(stated) == len(kept):
+        parts = zip(range(len(kept)), stated, kept, strict=True)
+    else:
+        return [] if stated == kept else [place]
+    return [found for key, one, other in parts for found in lost(one, other, f"{place}/{key}")]
+
+
+@pytest.mark.parametrize("name", ["surfaces.ladera", "methods.ladera"])
+def test_everything_that_a_lab_states_is_kept(name):
+    stated = tomllib.loads((RELEASED / name).read_text("utf-8"))
+    kept = tomllib.loads(labfile.dumps(labfile.load(RELEASED / name)))
+    assert lost(stated, kept) == []
+
+
+@pytest.mark.parametrize("name", MEANINGS)
+def test_a_lab_has_the_same_surfaces_and_takes_the_same_steps(name, open_lab):
+    lab = open_lab(name)
+    assert [experiment.name for experiment in lab.experiments] == list(MEANINGS[name])
+    for experiment, meant in zip(lab.experiments, MEANINGS[name].values(), strict=True):
+        problem, point = experiment.problem, np.cos(np.arange(meant["size"]) + 1.0)
+        assert problem.size == meant["size"], experiment.name
+        assert problem.values(point[None])[0] == pytest.approx(meant["value"], rel=1e-9)
+        if "targets" in meant:
+            assert [column.name for column in problem.target_columns] == meant["targets"]
+            assert [column.name for column in problem.input_columns] == meant["inputs"]
+            assert problem.classifies == meant["classifies"]
+        results, names = solve(experiment, lab.seed).results, experiment.run_names()
+        for run, value in meant["second_values"].items():
+            assert results[names.index(run)].trace.values[2] == pytest.approx(value, rel=1e-9), run
+
+
+def test_a_hand_in_keeps_its_name_and_answers(open_lab):
+    lab = open_lab("hand-in/lab.ladera")
+    assert (lab.author, lab.notes) == ("Año 2, grupo B", "R² ≈ 0,9")
+
+
+def test_a_network_predicts_what_it_did():
+    folder = RELEASED / "hand-in"
+    model = load_model(folder / "frutas" / "levenberg-marquardt-network.json")
+    outputs = model.outputs(model.columns_in(read_table(folder / "tables" / "frutas.csv")))
+    with (folder / "frutas" / "levenberg-marquardt-predictions.csv").open(encoding="utf-8") as file:
+        predicted = [float(row["predicted_madurez"]) for row in csv.DictReader(file)]
+    assert outputs[:, 0] == pytest.approx(predicted, rel=1e-9)
