@@ -20,15 +20,19 @@ jobs:
       matrix:
         include:
           # A Linux bundle needs a glibc as new as that of the libraries it copies.
-          - { system: linux, runner: ubuntu-22.04 }
+          - { system: linux, runner: ubuntu-24.04, container: "debian:12" }
           - { system: windows, runner: windows-2022, program: Ladera/ladera-cli.exe }
           - { system: macos, runner: macos-15, program: Ladera.app/Contents/MacOS/ladera }
     runs-on: ${{ matrix.runner }}
+    container: ${{ matrix.container }}
     timeout-minutes: 30
     defaults:
       run:
         shell: bash
     steps:
+      - name: Install what a bare Debian lacks
+        if: matrix.container
+        run: apt-get update -qq && apt-get install -qq --no-install-recommends ca-certificates git
       - uses: actions/checkout@v5
       - uses: astral-sh/setup-uv@v7
       - name: Build and test under Xvfb
