@@ -1,23 +1,34 @@
 """Reading users' text and writing files without ever leaving half of one."""
 
+import logging
 import os
 import re
 import secrets
+import time
 import unicodedata
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from core.errors import InputError
+from core.i18n import tr
+
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+# Seconds between tries, three in all.
+_PAUSES = (0.01, 0.02, 0.07, 0.15, *[0.25] * 11)
 
 
 def decode(data: bytes) -> str | None:
     """Text as Notepad and spreadsheets save it, or None if it is not text."""
-    from charset_normalizer import from_bytes
+    from bs4.dammit import UnicodeDammit
 
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    return None if match is None else str(match)
+    # It takes an empty file for a failure, and says so on the terminal.
+    logging.getLogger("bs4").setLevel(logging.ERROR)
+    # A byte-order mark comes first, then these in turn. Latin-1 takes whatever is left, which
+    # keeps the library from guessing.
+    read = UnicodeDammit(data, user_encodings=["utf-8", "windows-1252", "latin-1"])
+    return None if read.original_encoding == "latin-1" else read.unicode_markup
 
 
 @contextmanager
@@ -29,13 +40,47 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
             yield file
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        _patiently(lambda: draft.replace(path))
     except OSError as error:
         # The user knows the file by its real name.
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:
         if os.path.lexists(draft):
-            draft.unlink()
+            with suppress(OSError):
+                _patiently(draft.unlink)
+
+
+def _patiently(change: Callable[[], object]) -> None:
+    """Antivirus and OneDrive hold a new file for a moment, and Windows then refuses to move it."""
+    for pause in _PAUSES:
+        with suppress(PermissionError):
+            change()
+            return
+        time.sleep(pause)
+    change()
+
+
+def protect(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
+    """Raise InputError if an output is one of the inputs, under any name or link."""
+    read = {mark: path for path in inputs for mark in _identities(path)}
+    for output in outputs:
+        for mark in _identities(output):
+            if mark in read:
+                raise InputError(
+                    tr("Writing {path} would replace {name}, which this work reads. Nothing was "
+                       "written: choose another name or folder.", path=output, name=read[mark].name)
+                )  # fmt: skip
+
+
+def _identities(path: Path) -> Iterator[object]:
+    with suppress(OSError, ValueError):
+        # Resolved first: `new/../table.csv` leads nowhere until the folder `new` has been made.
+        real = Path(os.path.realpath(path))
+        status = real.stat()
+        yield real
+        # Some network drives number every file 0.
+        if status.st_ino:
+            yield status.st_dev, status.st_ino
 
 
 def safe_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:
