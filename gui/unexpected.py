@@ -13,6 +13,7 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtWidgets import QApplication, QMessageBox, QWidget
 
 from core import VERSION
+from core.errors import InputError
 from core.i18n import tr
 from gui import dialogs
 
@@ -28,6 +29,8 @@ class ErrorReporter(QObject):
         self._window, self.log = window, folder / "ladera.log"
         self.box: QMessageBox | None = None
         self._seen: set[str] = set()
+        # What to tell the user, for errors that can say: a bundle's damaged file, for one.
+        self._causes: dict[str, str] = {}
         self.happened.connect(self._report, Qt.ConnectionType.QueuedConnection)
 
     def install(self) -> None:
@@ -40,7 +43,10 @@ class ErrorReporter(QObject):
         if issubclass(kind, KeyboardInterrupt):
             self._window.close()
         else:
-            self.happened.emit("".join(traceback.format_exception(kind, error, trace)))
+            details = "".join(traceback.format_exception(kind, error, trace))
+            if isinstance(error, InputError):
+                self._causes[details] = str(error)
+            self.happened.emit(details)
 
     @Slot(str)
     def _report(self, trace: str) -> None:
@@ -50,6 +56,8 @@ class ErrorReporter(QObject):
         self._seen.add(trace)
         details = f"{datetime.now():%F %T} Ladera {VERSION}, {platform.platform()}\n{trace}\n"
         text = tr("Something went wrong inside Ladera. Your work is intact, and you can save it.")
+        if cause := self._causes.get(trace):
+            text += f"\n\n{cause}"
         with suppress(OSError):
             self.log.parent.mkdir(parents=True, exist_ok=True)
             is_full = self.log.exists() and self.log.stat().st_size > LOG_BYTES

@@ -23,5 +23,5 @@ def write_kernels(folder: Path) -> None:
             # A call that the C library cannot answer should fail the build, not a class.
             bind_imports(name, code, binding)
             (folder / level).mkdir(parents=True, exist_ok=True)
-            (folder / level / f"{name}.o").write_bytes(code)
+            (folder / level / f"{name}.o").write_bytes(store.sealed(name, code))
     print(f"Compiled {len(kernel_names())} kernels for {', '.join(levels)}")

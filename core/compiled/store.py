@@ -4,7 +4,6 @@ Numba's own cache would do, but reading it imports and starts the whole compiler
 than everything else in a launch. Object files need only llvmlite's loader.
 """
 
-import errno
 import hashlib
 import os
 import platform
@@ -14,7 +13,7 @@ import threading
 from collections.abc import Iterable
 from concurrent.futures import Future
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +21,10 @@ import platformdirs
 
 from core import RESOURCES
 from core.compiled.linking import bind_imports
+from core.errors import InputError
 from core.files import replacing
-from core.processes import helper_pool
+from core.i18n import tr
+from core.processes import HelperDied, Helpers
 
 # A bundle carries every kernel here, in one folder per processor level.
 PREBUILT = RESOURCES / "kernels"
@@ -34,6 +35,8 @@ X86_LEVELS: dict[str, set[str]] = {"x86-64-v4": _V4, "x86-64-v3": _V3, "x86-64":
 
 _lock = threading.RLock()
 _building: dict[str, Future[bytes]] = {}
+_builders: list[Helpers] = []
+_SEAL_BYTES = 32
 
 
 @cache
@@ -56,11 +59,11 @@ def target_machine(level: str) -> Any:
 
 def load(name: str) -> int:
     """The address of a kernel, compiling it first if need be."""
-    path = _path(name)
+    code = None
     if building := _building.get(name):
-        code = building.result()
-    else:
-        code = path.read_bytes() if path.exists() else build(name)
+        with suppress(HelperDied):
+            code = building.result()
+    code = code or _stored(name) or build(name)
     with _lock:
         if not _loader().get_function_address(name):
             bind_imports(name, code, _llvm())
@@ -69,10 +72,25 @@ def load(name: str) -> int:
         return int(_loader().get_function_address(name))
 
 
+def sealed(name: str, code: bytes) -> bytes:
+    """A kernel's file. It ends in a checksum, since damaged machine code crashes the process."""
+    return code + hashlib.sha256(name.encode() + code).digest()
+
+
+def _stored(name: str) -> bytes | None:
+    """None if its file is missing or damaged."""
+    with suppress(OSError):
+        data = _path(name).read_bytes()
+        if data == sealed(name, code := data[:-_SEAL_BYTES]):
+            return code
+    return None
+
+
 def build(name: str) -> bytes:
-    if getattr(sys, "frozen", False):
-        # A bundle has no compiler, so it was not copied whole.
-        raise FileNotFoundError(errno.ENOENT, os.strerror(errno.ENOENT), str(_path(name)))
+    if _is_bundle():
+        raise InputError(
+            tr("{path} is missing or damaged. Unpack or copy Ladera again.", path=_path(name))
+        )
     from core.compiled.compiler import compile_kernel
 
     level = processor_level()
@@ -81,26 +99,36 @@ def build(name: str) -> bytes:
     with suppress(OSError):
         _path(name).parent.mkdir(parents=True, exist_ok=True)
         with replacing(_path(name)) as file:
-            file.write(code)
+            file.write(sealed(name, code))
     return code
 
 
 def start_building(names: Iterable[str]) -> list[Future[bytes]]:
     """Compile those not yet stored, in this order, in other processes. `load` waits for them."""
-    missing = [name for name in names if name not in _building and not _path(name).exists()]
+    if _is_bundle():
+        return []
+    missing = [name for name in names if name not in _building and not _stored(name)]
     if not missing:
         return []
-    pool = helper_pool(min(len(missing), os.cpu_count() or 1, 4))
-    _building.update({name: pool.submit(build, name) for name in missing})
-    pool.shutdown(wait=False)
+    helpers = Helpers(min(len(missing), os.cpu_count() or 1, 4))
+    _builders.append(helpers)
+    _building.update({name: helpers.submit(partial(build, name)) for name in missing})
+    helpers.close()
     return [_building[name] for name in missing]
 
 
 def stop_building() -> None:
-    """Drop what has not begun. Whoever waits in `load` for one of those gets CancelledError."""
+    """Drop what is not finished. Whoever waits in `load` for one of those gets CancelledError."""
+    while _builders:
+        _builders.pop().stop()
     for name, future in list(_building.items()):
-        if future.cancel():
+        if future.done() and future.exception():
             del _building[name]
+
+
+def _is_bundle() -> bool:
+    """A bundle has no compiler."""
+    return getattr(sys, "frozen", False)
 
 
 def _path(name: str) -> Path:
@@ -109,7 +137,7 @@ def _path(name: str) -> Path:
 
 @cache
 def _folder() -> Path:
-    if PREBUILT.is_dir() or getattr(sys, "frozen", False):
+    if PREBUILT.is_dir() or _is_bundle():
         return PREBUILT
     # All of them together, since a kernel holds copies of helpers and constants from other files.
     stamp = hashlib.sha256(f"{platform.system()} {_llvm().llvm_version_info}".encode())

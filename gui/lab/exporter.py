@@ -1,8 +1,7 @@
 """Exports. Files are drawn and written by a helper process, so the window stays live."""
 
 from collections.abc import Callable
-from concurrent.futures import Future, ProcessPoolExecutor
-from concurrent.futures.process import BrokenProcessPool
+from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -18,7 +17,7 @@ from core.export.folder import PICTURE_FORMATS, Plan, carry_out
 from core.files import safe_names
 from core.i18n import tr
 from core.lab import Lab
-from core.processes import end_pool, helper_pool
+from core.processes import HelperDied, Helpers
 from core.workbook import Workbook
 from gui import dialogs
 from gui.preferences import Preferences
@@ -36,7 +35,7 @@ class Exporter(QObject):
     def __init__(self, window: QWidget, preferences: Preferences) -> None:
         super().__init__(window)
         self._window, self.preferences = window, preferences
-        self._pool: ProcessPoolExecutor | None = None
+        self._helper: Helpers | None = None
         self._pending: dict[Future[Any], Callable[[Any], object]] = {}
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -100,8 +99,8 @@ class Exporter(QObject):
         )
 
     def submit(self, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
-        self._pool = self._pool or helper_pool(1)
-        future = self._pool.submit(i18n.in_language, i18n.language(), job)
+        self._helper = self._helper or Helpers()
+        future = self._helper.submit(partial(i18n.in_language, i18n.language(), job))
         self._pending[future] = then
         self.busy_changed.emit(True)
         future.add_done_callback(self._ended.emit)
@@ -115,21 +114,18 @@ class Exporter(QObject):
             then(future.result())
         except InputError as error:
             self.failed.emit(str(error))
-        except BrokenProcessPool:
-            self._pool = None
+        except HelperDied:
             self.failed.emit(tr("The export stopped unexpectedly. Please try again."))
         finally:
             self.busy_changed.emit(self.is_busy)
 
     def cancel(self) -> None:
         """Files already written stay; the one being written is left as it was."""
-        self._pending.clear()
-        if self._pool:
-            end_pool(self._pool)
-            self._pool = None
+        self.shut_down()
         self.busy_changed.emit(False)
 
     def shut_down(self) -> None:
-        if self._pool:
-            self._pool.shutdown()
-            self._pool = None
+        self._pending.clear()
+        if self._helper:
+            self._helper.stop()
+            self._helper = None

@@ -6,6 +6,7 @@ from llvmlite import binding
 
 from core.compiled import store
 from core.compiled.linking import bind_imports, imported_names
+from core.errors import InputError
 
 
 def calling(function: str, arguments: int) -> bytes:
@@ -25,9 +26,10 @@ def calling(function: str, arguments: int) -> bytes:
 
 
 def load(function: str, arguments: int, monkeypatch, tmp_path) -> int:
-    (tmp_path / "kernel.o").write_bytes(calling(function, arguments))
+    name = f"calls_{function}"
+    (tmp_path / "kernel.o").write_bytes(store.sealed(name, calling(function, arguments)))
     monkeypatch.setattr(store, "_path", lambda name: tmp_path / "kernel.o")
-    return store.load(f"calls_{function}")
+    return store.load(name)
 
 
 @pytest.mark.parametrize("function", ["sin", "cos", "tan", "tanh", "exp", "log", "pow", "fmod"])
@@ -53,5 +55,5 @@ def test_the_memory_functions_are_found(function):
 def test_a_bundle_that_lacks_a_kernel_names_the_file(monkeypatch, tmp_path):
     monkeypatch.setattr("sys.frozen", True, raising=False)
     monkeypatch.setattr(store, "_path", lambda name: tmp_path / f"{name}.o")
-    with pytest.raises(FileNotFoundError, match=r"absent\.o"):
+    with pytest.raises(InputError, match=r"absent\.o"):
         store.load("absent")
