@@ -33,10 +33,20 @@ def count(value: int) -> str:
 
 
 def number(value: float, digits: int = 5) -> str:
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0.0:.{digits}g}")
+    """Below a million, every whole digit is written: 183, not 1.8e2."""
+    text = f"{value + 0.0:.{digits}g}"
+    if "e+" in text and abs(value) < 999_999.5:
+        return f"{value:.0f}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
-def point(values: Iterable[float], digits: int = 5, most: int = 7) -> str:
+def label(value: float, within: float) -> str:
+    """For a plot: with the fewest digits that come this close."""
+    texts = (number(value, digits) for digits in range(1, 18))
+    return next((t for t in texts if abs(float(t) - value) <= within), "").replace("-", "−")
+
+
+def point(values: Iterable[float], digits: int = 5, most: int = 100) -> str:
     texts = [number(value, digits) for value in values]
     return "(" + ", ".join(texts[:most] + ["…"] * (len(texts) > most)) + ")"
 

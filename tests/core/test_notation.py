@@ -19,7 +19,8 @@ from core import notation
         (notation.number, 0.92592592, "0.92593"),
         (notation.number, float("-inf"), "-inf"),
         (notation.point, [1.5, -2], "(1.5, -2)"),
-        (notation.point, range(9), "(0, 1, 2, 3, 4, 5, 6, …)"),
+        (notation.point, range(9), "(0, 1, 2, 3, 4, 5, 6, 7, 8)"),
+        (notation.point, [1] * 101, "(" + "1, " * 100 + "…)"),
         (notation.duration, 0.0123, "12.3 ms"),
         (notation.duration, 0.0009996, "1 ms"),
         (notation.duration, 1800, "30 min"),
@@ -27,6 +28,15 @@ from core import notation
 )
 def test_writing(write, value, text):
     assert write(value) == text
+
+
+@pytest.mark.parametrize(
+    ("value", "digits", "text"),
+    [(180, 2, "180"), (-183.4, 1, "-183"), (999.7, 3, "1000"), (123456.7, 5, "123457"),
+     (999_999.7, 3, "1e6"), (2.5e7, 2, "2.5e7"), (18.26, 3, "18.3")],
+)  # fmt: skip
+def test_everyday_numbers_have_no_exponent(value, digits, text):
+    assert notation.number(value, digits) == text
 
 
 @pytest.mark.parametrize(
