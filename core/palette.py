@@ -1,6 +1,9 @@
 """Colours and line styles, shared by the plots and the window."""
 
 from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
 
 INK = "#22303c"
 MUTED = "#5d6b78"
@@ -46,10 +49,55 @@ _OUTCOME_COLOURS = {
 }  # fmt: skip
 
 
+# So many more of each stationary kind are picked to look unlike all the others.
+_PICKED = 20
+# The rest come from a cube of this side, which leaves out what is nearly black or white.
+_SIDE, _DARKEST = 176, 40
+
+
 def outcome_colour(kind: str, number: int) -> str:
-    """Only the first of a kind has the first colour, however many there are."""
-    first, *others = _OUTCOME_COLOURS[kind]
-    return others[(number - 2) % len(others)] if number > 1 and others else first
+    """Each outcome has its own, however many there are. Numbers start at 1."""
+    if number <= len(_OUTCOME_COLOURS[kind]):
+        return _OUTCOME_COLOURS[kind][number - 1]
+    picked = _picked_colours()
+    if number <= len(picked[kind]):
+        return picked[kind][number - 1]
+    slot = number * len(picked) + list(picked).index(kind)
+    while True:
+        # A multiplier prime to the cube's size visits every cell once, in long strides.
+        cell = slot * 3_369_417 % _SIDE**3
+        colour = _hex([_DARKEST + cell // _SIDE**power % _SIDE for power in range(3)])
+        if not any(colour in colours for colours in picked.values()):
+            return colour
+        slot += _SIDE**3 // 2
+
+
+def _hex(channels: list[int]) -> str:
+    return "#" + bytes(channels).hex()
+
+
+@cache
+def _picked_colours() -> dict[str, list[str]]:
+    """Each next colour is the one farthest from all those taken."""
+    picked = {kind: list(colours) for kind, colours in _OUTCOME_COLOURS.items()}
+    pool = 34 + 13 * np.indices((16, 16, 16)).reshape(3, -1).T
+    is_vivid = np.ptp(pool, axis=1) > 100
+    gaps = np.full(len(pool), np.inf)
+
+    def take(colour: str) -> None:
+        # Lightness counts for little, since the basin map shades each colour.
+        change = pool - list(bytes.fromhex(colour[1:]))
+        np.minimum(gaps, change.var(axis=1) + 0.15 * change.mean(axis=1) ** 2, out=gaps)
+
+    for colours in _OUTCOME_COLOURS.values():
+        for colour in colours:
+            take(colour)
+    for _ in range(_PICKED):
+        for kind in ("minimum", "valley", "plateau", "saddle", "maximum"):
+            suits = is_vivid == (kind in ("minimum", "valley"))
+            picked[kind].append(_hex(pool[(gaps * suits).argmax()].tolist()))
+            take(picked[kind][-1])
+    return picked
 
 
 @dataclass(frozen=True)
