@@ -19,11 +19,15 @@ Projection = Callable[[Matrix], tuple[Vector, Vector]]
 
 _CHUNK = 2**14
 _COARSEST = 64
+# A cut is at least this share of a step from its ends, so that its row is never a whole number.
+_SLIVER = 1e-7
 
 
 class Pen(Struct):
     # The bitmap's side. It is halved whenever `count` passes another `crowd` vertices.
     detail: int
+    # Whether to keep every segment, and not only those that leave a mark.
+    keeps_all: int
     crowd: int
     next_crowd: int
     inked: Indices
@@ -48,17 +52,51 @@ def _add(pen: Pen, x: float, y: float, row: float) -> None:
 
 
 @helper
-def _within(start: float, change: float, enter: float, leave: float) -> tuple[float, float]:
-    """Narrow [enter, leave] to where start + t · change lies in [0, 1]."""
-    if change == 0:
-        return (enter, leave) if 0 <= start <= 1 else (1.0, 0.0)
-    first, second = -start / change, (1 - start) / change
-    return max(enter, min(first, second)), min(leave, max(first, second))
+def _inside(value: float) -> float:
+    return min(max(value, 0.0), 1.0)
 
 
 @helper
-def _inside(value: float) -> float:
-    return min(max(value, 0.0), 1.0)
+def _cut_along(u: float, v: float, end_u: float, end_v: float) -> tuple[float, float, float, float]:
+    """`_cut` for a segment that changes at least as much in u as in v."""
+    if (
+        min(u, end_u) > 1 or max(u, end_u) < 0 or min(v, end_v) > 1 or max(v, end_v) < 0
+        or not abs(end_u - u) + abs(end_v - v) < math.inf
+    ):  # fmt: skip
+        return math.nan, 0.0, 0.0, 0.0
+    if u == end_u:
+        return u, v, u, v
+    # Measured from a far end, the square would be lost in rounding.
+    slope = (end_v - v) / (end_u - u)
+    near_u, near_v = (u, v) if abs(u) < abs(end_u) else (end_u, end_v)
+    if abs(near_u * slope) > 1e11:
+        # Both ends are so far that doubles cannot say where it passes.
+        return math.nan, 0.0, 0.0, 0.0
+    first, last = _inside(u), _inside(end_u)
+    first_v = v if first == u else near_v + (first - near_u) * slope
+    last_v = end_v if last == end_u else near_v + (last - near_u) * slope
+    if min(first_v, last_v) > 1 or max(first_v, last_v) < 0:
+        return math.nan, 0.0, 0.0, 0.0
+    if first_v != _inside(first_v):
+        first += (_inside(first_v) - first_v) / slope
+    if last_v != _inside(last_v):
+        last += (_inside(last_v) - last_v) / slope
+    return _inside(first), _inside(first_v), _inside(last), _inside(last_v)
+
+
+@helper
+def _cut(x: float, y: float, end_x: float, end_y: float) -> tuple[float, float, float, float]:
+    """The ends of the part of a segment that is in the unit square; one is NaN if none is."""
+    if abs(end_x - x) >= abs(end_y - y):
+        return _cut_along(x, y, end_x, end_y)
+    y, x, end_y, end_x = _cut_along(y, x, end_y, end_x)
+    return x, y, end_x, end_y
+
+
+@helper
+def _share(x: float, y: float, dx: float, dy: float) -> float:
+    """How far along (dx, dy) a cut at (x, y) is."""
+    return min(max(x / dx if abs(dx) >= abs(dy) else y / dy, _SLIVER), 1 - _SLIVER)
 
 
 @helper
@@ -88,25 +126,33 @@ def _coarsen(pen: Pen) -> None:
 def follow(pen: Pen, xs: Vector, ys: Vector, first_row: int, count: int) -> None:
     for i in range(count):
         dx, dy, row = xs[i] - pen.x, ys[i] - pen.y, first_row + i
-        if abs(dx) * pen.detail < 1 and abs(dy) * pen.detail < 1:
+        if not pen.keeps_all and abs(dx) * pen.detail < 1 and abs(dy) * pen.detail < 1:
             continue
         was_down, pen.down = pen.down, 0
-        enter, leave = _within(pen.x, dx, 0.0, 1.0)
-        enter, leave = _within(pen.y, dy, enter, leave)
-        if abs(dx) + abs(dy) < math.inf and enter <= leave:
-            x, y = _inside(pen.x + enter * dx), _inside(pen.y + enter * dy)
-            end_x, end_y = _inside(pen.x + leave * dx), _inside(pen.y + leave * dy)
-            if leave < 1 and pen.exit_row == math.inf:
+        x, y, end_x, end_y = _cut(pen.x, pen.y, xs[i], ys[i])
+        if not math.isnan(x + y):
+            stays = end_x == xs[i] and end_y == ys[i]
+            enter = 0.0 if x == pen.x and y == pen.y else _share(x - pen.x, y - pen.y, dx, dy)
+            leave = 1.0 if stays else _share(end_x - pen.x, end_y - pen.y, dx, dy)
+            if not stays and pen.exit_row == math.inf:
                 pen.exit_x, pen.exit_y, pen.exit_row = end_x, end_y, row - 1 + leave
-            if _ink(pen, x, y, end_x, end_y):
+            if pen.keeps_all or _ink(pen, x, y, end_x, end_y):
                 if not was_down:
                     _add(pen, math.nan, math.nan, row - 1 + enter)
                     _add(pen, x, y, row - 1 + enter)
                 _add(pen, end_x, end_y, row - 1 + leave)
-                pen.down = leave == 1
+                pen.down = stays
         pen.x, pen.y = xs[i], ys[i]
         if pen.count > pen.next_crowd and pen.detail > _COARSEST:
             _coarsen(pen)
+
+
+def clipped(x: Vector, y: Vector) -> Matrix:
+    """The parts of a line that are in the unit square, as a pen's vertices."""
+    vertices = np.empty((3 * len(x), 3))
+    pen = Pen(keeps_all=1, inked=np.zeros(1, np.int64), vertices=vertices, x=math.nan)
+    follow(pen, np.ascontiguousarray(x, float), np.ascontiguousarray(y, float), 0, len(x))
+    return vertices[: pen.count]
 
 
 class Stroke:
@@ -163,9 +209,14 @@ class Stroke:
         )
         vertices = self.pen.vertices[: self.pen.count]
         vertices = vertices[: bisect_right(vertices[:, 2], position)]
-        if share and all(0 <= value <= 1 for value in (*head, x[0], y[0])):
-            tail = [(x[0], y[0], row), (*head, position)]
-            gap = np.abs(vertices[-1, :2] - tail[0][:2]).max() if len(vertices) else 0
-            lift = [] if gap * self.pen.detail <= 2 else [(math.nan, math.nan, row)]
-            vertices = np.concatenate([vertices, lift + tail])
+        # The step under way is cut first and shortened after, or it would lose its direction.
+        if share and len(tail := clipped(np.array(x), np.array(y))) and tail[1, 2] < share:
+            if share < tail[2, 2]:
+                tail[2] = tail[1] + (tail[2] - tail[1]) * (share - tail[1, 2]) / np.ptp(tail[1:, 2])
+            tail[:, 2] += row
+            vertices = vertices[: bisect_right(vertices[:, 2], row)]
+            joins = len(vertices) and (
+                np.abs(vertices[-1, :2] - tail[1, :2]).max() * self.pen.detail <= 2
+            )
+            vertices = np.concatenate([vertices, tail[int(joins) :]])
         return vertices, np.array([*head, position])
