@@ -11,12 +11,15 @@ import orjson
 
 from core import VERSION, labfile, notation, predict_command, table_command
 from core.comparison import comparison
+from core.data.shares import known_shares
 from core.errors import InputError
 from core.export import surveys
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
 from core.export.hand_in import plan_hand_in
+from core.files import state_folder
 from core.i18n import later, set_language, system_language, tr, tr_lab
+from core.labfile.tables import change_notices
 from core.multistart.findings import Findings
 from core.multistart.tables import advice, letters, outcome_table
 from core.results import Solution
@@ -105,7 +108,18 @@ def _run(options: argparse.Namespace) -> None:
     if (formats or options.report) and options.out is None:
         option = "--figures" if formats else "--report"
         raise InputError(tr("{option} needs --out, the folder to write to", option=option))
-    book = Workbook(labfile.load(labfile.find_lab(options.lab)))
+    path = labfile.find_lab(options.lab)
+    lab = labfile.load(path, known_shares(state_folder()))
+    for notice in change_notices(lab):
+        print(notice, file=sys.stderr)
+    if lab.experiments:
+        _run_experiments(Workbook(lab), options, formats)
+    if lab.set_aside:
+        reasons = dict.fromkeys(waiting.reason for waiting in lab.set_aside)
+        raise InputError(f"{path.name}: {' '.join(reasons)}")
+
+
+def _run_experiments(book: Workbook, options: argparse.Namespace, formats: list[str]) -> None:
     if options.out is not None:
         dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
         plan = plan_folder(options.out, book, dialect, formats)

@@ -11,12 +11,19 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+import platformdirs
+
 from core.errors import InputError
 from core.i18n import tr
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
 # Seconds between tries, three in all.
 _PAUSES = (0.01, 0.02, 0.07, 0.15, *[0.25] * 11)
+
+
+def state_folder() -> Path:
+    """The user's own, for preferences and unsaved work."""
+    return platformdirs.user_state_path("ladera", False)
 
 
 def decode(data: bytes) -> str | None:

@@ -1,8 +1,9 @@
 """A lab: everything the user has set up, as a value. An edit makes a new one."""
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import Any, TypeVar
 
 import numpy as np
@@ -263,6 +264,21 @@ class Experiment:
 
 
 @dataclass(frozen=True)
+class SetAside:
+    """An experiment that waits for its table. It is saved again just as it was written."""
+
+    # Among all the lab's experiments, from 0.
+    place: int
+    name: str
+    table: str
+    # Its section of the lab file.
+    keys: Mapping[str, Any]
+    reason: str
+    # The network folder that its table is in, if that is why it was not read.
+    share: str = ""
+
+
+@dataclass(frozen=True)
 class Lab:
     title: str = ""
     seed: int = 0
@@ -271,6 +287,15 @@ class Lab:
     # The student's, for the hand-in.
     author: str = ""
     notes: str = ""
+    set_aside: tuple[SetAside, ...] = ()
+    # The names of those that are not what they were when the lab was saved.
+    changed_tables: tuple[str, ...] = ()
+
+    @property
+    def tables(self) -> list[Path]:
+        """The files that its experiments have read."""
+        named = (experiment.problem.source.get("table") for experiment in self.experiments)
+        return [Path(table) for table in dict.fromkeys(named) if table]
 
     def with_experiment(self, index: int, experiment: Experiment) -> "Lab":
         """Replace an experiment, or add one at the end."""

@@ -35,6 +35,8 @@ class Context:
     seed: int = 0
     # The section's table, where it has been read already.
     table: Any = None
+    # The network folders, besides the lab's own, that a table may be read from.
+    shares: Collection[str] = ()
 
 
 NO_CONTEXT = Context()

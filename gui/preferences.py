@@ -2,18 +2,17 @@
 
 from pathlib import Path
 
-import platformdirs
 from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from core import i18n
+from core import files, i18n
 from core.export.csvfile import Dialect
 
 
 class Preferences:
     def __init__(self, state_folder: Path | None = None) -> None:
         # It also holds the error log, and unsaved work that has no file to be beside.
-        self.state_folder = state_folder or platformdirs.user_state_path("ladera", False)
+        self.state_folder = state_folder or files.state_folder()
         path = str(self.state_folder / "preferences.ini")
         self._settings = QSettings(path, QSettings.Format.IniFormat)
         self._qt_translator = QTranslator()

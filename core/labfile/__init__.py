@@ -1,6 +1,7 @@
 """Lab files: finding, opening and saving them."""
 
 import os
+from collections.abc import Collection
 from pathlib import Path
 
 from core import RESOURCES
@@ -49,7 +50,8 @@ def find_lab(name: str) -> Path:
     return path
 
 
-def load(path: Path) -> Lab:
+def load(path: Path, shares: Collection[str] = (), folder: Path | None = None) -> Lab:
+    """`folder` is where its tables' paths start from, if not its own."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
@@ -60,7 +62,7 @@ def load(path: Path) -> Lab:
             raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
         if (text := decode(data)) is None:
             raise InputError(tr("it is not a text file"))
-        return loads(text, path.absolute().parent)
+        return loads(text, folder or path.absolute().parent, shares)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
 

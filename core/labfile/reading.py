@@ -2,14 +2,28 @@
 
 import re
 import tomllib
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+import rtoml
+
 from core import guide
+from core.data import source
 from core.errors import InputError
 from core.i18n import tr
-from core.lab import MAX_MULTISTARTS, MAX_NOTES, MAX_RUNS, RESTARTS, SEED, Experiment, Lab, RunSpec
+from core.lab import (
+    MAX_MULTISTARTS,
+    MAX_NOTES,
+    MAX_RUNS,
+    RESTARTS,
+    SEED,
+    Experiment,
+    Lab,
+    RunSpec,
+    SetAside,
+)
 from core.methods import METHODS
 from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.parameters import Number, Settings
@@ -30,7 +44,8 @@ PAPER = (
 )
 
 
-def loads(text: str, folder: Path | None = None) -> Lab:
+def loads(text: str, folder: Path | None = None, shares: Collection[str] = ()) -> Lab:
+    """An experiment whose table cannot be had is set aside, and the rest opens."""
     top = Section(_parse(text))
     version = top.required("format")
     if type(version) is not int or version < 1:
@@ -38,20 +53,45 @@ def loads(text: str, folder: Path | None = None) -> Lab:
     if version > FORMAT:
         top.reject("format", tr("this lab needs a newer Ladera"))
     top.allow(["format", "title", "seed", "experiment", "author", "notes", *guide.KEYS])
-    top.context = Context(folder or Path.cwd(), top.setting(SEED))
+    top.context = Context(folder or Path.cwd(), top.setting(SEED), shares=shares)
     sections = top.tables("experiment", MAX_EXPERIMENTS)
     if not sections:
         top.fail(tr("a lab needs at least one [[experiment]] section"))
-    experiments = tuple(_read_experiment(section, n) for n, section in enumerate(sections, 1))
-    notes = top.text("notes", longest=MAX_NOTES)
+    experiments, set_aside, changed = [], [], []
+    for place, section in enumerate(sections):
+        try:
+            experiment, has_changed = read_experiment(section, place)
+        except source.TableFault as fault:
+            set_aside.append(_set_aside(section, place, fault))
+            continue
+        experiments.append(experiment)
+        if has_changed:
+            changed.append(source.source_name(experiment.problem.source))
     return Lab(
         top.text("title"),
         top.setting(SEED),
-        experiments,
+        tuple(experiments),
         guide.read_guide(top),
         top.text("author"),
-        notes,
+        top.text("notes", longest=MAX_NOTES),
+        tuple(set_aside),
+        tuple(dict.fromkeys(changed)),
     )
+
+
+def _set_aside(section: Section, place: int, fault: InputError) -> SetAside:
+    problem = section.table("problem")
+    try:
+        # Nothing in it has been checked, and it must be saved again.
+        rtoml.dumps(section.values)
+    except ValueError:
+        raise fault from None
+    table, share = str(source.stated_path(problem)), source.unknown_share(problem)
+    return SetAside(place, _name(section, place), table, section.values, str(fault), share)
+
+
+def _name(section: Section, place: int) -> str:
+    return section.text("name") or f"experiment-{place + 1}"
 
 
 def _parse(text: str) -> dict[str, Any]:
@@ -73,11 +113,30 @@ def _parse(text: str) -> dict[str, Any]:
         ) from error  # fmt: skip
 
 
-def _read_experiment(section: Section, number: int) -> Experiment:
+def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
+    """And whether its table has changed since it was saved."""
     section.allow(["name", "problem", "run", "view", "multistart"])
-    problem = read_problem(section.table("problem"))
+    keys, has_changed = section.table("problem"), False
+    if "table" in keys:
+        table, _ = source.read_source(keys)
+        keys.context = replace(keys.context, table=table)
+        has_changed = source.has_changed(keys, table)
+    try:
+        return _experiment_on(read_problem(keys), section, place), has_changed
+    except InputError as error:
+        if not has_changed:
+            raise
+        name = source.source_name(keys.values)
+        cause = str(error).removeprefix(f"{keys.place}: ").removeprefix(f"{name}: ")
+        raise source.TableFault(
+            tr("The table {name} has changed, and no longer suits the lab: {cause}.",
+               name=name, cause=cause.rstrip("."))
+        ) from error  # fmt: skip
+
+
+def _experiment_on(problem: Problem, section: Section, place: int) -> Experiment:
     return Experiment(
-        name=section.text("name") or f"experiment-{number}",
+        name=_name(section, place),
         problem=problem,
         runs=tuple(_read_run(run, problem) for run in section.tables("run", MAX_RUNS)),
         view=_read_view(section.table("view"), problem) if "view" in section else None,

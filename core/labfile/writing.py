@@ -1,6 +1,6 @@
 """From a Lab to TOML."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,8 +22,15 @@ def dumps(lab: Lab, folder: Path | None = None) -> str:
     sections = [("", top | {"author": lab.author or None, "notes": lab.notes or None})]
     if lab.guide.instructions:
         sections.append(("[instructions]", dict(lab.guide.instructions)))
-    for experiment in lab.experiments:
-        sections += experiment_sections(experiment, folder)
+    experiments = [_text(experiment_sections(one, folder)) for one in lab.experiments]
+    for waiting in lab.set_aside:
+        problem = relative_to({**waiting.keys["problem"], "table": waiting.table}, folder)
+        keys = {**waiting.keys, "name": waiting.name, "problem": problem}
+        experiments.insert(waiting.place, rtoml.dumps({"experiment": [keys]}))
+    return "\n".join([_text(sections), *experiments])
+
+
+def _text(sections: Iterable[tuple[str, dict[str, Any]]]) -> str:
     # Section by section, since the library would put a problem after its runs.
     return "\n".join(
         f"{heading}\n{rtoml.dumps(keys, none_value=None)}".lstrip() for heading, keys in sections
@@ -35,10 +42,8 @@ def experiment_sections(
 ) -> Iterator[tuple[str, dict[str, Any]]]:
     problem, view = experiment.problem, experiment.view
     yield "[[experiment]]", {"name": experiment.name}
-    yield (
-        "[experiment.problem]",
-        {"kind": problem.kind} | relative_to(problem.source, folder) | problem.settings,
-    )
+    stated = {"kind": problem.kind} | relative_to(problem.source, folder)
+    yield "[experiment.problem]", stated | problem.settings | problem.choices
     if view:
         axes = [problem.names[i] for i in view.axes]
         yield "[experiment.view]", {"axes": axes, "low": view.low, "high": view.high}

@@ -51,6 +51,11 @@ class Problem(ABC):
             Section({k: v for k, v in merged.items() if v is not None}, context=self.context)
         )
 
+    @property
+    def choices(self) -> dict[str, Any]:
+        """Lab-file keys for what was decided by looking at its table, which may change."""
+        return {}
+
     def reseeded(self, seed: int) -> Self:
         """As it would have been read from a lab with this seed."""
         return self

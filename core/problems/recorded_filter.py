@@ -11,6 +11,7 @@ import numpy as np
 
 from core.compiled import Matrix, Vector
 from core.data import source
+from core.data.source import SIGNAL_KEYS
 from core.i18n import later, tr
 from core.problems.filter import TAPS, Filter
 from core.section import Section, quoted
@@ -18,12 +19,11 @@ from core.section import Section, quoted
 # LMS's stability limit is worked out on this many samples from the beginning.
 LIMIT_SAMPLES = 2048
 LARGEST_SAMPLE = 1e40
-COLUMN_KEYS = ("reference_column", "contaminated_column")
 
 
 class RecordedFilter(Filter):
     title = later("Recorded signals")
-    keys = ("free", *source.KEYS, *COLUMN_KEYS)
+    keys = ("free", *source.KEYS, *SIGNAL_KEYS)
     parameters = (TAPS,)
     is_from_table = True
 
@@ -36,11 +36,11 @@ class RecordedFilter(Filter):
             for column in self.table.columns
             if column.numbers is not None and not (np.diff(column.numbers) > 0).all()
         ]
-        if len(usual) < 2 and not all(key in section for key in COLUMN_KEYS):
+        if len(usual) < 2 and not all(key in section for key in SIGNAL_KEYS):
             section.fail(tr("it takes two columns of numbers: a reference and a contaminated one"))
         self.columns = [
             source.read_columns(section, key, self.table)[0] if key in section else usual[place]
-            for place, key in enumerate(COLUMN_KEYS)
+            for place, key in enumerate(SIGNAL_KEYS)
         ]
         signals = []
         for column in self.columns:
@@ -63,6 +63,12 @@ class RecordedFilter(Filter):
         self.h = np.array([self.measured[d:] @ self.reference[: count - d] for d in delays]) / count
         self.c = float(self.measured @ self.measured) / count
         self.signal_reach = float(np.abs(self.measured).max())
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        names = (column.name for column in self.columns)
+        columns = dict(zip(SIGNAL_KEYS, names, strict=True))
+        return source.reading_keys(self.source, self.table) | columns
 
     def _signal_fields(self) -> dict[str, Any]:
         count = len(self.measured)

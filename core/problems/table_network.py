@@ -35,11 +35,12 @@ SPELT_OUT = ("layers", "transfer", "weights", "free", "error")
 
 class TableNetwork(Network):
     title = later("Table")
-    keys = (*SPELT_OUT[:4], *source.KEYS, "target_columns", "input_columns", "split", "hidden")
+    keys = (*SPELT_OUT[:4], *source.KEYS, *source.ROLE_KEYS, "split", "hidden")
     parameters = (
         Choice(
             "task", later("Task"), "auto",
-            options={"auto": later("By the target"), "classification": later("Classification")},
+            options={"auto": later("By the target"), "classification": later("Classification"),
+                     "regression": later("Regression")},
             help=later("A text target means classification, and a number regression. Choose "
                        "classification where the numbers only name classes."),
         ),
@@ -93,7 +94,7 @@ class TableNetwork(Network):
         table = self.table
         given = {
             key: source.read_columns(section, key, table)
-            for key in ("target_columns", "input_columns")
+            for key in source.ROLE_KEYS
             if key in section
         }
         self.target_columns = given.get("target_columns") or roles.usual_targets(table)
@@ -105,6 +106,8 @@ class TableNetwork(Network):
         if both := [column for column in self.input_columns if column in self.target_columns]:
             section.fail(tr("{name} is both an input and a target", name=quoted(both[0].name)))
         has_text = not all(column.is_number for column in self.target_columns)
+        if has_text and self.settings["task"] == "regression":
+            section.reject("task", tr("a regression needs numbers in the target, which has text"))
         self.classifies = has_text or self.settings["task"] == "classification"
         if self.classifies and len(self.target_columns) > 1:
             section.fail(tr("a classification has one target column"))
@@ -163,6 +166,16 @@ class TableNetwork(Network):
     def _read_patterns(self, section: Section) -> int:
         self._check_weights(section, needed=self.size < len(self.all_names))
         return self.part_sizes[TRAINING]
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        return source.reading_keys(self.source, self.table) | {
+            "target_columns": [column.name for column in self.target_columns],
+            "input_columns": [column.name for column in self.input_columns],
+            "task": "classification" if self.classifies else "regression",
+            "split": list(self.split),
+            "hidden": None if "layers" in self.source else list(self.layers[1:-1]),
+        }
 
     def reshaped(self, **changes: Any) -> "TableNetwork":
         """An edit to its columns or layers, which drops what was spelt out for the old ones."""

@@ -1,6 +1,7 @@
 """From a file or pasted text to a table."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 
 from core.errors import InputError, cannot_read
@@ -29,10 +30,10 @@ def read_table(path: Path, options: Mapping[str, str] = {}) -> Table:
         limits.check_bytes(len(data))
         if is_workbook(data):
             grid, sheet, sheets = cut_workbook(data, reading[SHEET])
-            return _table(grid, reading, sheet, sheets)
+            return replace(_table(grid, reading, sheet, sheets), data=data)
         if (text := decode(data)) is None:
             raise not_a_table()
-        return parse_table(text, reading)
+        return replace(parse_table(text, reading), data=data)
     except InputError as error:
         error.args = (f"{path.name}: {error}", *error.args[1:])
         raise

@@ -1,8 +1,10 @@
 """A table once it has been read."""
 
+import hashlib
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -81,6 +83,18 @@ class Table:
     reading: Mapping[str, str]
     sheets: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    # The file as it was when it was read, which is what a hand-in must carry.
+    data: bytes = field(default=b"", repr=False)
+
+    @cached_property
+    def digest(self) -> str:
+        """The same for the same names and values, however the file spells them."""
+        whole = hashlib.sha256()
+        for column in self.columns:
+            whole.update(ascii((column.name, column.labels)).encode())
+            values = column.codes if column.numbers is None else column.numbers
+            whole.update(np.ascontiguousarray(values, "<f8").tobytes())
+        return whole.hexdigest()[:16]
 
     def remarks(self) -> list[str]:
         return [note() for note in self.notes]

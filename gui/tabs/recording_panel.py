@@ -9,7 +9,6 @@ from core.data import source
 from core.data.jobs import on_recording
 from core.i18n import tr
 from core.problems import RecordedFilter
-from core.problems.recorded_filter import COLUMN_KEYS
 from gui.controls.layouts import column
 from gui.controls.widgets import Picker
 from gui.data.data_panels import SourcePanel
@@ -29,7 +28,7 @@ class RecordingPanel(QWidget):
         self.source.reread.connect(self._reread)
         self.pickers = Picker(tr("Reference")), Picker(tr("Contaminated"))
         form = QFormLayout()
-        for key, picker in zip(COLUMN_KEYS, self.pickers, strict=True):
+        for key, picker in zip(source.SIGNAL_KEYS, self.pickers, strict=True):
             picker.activated.connect(partial(self._choose, key, picker))
             form.addRow(picker.accessibleName(), picker)
         self.setLayout(column(self.source, form, spacing=2))

@@ -121,15 +121,13 @@ class Tabs(QTabWidget):
         """With fresh tabs, so that no panel left open in one lab hides part of the next. A lab
         that has a table in it was most likely saved for that."""
         self.shut_down()
-        first = self.editors[0].document.lab.experiments[0]
-        only_multistarts = first.multistarts and not first.runs
-        home = (
-            DATA
-            if self.editors[DATA].choices
-            else MULTISTART
-            if only_multistarts
-            else self._home_of(0)
-        )
+        experiments = self.editors[0].document.lab.experiments
+        if self.editors[DATA].choices or not experiments:
+            home = DATA
+        elif experiments[0].multistarts and not experiments[0].runs:
+            home = MULTISTART
+        else:
+            home = self._home_of(0)
         self.setCurrentIndex(home)
         self._build_current()
 

@@ -54,7 +54,8 @@ enabled = false
 
 def contents(lab):
     experiments = [
-        (e.name, e.runs, e.view, e.problem.source | e.problem.settings) for e in lab.experiments
+        (e.name, e.runs, e.view, e.problem.source | e.problem.settings | e.problem.choices)
+        for e in lab.experiments
     ]
     return lab.title, lab.seed, experiments
 
