@@ -24,6 +24,7 @@ from core.lab import (
     RunSpec,
     SetAside,
 )
+from core.labfile.variables import with_stated_variables
 from core.methods import METHODS
 from core.multistart.spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.parameters import Number, Settings
@@ -122,7 +123,8 @@ def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
         keys.context = replace(keys.context, table=table)
         has_changed = source.has_changed(keys, table)
     try:
-        return _experiment_on(read_problem(keys), section, place), has_changed
+        problem = with_stated_variables(read_problem(keys), section.values)
+        return _experiment_on(problem, section, place), has_changed
     except InputError as error:
         if not has_changed:
             raise

@@ -3,7 +3,7 @@
 from core.data.source import has_source
 from core.problems.filter import Filter
 from core.problems.formula import PRESETS, Formula
-from core.problems.formula_parser import FormulaError
+from core.problems.formula_tokens import FormulaError
 from core.problems.network import Network
 from core.problems.problem import Problem
 from core.problems.quadratic import Quadratic

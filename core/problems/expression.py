@@ -4,18 +4,20 @@ A node is known by its position, and comes after its operands, so no pass needs 
 """
 
 import math
-from collections.abc import Iterable
-from typing import NamedTuple
+from collections.abc import Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from core.problems.interpreter import ADD, DIVIDE, MULTIPLY, NEGATE, POWER, SUBTRACT, operate
+from core.problems.interpreter import ADD, DIVIDE, GATE, MULTIPLY, NEGATE, POWER, SUBTRACT, operate
 
 VARIABLE, CONSTANT = -2, -1
 # Every graph begins with these nodes.
-X1, X2, ZERO, ONE = range(4)
+ZERO, ONE = range(2)
 # Whole powers up to this become multiplications.
 MAX_MULTIPLIED_POWER = 16
+# `operate` branches on these two's operands, which arrays cannot do.
+_ON_ARRAYS = {POWER: np.power, GATE: np.multiply}
 
 
 class Node(NamedTuple):
@@ -29,15 +31,17 @@ class Node(NamedTuple):
 
 class Graph:
     def __init__(self) -> None:
-        self.nodes = [Node(VARIABLE), Node(VARIABLE, number=1.0)]
-        self.nodes += [Node(CONSTANT), Node(CONSTANT, number=1.0)]
+        self.nodes = [Node(CONSTANT), Node(CONSTANT, number=1.0)]
         self._positions = {node: position for position, node in enumerate(self.nodes)}
 
     def _add(self, node: Node) -> int:
-        if node not in self._positions:
-            self._positions[node] = len(self.nodes)
+        position = self._positions.setdefault(node, len(self.nodes))
+        if position == len(self.nodes):
             self.nodes.append(node)
-        return self._positions[node]
+        return position
+
+    def variable(self, index: int) -> int:
+        return self._add(Node(VARIABLE, number=index))
 
     def constant(self, number: float) -> int:
         return self._add(Node(CONSTANT, number=float(number)))
@@ -51,6 +55,8 @@ class Graph:
         if left is not None and right is not None:
             with np.errstate(all="ignore"):
                 return self.constant(operate(operation, left, right))
+        if operation == GATE and (right or left is not None):
+            operation = MULTIPLY
         if operation in (ADD, MULTIPLY):
             a, b = max(a, b), min(a, b)
             neutral = ZERO if operation == ADD else ONE
@@ -82,6 +88,20 @@ class Graph:
             if position in needed:
                 needed.update((self.nodes[position].a, self.nodes[position].b))
         return sorted(needed)
+
+    def values(self, roots: list[int], variables: Sequence[Any]) -> list[Any]:
+        """These nodes at arrays of points, by NumPy alone, which needs no compiled code."""
+        values: dict[int, Any] = {}
+        with np.errstate(all="ignore"):
+            for position in self.needed_by(roots):
+                operation, a, b, number = self.nodes[position]
+                if operation in (VARIABLE, CONSTANT):
+                    values[position] = variables[int(number)] if operation == VARIABLE else number
+                elif operation in _ON_ARRAYS:
+                    values[position] = _ON_ARRAYS[operation](values[a], values[b])
+                else:
+                    values[position] = operate(operation, values[a], values[b])
+        return [values[root] for root in roots]
 
     def degree(self, root: int) -> float:
         """As a polynomial, as written: nothing is cancelled. Infinite if it is not one."""

@@ -1,5 +1,6 @@
-"""F(x1, x2), typed by the user."""
+"""F(x1, x2, …), typed by the user."""
 
+from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -8,11 +9,13 @@ import numpy as np
 
 from core.compiled import Vector
 from core.i18n import later, tr
-from core.parameters import LARGEST
+from core.parameters import LARGEST, Number
 from core.problems import interpreter
-from core.problems.differentiation import derivative
-from core.problems.expression import CONSTANT, X1, X2, Graph, Node
-from core.problems.formula_parser import FormulaError, parse
+from core.problems.differentiation import along, gradient
+from core.problems.expression import CONSTANT, Graph
+from core.problems.formula_names import MAX_VARIABLES
+from core.problems.formula_parser import Parsed, parse
+from core.problems.formula_tokens import FormulaError
 from core.problems.interpreter import FormulaObjective
 from core.problems.problem import Problem
 from core.section import Section
@@ -50,24 +53,34 @@ PRESETS = {
 }  # fmt: skip
 
 
+VARIABLES = Number(
+    "variables", "", None, low=1, high=MAX_VARIABLES, whole=True, help=""
+)  # fmt: skip
+
+
+def _shape(parsed: Parsed) -> Hashable:
+    """The same for one formula, however it is spaced or spelt."""
+    return parsed.value, *parsed.graph.nodes
+
+
 @cache
-def _presets_by_graph() -> dict[tuple[int, tuple[Node, ...]], Preset]:
-    graphs = ((parse(preset.formula), preset) for preset in PRESETS.values())
-    return {(root, tuple(graph.nodes)): preset for (graph, root), preset in graphs}
+def _presets_by_shape() -> dict[Hashable, Preset]:
+    return {_shape(parse(preset.formula)): preset for preset in PRESETS.values()}
 
 
-def _program(graph: Graph, results: list[int]) -> dict[str, Any]:
+def _program(graph: Graph, inputs: list[int], stages: list[list[int]]) -> dict[str, Any]:
     """A FormulaObjective's fields: only the nodes that are needed, in the order that they are."""
+    results = [node for stage in stages for node in stage]
     given = [k for k in graph.needed_by(results) if graph.nodes[k].operation == CONSTANT]
-    order = dict.fromkeys([X1, X2, *given])
+    order = dict.fromkeys([*inputs, *given])
     first, ends = len(order), []
-    for count in (1, 3, 6):
-        order |= dict.fromkeys(graph.needed_by(results[:count]))
+    for stage in stages:
+        order |= dict.fromkeys(graph.needed_by(stage))
         ends.append(len(order))
     register = {node: k for k, node in enumerate(order)}
     nodes = [graph.nodes[node] for node in order]
     return {
-        "registers": np.array([node.number for node in nodes], float),
+        "registers": np.array([graph.number(node) or 0 for node in order], float),
         "operations": np.array([node.operation for node in nodes], np.int64),
         "left": np.array([register[node.a] for node in nodes], np.int64),
         "right": np.array([register[node.b] for node in nodes], np.int64),
@@ -80,9 +93,8 @@ def _program(graph: Graph, results: list[int]) -> dict[str, Any]:
 class Formula(Problem):
     kind = "formula"
     title = later("Formula")
-    keys = ("formula",)
+    keys = ("formula", "variables")
     is_defined_everywhere = False
-    names = all_names = ("x1", "x2")
 
     def __init__(self, section: Section) -> None:
         super().__init__(section)
@@ -91,27 +103,41 @@ class Formula(Problem):
             section.reject("formula", tr("expected a formula in quotes"))
         self.text = text
         try:
-            graph, value = parse(text)
+            parsed = parse(text)
         except FormulaError as error:
             if not section.place:
                 raise
             message = f"{section.place}: formula: {error}"
             raise FormulaError(message, error.position, error.length) from None
-        # The same formula, however it is spaced or spelt.
-        self.preset = _presets_by_graph().get((value, tuple(graph.nodes)))
-        slopes = [derivative(graph, value, x) for x in (X1, X2)]
-        bends = [derivative(graph, slopes[i], x) for i, x in ((0, X1), (0, X2), (1, X2))]
-        self._program = _program(graph, [value, *slopes, *bends])
+        self.spellings = parsed.spellings
+        # Up to the last variable that F reads. One that it skips is there all the same.
+        self.least_size = max(self.spellings, default=0) + 1
+        size = section.setting(VARIABLES) or parsed.variables or 2
+        if size < self.least_size:
+            section.reject("variables", tr("the formula has {count}", count=self.least_size))
+        self.names = self.all_names = tuple(f"x{k + 1}" for k in range(size))
+        self.preset = _presets_by_shape().get(_shape(parsed)) if size == 2 else None
+        self._differentiate(parsed.graph, parsed.value)
+
+    def _differentiate(self, graph: Graph, value: int) -> None:
+        size = self.size
+        inputs = [graph.variable(k) for k in range(2 * size)]
+        slopes = gradient(graph, value, inputs[:size])
+        bends = along(graph, slopes, dict(zip(inputs[:size], inputs[size:], strict=True)))
+        self._program = _program(graph, inputs, [[value], slopes, bends])
         self.cost = len(self._program["registers"])
-        # An entry that is not a constant becomes NaN.
-        self._curvature = np.array([graph.number(node) for node in bends], float)[[[0, 1], [1, 2]]]
-        numbers = np.append(self._program["registers"], self._curvature)
-        self.is_quadratic = graph.degree(value) <= 2 and bool((np.abs(numbers) <= LARGEST).all())
+        self._curvature = np.zeros((size, size))
+        if graph.degree(value) <= 2:
+            rows = graph.values(bends, [*np.zeros(size), *np.eye(size)])
+            lower = np.tril([np.broadcast_to(row, size) for row in rows])
+            self._curvature = lower + np.tril(lower, -1).T
+            numbers = np.append(self._program["registers"], self._curvature)
+            self.is_quadratic = bool((np.abs(numbers) <= LARGEST).all())
 
     def objective(self, seed: int = 0) -> FormulaObjective:
         return FormulaObjective(
             **self._program | {"registers": self._program["registers"].copy()},
-            size=2,
+            size=self.size,
             evaluate=interpreter.evaluate,
             hessian=interpreter.hessian,
             is_quadratic=self.is_quadratic,
@@ -119,7 +145,7 @@ class Formula(Problem):
         )
 
     def default_start(self, seed: int) -> Vector:
-        return np.array(self.preset.start) if self.preset else np.ones(2)
+        return np.array(self.preset.start) if self.preset else np.ones(self.size)
 
     def default_range(self, name: str) -> tuple[float, float]:
         axis = self.names.index(name)

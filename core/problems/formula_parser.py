@@ -1,125 +1,80 @@
-"""Reads a typed formula into a graph, or says exactly where it cannot.
+r"""Reads a typed formula into a graph, or says exactly where it cannot.
 
     sum      product, joined by + or −
     product  signed, joined by ×, ÷ or nothing at all
     signed   any signs, then a power             so −x^2 is −(x²)
     power    atom, then ^ signed or superscript  so 2^−x reads, and 2^3^2 is 2⁹
-    atom     number, name, (sum) or function(sum)
+    atom     number, name, (sum), |sum|, \frac{sum}{sum} or a call
+    call     function, any ^ whole number, then (sum, …) or a short argument, as in cos 2πx
 
-Whatever people read in two ways is refused: 1/2x, e^2x, 1,000, and x2 beside x or y.
+Whatever people read in two ways is refused: 1/2x, e^2x, 1,000, sin x/2, and x2 beside x or y.
 """
 
-import math
-import re
-from collections.abc import Iterator
-from typing import NamedTuple, NoReturn
+from typing import NamedTuple
 
-from core.errors import InputError
 from core.i18n import later, tr
 from core.parameters import is_number
 from core.problems import interpreter as op
-from core.problems.expression import X1, X2, ZERO, Graph
-
-MAX_LENGTH, MAX_DEPTH = 1000, 40
-
-FUNCTIONS = {
-    "exp": op.EXP, "log": op.LOG, "ln": op.LOG, "sqrt": op.SQRT, "√": op.SQRT, "abs": op.ABS,
-    "sin": op.SIN, "sen": op.SIN, "cos": op.COS, "tan": op.TAN, "tanh": op.TANH,
-    "logsig": op.LOGSIG,
-}  # fmt: skip
-_VARIABLES = {"x1": X1, "x2": X2, "x": X1, "y": X2, "x_1": X1, "x_2": X2, "x₁": X1, "x₂": X2}
-_CONSTANTS = {"pi": math.pi, "π": math.pi, "e": math.e}
-_BRACKETS = {"(": ")", "[": "]", "{": "}"}
-_SPELLINGS = {"**": "^", "−": "-", "–": "-", "÷": "/", **dict.fromkeys("×·⋅∙∗", "*")}
-_LOWERED = str.maketrans("⁺⁻⁰¹²³⁴⁵⁶⁷⁸⁹", "+-0123456789")
-
-_HEADING = re.compile(r"\s*[Ffz]\s*(\([\w\s,;]*\)\s*)?=")
-_TOKEN = re.compile(
-    r"(?P<number>([0-9]+(\.[0-9]*|,[0-9]+)?|\.[0-9]+)([eE][-+−]?[0-9]+)?)"
-    r"|(?P<superscript>[⁺⁻]?[⁰¹²³⁴-⁹]+)"
-    r"|(?P<name>√|[A-Za-zÀ-ÖØ-öø-ÿπ][A-Za-zÀ-ÖØ-öø-ÿπ0-9_₀-₉]*)"
-    r"|\*\*|\S"
+from core.problems.expression import ONE, ZERO, Graph
+from core.problems.formula_functions import CONSTANTS, FUNCTIONS, Function, logarithm, root
+from core.problems.formula_names import read_names
+from core.problems.formula_punctuation import read_bars, read_commas
+from core.problems.formula_tokens import (
+    BRACKETS,
+    NEVER_CLOSED,
+    UNEXPECTED,
+    FormulaError,
+    Source,
+    Token,
+    scan,
 )
-# Longest first, so that tanh is not tan·h. "ex" is more likely a slip for exp or eˣ than e·x.
-_NAME = re.compile(
-    "|".join(sorted({*FUNCTIONS, *_VARIABLES, *_CONSTANTS} - {"e"}, key=len, reverse=True)) + "|e$"
-)
-_THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 
-_UNEXPECTED = later("{part} does not belong here")
+MAX_LENGTH, MAX_DEPTH = 10_000, 40
+
+_CLOSING = BRACKETS | {"open": "close"}
+_FACTORS = {"number", "constant", "variable", "function", r"\frac", *_CLOSING}
+
 _NOT_A_NUMBER = later("{part} is not a number within ±1e100")
+_NEEDS_BRACKETS = later("{part} must be followed by its argument in brackets")
+_SPREADSHEET = later(
+    "a spreadsheet reads {part} in its own way; for the usual meaning, remove the first ="
+)
 
 
-class FormulaError(InputError):
-    """The mistake is text[position : position + length]; the length is 0 only for empty text."""
-
-    def __init__(self, message: str, position: int = 0, length: int = 0) -> None:
-        super().__init__(message)
-        self.position, self.length = position, length
-
-
-class Token(NamedTuple):
-    # "number", "superscript", "name", "end", or the symbol itself.
-    kind: str
-    text: str
-    start: int
-    end: int
+class Parsed(NamedTuple):
+    graph: Graph
+    # The node that is F.
+    value: int
+    # How each variable that it reads was typed, by position among x1, x2, …
+    spellings: dict[int, str]
+    # Up to the last that it reads, or that its heading lists.
+    variables: int
 
 
-def parse(text: str) -> tuple[Graph, int]:
-    """The formula's graph, and the node that is F."""
-    parser = _Parser(text)
-    return parser.graph, parser.formula()
-
-
-def _quote(text: str) -> str:
-    line = "".join(c if c.isprintable() else "�" for c in " ".join(text.split()))
-    return f'"{line}"' if len(line) <= 40 else f'"{line[:39]}…"'
+def parse(text: str) -> Parsed:
+    source = Source(text)
+    if len(text) > MAX_LENGTH:
+        message = tr("a formula may have up to {most} characters", most=MAX_LENGTH)
+        source.fail(MAX_LENGTH, len(text), message)
+    tokens, variables = read_names(source, list(scan(text)))
+    if not tokens:
+        message = tr("type a formula, such as {example}", example="x1^2 + 25 x2^2")
+        raise FormulaError(message, 0, len(text))
+    tokens = [*read_commas(source, tokens), Token("end", "", len(text), len(text))]
+    parser = _Parser(source, read_bars(source, tokens, MAX_DEPTH), variables.positions)
+    return Parsed(parser.graph, parser.formula(), parser.spellings, variables.size)
 
 
 class _Parser:
-    def __init__(self, text: str) -> None:
-        self.text, self.graph = text, Graph()
-        if len(text) > MAX_LENGTH:
-            message = tr("a formula may have up to {most} characters", most=MAX_LENGTH)
-            self.fail(MAX_LENGTH, len(text), message)
-        self.tokens = [*self.scan(), Token("end", "", len(text), len(text))]
+    def __init__(self, source: Source, tokens: list[Token], positions: dict[str, int]) -> None:
+        self.source, self.refuse, self.tokens = source, source.refuse, tokens
+        self.positions, self.graph = positions, Graph()
+        self.spellings: dict[int, str] = {}
         self.index = self.depth = 0
         # Where the latest exponent after a ^ ended, unless a bracket closed it.
         self.bare_exponent_end = -1
-
-    def fail(self, start: int, end: int, message: str) -> NoReturn:
-        near = self.text[max(0, start - 12) : min(end, start + 14) + 12]
-        line = tr(
-            "{mistake} (character {position}, in {near})",
-            mistake=message, position=start + 1, near=_quote(near),
-        )  # fmt: skip
-        raise FormulaError(line, start, end - start)
-
-    def refuse(self, first: Token, message: str, last: Token | None = None) -> NoReturn:
-        """`message` is untranslated, and quotes these tokens as {part}."""
-        start, end = first.start, (last or first).end
-        self.fail(start, end, tr(message, part=_quote(self.text[start:end])))
-
-    def scan(self) -> Iterator[Token]:
-        heading = _HEADING.match(self.text)
-        for match in _TOKEN.finditer(self.text, heading.end() if heading else 0):
-            text = _SPELLINGS.get(match[0], match[0])
-            token = Token(match.lastgroup or text, text, *match.span())
-            yield from self.names_in(token) if token.kind == "name" else [token]
-
-    def names_in(self, word: Token) -> Iterator[Token]:
-        """Names may be run together, as in x1x2 or xsin(y)."""
-        text, at = word.text.lower(), 0
-        while at < len(text):
-            if not (name := _NAME.match(text, at)):
-                message = later(
-                    "unknown name {part}; use x1 and x2 (or x and y), pi, e, exp, log, sqrt, abs, "
-                    "sin, cos, tan, tanh or logsig"
-                )
-                self.refuse(word, message)
-            yield Token("name", name[0], word.start + at, word.start + name.end())
-            at = name.end()
+        # The token that ended the latest power.
+        self.power_end = -1
 
     @property
     def next(self) -> Token:
@@ -130,21 +85,19 @@ class _Parser:
         return self.tokens[self.index - 1]
 
     def take(self) -> Token:
+        if self.next.kind == "end":
+            self.refuse(self.last, later("something is missing after {part}"))
         self.index += 1
         return self.last
 
+    def coming(self, count: int) -> list[str]:
+        return [token.kind for token in self.tokens[self.index : self.index + count]]
+
     def formula(self) -> int:
-        if self.next.kind == "end":
-            message = tr("type a formula, such as {example}", example="x1^2 + 25 x2^2")
-            raise FormulaError(message, 0, len(self.text))
-        root = self.sum()
+        node = self.sum()
         if self.next.kind != "end":
-            self.refuse(self.next, _UNEXPECTED)
-        names = {token.text: token for token in reversed(self.tokens)}
-        if "x2" in names and ("x" in names or "y" in names):
-            message = later("{part} may mean x² here; use either x1 and x2, or x and y")
-            self.refuse(names["x2"], message)
-        return root
+            self.refuse(self.next, UNEXPECTED)
+        return node
 
     def checked(self, first: Token, node: int) -> int:
         """The node just read, unless it has folded to a constant that is no use."""
@@ -163,20 +116,29 @@ class _Parser:
     def product(self) -> int:
         first, node = self.next, self.signed()
         division: Token | None = None
-        while self.next.kind in ("*", "/", "name", "number", *_BRACKETS):
+        while self.next.kind in ("*", "/") or self.next.kind in _FACTORS:
             if self.next.kind in ("*", "/"):
                 division = self.last if self.take().kind == "/" else None
             else:
                 self.allow_unwritten_product(division)
             factor = self.signed()
-            if division and factor == ZERO:
-                self.refuse(division, later("{part} divides by zero"), self.last)
-            operation = op.DIVIDE if division else op.MULTIPLY
-            node = self.checked(first, self.graph.apply(operation, node, factor))
+            if division:
+                node = self.quotient(division, node, factor)
+            else:
+                node = self.graph.apply(op.MULTIPLY, node, factor)
+            self.checked(first, node)
         return node
 
+    def quotient(self, sign: Token, above: int, below: int) -> int:
+        if below == ZERO:
+            self.refuse(sign, later("{part} divides by zero"), self.last)
+        return self.graph.apply(op.DIVIDE, above, below)
+
     def allow_unwritten_product(self, division: Token | None) -> None:
-        if self.next.kind == "number":
+        is_mixed_number = self.last.kind == "number" and self.coming(7) == [
+            r"\frac", "{", "number", "}", "{", "number", "}"
+        ]  # fmt: skip
+        if self.next.kind == "number" or (is_mixed_number and self.power_end != self.index):
             self.refuse(self.next, later("an operator is missing before {part}"))
         if division:
             message = later("it is unclear whether {part} is in the divisor; add * or brackets")
@@ -186,57 +148,142 @@ class _Parser:
             self.refuse(self.next, message)
 
     def signed(self) -> int:
-        negative = False
+        first, negative = self.next, False
         while self.next.kind in ("+", "-"):
             negative ^= self.take().kind == "-"
         if self.depth > MAX_DEPTH:
             message = tr("brackets and powers may be nested {most} deep", most=MAX_DEPTH)
-            self.fail(self.last.start, self.last.end, message)
+            self.source.fail(self.last.start, self.last.end, message)
         self.depth += 1
         node = self.power()
         self.depth -= 1
+        # There −x^2 is (−x)².
+        if negative and self.source.is_spreadsheet and self.power_end == self.index:
+            self.refuse(first, _SPREADSHEET, self.last)
         return self.graph.apply(op.NEGATE, node) if negative else node
 
     def power(self) -> int:
         first = self.next
         node = self.checked(first, self.atom())
-        if self.next.kind == "superscript":
-            exponent = self.graph.constant(float(self.take().text.translate(_LOWERED)))
-        elif self.next.kind == "^":
-            self.take()
-            exponent = self.signed()
-            if self.last.kind not in _BRACKETS.values():
-                self.bare_exponent_end = self.last.end
-        else:
+        if self.next.kind not in ("^", "raised"):
             return node
+        sign, begin = self.take(), self.index
+        exponent = self.atom() if sign.kind == "raised" else self.signed()
+        # MATLAB and spreadsheets take a^b^c from the left.
+        is_leftward = self.source.is_spreadsheet or self.source.typed(sign) == ".^"
+        if is_leftward and self.power_end == self.index:
+            message = later("it is unclear which power in {part} comes first; add brackets")
+            self.refuse(first, message, self.last)
+        # In LaTeX a bare exponent is one character, so x^2y is clear.
+        is_clear = self.source.is_latex and self.last.end - self.tokens[begin].start == 1
+        if self.last.kind not in _CLOSING.values() and not is_clear:
+            self.bare_exponent_end = self.last.end
+        self.power_end = self.index
         exponent = self.checked(first, exponent)
         return self.checked(first, self.graph.apply(op.POWER, node, exponent))
 
     def atom(self) -> int:
-        if self.next.kind == "end":
-            self.refuse(self.last, later("something is missing after {part}"))
         token = self.take()
         if token.kind == "number":
-            if _THOUSANDS.fullmatch(token.text):
-                message = later("the comma in {part} may mark thousands; use a point or nothing")
-                self.refuse(token, message)
-            return self.graph.constant(float(token.text.replace(",", ".").replace("−", "-")))
-        if token.kind in _BRACKETS:
-            return self.bracketed(token)
-        if token.text in _VARIABLES:
-            return _VARIABLES[token.text]
-        if token.text in _CONSTANTS:
-            return self.graph.constant(_CONSTANTS[token.text])
-        if token.text not in FUNCTIONS:
-            self.refuse(token, _UNEXPECTED)
-        if self.next.kind not in _BRACKETS:
-            self.refuse(token, later("{part} must be followed by its argument in brackets"))
-        return self.graph.apply(FUNCTIONS[token.text], self.bracketed(self.take()))
-
-    def bracketed(self, opening: Token) -> int:
+            return self.graph.constant(float(token.text))
+        if token.kind == "variable":
+            self.spellings.setdefault(self.positions[token.text], self.source.typed(token))
+            return self.graph.variable(self.positions[token.text])
+        if token.kind == "constant":
+            # Spreadsheets write PI().
+            self.index += 2 * (self.coming(2) == ["(", ")"])
+            return self.graph.constant(CONSTANTS[token.text])
+        if token.kind == "function":
+            return self.call(token)
+        if token.kind == r"\frac":
+            return self.fraction(token)
+        if token.kind not in _CLOSING:
+            self.refuse(token, UNEXPECTED)
         node = self.sum()
+        self.close(token)
+        return self.graph.apply(op.ABS, node) if token.kind == "open" else node
+
+    def close(self, opening: Token) -> None:
         if self.next.kind == "end":
-            self.refuse(opening, later("{part} is never closed"))
-        if self.take().kind != _BRACKETS[opening.kind]:
-            self.refuse(self.last, _UNEXPECTED)
+            self.refuse(opening, NEVER_CLOSED)
+        if self.take().kind != _CLOSING[opening.kind]:
+            self.refuse(self.last, UNEXPECTED)
+
+    def fraction(self, sign: Token) -> int:
+        parts = []
+        for _ in range(2):
+            token = self.next
+            if token.kind == "number" and token.text.isdecimal() and len(token.text) > 1:
+                # \frac12
+                self.tokens[self.index] = token._replace(text=token.text[1:], start=token.start + 1)
+                parts.append(self.graph.constant(int(token.text[0])))
+            elif token.kind in ("{", "number", "constant", "variable"):
+                parts.append(self.atom())
+            else:
+                self.refuse(sign, _NEEDS_BRACKETS)
+        return self.quotient(sign, *parts)
+
+    def call(self, name: Token) -> int:
+        function, exponent = self.function(name), self.function_exponent(name)
+        if self.next.kind in BRACKETS:
+            opening, arguments = self.take(), [self.sum()]
+            while self.next.kind in (",", ";") and len(arguments) < function.most:
+                self.take()
+                arguments.append(self.sum())
+            self.close(opening)
+        else:
+            arguments = [self.short_argument(name)]
+        if len(arguments) < function.fewest:
+            self.refuse(name, later("{part} needs two arguments"))
+        return self.graph.apply(op.POWER, function.build(self.graph, *arguments), exponent)
+
+    def function(self, name: Token) -> Function:
+        # There LOG is to base 10, and ATAN2 takes x first.
+        if self.source.is_spreadsheet and name.text in ("log", "atan2"):
+            self.refuse(name, _SPREADSHEET)
+        if name.text.startswith("log_"):
+            if (base := int(name.text[4:])) < 2:
+                self.refuse(name, UNEXPECTED)
+            return logarithm(base)
+        if self.source.typed(name) == r"\sqrt" and self.next.kind == "[":
+            return root(self.whole_number(name))
+        return FUNCTIONS[name.text]
+
+    def function_exponent(self, name: Token) -> int:
+        """The 2 of sin²(x). No −1, which may mean the inverse or the reciprocal."""
+        if self.next.kind not in ("^", "raised"):
+            return ONE
+        self.take()
+        return self.graph.constant(self.whole_number(name))
+
+    def whole_number(self, name: Token) -> int:
+        is_plain = self.next.kind in ("number", *BRACKETS)
+        number = self.graph.number(self.atom()) if is_plain else None
+        if number is None or number < 1 or not number.is_integer():
+            message = later("{part} is unclear; write sin(x)^2 for a power, or asin for an inverse")
+            self.refuse(name, message, self.last)
+        return int(number)
+
+    def short_argument(self, name: Token) -> int:
+        """One without brackets, where its end is plain: cos 2πx + 1, sin x cos y, ln|x|, √x."""
+        is_root = name.text in ("sqrt", "√", "cbrt", "∛")
+        if name.text[-1].isdigit() and "_" not in name.text:
+            self.refuse(name, _NEEDS_BRACKETS)
+        begin, node = self.index, ONE
+        if self.next.kind == "open" or self.next.text == "abs":
+            return self.atom()
+        for kinds in (("number",), ("constant",), ("variable", r"\frac")):
+            if self.next.kind in kinds and not (is_root and self.index > begin):
+                if self.index > begin:
+                    self.allow_unwritten_product(None)
+                node = self.graph.apply(op.MULTIPLY, node, self.signed())
+        goes_on = self.next.kind in ("*", "/", "^", "raised") or self.next.kind in _FACTORS
+        is_new_call = self.next.kind == "function" or self.coming(2) == ["*", "function"]
+        # A root sign covers one symbol, so an operator ends it.
+        is_root_ended = is_root and self.next.kind == "*"
+        # √x²+y² has lost the line that showed how far it goes.
+        if is_root and self.power_end == self.index:
+            self.refuse(name, _NEEDS_BRACKETS)
+        if self.index == begin or (goes_on and not is_new_call and not is_root_ended):
+            self.refuse(name, _NEEDS_BRACKETS)
         return node

@@ -1,7 +1,7 @@
 """Runs a formula's instructions. It is compiled once, so a new formula costs no compiling.
 
-Registers hold x1, x2, the constants, and then the result of each instruction in turn. F's
-instructions come first, then those that the gradient adds, then the Hessian's.
+Registers hold x, a direction v, the constants, and then the result of each instruction in turn. F's
+instructions come first, then those that the gradient adds, then those of the Hessian times v.
 """
 
 import math
@@ -12,9 +12,10 @@ from core.compiled import Indices, Matrix, Vector, helper, kernel
 from core.problems.objective import Objective
 
 (
-    ADD, SUBTRACT, MULTIPLY, DIVIDE, NEGATE, POWER,
-    EXP, LOG, SQRT, ABS, SIGN, SIN, COS, TAN, TANH, LOGSIG,
-) = range(16)  # fmt: skip
+    ADD, SUBTRACT, MULTIPLY, DIVIDE, NEGATE, POWER, GATE,
+    EXP, EXPM1, LOG, LOG1P, SQRT, ABS, SIGN, FLOOR, MAX, SIN, COS, TAN, ASIN, ACOS, ATAN2,
+    SINH, COSH, TANH, ASINH, ACOSH, ATANH, LOGSIG,
+) = range(29)  # fmt: skip
 
 
 class FormulaObjective(Objective):
@@ -26,7 +27,7 @@ class FormulaObjective(Objective):
     # The first computed register, and one past the last that F, ∇F and the Hessian need.
     first: int
     ends: Indices
-    # The registers of F, ∂₁F, ∂₂F, ∂₁₁F, ∂₁₂F and ∂₂₂F.
+    # The registers of F, of ∇F, and of the Hessian times v.
     results: Indices
 
 
@@ -46,6 +47,9 @@ def operate(operation: int, a: float, b: float) -> float:
     elif operation == POWER:
         # IEEE makes NaN⁰ and 1^NaN equal to 1, which would hide an undefined operand.
         result = math.nan if math.isnan(a) or math.isnan(b) else np.power(a, b)
+    elif operation == GATE:
+        # A product in which b = 0 wins over an infinite or undefined a.
+        result = a * b if b != 0 else 0.0
     elif operation == EXP:
         result = np.exp(a)
     elif operation == LOG:
@@ -64,16 +68,39 @@ def operate(operation: int, a: float, b: float) -> float:
         result = np.tan(a)
     elif operation == TANH:
         result = np.tanh(a)
+    elif operation == EXPM1:
+        result = np.expm1(a)
+    elif operation == LOG1P:
+        result = np.log1p(a)
+    elif operation == FLOOR:
+        result = np.floor(a)
+    elif operation == MAX:
+        result = np.maximum(a, b)
+    elif operation == ASIN:
+        result = np.arcsin(a)
+    elif operation == ACOS:
+        result = np.arccos(a)
+    elif operation == ATAN2:
+        result = np.arctan2(a, b)
+    elif operation == SINH:
+        result = np.sinh(a)
+    elif operation == COSH:
+        result = np.cosh(a)
+    elif operation == ASINH:
+        result = np.arcsinh(a)
+    elif operation == ACOSH:
+        result = np.arccosh(a)
+    elif operation == ATANH:
+        result = np.arctanh(a)
     else:
         result = 1 / (1 + np.exp(-a))
     return result
 
 
 @helper
-def _run(formula: FormulaObjective, x: Vector, order: int) -> None:
+def _run(formula: FormulaObjective, first: int, end: int) -> None:
     registers = formula.registers
-    registers[0], registers[1] = x[0], x[1]
-    for k in range(formula.first, formula.ends[order]):
+    for k in range(first, end):
         a, b = registers[formula.left[k]], registers[formula.right[k]]
         registers[k] = operate(formula.operations[k], a, b)
 
@@ -86,15 +113,24 @@ def _result(formula: FormulaObjective, which: int) -> float:
 
 @kernel
 def evaluate(formula: FormulaObjective, x: Vector, gradient: Vector, wanted: int) -> float:
-    _run(formula, x, 1 if wanted else 0)
+    for i in range(formula.size):
+        formula.registers[i] = x[i]
+    _run(formula, formula.first, formula.ends[1 if wanted else 0])
     if wanted:
-        gradient[0], gradient[1] = _result(formula, 1), _result(formula, 2)
+        for i in range(formula.size):
+            gradient[i] = _result(formula, 1 + i)
     return _result(formula, 0)
 
 
 @kernel
 def hessian(formula: FormulaObjective, x: Vector, result: Matrix) -> None:
-    _run(formula, x, 2)
-    for i in range(2):
-        for j in range(2):
-            result[i, j] = _result(formula, 3 + i + j)
+    """Column j is the Hessian times the j-th unit vector."""
+    size = formula.size
+    for i in range(size):
+        formula.registers[i] = x[i]
+    for j in range(size):
+        formula.registers[size + j] = 1.0
+        _run(formula, formula.ends[1] if j else formula.first, formula.ends[2])
+        for i in range(j, size):
+            result[i, j] = result[j, i] = _result(formula, 1 + size + i)
+        formula.registers[size + j] = 0.0

@@ -49,7 +49,7 @@ class FormulaEditor(QWidget):
     def _take(self, text: str) -> None:
         experiment = self._editor.experiment
         try:
-            formula = experiment.problem.edited(formula=text)
+            formula = experiment.problem.edited(formula=text, variables=None)
         except FormulaError as error:
             self._point_at(error)
             return
@@ -63,7 +63,8 @@ class FormulaEditor(QWidget):
 
     def _use_preset(self) -> None:
         experiment, self._shown = self._editor.experiment, ""
-        formula = experiment.problem.edited(formula=PRESETS[self.presets.currentData()].formula)
+        text = PRESETS[self.presets.currentData()].formula
+        formula = experiment.problem.edited(formula=text, variables=None)
         self._editor.edit(experiment.afresh_on(formula))
 
     def _point_at(self, error: FormulaError | None) -> None:

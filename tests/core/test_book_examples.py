@@ -66,8 +66,8 @@ def test_eq_8_17_scalar_minima(near, x, value):
 
 
 def test_p8_4_stationary_points():
-    problem, points = formula("x^4 - (2/3)x^3 - 2x^2 + 2x + 4"), [(-1, 0), (0.5, 0), (1, 0)]
-    same([problem.gradient(point) for point in points], np.zeros((3, 2)))
+    problem, points = formula("x^4 - (2/3)x^3 - 2x^2 + 2x + 4"), [(-1,), (0.5,), (1,)]
+    same([problem.gradient(point) for point in points], np.zeros((3, 1)))
     same([problem.hessian(point)[0, 0] for point in points], [12, -3, 4])
     same(problem.values(np.array(points))[::2], [5 / 3, 13 / 3])
 

@@ -188,8 +188,8 @@ def test_running_down_to_rounding_stays_at_the_minimum(method, taps):
 
 
 def test_variable_rate_measures_a_rise_against_a_negative_value_too():
-    trace = take_steps(formula("x^2 - 100"), "variable-rate", (1, 0), 1, rate=1.1, gamma=0)
-    assert_allclose(trace.points[1], [-1.2, 0])
+    trace = take_steps(formula("x^2 - 100"), "variable-rate", (1,), 1, rate=1.1, gamma=0)
+    assert_allclose(trace.points[1], [-1.2])
 
 
 @EVERY_METHOD

@@ -48,7 +48,7 @@ MEANINGS = {
 
 @pytest.mark.parametrize("text", MEANINGS)
 def test_value_gradient_and_hessian(text):
-    problem = formula(text)
+    problem = build("formula", formula=text, variables=2)
 
     def gradient(x):
         return complex_step(lambda z: MEANINGS[text](*z), x)
@@ -75,12 +75,11 @@ def test_rosenbrock_matches_its_closed_forms(x):
         ("2(x + (y)", "(", 1, "never closed"),
         ("(x + y]", "]", 6, "does not belong"),
         ("x + y)", ")", 5, "does not belong"),
-        ("F = x + sinh(y)", "sinh", 8, "unknown name"),
-        ("x2 + y2", "y2", 5, "unknown name"),
-        ("x12", "x12", 0, "unknown name"),
+        ("F = x + sinc(y)", "sinc", 8, "unknown name"),
+        ("x2 + y2", "x2", 0, "may be a power"),
         ("ex(y)", "ex", 0, "unknown name"),
-        ("x2 + y", "x2", 0, "may mean x²"),
-        ("2sin x", "sin", 1, "in brackets"),
+        ("x2 + y", "x2", 0, "may be a power"),
+        ("2sin -x", "sin", 1, "in brackets"),
         ("1/2x", "x", 3, "divisor"),
         ("x/2 (y+1)", "(", 4, "divisor"),
         ("e^2x", "x", 3, "exponent"),
@@ -117,19 +116,21 @@ def test_the_depth_limit(opening, closing):
 
 
 def test_the_length_limit():
-    assert formula("xy" * (MAX_LENGTH // 2)).gradient([1, 1]).tolist() == [500, 500]
-    assert formula("-" * (MAX_LENGTH - 1) + "x").gradient([1, 1]).tolist() == [-1, 0]
+    assert formula("xy" * (MAX_LENGTH // 2)).gradient([1, 1]).tolist() == [5000, 5000]
+    assert formula("-" * (MAX_LENGTH - 1) + "x").gradient([1]).tolist() == [-1]
     with pytest.raises(FormulaError, match=f"{MAX_LENGTH} characters"):
         formula("x" * 10**6)
 
 
 def test_any_text_is_a_surface_or_a_pointed_mistake():
     pieces = [*"xye()()[]+-*/^^²⁻⁰ ,.=0129√\n\0é٣\ud800", "x1", "x2", "**", "1e99", "log(", "F="]
+    pieces += [*"|||{}_;@$\\ˣ½w", "max(", "sin", "\\frac", "\\sqrt", "lambda ", ".^", "->"]
     draw, surfaces = random.Random(0), 0
     for _ in range(6000):
         text = "".join(draw.choices(pieces, k=draw.randint(1, 7)))
         try:
-            formula(text).hessian(POINT)
+            problem = formula(text)
+            problem.hessian(np.ones(problem.size))
             surfaces += 1
         except FormulaError as error:
             assert 0 <= error.position < error.position + error.length <= len(text)
@@ -159,7 +160,7 @@ def test_random_formulas_have_the_right_derivatives():
     draw = random.Random(1)
     for _ in range(200):
         text, function = random_formula(draw, 4)
-        problem = formula(text)
+        problem = build("formula", formula=text, variables=2)
         assert_allclose(problem.values(POINT[None]), function(POINT), 1e-11, 1e-13, err_msg=text)
         assert_allclose(problem.gradient(POINT), complex_step(function, POINT), 1e-9, 1e-12)
         assert_allclose(problem.hessian(POINT), differences(problem.gradient, POINT), 1e-5, 1e-7)
@@ -256,8 +257,8 @@ def test_in_a_lab_file(tmp_path):
     path.write_text(text, "utf-8")
     labfile.save(labfile.load(path), path)
     assert labfile.load(path).experiments[0].problem.text == "x² + y"
-    path.write_text(text.replace("y", "z"), "utf-8")
-    with pytest.raises(InputError, match=r'problem: formula: unknown name "z"'):
+    path.write_text(text.replace("y", "k"), "utf-8")
+    with pytest.raises(InputError, match=r'problem: formula: unknown name "k"'):
         labfile.load(path)
     with pytest.raises(InputError, match="formula = 3"):
         build("formula", formula=3)
