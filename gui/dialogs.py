@@ -31,9 +31,13 @@ def complain(parent: QWidget, text: str) -> None:
     message_box(parent, QMessageBox.Icon.Warning, text).exec()
 
 
-def ask(parent: QWidget, text: str, buttons: Button, default: Button) -> Button:
+def ask(
+    parent: QWidget, text: str, buttons: Button, default: Button, texts: Mapping[Button, str] = {}
+) -> Button:
     box = message_box(parent, QMessageBox.Icon.Question, text)
     box.setStandardButtons(buttons)
+    for button, words in texts.items():
+        box.button(button).setText(words)
     box.setDefaultButton(default)
     return Button(box.exec())
 
