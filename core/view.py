@@ -31,18 +31,28 @@ class View:
                 return None
         return View(axes, (float(low[0]), float(low[1])), (float(high[0]), float(high[1])))
 
+    @property
+    def is_line(self) -> bool:
+        """A lone parameter is on both axes, with one range, and is drawn against F."""
+        return self.axes[0] == self.axes[1]
+
+    def _moved(self, low: Sequence[float], high: Sequence[float]) -> "View":
+        if self.is_line:
+            low, high = (low[0], low[0]), (high[0], high[0])
+        return View.checked(self.axes, low, high) or self
+
     def fractions(self, points: Any) -> tuple[Any, Any]:
         """Points of the whole space, in the unit square. A lone parameter runs along its middle."""
         x, y = (
             (points[:, axis] - low) / (high - low)
             for axis, low, high in zip(self.axes, self.low, self.high, strict=True)
         )
-        return x, (np.full_like(x, 0.5) if self.axes[0] == self.axes[1] else y)
+        return x, (np.full_like(x, 0.5) if self.is_line else y)
 
     def zoomed(self, factor: float, centre: tuple[float, float]) -> "View":
         low, high = ([c + (v - c) * factor for v, c in zip(corner, centre, strict=True)]
                      for corner in (self.low, self.high))  # fmt: skip
-        return View.checked(self.axes, low, high) or self
+        return self._moved(low, high)
 
     def snapped(self, x: float, y: float) -> dict[int, float]:
         """A pointer's place inside the view, by parameter, without digits finer than a pixel."""
@@ -59,7 +69,7 @@ class View:
     def panned(self, widths: float, heights: float) -> "View":
         dx, dy = widths * (self.high[0] - self.low[0]), heights * (self.high[1] - self.low[1])
         low, high = ((x + dx, y + dy) for x, y in (self.low, self.high))
-        return View.checked(self.axes, low, high) or self
+        return self._moved(low, high)
 
     def including(self, points: Any) -> "View":
         """Widened, where need be, to show these points of the whole space."""
@@ -71,4 +81,4 @@ class View:
         margin = 0.07 * (np.maximum(most, self.high) - np.minimum(least, self.low))
         low = np.where(least <= self.low, least - margin, self.low)
         high = np.where(most >= self.high, most + margin, self.high)
-        return View.checked(self.axes, low.tolist(), high.tolist()) or self
+        return self._moved(low.tolist(), high.tolist())

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from core.calm import calm_rows
 from core.compiled import Matrix, Vector
 from core.live import OneShot
 from core.plane import Plane, principal_plane
@@ -14,6 +15,8 @@ from core.view import View
 
 # Multiplications allowed for it: some tenths of a second.
 BUDGET = 2e9
+# Where F is up by more than so many times its size, the path is let leave the picture.
+RISE = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +39,15 @@ def most_moved(result: Result) -> tuple[int, int]:
 def landscape_of(
     problem: Problem, run: int, result: Result, axes: tuple[int, int] | None = None
 ) -> Landscape:
-    points = result.trace.points[:: 1 + len(result.trace) // 200]
-    points = np.vstack([points, result.point])
+    calm = np.flatnonzero(calm_rows(result, RISE))
+    last = result.trace.points[calm[-1]] if result.restored is None else result.point
+    points = np.vstack([result.trace.points[calm[:: 1 + len(calm) // 200]], last])
     points = np.vstack([points[(np.abs(points) < 1e6).all(axis=1)], np.clip(points[:1], -1e6, 1e6)])
     solution: Vector = points[-2] if len(points) > 1 else points[0]
+    # A run that went wrong at once has no extent; its first step gives only a direction.
+    if len(calm) == 1 < len(result.trace):
+        step = np.nan_to_num(result.trace.points[1] - solution).clip(-1e100, 1e100)
+        points = np.vstack([points, solution + step / (np.linalg.norm(step) or 1)])
     if axes is None:
         plane = principal_plane(points, solution)
     else:

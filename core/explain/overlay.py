@@ -1,4 +1,7 @@
-"""What the inspector draws on the map, as lines in the view's unit square."""
+"""What the inspector draws on the map, as lines in the view's unit square.
+
+For a lone parameter the second coordinate is F itself.
+"""
 
 from dataclasses import dataclass
 
@@ -21,6 +24,7 @@ _GAP = np.full((1, 2), np.nan)
 @dataclass(frozen=True, eq=False)
 class Overlay:
     view: View
+    # Arrows, as a tail and a tip.
     downhill: Matrix
     step: Matrix
     eigenvectors: Matrix
@@ -29,43 +33,37 @@ class Overlay:
     trials: Matrix
 
 
-def _arrow(tail: Vector, tip: Vector) -> Matrix:
-    along = tip - tail
-    length = float(np.hypot(*along))
-    if not 1e-3 < length < np.inf:
-        return _NOTHING
-    back = along / length * min(0.03, 0.5 * length)
-    side = 0.45 * back[::-1] * (1, -1)
-    return np.array([tail, tip, _GAP[0], tip - back + side, tip, tip - back - side])
-
-
+@np.errstate(all="ignore")
 def overlay_of(step: Step, view: View) -> Overlay:
     def placed(points: Matrix) -> Matrix:
-        with np.errstate(all="ignore"):
-            return np.asarray(np.clip(np.column_stack(view.fractions(points)), -1e3, 1e3))
+        across, up = view.fractions(points)
+        return np.column_stack([across, step.problem.values(points) if view.is_line else up])
 
     x, axes = step.x, list(view.axes)
     here, spans = placed(x[None])[0], np.subtract(view.high, view.low)
 
     def towards(direction: Vector) -> Vector:
-        with np.errstate(all="ignore"):
-            scaled = direction / spans * (1, axes[0] != axes[1])
-            return np.asarray(ARROW * scaled / np.hypot(*scaled))
+        scaled = direction / spans * (1, not view.is_line)
+        return np.asarray(ARROW * scaled / np.hypot(*scaled))
 
     eigenvectors = model = trials = _NOTHING
-    is_plain = step.problem.size <= 50 and axes[0] != axes[1]
+    is_plain, is_newton = step.problem.size <= 50, step.run.method_key == "newton"
     hessian = step.problem.hessian(x)[np.ix_(axes, axes)] if is_plain else np.full((2, 2), np.nan)
-    if (np.abs(hessian) < 1e90).all():
+    if view.is_line and is_newton:
+        change = np.linspace(view.low[0], view.high[0], 201) - x[0]
+        parabola = here[1] + change * (step.values["g"][0] + 0.5 * hessian[0, 0] * change)
+        model = np.column_stack([np.linspace(0, 1, len(change)), parabola])
+    elif not view.is_line and (np.abs(hessian) < 1e90).all():
         reaches = (1.2 * towards(vector) for vector in np.linalg.eigh(hessian)[1].T)
         eigenvectors = np.vstack([[here - reach, here + reach, _GAP[0]] for reach in reaches])
-        if step.run.method_key == "newton" and np.abs(x).max() < 1e9:
+        if is_newton and np.abs(x).max() < 1e9:
             model = _model_contours(hessian, step.values["g"][axes], x[axes], view)
     if step.damped_ends is not None:
         model = placed(step.damped_ends)
     if len(probes := step.noted(PROBE)):
         trials = placed(x + probes[:, :1] * step.values["direction"])
-    downhill = _arrow(here, here + towards(-step.values["g"][axes]))
-    taken = _arrow(here, placed(step.values["x_next"][None])[0])
+    downhill = np.array([here, here + towards(-step.values["g"][axes])])
+    taken = placed(np.array([x, step.values["x_next"]]))
     return Overlay(view, downhill, taken, eigenvectors, model, trials)
 
 

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from core.figures.contour_map import ContourMap
+from core.figures.contour_map import ContourMap, FunctionCurve
 from core.figures.curves import LearningCurves
 from core.figures.diagram import Diagram
 from core.figures.plot import Plot
@@ -13,7 +13,8 @@ from core.problems import Filter, Network, Problem
 
 
 def plots_for(problem: Problem) -> list[type[Plot[Any]]]:
-    plots: list[type[Plot[Any]]] = [ContourMap, Surface, LearningCurves]
+    plots: list[type[Plot[Any]]] = [ContourMap, Surface] if problem.size > 1 else [FunctionCurve]
+    plots.append(LearningCurves)
     if isinstance(problem, Filter):
         plots += [FilterSignals, Diagram]
     elif isinstance(problem, Network):

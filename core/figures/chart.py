@@ -9,7 +9,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from core.compiled import Vector
-from core.figures.plot import Plot, S, label_width, open_frame, set_ticks
+from core.figures.plot import Entries, Plot, S, label_width, open_frame, set_ticks
 from core.figures.scales import Scale
 from core.palette import MUTED
 
@@ -32,15 +32,9 @@ class Chart(Plot[S]):
         if self.background_is(self.key_of(scene)):
             return False
         axes = self.axes
-        for artist in [
-            *axes.lines,
-            *axes.collections,
-            *axes.texts,
-            *axes.images,
-            axes.get_legend(),
-        ]:
-            if artist:
-                artist.remove()
+        self.put_above()
+        for artist in [*axes.lines, *axes.collections, *axes.texts, *axes.images]:
+            artist.remove()
         axes.set_axis_on()
         self.draw(scene)
         return True
@@ -53,10 +47,12 @@ class Chart(Plot[S]):
         y_name: str,
         x_ticks: dict[float, str] | None = None,
         y_ticks: dict[float, str] | None = None,
-        top: float = 6,
+        legend: Entries = (),
+        notes: Sequence[str] = (),
     ) -> None:
         width, height = self.size
-        y_ticks = up.ticks(height - 32) if y_ticks is None else y_ticks
+        top = 6 + self.put_above(legend, notes)
+        y_ticks = up.ticks(height - 26 - top) if y_ticks is None else y_ticks
         left = label_width(y_ticks) + 19
         self.place(self.axes, left, 26, 12, top)
         set_ticks(self.axes.xaxis, x_ticks or across.ticks(width - left - 12, across=True))

@@ -1,4 +1,4 @@
-"""The contour map, with every run's path."""
+"""The contour map, or for a lone parameter the curve of F, with every run's path."""
 
 from collections.abc import Sequence
 
@@ -7,14 +7,15 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from core.figures.paths import Paths, RunPath, onto_map, start_places
+from core.figures.ground import Ground, tips_of
+from core.figures.paths import Paths
 from core.figures.plot import moving_line
 from core.figures.populations import Populations
 from core.figures.scene import Scene
 from core.figures.step_marks import StepMarks
-from core.figures.terrain import MapPlot
+from core.figures.terrain import MapPlot, upright
 from core.i18n import later, tr
-from core.palette import INK, MUTED, style_of
+from core.palette import INK, TERRAIN
 from core.view import View
 
 # How near, in points, a click must be to a mark.
@@ -26,6 +27,7 @@ DIVERGED_ROWS = 6
 class ContourMap(MapPlot[Scene]):
     key = "map"
     title = later("Contour map")
+    dot_size = 3.0
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -37,49 +39,34 @@ class ContourMap(MapPlot[Scene]):
         )  # fmt: skip
         self.populations = Populations(self.axes)
         self.marks = StepMarks(self.axes)
-        self.exits: dict[int, Line2D] = {}
+        self.exits = self.paths.exits
+        self.ground: Ground | None = None
 
     def show(self, scene: Scene) -> bool:
-        self.scene, view = scene, scene.relief.view
-        self.paths.show(scene, view, onto_map(view))
-        self.starts.set_data(*start_places(scene).T)
-        self.populations.show(scene)
-        self.marks.show(scene)
-        for mark in self.exits.values():
-            mark.remove()
-        self.exits = {
-            index: self._exit_mark(index, *place)
-            for index, path in self.paths.by_run.items()
-            if (place := _exit_of(path, view))
-        }
-        if self.background_is(scene.relief):
+        self.scene = scene
+        if not (scene.steady and self.ground and self.ground.view == scene.view):
+            self.ground = Ground.of(scene.relief, tips_of(scene.solution))
+        ground, results = self.ground, scene.solution.results.values()
+        self.paths.show(scene, ground, ground.project)
+        self.paths.mark_exits()
+        for path in self.paths.by_run.values():
+            path.line.set_markersize(self.dot_size)
+        starts = [ground.project(result.trace.rows[:1]) for result in results]
+        self.starts.set_data(*np.reshape(starts, (-1, 2)).T)
+        self.populations.show(scene, ground)
+        self.marks.show(scene, ground)
+        if self.background_is(scene.relief, ground):
             return False
-        self.draw_terrain(scene.relief, self.parameter_labels(scene.problem, view))
-        if scene.problem.size > 2:
-            note = tr("A slice; paths are projected onto it")
-            self._ground.append(
-                self.axes.text(0.02, 0.98, note, transform=self.axes.transAxes, va="top",
-                               color=MUTED, fontsize=7.5, zorder=2.5,
-                               bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 2})
-            )  # fmt: skip
+        self.draw_ground(ground, self.parameter_labels(scene.problem, scene.view))
         return True
 
-    def _exit_mark(self, index: int, x: float, y: float) -> Line2D:
-        arrow = max(zip((x, 1 - x, y, 1 - y), "><^v", strict=True))[1]
-        mark = moving_line(
-            self.axes, marker=arrow, markersize=10, color=style_of(index).colour, clip_on=False,
-            markeredgecolor="white", transform=self.axes.transAxes, zorder=6,
-        )  # fmt: skip
-        mark.set_data([x], [y])
-        return mark
+    def draw_ground(self, ground: Ground, labels: tuple[str, str]) -> None:
+        notes = [tr("A slice; paths are projected onto it")] * (self.scene.problem.size > 2)
+        self.draw_terrain(self.scene.relief, labels, notes)
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
         self.populations.seek(cursor)
-        for index, mark in self.exits.items():
-            path = self.paths.by_run[index]
-            left_at = path.stroke.pen.exit_row if path.stroke else 0
-            mark.set_visible(left_at <= path.position or left_at == np.inf)
 
     def moving(self) -> Sequence[Artist]:
         lines = self.paths.artists()
@@ -120,15 +107,17 @@ class ContourMap(MapPlot[Scene]):
         return view.including(corners) if corners else view
 
 
-def _exit_of(path: RunPath, view: View) -> tuple[float, float] | None:
-    """Where a path leaves the frame; or, if it never shows at all, the edge nearest its start."""
-    if path.stroke is None:
-        return None
-    pen = path.stroke.pen
-    if pen.exit_row < np.inf:
-        return pen.exit_x, pen.exit_y
-    start = np.ravel(onto_map(view)(path.result.trace.rows[:1]))
-    if pen.count == 0 and not path.stroke.is_behind and (np.abs(start - 0.5) > 0.5).any():
-        x, y = np.clip(start, 0, 1)
-        return x, y
-    return None
+class FunctionCurve(ContourMap):
+    title = later("Curve of F")
+    # The steps lie along the curve, so it takes larger dots to tell them.
+    dot_size = 5.0
+
+    def draw_ground(self, ground: Ground, labels: tuple[str, str]) -> None:
+        assert ground.heights
+        self.frame(upright(ground.view, ground.heights), labels, None, {}, "")
+        x, y = self.draw_curve(self.scene.relief, ground.heights)
+        self._ground.append(
+            self.axes.fill_between(
+                x, -1, y, color=TERRAIN[2], alpha=0.45, linewidth=0, transform=self.axes.transAxes
+            )
+        )

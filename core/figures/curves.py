@@ -1,14 +1,17 @@
 """Learning curves: F, its excess over the minimum, or the gradient's length, by iteration."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
+from core.calm import calm_rows
 from core.compiled import Matrix, Vector
 from core.figures.paths import Paths
 from core.figures.plot import (
+    Entries,
     Plot,
     fitting_ticks,
     label_width,
@@ -23,6 +26,12 @@ from core.results import Result
 from core.timeline import Timeline
 
 QUANTITIES = {"value": "F", "excess": "F − F*", "gradient": "‖∇F‖"}
+# A curve leaves the frame where F is up by more than so many times its size.
+RISE = 1e3
+# What is this share of a run's first value is rounding.
+NOISE = 1e-24
+
+Extremes = tuple[float, float, float]
 
 
 def quantities_for(problem: Problem) -> list[str]:
@@ -49,7 +58,7 @@ class LearningCurves(Plot[RunsScene]):
         self.paths = Paths(self, "plain")
         self.limits: tuple[Timeline, Scale] | None = None
         self._shown: tuple[Problem, str] | None = None
-        self._extremes: dict[Result, tuple[float, float, float]] = {}
+        self._extremes: dict[tuple[Result, bool], Extremes] = {}
 
     def show(self, scene: RunsScene) -> bool:
         options = quantities_for(scene.problem)
@@ -66,21 +75,33 @@ class LearningCurves(Plot[RunsScene]):
             return timeline.fraction(rows[:, 0]), scale.fraction(rows[:, column] - floor)
 
         self.paths.show(scene, (self.limits, self._shown), project)
-        if self.background_is(self.limits, quantity):
+        self.paths.mark_exits()
+        if self.background_is(self.limits, quantity, self.key_of(scene)):
             return False
-        width, height = self.size
-        ticks = scale.ticks(height - 35)
+        name, legend = self.captions(scene, quantity)
+        (width, height), top = self.size, 6 + self.put_above(legend)
+        ticks = scale.ticks(height - 29 - top)
         left = label_width(ticks) + 19
-        self.place(self.axes, left, 26, 12, 6)
+        self.place(self.axes, left, 26, 12, top)
         set_ticks(self.axes.xaxis, iteration_ticks(timeline, width - left - 12))
         set_ticks(self.axes.yaxis, ticks)
-        self.axes.set(xlabel=tr("Iteration"), ylabel=QUANTITIES[quantity])
+        self.axes.set(xlabel=tr("Iteration"), ylabel=name)
         return True
 
+    def captions(self, scene: RunsScene, quantity: str) -> tuple[str, Entries]:
+        """The upright axis's name, and a legend."""
+        return QUANTITIES[quantity], ()
+
+    def key_of(self, scene: RunsScene) -> object:
+        """What else the captions depend on."""
+        return None
+
     def _fit(self, scene: RunsScene, column: int, floor: float) -> tuple[Timeline, Scale]:
+        results = scene.solution.results.values()
+        all_diverged = all(result.diverged for result in results)
         self._extremes = {
-            result: self._extremes.get(result) or self.extremes_of(result, column, floor)
-            for result in scene.solution.results.values()
+            key: self._extremes.get(key) or self._extremes_of(*key, column, floor)
+            for key in ((result, all_diverged) for result in results)
         }
         timeline = Timeline.of(scene.solution).rounded_up()
         scale = Scale.over(list(self._extremes.values()), signed=not floor)
@@ -88,22 +109,31 @@ class LearningCurves(Plot[RunsScene]):
             # Until the runs end the axes only grow, so that they do not flicker.
             before, below = self.limits
             timeline = max(timeline, before, key=lambda span: span.last)
-            scale = Scale(min(scale.low, below.low), max(scale.high, below.high), scale.log)
+            lower = min(scale, below, key=lambda one: one.low)
+            scale = replace(lower, high=max(scale.high, below.high))
         return timeline, scale
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
 
     def moving(self) -> Sequence[Artist]:
-        return self.paths.artists()
+        return [*self.paths.artists(), *self.paths.exits.values()]
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         return self.paths.legend_entries()
 
-    def extremes_of(self, result: Result, column: int, floor: float) -> tuple[float, float, float]:
-        """A diverged run sets no scale past its start."""
-        values = result.trace.rows[: 1 if result.diverged else None, column] - floor
-        if result.diverged:
+    def columns_with(self, result: Result, column: int) -> list[int]:
+        """Those of the log that are drawn on the axis of this one."""
+        return [column]
+
+    def _extremes_of(
+        self, result: Result, all_diverged: bool, column: int, floor: float
+    ) -> Extremes:
+        """Beside a run that did not diverge, one that did sets no scale past its start."""
+        rows = slice(1) if result.diverged and not all_diverged else calm_rows(result, RISE)
+        columns = self.columns_with(result, column)
+        values = np.concatenate([result.trace.rows[:, one][rows] for one in columns]) - floor
+        if all_diverged:
             falls = column == 1 and result.value < 0
-            values = np.append(values, (-10 if falls else 10) * (np.abs(values) + falls))
-        return extremes(values)
+            values = np.append(values, (-10 if falls else 10) * (abs(values[0]) + falls))
+        return extremes(values, max(NOISE * abs(values[0]), 1e-16 * abs(floor)))

@@ -8,14 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch
 
 from core import notation
-from core.figures.plot import Plot
+from core.figures.badges import Layout, Place
+from core.figures.plot import Plot, text_width
 from core.i18n import later
 from core.palette import ACCENT, INK, MUTED
 from core.problems import Filter, Network, Problem
 from core.problems.transfer import TRANSFERS
 from core.view import View
-
-Place = tuple[float, float]
 
 MOST_UNITS = 5
 # Up to this many weights, every one is named.
@@ -30,6 +29,12 @@ _GLYPHS = dict(
         strict=True,
     )
 )  # fmt: skip
+
+
+def _size(text: str, font_size: float, boxed: bool) -> tuple[float, float]:
+    lines = text.split("\n")
+    width = max(text_width(line, font_size) for line in lines)
+    return width + 3.5 * boxed, font_size * (1.2 * len(lines) - 0.2) + 4.5 * boxed
 
 
 class Mapped(Protocol):
@@ -69,11 +74,15 @@ class Diagram(Plot[Mapped]):
         self.free, self.places = set(problem.names), {}
         self.names_all = len(problem.all_names) <= self.most_named
         self._lines: list[tuple[Any, str, float, int]] = []
+        self._layout = Layout(*self.size)
+        self._badges: list[tuple[str, Place, Place]] = []
         self.axes.set(xlim=(0, self.size[0]), ylim=(0, self.size[1]))
         if isinstance(problem, Network):
             self._draw_network(problem)
         elif isinstance(problem, Filter):
             self._draw_filter(problem)
+        for badge in sorted(self._badges, key=lambda badge: badge[0] not in self.mapped):
+            self._badge(*badge)
         for layer in (1, 3):
             if chosen := [line[:3] for line in self._lines if line[3] == layer]:
                 lines, colours, widths = zip(*chosen, strict=True)
@@ -110,6 +119,9 @@ class Diagram(Plot[Mapped]):
 
     def _text(self, at: Place, text: str, ha: str = "center", **properties: Any) -> None:
         self.axes.text(*at, text, ha=ha, va="center", zorder=4, **properties)
+        width, height = _size(text, properties.get("fontsize", 8), "bbox" in properties)
+        shift = {"left": 0.5, "center": 0, "right": -0.5}[ha] * width
+        self._layout.take((at[0] + shift, at[1]), width, height)
 
     def _wire(self, *points: Place, arrow: bool = False) -> None:
         self._lines.append((points, MUTED, 0.9, 1))
@@ -121,6 +133,7 @@ class Diagram(Plot[Mapped]):
 
     def _node(self, at: Place, radius: float) -> None:
         self.axes.add_artist(Circle(at, radius, fc="#eef4f9", ec=INK, lw=0.9, zorder=2))
+        self._layout.take(at, 1.6 * radius, 1.6 * radius)
 
     def _weight(self, name: str, start: Place, end: Place, share: float = 0.5) -> None:
         is_free, is_mapped = name in self.free, name in self.mapped
@@ -129,13 +142,24 @@ class Diagram(Plot[Mapped]):
         x, y = np.add(start, share * np.subtract(end, start))
         self.places[name] = x, y
         if self.names_all or is_mapped:
-            edge = ACCENT if is_free else FIXED_COLOUR
-            self._text(
-                (x, y), self.weight_text(name), fontsize=8,
-                color="white" if is_mapped else ACCENT if is_free else MUTED,
-                bbox={"boxstyle": "round,pad=0.17,rounding_size=0.35", "linewidth": 0.7,
-                      "facecolor": ACCENT if is_mapped else "white", "edgecolor": edge},
-            )  # fmt: skip
+            self._badges.append((name, start, end))
+
+    def _badge(self, name: str, start: Place, end: Place) -> None:
+        """On its wire if there is room, and otherwise nearby, on a thread."""
+        text, wanted = self.weight_text(name), self.places[name]
+        size, edge = _size(text, 8, boxed=True), ACCENT if name in self.free else FIXED_COLOUR
+        at = self._layout.room_along(start, end, wanted, *size)
+        if at is None:
+            if (at := self._layout.room_near(wanted, *size)) is None:
+                return
+            self._lines.append(((wanted, at), edge, 0.6, 1))
+        self.places[name], is_mapped = at, name in self.mapped
+        self._text(
+            at, text, fontsize=8,
+            color="white" if is_mapped else ACCENT if name in self.free else MUTED,
+            bbox={"boxstyle": "round,pad=0.17,rounding_size=0.35", "linewidth": 0.7,
+                  "facecolor": ACCENT if is_mapped else "white", "edgecolor": edge},
+        )  # fmt: skip
 
     def _draw_network(self, network: Network) -> None:
         width, height = self.size

@@ -13,11 +13,11 @@ from core.compiled import Indices, Vector
 from core.data.assessment import Assessment
 from core.data.split import TEST, TRAINING, VALIDATION
 from core.figures.chart import Chart
-from core.figures.plot import TERRAIN_MAP, Plot
+from core.figures.plot import TERRAIN_MAP, Plot, framed
 from core.figures.scales import Scale, extremes
 from core.figures.terrain import MapPlot
 from core.i18n import later, tr
-from core.palette import ACCENT, COLOURS, INK, MUTED
+from core.palette import ACCENT, COLOURS, INK, MUTED, outcome_colour
 from core.problems import TableNetwork
 from core.tables import Column
 from core.view import View
@@ -54,23 +54,22 @@ def _span(values: Any) -> Scale:
 
 
 def _class_colour(code: int) -> str:
-    return CLASS_COLOURS[code % len(CLASS_COLOURS)]
+    return CLASS_COLOURS[code] if code < len(CLASS_COLOURS) else outcome_colour("minimum", code)
 
 
 class _PartsChart(Chart[Assessment]):
-    def scatter(self, problem: TableNetwork, x: Any, y: Any) -> None:
-        """Each part's rows with their own marker."""
+    def scatter(self, problem: TableNetwork, x: Any, y: Any) -> list[tuple[Artist, str]]:
+        """Each part's rows with their own marker. Returns their legend."""
+        legend: list[tuple[Artist, str]] = []
         for part, (marker, colour) in enumerate(PART_STYLES):
             if len(rows := _sample(problem, part)):
-                self.axes.plot(
-                    x[rows], np.clip(y[rows], -1, 2), marker, color=colour,
-                    markersize=3.4, markeredgewidth=0, alpha=0.85, label=tr(PART_NAMES[part]),
+                rows = rows[np.abs(y[rows] - 0.5) <= 0.5]
+                (dots,) = self.axes.plot(
+                    x[rows], y[rows], marker, color=colour, markersize=3.4, markeredgewidth=0,
+                    alpha=0.85,
                 )  # fmt: skip
-
-    def name_lines(self, place: Any) -> None:
-        self.axes.legend(
-            fontsize=7.5, loc=place, handletextpad=0.1, borderaxespad=0.1, markerscale=1.3
-        )
+                legend.append((dots, tr(PART_NAMES[part])))
+        return legend
 
 
 class PredictedAgainstActual(_PartsChart):
@@ -81,12 +80,11 @@ class PredictedAgainstActual(_PartsChart):
     def draw(self, scene: Assessment) -> None:
         k = scene.focus or 0
         scale, name = _span(scene.actual[:, k]), short(scene.model.targets[k].name)
-        self.frame(scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"))
         self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
-        self.scatter(
+        legend = self.scatter(
             scene.problem, scale.fraction(scene.actual[:, k]), scale.fraction(scene.outputs[:, k])
         )
-        self.name_lines("upper left")
+        self.frame(scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"), legend=legend)
 
 
 class FittedCurve(_PartsChart):
@@ -100,25 +98,17 @@ class FittedCurve(_PartsChart):
         across, grid = _span(inputs), np.linspace(0, 1, 300)
         curves = scene.model.outputs([Column("", across.low + grid * (across.high - across.low))])
         up = Scale.linear(0, 1) if problem.classifies else _span(scene.actual[:, k])
-        self.frame(
-            across,
-            up,
-            short(column.name),
-            tr("Probability") if problem.classifies else short(target.name),
-        )
-        x = across.fraction(inputs)
+        x, legend = across.fraction(inputs), []
         if not problem.classifies:
-            self.scatter(problem, x, up.fraction(scene.actual[:, k]))
-            self.axes.plot(
-                grid, np.clip(up.fraction(curves[:, k]), -1, 2), color=ACCENT, linewidth=1.8
-            )
+            legend = self.scatter(problem, x, up.fraction(scene.actual[:, k]))
+            self.axes.plot(*framed(grid, up.fraction(curves[:, k])), color=ACCENT, linewidth=1.8)
         for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
             colour, own = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
-            self.axes.plot(
-                grid, up.fraction(curves[:, code]), color=colour, label="\u200b" + short(name, 16)
-            )
+            (line,) = self.axes.plot(grid, up.fraction(curves[:, code]), color=colour)
+            legend.append((line, short(name, 16)))
             self.axes.plot(own, np.full(len(own), 0.02), "|", color=colour)
-        self.name_lines("best")
+        name = tr("Probability") if problem.classifies else short(target.name)
+        self.frame(across, up, short(column.name), name, legend=legend)
 
 
 class Regions(MapPlot[Assessment]):
@@ -137,12 +127,14 @@ class Regions(MapPlot[Assessment]):
         meshes = np.meshgrid(*np.linspace(view.low, view.high, REGION_SIDE).T)
         outputs = np.nan_to_num(scene.model.outputs([Column("", mesh.ravel()) for mesh in meshes]))
         first, second = (short(column.name) for column in problem.input_columns)
+        # A page has its legend underneath.
+        legend = [] if self.for_page else self.legend_entries()
         if problem.classifies:
             palette = np.array([to_rgb(_class_colour(code)) for code in range(outputs.shape[1])])
             sureness = np.clip((outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1), 0, 1)
             pixels = 1 - (1 - palette[outputs.argmax(axis=1)]) * (0.04 + 0.32 * sureness[:, None])
             dots = palette[scene.actual]
-            self.frame(view, (first, second), None, {}, "")
+            self.frame(view, (first, second), None, {}, "", legend=legend)
         else:
             k = scene.focus or 0
             shades = _span(scene.actual[:, k])
@@ -156,6 +148,7 @@ class Regions(MapPlot[Assessment]):
                 TERRAIN_MAP(np.linspace(0, 1, 64)),
                 marks,
                 short(scene.model.targets[k].name, 6),
+                legend=legend,
             )
         self.draw_pixels(
             (255 * pixels).astype(np.uint8).reshape(REGION_SIDE, REGION_SIDE, 3), 0.5 / REGION_SIDE
@@ -175,13 +168,6 @@ class Regions(MapPlot[Assessment]):
                     linewidths=0.4,
                 )
             )
-        if not self.for_page:
-            handles, names = zip(*self.legend_entries(), strict=True)
-            self.axes.legend(
-                handles, [f"\u200b{name}" for name in names], fontsize=6.5, loc="lower left",
-                ncols=2, frameon=True, framealpha=0.75, edgecolor="none", borderaxespad=0.2,
-                handletextpad=0, columnspacing=0.3, labelspacing=0.2, markerscale=0.7,
-            )  # fmt: skip
         return True
 
     def legend_entries(self) -> list[tuple[Artist, str]]:

@@ -2,15 +2,19 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Iterable
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from core import notation
+from core.compiled import Indices, Vector
 from core.figures.chart import Chart
-from core.figures.plot import legend_sample, line_properties
-from core.figures.scales import Scale, extremes
+from core.figures.losses import loss_of, marked
+from core.figures.plot import framed, legend_sample, line_properties
+from core.figures.scales import Scale, extremes, extremes_of_ends
 from core.i18n import later, tr
 from core.multistart.picture import Picture
 from core.multistart.survey import starts_for
@@ -27,8 +31,22 @@ def _style(index: int) -> Style:
     return style_of(index + 2)
 
 
-def _value_scale(scene: Picture) -> Scale:
-    return Scale.over([extremes(values) for values in scene.findings.ranked_values.values()])
+def _losses(scene: Picture) -> dict[int, str]:
+    surveys = scene.findings.surveys
+    return {index: loss_of(scene.problem, one.spec.method) for index, one in surveys.items()}
+
+
+def _value_scale(scene: Picture, indices: Iterable[int]) -> Scale:
+    """An end outside the box may be anywhere, so it counts only if its F is near the others'."""
+    findings, ranges = scene.findings, []
+    for index in indices:
+        survey, values = findings.surveys[index], findings.ranked_values[index]
+        tame = [one.landing.kind not in ("diverged", "outside") for one in survey.outcomes]
+        if any(tame):
+            least, _, most = extremes(survey.values[np.array([*tame, False])[survey.outcome_of]])
+            values = values[np.abs(values) <= 10 * max(abs(least), abs(most))]
+        ranges.append(extremes_of_ends(values))
+    return Scale.over(ranges)
 
 
 class FinalValues(Chart[Picture]):
@@ -36,33 +54,40 @@ class FinalValues(Chart[Picture]):
     title = later("Final F")
 
     def draw(self, scene: Picture) -> None:
-        findings, scale = scene.findings, _value_scale(scene)
-        edges, width = np.linspace(0, 1, BINS + 1)[:-1], 1 / BINS
-        survey = findings.surveys[scene.index]
+        findings, losses = scene.findings, _losses(scene)
+        survey, loss = findings.surveys[scene.index], losses[scene.index]
+        scale = _value_scale(scene, (index for index in losses if losses[index] == loss))
         rows = np.flatnonzero(survey.outcome_of >= 0)
         rows = rows[:: 1 + len(rows) // MOST_SAMPLED]
-        palette = list(dict.fromkeys(entry.colour for entry in findings.entries))
-        colour_of = np.array([palette.index(entry.colour) for entry in findings.entries], int)
         entries = findings.entry_of[scene.index][survey.outcome_of[rows]]
-        shown = np.array([entry.landing.kind != "diverged" for entry in findings.entries], bool)
-        bins = np.clip(scale.fraction(survey.values[rows[shown[entries]]]) * BINS, 0, BINS - 1)
-        shares = np.zeros((len(palette), BINS))
-        np.add.at(
-            shares, (colour_of[entries[shown[entries]]], bins.astype(int)), 100 / max(len(rows), 1)
-        )
+        ended = np.array([entry.landing.kind != "diverged" for entry in findings.entries], bool)
+        places = scale.fraction(survey.values[rows])
+        shown = ended[entries] & (np.abs(places - 0.5) <= 0.5)
+        bins = np.minimum(places[shown] * BINS, BINS - 1).astype(int)
+        shares = np.zeros((len(findings.entries), BINS))
+        np.add.at(shares, (entries[shown], bins), 100 / max(len(rows), 1))
         tops = shares.cumsum(axis=0)
-        tallest = float(tops.max(initial=1.0))
-        heights = Scale(0, 1.08 * tallest, log=False)
-        self.frame(scale, heights, tr("Final F"), tr("% of starts"))
-        colours, columns = np.nonzero(shares)
-        low, high = (heights.fraction(part[colours, columns]) for part in (tops - shares, tops))
-        self.draw_bars(edges[columns], 0.88 * width, low, high, [palette[c] for c in colours])
+        heights = Scale(0, 1.08 * float(tops.max(initial=1.0)), log=False)
+        notes = []
+        if not shown.all():
+            share = notation.percent(1 - shown.mean())
+            notes.append(tr("{share} diverged or ended off this scale", share=share))
+        self.frame(scale, heights, marked(tr("Final F"), loss), tr("% of starts"), notes=notes)
+        owners, columns = np.nonzero(shares)
+        low, high = (heights.fraction(part[owners, columns]) for part in (tops - shares, tops))
+        colours = [findings.entries[owner].colour for owner in owners]
+        self.draw_bars(columns / BINS, 0.88 / BINS, low, high, colours)
 
     def key_of(self, scene: Picture) -> object:
         return scene.findings, scene.index
 
     def subject(self) -> str:
         return letters(self.scene.findings)[self.scene.index]
+
+
+def _rank(total: int, miss: float, counts: Vector) -> Indices:
+    """The rank that the best of so many starts fails to reach with this chance."""
+    return np.asarray(total * (1 - miss ** (1 / counts))).astype(int)
 
 
 class _BestValues(Chart[Picture]):
@@ -76,7 +101,7 @@ class _BestValues(Chart[Picture]):
         return scene.findings
 
     def draw(self, scene: Picture) -> None:
-        findings, heights = scene.findings, _value_scale(scene)
+        findings, heights = scene.findings, _value_scale(scene, scene.findings.surveys)
         ranked = {index: values for index, values in findings.ranked_values.items() if len(values)}
         costs = {index: self.cost(scene, index)[0] for index in ranked} or {0: 1.0}
         needs = (
@@ -86,30 +111,34 @@ class _BestValues(Chart[Picture]):
         across = Scale(
             low, max(low + 1, math.ceil(math.log10(2 * max(needs, default=1)))), log=True
         )
-        self.frame(across, heights, self.cost(scene, scene.index)[1], tr("Best F"), top=16)
+        losses = _losses(scene)
+        is_mixed = len(set(losses.values())) > 1
+        legend: list[tuple[Artist, str]] = [
+            (
+                Line2D([], [], **line_properties(_style(index))),
+                marked(letters(findings)[index] or tr("median"), losses[index] * is_mixed),
+            )
+            for index in ranked
+        ]
+        legend.append((Patch(color=MUTED, alpha=0.2, linewidth=0), tr("95% of the time")))
+        name = (
+            tr("F: two losses, not comparable")
+            if is_mixed
+            else marked(tr("Best F"), *losses.values())
+        )
+        self.frame(across, heights, self.cost(scene, scene.index)[1], name, legend=legend)
         for index, values in ranked.items():
             counts = np.unique(np.geomspace(1, 10**across.high / costs[index] + 1, 90).round())
             x, style = across.fraction(counts * costs[index]), _style(index)
+            # These lines are level or upright, so bringing their far ends nearer bends none.
             median, unlucky = (
-                np.minimum(
-                    heights.fraction(
-                        values[(len(values) * (1 - miss ** (1 / counts))).astype(int)]
-                    ),
-                    2,
-                )
+                heights.fraction(values[_rank(len(values), miss, counts)]).clip(-1, 2)
                 for miss in (0.5, 0.05)
             )
             self.axes.fill_between(
                 x, median, unlucky, step="post", color=style.colour, alpha=0.16, lw=0
             )
             self.axes.plot(x, median, drawstyle="steps-post", lw=1.7, **line_properties(style))
-        lines = [legend_sample(_style(index)) for index in ranked]
-        names = [letters(findings)[index] or tr("median") for index in ranked]
-        self.axes.legend(
-            [*lines, Patch(color=MUTED, alpha=0.2, linewidth=0)], [*names, tr("95% of the time")],
-            fontsize=7.5, loc="lower right", bbox_to_anchor=(1.03, 1), ncols=4, borderaxespad=0,
-            borderpad=0.1, markerscale=0, columnspacing=0.8, handlelength=1.4, handletextpad=0.4,
-        )  # fmt: skip
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         titles = self.scene.findings.experiment.multistart_titles()
@@ -154,12 +183,18 @@ class ProfileChart(Chart[Picture]):
         }
         distance = np.linalg.norm(profile.first.landing.point - profile.second.landing.point)
         name = tr("Straight line, {length} long", length=notation.number(float(distance), 3))
-        self.frame(across, heights, name, "F", {x: entry.title for x, entry in ends.items()})
-        x, y = across.fraction(profile.along), np.minimum(heights.fraction(profile.values), 2)
-        self.axes.fill_between(x, 0, y, color=MUTED, alpha=0.12, linewidth=0)
-        self.axes.plot(x, y, color=INK, linewidth=1.5)
+        self.frame(
+            across,
+            heights,
+            name,
+            marked("F", loss_of(scene.problem)),
+            {x: entry.title for x, entry in ends.items()},
+        )
+        x, y = across.fraction(profile.along), heights.fraction(profile.values)
+        self.axes.fill_between(x, 0, y.clip(-1, 2), color=MUTED, alpha=0.12, linewidth=0)
+        self.axes.plot(*framed(x, y), color=INK, linewidth=1.5)
         for at, entry in ends.items():
             self.axes.plot(
-                at, heights.fraction(entry.landing.value), "o", color=entry.colour, markersize=8,
+                at, np.interp(at, x, y), "o", color=entry.colour, markersize=8,
                 markeredgecolor="white",
             )  # fmt: skip

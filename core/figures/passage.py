@@ -2,7 +2,8 @@
 
 from core import notation
 from core.explain.layers import Passage
-from core.figures.diagram import Diagram, Mapped, Place
+from core.figures.badges import Place
+from core.figures.diagram import Diagram, Mapped
 from core.i18n import later
 from core.palette import DOWNHILL, INK
 

@@ -8,16 +8,15 @@ from typing import Any, Literal
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import NDArray
 
 from core.compiled import Matrix
 from core.figures.plot import Plot, legend_sample, line_properties, moving_line
-from core.figures.scene import RunsScene, Scene
+from core.figures.scene import RunsScene
 from core.palette import style_of
 from core.results import Result
 from core.stroke import Projection, Stroke
-from core.trace import LEADING_COLUMNS
-from core.view import View
 
 # A path with no more rows than this has a dot at each.
 DOTTED_ROWS = 80
@@ -27,22 +26,12 @@ TURN_SECONDS = 0.015
 # Under each line: nothing, a white edge, or a faint copy that shows where it is hidden.
 # `faint` is only that copy, and broad.
 Look = Literal["plain", "faint", "halo", "ghost"]
-# From a stroke's vertices to the coordinates of the Axes' own unit square, and which are hidden.
+# From a stroke's vertices to those to draw in the Axes' own unit square, and which are hidden.
 Placement = Callable[[Result, Matrix], tuple[Matrix, NDArray[np.bool]]]
 
 
 def _flat(result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
     return vertices, np.zeros(len(vertices), bool)
-
-
-def onto_map(view: View) -> Projection:
-    return lambda rows: view.fractions(rows[:, len(LEADING_COLUMNS) :])
-
-
-def start_places(scene: Scene) -> Matrix:
-    """Each result's start, in the map's unit square."""
-    project, results = onto_map(scene.relief.view), scene.solution.results.values()
-    return np.reshape([project(result.trace.rows[:1]) for result in results], (-1, 2))
 
 
 class RunPath:
@@ -70,18 +59,30 @@ class RunPath:
             return
         self.position = position
         vertices, head = self.stroke.up_to(position)
-        shown = bool((np.abs(head[:2] - 0.5) <= 0.5).all())
-        placed, hidden = place(self.result, np.vstack([vertices, head]) if shown else vertices)
-        x, y = placed[: len(vertices), 0], placed[: len(vertices), 1]
+        vertices, hidden = place(self.result, vertices)
+        x, y, rows = vertices.T
         self.halo.set_data(x, y)
-        self.line.set_data(np.where(hidden[: len(vertices)], np.nan, x), y)
-        self.head.set_alpha(0.45 if shown and hidden[-1] else 1.0)
-        dotted = (
-            self.halo.get_visible() and len(self.result.trace) <= DOTTED_ROWS and len(vertices) > 0
-        )
+        self.line.set_data(np.where(hidden, np.nan, x), y)
+        dotted = self.halo.get_visible() and len(self.result.trace) <= DOTTED_ROWS and len(rows) > 0
         self.line.set_marker("o" if dotted else "")
-        self.line.set_markevery(vertices[:, 2] % 1 == 0 if dotted else None)
-        self.head.set_data(placed[len(vertices) :, 0], placed[len(vertices) :, 1])
+        self.line.set_markevery(rows % 1 == 0 if dotted else None)
+        shown = bool((np.abs(head[:2] - 0.5) <= 0.5).all())
+        heads, hidden = place(self.result, head[None][: int(shown)])
+        self.head.set_alpha(0.45 if hidden.any() else 1.0)
+        self.head.set_data(heads[:, 0], heads[:, 1])
+
+    def exit(self) -> tuple[float, float] | None:
+        """Where it leaves the frame; or, if it never shows at all, the edge nearest its start."""
+        if self.stroke is None:
+            return None
+        pen = self.stroke.pen
+        if pen.exit_row < np.inf:
+            return pen.exit_x, pen.exit_y
+        start = self.stroke.up_to(0)[1][:2]
+        if pen.count == 0 and not self.stroke.is_behind and (np.abs(start - 0.5) > 0.5).any():
+            x, y = np.clip(start, 0, 1)
+            return x, y
+        return None
 
 
 class Paths:
@@ -93,6 +94,7 @@ class Paths:
         self._key: Hashable = None
         self._titles: list[str] = []
         self._order: list[int] = []
+        self.exits: dict[int, Line2D] = {}
 
     def show(self, scene: RunsScene, key: Hashable, project: Projection) -> None:
         self.show_results(scene.solution.results, scene.selected, key, project)
@@ -123,6 +125,20 @@ class Paths:
             path.head.set_zorder(5 + depth / 1000)
         self._key = key
 
+    def mark_exits(self) -> None:
+        """A triangle where each path leaves the frame."""
+        while self.exits:
+            self.exits.popitem()[1].remove()
+        for index, path in self.by_run.items():
+            if place := path.exit():
+                x, y = place
+                self.exits[index] = moving_line(
+                    self.axes, marker=max(zip((x, 1 - x, y, 1 - y), "><^v", strict=True))[1],
+                    markersize=8 if self.look == "plain" else 10, color=style_of(index).colour,
+                    clip_on=False, markeredgecolor="white", transform=self.axes.transAxes, zorder=6,
+                )  # fmt: skip
+                self.exits[index].set_data([x], [y])
+
     @property
     def is_behind(self) -> bool:
         return any(path.stroke and path.stroke.is_behind for path in self.by_run.values())
@@ -130,6 +146,10 @@ class Paths:
     def seek(self, cursor: float, place: Placement = _flat) -> None:
         for path in self.by_run.values():
             path.seek(cursor, place)
+        for index, mark in self.exits.items():
+            path = self.by_run[index]
+            left_at = path.stroke.pen.exit_row if path.stroke else 0
+            mark.set_visible(left_at <= path.position or left_at == np.inf)
 
     def artists(self) -> list[Artist]:
         return [self.by_run[index].artists[layer] for layer in range(3) for index in self._order]

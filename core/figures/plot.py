@@ -2,21 +2,31 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any, ClassVar, Generic, TypeVar
 
 import matplotlib
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
+from matplotlib.font_manager import FontProperties
+from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
+from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
+from matplotlib.transforms import blended_transform_factory
 
 from core import notation
+from core.compiled import Vector
 from core.i18n import tr
 from core.palette import INK, MUTED, RULE, TERRAIN, Style
+from core.stroke import clipped
 
 S = TypeVar("S")
+# Samples with their names. Several samples may share a name.
+Entries = Sequence[tuple[Artist | tuple[Artist, ...], str]]
 
 matplotlib.rcParams.update(
     {
@@ -44,6 +54,8 @@ matplotlib.rc("ytick.major", size=2.5, pad=2)
 TERRAIN_MAP = LinearSegmentedColormap.from_list("terrain", TERRAIN)
 # The width of a digit in a tick label, in points.
 DIGIT = 4.8
+# The size of a legend's or a note's lettering, and the height of a line of it.
+SMALL, SMALL_LINE = 7.5, 10.0
 
 
 class Plot(ABC, Generic[S]):
@@ -55,6 +67,7 @@ class Plot(ABC, Generic[S]):
         self.figure, self.for_page = figure, for_page
         self.axes = self.new_axes()
         self._background: object = None
+        self._above: list[Artist] = []
         # Parts that may need showing again to catch up with a long run.
         self.layers: list[Any] = []
 
@@ -100,6 +113,40 @@ class Plot(ABC, Generic[S]):
                 handlelength=4,
             )  # fmt: skip
 
+    def put_above(self, entries: Entries = (), notes: Sequence[str] = ()) -> float:
+        """A legend and notes over the axes, where they cover no data, in place of any before.
+        Returns the points of height that they need."""
+        for artist in self._above:
+            artist.remove()
+        self._above, room, height = [], self.size[0] - 8, 0.0
+        middle = blended_transform_factory(self.figure.transFigure, self.axes.transAxes)
+        if entries:
+            samples, names = zip(*entries, strict=True)
+            length = 2.6 if any(isinstance(sample, tuple) for sample in samples) else 1.5
+            widths = [text_width(name, SMALL) + (length + 1.3) * SMALL for name in names]
+            columns = _fitting_columns(widths, room + 0.9 * SMALL)
+            height = SMALL_LINE * -(-len(names) // columns) + 2
+            legend = self.figure.legend(
+                samples, [f"\u200b{name}" for name in names], loc="lower center", ncols=columns,
+                bbox_to_anchor=(0.5, 1), bbox_transform=middle, fontsize=SMALL, borderpad=0,
+                borderaxespad=0.4, columnspacing=0.9, handlelength=length, handletextpad=0.4,
+                labelspacing=0.25, handler_map={tuple: HandlerTuple(None, 0.1)},
+            )  # fmt: skip
+            # A copy of a moving line would be left out of the background.
+            for line in legend.get_lines():
+                line.set_animated(False)
+            self._above.append(legend)
+        if notes:
+            lines = [" · ".join(notes)] if text_width(" · ".join(notes), SMALL) < room else notes
+            self._above.append(
+                self.axes.annotate(
+                    "\n".join(lines), (0.5, 1), (0, height + 3), middle, "offset points",
+                    ha="center", va="bottom", color=MUTED, fontsize=SMALL,
+                )
+            )  # fmt: skip
+            height += SMALL_LINE * len(lines)
+        return height
+
     @property
     def size(self) -> tuple[float, float]:
         """Of the figure, in points."""
@@ -130,6 +177,34 @@ class Plot(ABC, Generic[S]):
         return bool(self.axes.bbox.contains(x, y))
 
 
+def _fitting_columns(widths: list[float], room: float) -> int:
+    """The most that a legend can have; it fills them one after another."""
+    for count in range(len(widths), 1, -1):
+        if sum(column.max() for column in np.array_split(np.array(widths), count)) <= room:
+            return count
+    return 1
+
+
+@lru_cache(maxsize=512)
+def text_width(text: str, size: float) -> float:
+    """Of one line, in points, with some to spare for hinting."""
+    font = FontProperties(size=size)
+    return 1.05 * text_to_path.get_text_width_height_descent(text, font, False)[0]
+
+
+@np.errstate(all="ignore")
+def framed(
+    x: Vector, y: Vector, across: Sequence[float] = (0, 1), up: Sequence[float] = (0, 1)
+) -> tuple[Vector, Vector]:
+    """A line cut at the frame. A renderer would misplace a segment that has a far end."""
+    width, height = across[1] - across[0], up[1] - up[0]
+    u, v = (x - across[0]) / width, (y - up[0]) / height
+    if not ((np.abs(u - 0.5) > 0.5) | (np.abs(v - 0.5) > 0.5)).any():
+        return x, y
+    u, v, _ = clipped(u, v).T
+    return across[0] + u * width, up[0] + v * height
+
+
 def moving_line(axes: Axes, **properties: Any) -> Line2D:
     return axes.add_line(Line2D([], [], animated=True, **properties))
 
@@ -153,11 +228,7 @@ def round_ticks(low: float, high: float, most: float, whole: bool = False) -> di
     values = [0.0 if abs(value) < slack else value for value in values]
     if whole:
         return {value: notation.count(round(value)).replace("-", "−") for value in values}
-    for digits in range(4, 17):
-        labels = [notation.number(value, digits) for value in values]
-        if all(abs(float(text) - v) < 1e3 * slack for text, v in zip(labels, values, strict=True)):
-            break
-    return {value: text.replace("-", "−") for value, text in zip(values, labels, strict=True)}
+    return {value: notation.label(value, 1e3 * slack) for value in values}
 
 
 def fitting_ticks(low: float, high: float, width: float, whole: bool = False) -> dict[float, str]:

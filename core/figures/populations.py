@@ -3,6 +3,7 @@
 from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
+from core.figures.ground import Ground
 from core.figures.plot import moving_line
 from core.figures.scene import Scene
 from core.methods.global_search import GlobalSearch
@@ -20,8 +21,8 @@ class Populations:
         self.dots: dict[int, Line2D] = {}
         self._replays: dict[Result, Replay] = {}
 
-    def show(self, scene: Scene) -> None:
-        self.scene, solution = scene, scene.solution
+    def show(self, scene: Scene, ground: Ground) -> None:
+        self.scene, self.ground, solution = scene, ground, scene.solution
         searches = {
             index: result
             for index, result in solution.results.items()
@@ -48,4 +49,6 @@ class Populations:
             result = self.scene.solution.results[index]
             own = self._replays[result].at(int(min(cursor, result.iterations))).own
             assert isinstance(own, GlobalSearch)
-            dots.set_data(*self.scene.relief.view.fractions(own.population))
+            points = own.population
+            values = self.scene.problem.values(points) if self.ground.heights else points[:, 0]
+            dots.set_data(*self.ground.places(points, values))

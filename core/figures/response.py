@@ -11,6 +11,7 @@ from core.compiled import Matrix, Vector
 from core.figures.plot import (
     Plot,
     fitting_ticks,
+    framed,
     label_width,
     legend_sample,
     line_properties,
@@ -98,25 +99,24 @@ class Response(Plot[Scene]):
 
     def _draw_frame(self, one_input: bool) -> None:
         (width, height), (left, right), (low, high) = self.size, self._span, self._range
-        ticks = round_ticks(low, high, min(height / 28, 7))
+        top = 2 + self.put_above([(self.targets, tr("Target"))])
+        ticks = round_ticks(low, high, min((height - top) / 26, 7))
         margin = label_width(ticks) + 20
-        self.place(self.axes, margin, 26, 12, 6)
+        self.place(self.axes, margin, 26, 12, top)
         set_ticks(self.axes.xaxis, fitting_ticks(left, right, width - margin, not one_input))
         set_ticks(self.axes.yaxis, ticks)
         self.axes.set(
             xlim=(left, right), ylim=(low, high), ylabel=tr("Output a"),
             xlabel=tr("Input p") if one_input else tr("Pattern"),
         )  # fmt: skip
-        self.axes.legend([self.targets], [tr("Target")], loc="upper left", handletextpad=0,
-                         borderaxespad=0.1, fontsize=7.5)  # fmt: skip
 
     def seek(self, cursor: float) -> None:
         for index, result in self.scene.solution.results.items():
             row = result.trace.row_at(cursor)
             if self._rows.get(index) != row:
                 self._rows[index] = row
-                outputs = np.clip(self._respond(result.trace.points[row]), -1e12, 1e12)
-                self.lines[index].set_data(*_joined(self._across, outputs))
+                x, y = _joined(self._across, self._respond(result.trace.points[row]))
+                self.lines[index].set_data(*framed(x, y, self._span, self._range))
 
     def moving(self) -> Sequence[Artist]:
         return [self.lines[i] for i in sorted(self.lines, key=lambda i: i == self.scene.selected)]

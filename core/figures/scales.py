@@ -13,7 +13,7 @@ from core import notation
 from core.compiled import Vector
 from core.figures.plot import fitting_ticks, round_ticks
 
-# Below this many decades under the largest value there is only rounding.
+# An exact zero is drawn at least this many decades under the largest value.
 DECADES = 14
 HUGE = 1e99
 
@@ -22,14 +22,26 @@ def power_of_ten(exponent: float) -> str:
     return {0: "1", 1: "10"}.get(round(exponent)) or "10" + notation.superscript(round(exponent))
 
 
-def extremes(values: Vector) -> tuple[float, float, float]:
-    """The least, the least positive and the greatest of those that are not absurd."""
+def extremes(values: Vector, noise: float = 0.0) -> tuple[float, float, float]:
+    """The least, the least positive and the greatest of those that are not absurd. Any that is
+    smaller than `noise` counts as zero."""
+    values = np.where(np.abs(values) < noise, 0.0, values) if noise else values
     usable = np.abs(values) < HUGE
     return (
         values.min(where=usable, initial=HUGE),
         values.min(where=usable & (values > 0), initial=HUGE),
         values.max(where=usable, initial=-HUGE),
     )
+
+
+def extremes_of_ends(values: Vector) -> tuple[float, float, float]:
+    """Of many runs' final F. What is rounding beside the highest counts as zero, unless that
+    would flatten a good part of them."""
+    sizes = np.abs(values[np.abs(values) < HUGE])
+    if not len(sizes):
+        return extremes(values)
+    quartile = np.quantile(sizes[:: 1 + len(sizes) // 4000], 0.25)
+    return extremes(values, max(min(10.0**-DECADES * sizes.max(), quartile), 1e-300))
 
 
 @dataclass(frozen=True)
@@ -39,6 +51,8 @@ class Scale:
     low: float
     high: float
     log: bool
+    # Whether zero, and all else under a logarithmic axis, is drawn on its edge, which says so.
+    gathers: bool = False
 
     @staticmethod
     def over(ranges: list[tuple[float, float, float]], signed: bool = True) -> "Scale":
@@ -48,7 +62,7 @@ class Scale:
         if signed and least < -1e-12 * abs(most):
             return Scale.linear(least, most)
         if most <= 0:
-            return Scale(-DECADES, 0, log=True)
+            return Scale(-DECADES, 0, log=True, gathers=True)
         if least > 0 and most < 50 * least:
             # Whole decades would flatten it.
             return Scale(
@@ -56,10 +70,10 @@ class Scale:
                 math.ceil(10 * math.log10(most) + 0.2) / 10,
                 log=True,
             )
-        high = math.floor(math.log10(most)) + 1
-        # An exact zero is drawn on the edge, well below everything else.
-        low = high - DECADES if least <= 0 else math.floor(math.log10(positive))
-        return Scale(max(low, high - DECADES), high, log=True)
+        low, high = math.floor(math.log10(positive)), math.floor(math.log10(most)) + 1
+        if least > 0:
+            return Scale(low, high, log=True)
+        return Scale(max(min(low - 1, high - DECADES), -323), high, log=True, gathers=True)
 
     @staticmethod
     def linear(least: float, most: float) -> "Scale":
@@ -69,8 +83,9 @@ class Scale:
         return Scale(least - margin, most + margin, log=False)
 
     def fraction(self, values: Any) -> Vector:
-        heights = np.log10(np.maximum(values, 10.0**self.low)) if self.log else values
-        return np.asarray((heights - self.low) / (self.high - self.low))
+        heights = np.log10(np.maximum(values, 5e-324)) if self.log else values
+        shares = (heights - self.low) / (self.high - self.low)
+        return np.asarray(np.maximum(shares, 0) if self.gathers else shares)
 
     def ticks(self, length: float, across: bool = False) -> dict[float, str]:
         """For an axis of this many points, upright unless `across`."""
@@ -90,7 +105,11 @@ class Scale:
             ticks = round_ticks(
                 self.low, self.high, min(length / (30 if across else 20), 8), self.log
             )
-        return {
+        marks = {
             (value - self.low) / (self.high - self.low): power_of_ten(value) if self.log else text
             for value, text in ticks.items()
         }
+        if self.gathers:
+            clear = {at: text for at, text in marks.items() if at * length > (34 if across else 11)}
+            return {0.0: "≤" + power_of_ten(self.low)} | clear
+        return marks

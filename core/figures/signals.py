@@ -1,7 +1,7 @@
 """The filter at work: its signals above, and below, what is left of the noise."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -10,8 +10,10 @@ from matplotlib.figure import Figure
 from core import notation
 from core.compiled import Vector
 from core.figures.plot import (
+    DIGIT,
     Plot,
     fitting_ticks,
+    framed,
     label_width,
     moving_line,
     open_frame,
@@ -21,12 +23,17 @@ from core.figures.plot import (
 from core.figures.scene import Scene
 from core.filtering import filtered, samples_per_update
 from core.i18n import later, tr
-from core.palette import INK, MUTED, style_of
+from core.palette import INK, style_of
 from core.problems import Filter
 from core.problems.filter import Signals
 from core.results import Result
 
 SHORTEST, LONGEST = 60, 150
+
+
+def _rounded_up(value: float) -> float:
+    decade = 10.0 ** math.floor(math.log10(value))
+    return next(m * decade for m in (1, 2, 3, 5, 10) if m * decade >= value)
 
 
 class FilterSignals(Plot[Scene]):
@@ -37,7 +44,7 @@ class FilterSignals(Plot[Scene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         self.lower = self.new_axes()
-        self._error_reach = 1.0
+        self._limits: object = None
         for axes in (self.axes, self.lower):
             open_frame(axes)
             axes.xaxis.grid(False)
@@ -54,11 +61,9 @@ class FilterSignals(Plot[Scene]):
         )
         self.restored = moving_line(self.axes, linewidth=1.3)
         self.error = moving_line(self.lower, linewidth=1.2)
-        self.caption = self.lower.text(
-            1, 1, "", transform=self.lower.transAxes, ha="right", va="top", color=MUTED,
-            fontsize=7.5, animated=True,
-            bbox={"facecolor": "white", "alpha": 0.8, "linewidth": 0, "pad": 1},
-        )  # fmt: skip
+        # The samples in view, and the error's size, change as the run plays.
+        for axis in (self.lower.xaxis, self.lower.yaxis):
+            axis.set_animated(True)
 
     def show(self, scene: Scene) -> bool:
         assert isinstance(scene.problem, Filter)
@@ -71,39 +76,26 @@ class FilterSignals(Plot[Scene]):
         colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
         self.restored.set_color(colour)
         self.error.set_color(colour)
-        reach = 1.5 * self.problem.signal_reach or 1.0
+        reach = self._reach = 1.5 * self.problem.signal_reach or 1.0
         self.is_recorded = self.problem.is_from_table
-        if not scene.steady:
-            self._error_reach = max(reach, self._first_error(result))
-        if self.background_is(reach, self._error_reach, self.length, colour, self.is_recorded):
+        # A diverged run sets no scale past its start.
+        self._most_error = self._first_error(result) if result and result.diverged else math.inf
+        if self.background_is(reach, colour, self.is_recorded):
             return False
-        width, height = self.size
-        reaches = reach, float(self._squeezed(self._error_reach))
-        decade = 10.0 ** np.floor(np.log10(self._error_reach))
-        marked = [
-            sign * decade * part for sign in (-1, 1) for part in (1, 0.1)[: 1 + (height > 190)]
-        ]
-        ticks = [
-            round_ticks(-reach, reach, max(3, min(height / 45, 6))),
-            {self._squeezed(e): notation.number(e).replace("-", "−") for e in (0, *marked)},
-        ]
-        left, split = max(map(label_width, ticks)) + 20, 26 + 0.4 * (height - 44)
-        self.place(self.axes, left, split + 4, 12, 14)
-        self.place(self.lower, left, 26, 12, height - split)
-        lower_name = tr("Removed") if self.is_recorded else tr("Error")
-        for k, (axes, label) in enumerate(((self.axes, tr("Signal")), (self.lower, lower_name))):
-            axes.set(xlim=(0, self.length), ylim=(-reaches[k], reaches[k]), ylabel=label)
-            set_ticks(axes.yaxis, ticks[k])
-        set_ticks(self.lower.xaxis, fitting_ticks(0, self.length, width - left, whole=True))
-        self.lower.set_xlabel(tr("Sample"))
-        legend = self.axes.legend(
-            [self.original, self.contaminated, self.restored][self.is_recorded :],
-            [tr("Original"), tr("Contaminated"), tr("Restored")][self.is_recorded :],
-            loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, borderaxespad=0, borderpad=0.1,
-            fontsize=7.5, handlelength=1.6, markerscale=1.5,
-        )  # fmt: skip
-        for sample in legend.get_lines():
-            sample.set_animated(False)
+        height = self.size[1]
+        lines = self.original, self.contaminated, self.restored
+        names = tr("Original"), tr("Contaminated"), tr("Restored")
+        top = 2 + self.put_above(list(zip(lines, names, strict=True))[self.is_recorded :])
+        ticks = round_ticks(-reach, reach, max(3, min(height / 45, 6)))
+        left = max(label_width(ticks), 4 * DIGIT) + 20
+        split = 26 + 0.42 * (height - 30 - top)
+        self.place(self.axes, left, split + 7, 14, top)
+        self.place(self.lower, left, 26, 14, height - split)
+        self.axes.set(ylim=(-reach, reach), ylabel=tr("Signal"))
+        set_ticks(self.axes.yaxis, ticks)
+        name = tr("Sample") if self.is_recorded else tr("Sample (error = restored − original)")
+        self.lower.set(xlabel=name, ylabel=tr("Removed") if self.is_recorded else tr("Error"))
+        self._limits = None
         return True
 
     def _left_over(self, signals: Signals) -> Vector:
@@ -112,17 +104,22 @@ class FilterSignals(Plot[Scene]):
             return signals.contaminated - signals.restored
         return signals.restored - signals.original
 
-    def _squeezed(self, error: Any) -> Any:
-        """Linear for small errors and logarithmic for large, so that both start and end show."""
-        return np.arcsinh(40 * error / self._error_reach)
-
-    def _first_error(self, result: Result | None) -> float:
-        """How large the error is at the start, rounded up."""
-        if result is None:
-            return 0.0
+    def _first_error(self, result: Result) -> float:
         weights = np.tile(result.trace.points[0], (SHORTEST, 1))
         signals = self.problem.signals(self.scene.solution.seed, 1, weights)
-        return float(f"{1.3 * np.abs(self._left_over(signals)).max():.1g}")
+        return float(np.abs(self._left_over(signals)).max())
+
+    def _frame(self, first: int, errors: Vector) -> None:
+        """The error's axis is linear, and just wide enough; but a small error looks small."""
+        largest = min(np.abs(errors).max(where=np.isfinite(errors), initial=0), self._most_error)
+        mark = _rounded_up(min(max(largest, self._reach / 6), 1e100))
+        if self._limits == (first, mark):
+            return
+        self._limits, span = (first, mark), (first - 1, first - 1 + self.length)
+        self.axes.set_xlim(span)
+        self.lower.set(xlim=span, ylim=(-1.1 * mark, 1.1 * mark))
+        set_ticks(self.lower.xaxis, fitting_ticks(*span, self.size[0] - 50, whole=True))
+        set_ticks(self.lower.yaxis, {e: notation.label(e, 1e-6 * mark) for e in (-mark, 0, mark)})
 
     def seek(self, cursor: float) -> None:
         featured, solution = self.scene.featured, self.scene.solution
@@ -139,19 +136,22 @@ class FilterSignals(Plot[Scene]):
             signals = self.problem.signals(
                 solution.seed, 1, np.zeros((self.length, self.problem.size))
             )
-        times = np.arange(1, self.length + 1)
-        restored = np.clip(signals.restored[:known], -1e9, 1e9)
+        times, errors = (
+            first + np.arange(self.length, dtype=float),
+            self._left_over(signals)[:known],
+        )
+        self._frame(first, errors)
         self.original.set_data(times, signals.original)
         self.contaminated.set_data(times, signals.contaminated)
-        self.restored.set_data(times[: len(restored)], restored)
-        left_over = np.clip(self._left_over(signals)[: len(restored)], -1e9, 1e9)
-        self.error.set_data(times[: len(restored)], self._squeezed(left_over))
-        caption = tr("from sample {first}", first=notation.count(first)) if first > 1 else ""
-        caption = caption or ("" if self.is_recorded else tr("restored − original"))
-        self.caption.set_text(caption)
+        for line, axes, values in (
+            (self.restored, self.axes, signals.restored[:known]),
+            (self.error, self.lower, errors),
+        ):
+            line.set_data(*framed(times[: len(values)], values, axes.get_xlim(), axes.get_ylim()))
 
     def moving(self) -> Sequence[Artist]:
-        return self.contaminated, self.restored, self.original, self.error, self.caption
+        lines = self.contaminated, self.restored, self.original, self.error
+        return self.lower.xaxis, self.lower.yaxis, *lines
 
     def subject(self) -> str:
         featured = self.scene.featured

@@ -1,12 +1,25 @@
 """The inspector's marks on the map."""
 
+import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 
-from core.figures.plot import moving_line
+from core.compiled import Matrix
+from core.figures.ground import Ground
+from core.figures.plot import framed, moving_line
 from core.figures.scene import Scene
 from core.i18n import tr
 from core.palette import DOWNHILL, EIGENVECTORS, INK, MODEL
+
+
+def _arrow(ends: Matrix) -> Matrix:
+    tail, tip = ends
+    length = float(np.hypot(*(tip - tail)))
+    if not 1e-3 < length < np.inf:
+        return ends[:0]
+    back = (tip - tail) / length * min(0.03, 0.5 * length)
+    side = 0.45 * back[::-1] * (1, -1)
+    return np.array([tail, tip, (np.nan, np.nan), tip - back + side, tip, tip - back - side])
 
 
 class StepMarks:
@@ -23,12 +36,23 @@ class StepMarks:
             ),
         }  # fmt: skip
 
-    def show(self, scene: Scene) -> None:
+    @np.errstate(all="ignore")
+    def show(self, scene: Scene, ground: Ground) -> None:
         overlay = scene.overlay if scene.overlay and scene.overlay.view == scene.view else None
+        has_axes = scene.eigenvectors and not ground.heights
         for name, line in self.lines.items():
-            line.set_visible(overlay is not None and (name != "eigenvectors" or scene.eigenvectors))
-            if overlay:
-                line.set_data(*getattr(overlay, name).T)
+            line.set_visible(overlay is not None and (name != "eigenvectors" or has_axes))
+            if overlay is None:
+                continue
+            points = getattr(overlay, name)
+            if ground.heights:
+                points = np.column_stack([points[:, 0], ground.heights.fraction(points[:, 1])])
+            if name == "trials":
+                line.set_data(*points[(np.abs(points - 0.5) <= 0.5).all(axis=1)].T)
+            else:
+                line.set_data(
+                    *framed(*(_arrow(points) if name in ("downhill", "step") else points).T)
+                )
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         names = {"downhill": "−g", "step": tr("Step taken"), "eigenvectors": tr("Eigenvectors")}

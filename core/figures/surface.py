@@ -15,14 +15,16 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from core import notation
-from core.compiled import Matrix
-from core.figures.paths import Paths, onto_map
+from core.compiled import Matrix, Vector
+from core.figures.ground import Ground, tips_of, value_range
+from core.figures.paths import Paths
 from core.figures.plot import Plot, round_ticks
 from core.figures.scene import Scene
 from core.i18n import later
 from core.palette import INK, MUTED, RULE, SOLID_TERRAIN
 from core.relief import Relief
 from core.results import Result
+from core.stroke import clipped
 
 # The box's height, its sides being 1.
 HEIGHT = 0.62
@@ -34,6 +36,14 @@ _FLOOR = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
 # Distances towards the eye at which the ground is tested.
 _SIGHT = np.linspace(0.05, 0.8, 10)[:, None]
 _UP = np.array([0, 0, 1.0])
+# A path is cut this share of the box's height above or below it.
+_LEEWAY = 0.02
+
+
+def _between(values: Vector, places: Vector) -> Vector:
+    """The values at positions that may be fractional."""
+    before, after = values[np.floor(places).astype(int)], values[np.ceil(places).astype(int)]
+    return np.asarray(np.where(places % 1 == 0, before, before + places % 1 * (after - before)))
 
 
 class Surface(Plot[Scene]):
@@ -46,14 +56,16 @@ class Surface(Plot[Scene]):
         self.axes.set_axis_off()
         self.paths = Paths(self, "ghost")
         self._ground: list[Artist] = []
-        self._relief: Relief | None = None
+        self._taken: tuple[Relief, tuple[float, float]] | None = None
 
     def show(self, scene: Scene) -> bool:
         self.scene, relief = scene, scene.relief
-        self.paths.show(scene, relief.view, onto_map(relief.view))
-        if self.background_is(relief, scene.angles):
+        self.paths.show(scene, relief.view, Ground(relief.view).project)
+        if not (scene.steady and self._taken and self._taken[0] is relief):
+            self._range = value_range(relief, tips_of(scene.solution))
+        if self.background_is(relief, self._range, scene.angles):
             return False
-        if relief is not self._relief:
+        if (relief, self._range) != self._taken:
             self._take(relief)
         self._aim(*map(math.radians, scene.angles))
         for artist in self._ground:
@@ -64,7 +76,7 @@ class Surface(Plot[Scene]):
         return True
 
     def _take(self, relief: Relief) -> None:
-        self._relief, levels = relief, relief.levels
+        self._taken = relief, self._range
         every = 1 if self.for_page or len(relief.x) < 80 else 2
         values = relief.values[::every, ::every]
         across = np.linspace(0, 1, len(values))
@@ -74,11 +86,11 @@ class Surface(Plot[Scene]):
         scaled = self._nodes * (1, 1, HEIGHT)
         normals = np.cross(scaled[1:, 1:] - scaled[:-1, :-1], scaled[1:, :-1] - scaled[:-1, 1:])
         lit = normals @ _LIGHT / np.linalg.norm(normals, axis=2)
-        self._colours = _SOLID_MAP(np.interp(middle, levels, np.linspace(0, 1, len(levels))))
+        self._colours = _SOLID_MAP(relief.tones(middle))
         self._colours[..., :3] *= 1 - (1 - lit[..., None]) * _SHADOW
 
     def _height(self, values: Matrix) -> Matrix:
-        low, high = self.scene.relief.levels[[0, -1]]
+        low, high = self._range
         return np.asarray((values - low) / (high - low))
 
     def _aim(self, azimuth: float, elevation: float) -> None:
@@ -108,13 +120,13 @@ class Surface(Plot[Scene]):
         self._ground.append(self.axes.add_collection(mesh, autolim=False))
 
     def _draw_box(self) -> None:
-        view, levels = self.scene.relief.view, self.scene.relief.levels
+        view = self.scene.relief.view
         nearest = int(np.argmin(_FLOOR @ self._away))
         near, right, far, left = np.roll(_FLOOR, -nearest, axis=0)
         lines = [(near, right), (right, far), (far, left), (left, near)]
         lines += [(corner, corner + _UP) for corner in (left, far, right)]
         roomy = min(self.size) > 230
-        for value, text in round_ticks(levels[0], levels[-1], 5 if roomy else 3).items():
+        for value, text in round_ticks(*self._range, 5 if roomy else 3).items():
             rise = _UP * self._height(np.array(value))
             lines += [(left + rise, far + rise), (far + rise, right + rise)]
             if self.scene.angles[1] < 70 and (rise[2] > 0.12 or roomy):
@@ -122,8 +134,6 @@ class Surface(Plot[Scene]):
         self._label(left + _UP, (0, 8), "F", "center", named=True)
         for corner, side in ((left, -1), (right, 1)):
             axis = int(corner[0] == near[0])
-            if axis and view.axes[0] == view.axes[1]:
-                continue
             low, high = view.low[axis], view.high[axis]
             length = np.hypot(*(self._project(corner) - self._project(near)) * self.size)
             align = "right" if side < 0 else "left"
@@ -151,15 +161,19 @@ class Surface(Plot[Scene]):
             )
         )  # fmt: skip
 
+    @np.errstate(all="ignore")
     def _lift(self, result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
-        """An iterate is at its own F; a point between iterates lies on the surface drawn."""
-        grid, rows = self.scene.relief.values, vertices[:, 2]
-        cells = np.rint(np.nan_to_num(vertices[:, :2]) * (len(grid) - 1)).astype(int)
-        logged = result.trace.values[rows.astype(int)]
-        values = np.where(rows % 1 == 0, logged, grid[cells[:, 1], cells[:, 0]])
-        heights = np.clip(self._height(values), 0, 1)
+        """An iterate is at its own F, and a step is the straight line to the next, as far as it
+        is in the box."""
+        heights = self._height(_between(result.trace.values, vertices[:, 2]))
+        heights[np.isnan(vertices[:, 0])] = np.nan
+        shares = (heights + _LEEWAY) / (1 + 2 * _LEEWAY)
+        if (np.abs(shares - 0.5) > 0.5).any():
+            _, shares, places = clipped(np.linspace(0, 1, len(shares)), shares).T
+            vertices = np.column_stack([_between(column, places) for column in vertices.T])
+            heights = shares * (1 + 2 * _LEEWAY) - _LEEWAY
         points = np.column_stack([vertices[:, :2], heights])
-        return self._project(points), self._are_hidden(points)
+        return np.column_stack([self._project(points), vertices[:, 2]]), self._are_hidden(points)
 
     def _are_hidden(self, points: Matrix) -> NDArray[np.bool]:
         """Whether the surface rises above the line of sight. A few long jumps are left whole."""

@@ -12,9 +12,9 @@ from matplotlib.patches import Patch
 from core import notation
 from core.figures.chart import Chart
 from core.figures.plot import Plot
-from core.figures.scales import Scale, extremes
+from core.figures.scales import Scale, extremes, extremes_of_ends
 from core.figures.terrain import MapPlot
-from core.i18n import later, tr
+from core.i18n import later, tr, tr_count
 from core.multistart.spec import stand_ins
 from core.palette import ACCENT, INK, MUTED, WARNING
 from core.sweep.results import DIVERGED, PENDING, UNFINISHED, SweepResult
@@ -46,8 +46,13 @@ def scale_of(axis: Axis) -> Scale:
 
 
 def _measure_scale(result: SweepResult) -> Scale:
-    is_count = result.sweep.measure == "iterations"
-    return Scale.over([extremes(np.maximum(result.measured, 1) if is_count else result.measured)])
+    if result.sweep.measure == "iterations":
+        scale = Scale.over([extremes(np.maximum(result.measured, 1))])
+        # A run that starts at its goal takes no iterations, and is drawn on the edge.
+        return (
+            Scale(-1, math.ceil(scale.high), True, True) if (result.measured == 0).any() else scale
+        )
+    return Scale.over([extremes_of_ends(result.measured)])
 
 
 def _name(result: SweepResult, axis: Axis) -> str:
@@ -65,8 +70,9 @@ def best_text(result: SweepResult) -> str:
     )
     if result.sweep.measure == "value":
         return f"★ {where}: F = {notation.number(result.values[best], 3)}"
-    return f"★ {where}: " + tr(
-        "{count} iterations", count=notation.count(int(result.iterations[best]))
+    count = int(result.iterations[best])
+    return f"★ {where}: " + tr_count(
+        "{count} iteration", "{count} iterations", count, count=notation.count(count)
     )
 
 

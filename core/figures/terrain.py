@@ -1,5 +1,6 @@
-"""Square plots over two parameters: their frame, colour scale and contours."""
+"""Square plots over parameters: their frame, colour scale, and contours or curve."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -8,22 +9,28 @@ from matplotlib.figure import Figure
 from matplotlib.image import AxesImage
 
 from core import notation
+from core.compiled import Vector
 from core.figures.plot import (
     TERRAIN_MAP,
+    Entries,
     Plot,
     S,
     fitting_ticks,
+    framed,
     label_width,
     round_ticks,
     set_ticks,
 )
+from core.figures.scales import Scale
 from core.i18n import tr
+from core.palette import MUTED
 from core.plane import Plane
 from core.problems import Problem
 from core.relief import Relief
 from core.view import View
 
 Ticks = dict[float, str]
+LINE_COLOUR = "#2f5878"
 
 
 class MapPlot(Plot[S]):
@@ -40,7 +47,7 @@ class MapPlot(Plot[S]):
     @staticmethod
     def parameter_labels(problem: Problem, view: View) -> tuple[str, str]:
         across, up = (notation.symbol(problem.names[axis]) for axis in view.axes)
-        return across, up * (view.axes[0] != view.axes[1])
+        return across, "F" if view.is_line else up
 
     def frame(
         self,
@@ -50,17 +57,20 @@ class MapPlot(Plot[S]):
         marks: Ticks,
         name: str,
         ticks: tuple[Ticks, Ticks] | None = None,
+        legend: Entries = (),
+        notes: Sequence[str] = (),
     ) -> None:
         """Start a new background. `colours` are the scale's bands, or None for no scale."""
         for artist in self._ground:
             artist.remove()
         self._ground = []
         width, height = self.size
+        margins = 33 + self.put_above(legend, notes)
         y_ticks = ticks[1] if ticks else round_ticks(view.low[1], view.high[1], min(height / 40, 8))
         y_ticks = y_ticks if labels[1] else {}
         left, right = label_width(y_ticks) + 22, 10 if colours is None else label_width(marks) + 21
-        side = max(min(width - left - right, height - 33), 10)
-        spare, bottom = (width - left - right - side) / 2, 28 + (height - 33 - side) / 2
+        side = max(min(width - left - right, height - margins), 10)
+        spare, bottom = (width - left - right - side) / 2, 28 + (height - margins - side) / 2
         self.place(self.axes, left + spare, bottom, right + spare, height - bottom - side)
         self.axes.yaxis.set_label_coords((13 - left) / side, 0.5)
         set_ticks(
@@ -103,22 +113,61 @@ class MapPlot(Plot[S]):
                 )
             )  # fmt: skip
 
-    def draw_terrain(self, relief: Relief, labels: tuple[str, str]) -> None:
-        levels = relief.levels.tolist()
-        colours = TERRAIN_MAP(np.linspace(0, 1, len(levels) - 1))
-        marked = np.unique(np.linspace(0, len(levels) - 1, 6).round().astype(int))
-        for digits in range(2, 16):
-            marks = {float(i): notation.number(levels[i], digits).replace("-", "−") for i in marked}
-            if len(set(marks.values())) == len(marks):
-                break
-        self.frame(relief.view, labels, colours, marks, "F")
+    def draw_terrain(
+        self, relief: Relief, labels: tuple[str, str], notes: Sequence[str] = ()
+    ) -> None:
+        levels = relief.levels
+        colours = TERRAIN_MAP(relief.tones((levels[:-1] + levels[1:]) / 2))
+        notes = [*notes, *spacing_notes(relief)]
+        self.frame(relief.view, labels, colours, _level_marks(relief), "F", notes=notes)
         if np.isfinite(relief.values).any():
+            # Rounding may put a value just past the last level, which would leave a hole.
+            values = relief.values.clip(levels[0], levels[-1])
             self._ground.append(
                 self.axes.contourf(
-                    relief.x, relief.y, relief.values, levels, colors=colours, algorithm="serial"
+                    relief.x, relief.y, values, levels, colors=colours, algorithm="serial"
                 )
             )
-            self.draw_contours(relief, "#2f5878", 0.4)
+            self.draw_contours(relief, LINE_COLOUR, 0.4)
+
+    def draw_curve(self, relief: Relief, heights: Scale) -> tuple[Vector, Vector]:
+        """F over a lone parameter. Returns its outline in the unit square, for filling to."""
+        x, y = np.linspace(0, 1, len(relief.x)), heights.fraction(relief.values[0])
+        # Across a pole F leaps against its slope on both sides, and has no values between.
+        rise = np.diff(y)
+        leaps = (
+            (np.abs(rise[1:-1]) > 1) & (rise[1:-1] * rise[:-2] < 0) & (rise[1:-1] * rise[2:] < 0)
+        )
+        gaps = np.flatnonzero(leaps) + 2
+        self._ground += self.axes.plot(
+            *framed(np.insert(x, gaps, np.nan), np.insert(y, gaps, np.nan)), color=MUTED,
+            linewidth=1.2, transform=self.axes.transAxes, scalex=False, scaley=False, zorder=2.2,
+        )  # fmt: skip
+        return x, y.clip(-1, 2)
+
+
+def upright(view: View, heights: Scale | None) -> View:
+    """The ranges of a map's axes: the view's own, or for a lone parameter its range and F's."""
+    if heights is None:
+        return view
+    return View((0, 1), (view.low[0], heights.low), (view.high[0], heights.high))
+
+
+def spacing_notes(relief: Relief) -> list[str]:
+    return [] if relief.is_even else [tr("Contours at uneven steps of F")]
+
+
+def _level_marks(relief: Relief) -> Ticks:
+    """For the colour scale, on which each band is one unit high."""
+    levels, places = relief.levels, np.arange(len(relief.levels))
+    if relief.is_even:
+        ticks = round_ticks(levels[0], levels[-1], 7)
+        return {float(np.interp(value, levels, places)): text for value, text in ticks.items()}
+    gaps = np.diff(levels)
+    return {
+        float(i): notation.label(float(levels[i]), 1e-3 * gaps[max(i - 1, 0) : i + 1].min())
+        for i in np.unique(np.linspace(0, places[-1], 7).round().astype(int))
+    }
 
 
 def component_labels(plane: Plane | None, brief: bool = False) -> tuple[str, str]:

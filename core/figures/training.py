@@ -10,13 +10,13 @@ from matplotlib.lines import Line2D
 
 from core.data.landscape import Landscape
 from core.figures.curves import LearningCurves
+from core.figures.losses import loss_of, marked
 from core.figures.paths import Paths
-from core.figures.plot import moving_line
-from core.figures.scales import extremes
+from core.figures.plot import Entries, legend_sample, moving_line
 from core.figures.scene import RunsScene
 from core.figures.terrain import MapPlot, component_labels
 from core.i18n import later, tr
-from core.palette import INK, MUTED
+from core.palette import INK, MUTED, style_of
 from core.results import Result
 from core.trace import LEADING_COLUMNS
 
@@ -33,13 +33,44 @@ class TrainingCurves(LearningCurves):
         )  # fmt: skip
         self._bests = np.empty((0, 3))
 
-    def extremes_of(self, result: Result, column: int, floor: float) -> tuple[float, float, float]:
-        own = super().extremes_of(result, column, floor)
-        if result.validation is None or result.diverged:
-            return own
-        return extremes(np.r_[own, extremes(result.trace.rows[:, -1])])
+    def columns_with(self, result: Result, column: int) -> list[int]:
+        return [column] if result.validation is None else [column, -1]
+
+    def key_of(self, scene: RunsScene) -> object:
+        return scene.problem, self._losses
+
+    def captions(self, scene: RunsScene, quantity: str) -> tuple[str, Entries]:
+        has_decay = scene.problem.settings.get("weight_decay")
+        legend: list[tuple[Artist | tuple[Artist, ...], str]] = [
+            (Line2D([], [], color=MUTED), tr("Training + decay") if has_decay else tr("Training"))
+        ]
+        if scene.problem.validates:
+            legend += [
+                (Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2), tr("Validation")),
+                (Line2D([], [], ls="", marker="*", ms=9, color="white", mec=INK), tr("Kept")),
+            ]
+        losses = list(dict.fromkeys(self._losses.values()))
+        if len(losses) < 2:
+            return marked("F", *losses) if any(losses) else tr("F, in scaled units"), legend
+        for loss in losses:
+            runs = (index for index, own in self._losses.items() if own == loss)
+            legend.append((tuple(legend_sample(style_of(index)) for index in runs), loss))
+        return tr("F: two losses, not comparable"), legend
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        entries, losses = super().legend_entries(), self._losses.values()
+        if len(set(losses)) < 2:
+            return entries
+        return [
+            (line, marked(name, loss)) for (line, name), loss in zip(entries, losses, strict=True)
+        ]
 
     def show(self, scene: RunsScene) -> bool:
+        runs = scene.solution.experiment.runs
+        self._losses = {
+            index: loss_of(scene.problem, runs[index].method)
+            for index in sorted(scene.solution.results)
+        }
         changed = super().show(scene)
         assert self.limits is not None
         timeline, scale = self.limits
@@ -58,26 +89,13 @@ class TrainingCurves(LearningCurves):
             ],
             (-1, 3),
         )
-        if changed:
-            has_decay = scene.problem.settings.get("weight_decay")
-            entries = {
-                tr("Training + decay") if has_decay else tr("Training"): Line2D([], [], color=MUTED)
-            }
-            if scene.problem.validates:
-                entries[tr("Validation")] = Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2)
-                entries[tr("Kept")] = Line2D(
-                    [], [], ls="", marker="*", ms=9, color="white", mec=INK
-                )
-            self.axes.legend(
-                entries.values(), entries, fontsize=7.5, loc="upper right", borderaxespad=0.1
-            )
-            self.axes.set_ylabel(tr("F, in scaled units"))
         return changed
 
     def seek(self, cursor: float) -> None:
         super().seek(cursor)
         self.validation.seek(cursor)
-        self.best.set_data(*self._bests[self._bests[:, 0] <= cursor, 1:].T)
+        shown = (self._bests[:, 0] <= cursor) & (np.abs(self._bests[:, 2] - 0.5) <= 0.5)
+        self.best.set_data(*self._bests[shown, 1:].T)
 
     def moving(self) -> Sequence[Artist]:
         return [*self.validation.artists(), *super().moving(), self.best]
@@ -102,22 +120,24 @@ class SurfaceAround(MapPlot[Landscape]):
             {scene.run: scene.result}, scene.run, scene,
             lambda rows: view.fractions(plane.project(rows[:, first : first + size])),
         )  # fmt: skip
+        self.paths.mark_exits()
         if self.background_is(scene):
             return False
         if scene.axes is None:
             labels = component_labels(plane, brief=not self.for_page)
         else:
             labels = self.parameter_labels(scene.problem, replace(view, axes=scene.axes))
-        self.draw_terrain(scene.relief, labels)
-        start, end = plane.project(
-            np.clip([scene.result.trace.points[0], scene.result.point], -1e9, 1e9)
-        )
+        loss = loss_of(scene.problem)
+        self.draw_terrain(scene.relief, labels, [f"F: {loss}"] * bool(loss))
+        with np.errstate(all="ignore"):
+            start, end = plane.project(np.array([scene.result.trace.points[0], scene.result.point]))
         for mark, at in zip(self.marks, (start, end), strict=True):
-            mark.set_data(at[:1], at[1:])
+            is_shown = (view.low <= at).all() and (at <= view.high).all()
+            mark.set_data(*at[None][: int(is_shown)].T)
         return True
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
 
     def moving(self) -> Sequence[Artist]:
-        return [*self.paths.artists(), *self.marks]
+        return [*self.paths.artists(), *self.paths.exits.values(), *self.marks]

@@ -31,6 +31,7 @@ from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas
 from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
 from gui.worker import Worker
 
@@ -73,7 +74,10 @@ class DataTab(RunsTab):
         self.plane.activated.connect(self._choose_plane)
         for picker in self.axes:
             picker.activated.connect(self._ask_for_landscape)
-        surface = Pane(self.surface, exporter, self.plane)
+        self.spacing = Spacing(self)
+        self.spacing.changed.connect(self._show_surface)
+        self._landscape: Landscape | None = None
+        surface = Pane(self.surface, exporter, self.plane, self.spacing.button)
         surface.body.addWidget(self._axes_row)
         plots = split(
             Qt.Orientation.Horizontal, (Pane(self.curves, exporter), 1), (self.fit, 1), (surface, 1)
@@ -235,8 +239,13 @@ class DataTab(RunsTab):
         return first, second
 
     def _show_landscape(self, landscape: Landscape) -> None:
-        if self._plane:
-            self.surface.show_scene(landscape)
+        self._landscape = landscape
+        self._show_surface()
+
+    def _show_surface(self) -> None:
+        if self._plane and (landscape := self._landscape):
+            relief = self.spacing.applied(landscape.relief)
+            self.surface.show_scene(replace(landscape, relief=relief))
 
     def shut_down(self) -> None:
         super().shut_down()

@@ -56,6 +56,7 @@ class StepPanel(DepthPanel):
 
     def follow(self, scene: Scene, iteration: int) -> None:
         solution, selected = scene.solution, scene.selected
+        self.eigenvectors.setVisible(scene.problem.size > 1)
         result = solution.results.get(selected)
         is_stuck = result and result.ending and result.ending.stop in ("singular", "stalled")
         last = result.iterations - (not is_stuck) if result else -1

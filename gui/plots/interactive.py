@@ -59,7 +59,7 @@ class ZoomingCanvas(Canvas):
             self._grab, self._panned = (event.position(), self.view), False
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._grab is None:
+        if self._grab is None or self.plot is None:
             return
         origin, view = self._grab
         moved = event.position() - origin
@@ -70,7 +70,8 @@ class ZoomingCanvas(Canvas):
             self.view_changed.emit(view.panned(-moved.x() / side, moved.y() / side))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        if self._grab and not self._panned and event.button() == Qt.MouseButton.LeftButton:
+        is_click = self._grab and self.plot and not self._panned
+        if is_click and event.button() == Qt.MouseButton.LeftButton:
             self.click_at(*self.pixel_of(event), event.modifiers())
         self._grab = None
         self.unsetCursor()
@@ -117,7 +118,7 @@ class MapCanvas(ZoomingCanvas):
         super().mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if self._dragging:
+        if self._dragging and self.plot is not None:
             self.start_dragged.emit(*self.place_of(event))
         elif event.buttons():
             super().mouseMoveEvent(event)

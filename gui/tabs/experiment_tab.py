@@ -18,6 +18,7 @@ from core.figures.curves import QUANTITIES, LearningCurves, quantities_for
 from core.figures.response import Response
 from core.figures.scene import Scene
 from core.figures.signals import FilterSignals
+from core.figures.surface import Surface
 from core.i18n import later, tr
 from core.live import LiveExperiment
 from core.problems import Filter
@@ -35,6 +36,7 @@ from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas
 from gui.plots.interactive import MapCanvas, SurfaceCanvas
 from gui.plots.pane import Pane
+from gui.plots.spacing import Spacing
 from gui.tabs.problem_panel import ProblemPanel
 from gui.tabs.run_settings import StartEditor
 from gui.tabs.runs_tab import RunsTab
@@ -85,6 +87,8 @@ class ExperimentTab(RunsTab):
         self.curves, self.detail = Canvas(LearningCurves, self.easel), Canvas(Response, self.easel)
         self.fit = tool_button("fit", tr("Fit paths"), self._fit, labelled=True)
         self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
+        self.spacing = Spacing(self)
+        self.spacing.changed.connect(self._respace)
         self.quantity = Picker(tr("Quantity"))
         self.quantity.setMinimumContentsLength(5)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
@@ -107,7 +111,7 @@ class ExperimentTab(RunsTab):
         self.panels = Depth({key: (tr(t), b) for (key, t), b in zip(titles, builders, strict=True)})
         self.panels.hide()
         self.panels.changed.connect(self._follow_depth)
-        main = Pane(self.map, self.exporter, self.fit, self.home, hint=hint)
+        main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button, hint=hint)
         return MapSplitter(main, holding(column(self._others, self.panels)))
 
     def _step_panel(self) -> StepPanel:
@@ -138,8 +142,10 @@ class ExperimentTab(RunsTab):
         """Show what the problem has, and what the lab's author has not hidden."""
         is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
         has_detail = (FilterSignals in kinds or Response in kinds) and not is_hidden("detail")
+        offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
-            pane.setVisible(has_detail if key == "detail" else not is_hidden(key))
+            pane.setVisible(offers[key] and not is_hidden(key))
+        self.spacing.button.setVisible(Surface in kinds)
         self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
         offered = [key for key in DEPTH_TITLES if not is_hidden(key)]
         self.panels.offer(offered)
@@ -179,7 +185,8 @@ class ExperimentTab(RunsTab):
             self._arrange()
 
     def show_report(self, report: tuple[Solution, Relief]) -> None:
-        solution, relief = report
+        solution, self._relief = report
+        relief = self.spacing.applied(self._relief)
         scene = self.scene or Scene(solution, 0, relief=relief)
         selected, steady = self.editor.selected, bool(self._dragged)
         self._show(
@@ -193,7 +200,12 @@ class ExperimentTab(RunsTab):
 
     def _show(self, scene: Scene) -> None:
         self.scene = scene
-        details = [kind for kind in plots_for(scene.problem) if kind in (FilterSignals, Response)]
+        kinds = plots_for(scene.problem)
+        if self.map.kind is not kinds[0]:
+            self.map.set_kind(kinds[0])
+        if Surface not in kinds:
+            self.surface.clear()
+        details = [kind for kind in kinds if kind in (FilterSignals, Response)]
         if details and self.detail.kind is not details[0]:
             self.detail.set_kind(details[0])
         for canvas in self.canvases:
@@ -210,6 +222,10 @@ class ExperimentTab(RunsTab):
             angles = before[0] + azimuth, min(max(before[1] + elevation, 2.0), 88.0)
             self.scene = replace(self.scene, angles=angles)
             self.surface.show_scene(self.scene)
+
+    def _respace(self) -> None:
+        if self.scene:
+            self._show(replace(self.scene, relief=self.spacing.applied(self._relief)))
 
     def _choose_quantity(self) -> None:
         if self.scene:

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSizePolicy, QWidget
 
 from core import notation
 from core.export.surveys import write_outcomes, write_starts
 from core.figures.basins import Basins
 from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
-from core.i18n import tr
+from core.i18n import tr, tr_count
 from core.lab import MAX_RUNS, Experiment, RunSpec
 from core.live import LiveRuns, Request
 from core.multistart.picture import LiveSurveys, Picture, SurveyRequest
@@ -28,6 +28,7 @@ from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, Easel
 from gui.plots.interactive import ZoomingCanvas
 from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.spacing import Spacing
 from gui.tabs.multistart_panels import MethodList, StartsPanel
 from gui.tabs.problem_panel import ProblemPanel
 from gui.tabs.tab import Tab
@@ -74,7 +75,12 @@ class MultiStartTab(Tab):
         self.starts, self.methods = StartsPanel(editor), MethodList(editor)
         self.methods.selected_changed.connect(self.refresh)
         self.maps = [BasinCanvas(self.easel) for _ in range(2)]
-        self._panes = [self._map_pane(canvas) for canvas in self.maps]
+        self.spacing = Spacing(self)
+        self.spacing.changed.connect(self._show_maps)
+        self._panes = [
+            self._map_pane(self.maps[0], self.spacing.button),
+            self._map_pane(self.maps[1]),
+        ]
         self._panes[1].hide()
         self.values = Canvas(FinalValues, self.easel)
         self.chart = SwitchingPane(
@@ -95,12 +101,12 @@ class MultiStartTab(Tab):
         work.setStretch(0, 1)
         self.lay_out((self.problem, self.starts, self.methods), work)
 
-    def _map_pane(self, canvas: BasinCanvas) -> Pane:
+    def _map_pane(self, canvas: BasinCanvas, *tools: QWidget) -> Pane:
         canvas.view_changed.connect(self._zoom)
         canvas.hovered.connect(self._preview)
         canvas.clicked.connect(partial(self._click, canvas))
         home = tool_button("home", tr("Back to the whole surface"), self._go_home)
-        return Pane(canvas, self.exporter, home)
+        return Pane(canvas, self.exporter, home, *tools)
 
     def _progress_row(self) -> QHBoxLayout:
         self.bar = QProgressBar(textVisible=False)
@@ -151,9 +157,7 @@ class MultiStartTab(Tab):
             self.chart.switch_to(BestByEvaluations)
         self._panes[1].setVisible(len(shown) > 1)
         self.plots.set_squares(len(shown))
-        for canvas, index in zip(self.maps, shown, strict=False):
-            preview = canvas.scene.preview if canvas.scene and canvas.start is not None else None
-            canvas.show_scene(replace(picture, index=index, preview=preview))
+        self._show_maps()
         selected = self.methods.selected if self.methods.selected in shown else shown[0]
         for other in (self.values, self.chart.canvas):
             other.show_scene(replace(picture, index=selected))
@@ -166,6 +170,15 @@ class MultiStartTab(Tab):
         self.advice.setText("\n".join(lines))
         self._show_progress(picture)
 
+    def _show_maps(self) -> None:
+        if (picture := self.picture) is None:
+            return
+        self.spacing.button.setVisible(picture.problem.size == 2)
+        reliefs = {index: self.spacing.applied(one) for index, one in picture.reliefs.items()}
+        for canvas, index in zip(self.maps, picture.findings.surveys, strict=False):
+            preview = canvas.scene.preview if canvas.scene and canvas.start is not None else None
+            canvas.show_scene(replace(picture, reliefs=reliefs, index=index, preview=preview))
+
     def _show_progress(self, picture: Picture) -> None:
         findings, surveys = picture.findings, picture.findings.surveys.values()
         done, total = sum(s.finished for s in surveys), sum(len(s.starts) for s in surveys)
@@ -177,10 +190,22 @@ class MultiStartTab(Tab):
         counts = {"done": notation.count(done), "total": notation.count(total)}
         if findings.running:
             left = notation.duration(max(1, round(findings.seconds_left())))
-            text = tr("{done} of {total} starts, about {time} left", **counts, time=left)
+            text = tr_count(
+                "{done} of {total} start, about {time} left",
+                "{done} of {total} starts, about {time} left",
+                total,
+                **counts,
+                time=left,
+            )
         else:
             spent = notation.duration(max(survey.seconds for survey in surveys))
-            text = tr("{done} of {total} starts in {time}", **counts, time=spent)
+            text = tr_count(
+                "{done} of {total} start in {time}",
+                "{done} of {total} starts in {time}",
+                total,
+                **counts,
+                time=spent,
+            )
         self.progress.setText(text)
 
     def _stop_or_retry(self) -> None:
@@ -227,8 +252,9 @@ class MultiStartTab(Tab):
             if canvas.scene and canvas.scene.problem is solution.experiment.problem:
                 canvas.show_scene(replace(canvas.scene, preview=results.get(place)))
         ends = (
-            tr("{count} iterations to F = {value}", count=notation.count(result.iterations),
-               value=notation.number(result.value, 3))
+            tr_count("{count} iteration to F = {value}", "{count} iterations to F = {value}",
+                     result.iterations, count=notation.count(result.iterations),
+                     value=notation.number(result.value, 3))
             for result in results.values()
         )  # fmt: skip
         start = notation.point(results[0].trace.points[0], 4, 3) + ": " if results else ""

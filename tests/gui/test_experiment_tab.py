@@ -133,7 +133,7 @@ def test_the_transport_moves_every_plot_together(single):
         click(button)
     assert head_on_map(single, 0) == pytest.approx(points[2])
     assert {canvas.position for canvas in (single.curves, single.surface, single.detail)} == {2}
-    assert len(single.detail.plot.restored.get_xdata()) == 2
+    assert list(single.detail.plot.error.get_xdata()) == [1, 2]
     click(transport.slider)
     QTest.mouseClick(transport.slider, LEFT)
     assert transport.iteration == pytest.approx(75, abs=1)
