@@ -1,9 +1,8 @@
 """The commands that need no display."""
 
 import argparse
-import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -11,19 +10,23 @@ import orjson
 
 from core import VERSION, labfile, notation, predict_command, table_command
 from core.comparison import comparison
+from core.data.description import table_remarks
 from core.data.shares import known_shares
+from core.data.source import source_name
 from core.errors import InputError
 from core.export import surveys
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
 from core.export.hand_in import plan_hand_in
-from core.files import state_folder
+from core.files import protect, state_folder
 from core.i18n import later, set_language, system_language, tr, tr_lab
+from core.lab import Lab
 from core.labfile.tables import change_notices
 from core.multistart.findings import Findings
 from core.multistart.tables import advice, letters, outcome_table
 from core.results import Solution
 from core.section import quoted
+from core.streams import printing, tell
 from core.table_command import print_columns
 from core.workbook import Workbook
 
@@ -81,14 +84,11 @@ def _parser() -> argparse.ArgumentParser:
 def main(arguments: Sequence[str]) -> int:
     set_language(system_language())
     try:
-        options = _parser().parse_args(arguments)
-        options.action(options)
-        sys.stdout.flush()
-    except BrokenPipeError:
-        # Whoever was reading has stopped. Python would complain again when it flushes at exit.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        with printing(sys.stdout):
+            options = _parser().parse_args(arguments)
+            options.action(options)
     except InputError as error:
-        print(" ".join(str(error).splitlines()), file=sys.stderr)
+        tell(str(error))
         return 2
     except KeyboardInterrupt:
         return 130
@@ -110,25 +110,42 @@ def _run(options: argparse.Namespace) -> None:
         raise InputError(tr("{option} needs --out, the folder to write to", option=option))
     path = labfile.find_lab(options.lab)
     lab = labfile.load(path, known_shares(state_folder()))
-    for notice in change_notices(lab):
-        print(notice, file=sys.stderr)
     if lab.experiments:
-        _run_experiments(Workbook(lab), options, formats)
+        book = Workbook(lab)
+        if options.out is not None:
+            _write_files(book, path, options, formats)
+        for remark in (*change_notices(lab), *_remarks(lab)):
+            tell(remark)
+        _print_results(book, options.json)
     if lab.set_aside:
         reasons = dict.fromkeys(waiting.reason for waiting in lab.set_aside)
         raise InputError(f"{path.name}: {' '.join(reasons)}")
 
 
-def _run_experiments(book: Workbook, options: argparse.Namespace, formats: list[str]) -> None:
-    if options.out is not None:
-        dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-        plan = plan_folder(options.out, book, dialect, formats)
-        if options.report:
-            report = options.out / REPORT
-            plan[report] = plan_hand_in(options.out, book, dialect)[report]
-        carry_out(plan)
+def _remarks(lab: Lab) -> Iterable[str]:
+    """Each once, though several experiments may share a table."""
+    return dict.fromkeys(
+        f"{source_name(experiment.problem.source)}: {remark}"
+        for experiment in lab.experiments
+        for remark in table_remarks(experiment.problem)
+    )
+
+
+def _write_files(
+    book: Workbook, lab_file: Path, options: argparse.Namespace, formats: list[str]
+) -> None:
+    dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
+    plan = plan_folder(options.out, book, dialect, formats)
+    if options.report:
+        report = options.out / REPORT
+        plan[report] = plan_hand_in(options.out, book, dialect)[report]
+    protect(book.lab.inputs(lab_file), plan)
+    carry_out(plan)
+
+
+def _print_results(book: Workbook, as_json: bool) -> None:
     indices = range(len(book.lab.experiments))
-    if options.json:
+    if as_json:
         # orjson writes a number that is not finite as null.
         print(orjson.dumps({"experiments": [_as_json(book, i) for i in indices]}).decode())
         return

@@ -39,6 +39,18 @@ def system_language() -> str:
     return locale.getlocale()[0] or "en"
 
 
+def list_separator() -> str:
+    """Windows' own setting. It is `;` beside a decimal point in Peru, among other places."""
+    if sys.platform == "win32":
+        import ctypes
+
+        # The user's locale, with their changes to it; 0x0C is LOCALE_SLIST.
+        text = ctypes.create_unicode_buffer(8)
+        ctypes.windll.kernel32.GetLocaleInfoEx(None, 0x0C, text, len(text))
+        return text.value
+    return ","
+
+
 def tr(message: str, /, **values: object) -> str:
     """The message in the current language, with its {placeholders} filled in."""
     text = _catalogue(_language).get((None, message), message)

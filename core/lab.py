@@ -297,6 +297,11 @@ class Lab:
         named = (experiment.problem.source.get("table") for experiment in self.experiments)
         return [Path(table) for table in dict.fromkeys(named) if table]
 
+    def inputs(self, own_file: Path | None = None) -> list[Path]:
+        """The files that no output may replace. A table that no longer suits it is one of them."""
+        waiting = [Path(one.table) for one in self.set_aside if not one.share]
+        return [*self.tables, *waiting, *filter(None, [own_file])]
+
     def with_experiment(self, index: int, experiment: Experiment) -> "Lab":
         """Replace an experiment, or add one at the end."""
         return replace(

@@ -6,12 +6,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core import notation
 from core.data.model import load_model
-from core.export.csvfile import Dialect, block_lines
+from core.export.csvfile import Dialect
 from core.export.folder import carry_out
-from core.export.training import prediction_blocks, write_predictions
+from core.export.training import prediction_lines, write_predictions
+from core.files import protect
 from core.i18n import tr
+from core.streams import tell
 from core.table_command import add_reading_options, table_from
 
 
@@ -29,19 +30,11 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 def _predict(options: argparse.Namespace) -> None:
     model, table = load_model(options.model), table_from(options)
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-    unanswered = model.count_unanswered(table)
+    remarks = model.remarks_on(table)
     if options.out:
+        protect([options.model, options.file], [options.out])
         carry_out({options.out: partial(write_predictions, model, table, dialect)})
-    else:
-        sys.stdout.buffer.writelines(
-            block_lines(*prediction_blocks(model, table), dialect, gaps=True)
-        )
-    if unanswered:
-        count = notation.count(unanswered)
-        print(
-            tr(
-                "Rows with a gap or an unknown label, which get no prediction: {count}.",
-                count=count,
-            ),
-            file=sys.stderr,
-        )
+    for remark in remarks:
+        tell(remark)
+    if not options.out:
+        sys.stdout.buffer.writelines(prediction_lines(model, table, dialect))

@@ -14,6 +14,8 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.errors import InputError
+from core.files import protect
 from core.i18n import tr
 
 Button = QMessageBox.StandardButton
@@ -42,7 +44,13 @@ def ask(
     return Button(box.exec())
 
 
-def may_overwrite(parent: QWidget, paths: Sequence[Path]) -> bool:
+def may_overwrite(parent: QWidget, paths: Sequence[Path], inputs: Sequence[Path] = ()) -> bool:
+    """The user decides, unless one of them is among the work's `inputs`."""
+    try:
+        protect(inputs, paths)
+    except InputError as error:
+        complain(parent, str(error))
+        return False
     existing = [path for path in paths if os.path.lexists(path)]
     if not existing:
         return True
@@ -57,7 +65,12 @@ def may_overwrite(parent: QWidget, paths: Sequence[Path]) -> bool:
 
 
 def choose_new_file(
-    parent: QWidget, title: str, suggestion: Path, kinds: Mapping[str, str], first: int = 0
+    parent: QWidget,
+    title: str,
+    suggestion: Path,
+    kinds: Mapping[str, str],
+    first: int = 0,
+    inputs: Sequence[Path] = (),
 ) -> tuple[Path, int] | None:
     """A path to write, and which kind was chosen. `kinds` maps a description to a suffix."""
     filters = [f"{description} (*{suffix})" for description, suffix in kinds.items()]
@@ -70,7 +83,7 @@ def choose_new_file(
         return None
     kind, suffixes = filters.index(chosen) if chosen in filters else first, list(kinds.values())
     path = Path(name if Path(name).suffix.lower() in suffixes else name + suffixes[kind])
-    return (path, kind) if may_overwrite(parent, [path]) else None
+    return (path, kind) if may_overwrite(parent, [path], inputs) else None
 
 
 class FormDialog(QDialog):

@@ -44,7 +44,9 @@ class Preferences:
 
     @property
     def dialect(self) -> Dialect:
-        return Dialect.spreadsheet(QLocale().decimalPoint()) if self.spreadsheet_csv else Dialect()
+        if not self.spreadsheet_csv:
+            return Dialect()
+        return Dialect.spreadsheet(QLocale().decimalPoint(), i18n.list_separator())
 
     @property
     def folder(self) -> Path:

@@ -8,6 +8,7 @@ import time
 import traceback
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -18,13 +19,16 @@ from PySide6.QtGui import QImage
 from core import VERSION, i18n, labfile
 from core.compiled import store
 from core.data.model import load_model
+from core.errors import InputError
 from core.examples import first_lab
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, SUMMARY, Plan, plan_folder
 from core.export.hand_in import plan_hand_in
 from core.i18n import LANGUAGES, tr
 from core.lab import Lab
+from core.streams import printing
 from core.tables import parse_table
+from core.warmup import kernel_names
 from core.workbook import Workbook
 from gui.application import create_application
 from gui.preferences import Preferences
@@ -59,6 +63,7 @@ class SelfTest:
 
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         yield tr("first plot"), self._open
+        yield tr("compiled code"), self._load_kernels
         for name in labfile.builtin_labs():
             yield tr("lab {name}", name=name), partial(self._run_lab, name)
         yield tr("inspector, theory and sweep"), self._explore
@@ -94,6 +99,11 @@ class SelfTest:
         self.settled_tab()
         if self.screenshot:
             require(self.window.grab().save(str(self.screenshot)), str(self.screenshot))
+
+    def _load_kernels(self) -> None:
+        """Every one, since a damaged file shows only when a lab first needs it."""
+        for name in kernel_names():
+            store.load(name)
 
     def _run_lab(self, name: str) -> None:
         tabs = self.window.tabs
@@ -197,6 +207,12 @@ def _has_ink(image: QImage) -> bool:
     return len(set(bytes(image.constBits())[::61])) > 2
 
 
+def _say(line: str) -> None:
+    """The exit status still tells, if the line cannot be printed."""
+    with suppress(InputError), printing(sys.stdout):
+        print(line)
+
+
 def main(arguments: Sequence[str]) -> int:
     began = time.perf_counter()
     parser = argparse.ArgumentParser(prog="ladera self-test")
@@ -209,7 +225,7 @@ def main(arguments: Sequence[str]) -> int:
         sys.excepthook = lambda *error: test.errors.append(
             "".join(traceback.format_exception(*error))
         )
-        print(f"Ladera {VERSION}, {application.platformName()}, {store.processor_level()}")
+        _say(f"Ladera {VERSION}, {application.platformName()}, {store.processor_level()}")
         for name, check in test.checks():
             try:
                 check()
@@ -217,11 +233,11 @@ def main(arguments: Sequence[str]) -> int:
                 failed, outcome = failed + 1, f"{tr('FAILED')}: {error}"
             else:
                 passed, outcome = passed + 1, tr("ok")
-            print(f"{time.perf_counter() - began:6.2f} s  {name}: {outcome}", flush=True)
+            _say(f"{time.perf_counter() - began:6.2f} s  {name}: {outcome}")
             # Without a first plot, every other check would only wait out its time.
             if not passed:
                 break
         test.window.shut_down()
         test.window.close()
-    print(tr("{passed} passed, {failed} failed", passed=passed, failed=failed))
+    _say(tr("{passed} passed, {failed} failed", passed=passed, failed=failed))
     return 1 if failed else 0

@@ -42,7 +42,7 @@ class Window(QMainWindow):
         self.files = LabFiles(self, self.document, preferences)
         self.recovery = Recovery(self, self.document, preferences)
         self.reporter = ErrorReporter(self, preferences.state_folder)
-        self.exporter = Exporter(self, preferences)
+        self.exporter = Exporter(self, self.document, preferences)
         self.preparation = Preparation(self)
         self.tabs, self.status = Tabs(self.document, self.exporter), Status()
         self.tabs.setCornerWidget(self.status)

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from core.errors import InputError
 from core.i18n import tr
 from core.section import quoted
 from core.tables import Column
+from core.tables.cells import Amount, amount, spelling
 
 
 def labelled(column: Column) -> tuple[tuple[str, ...], Indices]:
@@ -23,6 +25,19 @@ def labelled(column: Column) -> tuple[tuple[str, ...], Indices]:
     return tuple(notation.number(value, 15) for value in values.tolist()), codes
 
 
+def _spellings(column: Column, labels: tuple[str, ...], codes: Indices) -> tuple[str, ...]:
+    found, rows = np.unique(codes, return_index=True)
+    if column.written is None:
+        return labels
+    return tuple(spelling(column.written.cell(row)) for row in rows[found >= 0].tolist())
+
+
+def _amount(label: str) -> Amount | None:
+    read = amount(label, ".") or amount(label, ",")
+    # Longer numbers are rounded, so two accounts could pass for one.
+    return read if read and abs(read.value) < 1e15 else None
+
+
 @dataclass(frozen=True)
 class Feature:
     """A column's coding: a unit per label if it has labels, else (value − centre) / spread."""
@@ -31,11 +46,15 @@ class Feature:
     labels: tuple[str, ...] = ()
     centre: float = 0.0
     spread: float = 1.0
+    # Where the labels are numbers, how the table wrote each: +1, 07 or 2,50.
+    spellings: tuple[str, ...] = ()
 
     @staticmethod
     def fitted(column: Column, training_rows: Indices, as_labels: bool) -> "Feature":
         if as_labels:
-            return Feature(column.name, labelled(column)[0])
+            labels, codes = labelled(column)
+            spellings = _spellings(column, labels, codes) if column.is_number else ()
+            return Feature(column.name, labels, spellings=spellings)
         assert column.numbers is not None
         values = column.numbers[training_rows]
         # Scaled down first, so that squares of huge values do not overflow.
@@ -49,15 +68,32 @@ class Feature:
 
     def codes(self, column: Column) -> Indices:
         """Each row's label; −1 for a gap, or for a label that this coding does not have."""
-        known = {label.casefold(): code for code, label in enumerate(self.labels)}
+        if column.is_number and column.written and not self.spellings:
+            # A few rows whose labels happen to look like numbers were read as numbers.
+            known = {cell: self._code(spelling(cell)) for cell in set(column.written)}
+            return np.array([known[cell] for cell in column.written])
         labels, codes = labelled(column)
-        return np.array([*(known.get(label.casefold(), -1) for label in labels), -1])[codes]
+        return np.array([*map(self._code, labels), -1])[codes]
 
-    def encode(self, column: Column) -> Matrix:
-        """A row per unit, a column per row of the table. NaN where a value is missing."""
+    def _code(self, label: str) -> int:
+        """By its spelling, or else by its value, since a spreadsheet turns 07 into 7."""
+        code = self._known.get(label.casefold())
+        return self._known.get(_amount(label) or "", -1) if code is None else code
+
+    @cached_property
+    def _known(self) -> dict[str | Amount, int]:
+        known: dict[str | Amount, int] = {}
+        for code, label in enumerate(self.labels):
+            known[label.casefold()] = code
+            if value := _amount(label):
+                known[value] = -1 if value in known else code
+        return known
+
+    def values(self, column: Column) -> Vector:
+        """One number a row: its label's index, or its scaled value. NaN where there is none."""
         if self.labels:
             codes = self.codes(column)
-            return np.where(codes < 0, np.nan, np.arange(self.width)[:, None] == codes)
+            return np.where(codes < 0, np.nan, codes)
         if column.numbers is None:
             text = next(
                 (label for label in column.labels if notation.parse_number(label) is None), ""
@@ -66,7 +102,13 @@ class Feature:
                 tr("column {name} should hold numbers, but it has {text}",
                    name=quoted(self.name), text=quoted(text))
             )  # fmt: skip
-        return self.scaled(column.numbers)[None]
+        return self.scaled(column.numbers)
+
+    def units(self, values: Vector) -> Matrix:
+        """A row per unit, a column per value."""
+        if not self.labels:
+            return values[None]
+        return np.where(np.isnan(values), np.nan, np.arange(self.width)[:, None] == values)
 
     def scaled(self, values: Vector) -> Vector:
         return (values - self.centre) / self.spread
@@ -76,6 +118,5 @@ class Feature:
 
 
 def encode(features: Sequence[Feature], columns: Sequence[Column]) -> Matrix:
-    return np.vstack(
-        [feature.encode(column) for feature, column in zip(features, columns, strict=True)]
-    )
+    pairs = zip(features, columns, strict=True)
+    return np.vstack([feature.units(feature.values(column)) for feature, column in pairs])

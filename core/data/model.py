@@ -1,5 +1,6 @@
 """A trained network with its coding: all that is needed to apply it to a new table."""
 
+from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -7,20 +8,22 @@ from typing import Any
 import numpy as np
 import orjson
 
+from core import notation
 from core.compiled import Matrix, Vector
-from core.data.coding import Feature, encode
+from core.data.coding import Feature
 from core.data.source import column_named
 from core.errors import InputError, cannot_read
 from core.files import decode, replacing
 from core.i18n import tr
 from core.parameters import Number
 from core.problems import Network, TableNetwork
-from core.section import Section
+from core.section import Section, quoted
 from core.tables import Column, Table
 
 FORMAT = 1
 SUFFIX = ".json"
 MAX_BYTES = 16 * 2**20
+_NUMBERS_PER_CHUNK = 200_000
 _CENTRE = Number("centre", "", 0.0, help="")
 _SPREAD = Number("spread", "", 1.0, low=0, low_excluded=True, help="")
 
@@ -59,18 +62,43 @@ class Model:
     def outputs(self, columns: list[Column]) -> Matrix:
         """A row per row: the targets in their own units, or each class's score. NaN for a row
         with a gap or an unknown label."""
-        coded = encode(self.inputs, columns)
-        outputs = self.network.response(self.weights, coded.T)
-        outputs[np.isnan(coded).any(axis=0)] = np.nan
-        if not self.classifies:
-            with np.errstate(all="ignore"):
-                for k, target in enumerate(self.targets):
-                    outputs[:, k] = target.unscaled(outputs[:, k])
-        return outputs
+        return np.vstack([outputs for _, outputs in self.chunks(columns)])
 
-    def count_unanswered(self, table: Table) -> int:
-        """Rows that it cannot predict for. Raises InputError if the table does not suit it."""
-        return int(np.isnan(encode(self.inputs, self.columns_in(table))).any(axis=0).sum())
+    def chunks(self, columns: list[Column], beside: int = 0) -> Iterator[tuple[slice, Matrix]]:
+        """`outputs` for some rows at a time, leaving room for this many more cells in each.
+
+        With a unit for every label, all the rows at once could fill the memory.
+        """
+        values = list(map(Feature.values, self.inputs, columns))
+        layers = self.network.layers
+        step = max(128, _NUMBERS_PER_CHUNK // (layers[0] + layers[-1] + beside))
+        for start in range(0, len(values[0]), step):
+            rows = slice(start, start + step)
+            coded = np.vstack(list(map(Feature.units, self.inputs, (v[rows] for v in values))))
+            outputs = self.network.response(self.weights, coded.T)
+            outputs[np.isnan(coded).any(axis=0)] = np.nan
+            if not self.classifies:
+                with np.errstate(all="ignore"):
+                    for k, target in enumerate(self.targets):
+                        outputs[:, k] = target.unscaled(outputs[:, k])
+            yield rows, outputs
+
+    def remarks_on(self, table: Table) -> list[str]:
+        """What will go without a prediction. Raises InputError if the table does not suit it."""
+        columns, unanswered = self.columns_in(table), np.zeros(table.rows, bool)
+        as_labels = set()
+        for feature, column in zip(self.inputs, columns, strict=True):
+            unanswered |= np.isnan(feature.values(column))
+            if feature.labels and column.is_number:
+                as_labels.add(quoted(column.name))
+        # What the reader made of their numbers does not matter.
+        remarks = [note() for note in table.notes if note.values.get("name") not in as_labels]
+        if unanswered.any():
+            remarks.append(
+                tr("Rows with a gap or an unknown label, which get no prediction: {count}.",
+                   count=notation.count(int(unanswered.sum())))
+            )  # fmt: skip
+        return remarks
 
     def columns_in(self, table: Table) -> list[Column]:
         """Its inputs among a table's columns: by name, or where either has no names, by place."""
@@ -140,6 +168,8 @@ def load_model(path: Path) -> Model:
     columns = section.required("columns")
     if not isinstance(columns, list) or any(one.name not in columns for one in inputs):
         section.reject("columns", tr("they do not fit the columns"))
+    if len({one.name for one in (*inputs, *targets)}) < len(inputs) + len(targets):
+        section.fail(tr("a name appears twice"))
     return Model(
         network,
         network.default_start(0),
@@ -151,8 +181,15 @@ def load_model(path: Path) -> Model:
 
 
 def _feature(section: Section) -> Feature:
-    labels = section.values.get("labels", [])
-    if not isinstance(labels, list) or not all(isinstance(label, str) for label in labels):
-        section.reject("labels", tr("expected a list of names in quotes"))
+    labels, spellings = _texts(section, "labels"), _texts(section, "spellings")
+    if spellings and (len(spellings) != len(labels) or None in map(notation.parse_number, labels)):
+        section.reject("spellings", tr("they do not fit the columns"))
     name = section.text("name", longest=10**6)
-    return Feature(name, tuple(labels), section.setting(_CENTRE), section.setting(_SPREAD))
+    return Feature(name, labels, section.setting(_CENTRE), section.setting(_SPREAD), spellings)
+
+
+def _texts(section: Section, key: str) -> tuple[str, ...]:
+    texts = section.values.get(key, [])
+    if not isinstance(texts, list) or not all(isinstance(text, str) for text in texts):
+        section.reject(key, tr("expected a list of names in quotes"))
+    return tuple(texts)

@@ -1,10 +1,9 @@
 """CSV files. Every number is written with the digits that read back exactly."""
 
-import csv
-import io
 import math
+import re
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
 from typing import Any
@@ -19,6 +18,10 @@ from core.files import replacing
 Block = Matrix | tuple[Sequence[str], Indices]
 
 _NUMBERS_PER_CHUNK = 100_000
+# These begin as a formula does, but a spreadsheet takes them for what they are.
+_HARMLESS = re.compile(r"\s*([+-]+|[+-][$€£]?[\d.,]+([eE][+-]?\d+)?\s?[%$€£]?)\s*")
+# A number, a point or a few of them as a table shows them, with any unit.
+_SHOWN_NUMBERS = re.compile(r"[-−–+\d.e%(),/…\s]+([nµm]?s\)?|min)?")
 
 
 @dataclass(frozen=True)
@@ -26,34 +29,40 @@ class Dialect:
     decimal: str = "."
     # Without the byte-order mark, Excel reads accents wrongly.
     encoding: str = "utf-8"
+    separator: str = ","
 
     @staticmethod
-    def spreadsheet(decimal: str) -> "Dialect":
-        return Dialect("," if decimal == "," else ".", "utf-8-sig")
+    def spreadsheet(decimal: str, list_separator: str = ",") -> "Dialect":
+        """Excel splits on the system's list separator, unless that is the decimal mark too."""
+        decimal = "," if decimal == "," else "."
+        separator = list_separator if list_separator in (";", "|", "\t") else ","
+        return Dialect(decimal, "utf-8-sig", ";" if separator == decimal else separator)
 
     @property
-    def separator(self) -> str:
-        return ";" if self.decimal == "," else ","
+    def is_for_spreadsheet(self) -> bool:
+        return self != Dialect()
 
 
 def write_rows(path: Path, rows: Iterable[Sequence[object]], dialect: Dialect) -> None:
     with replacing(path) as file:
-        file.write(_text(rows, dialect))
+        file.write("".join(_line(row, dialect) for row in rows).encode(dialect.encoding))
 
 
 def write_blocks(
     path: Path, header: Iterable[str], blocks: Sequence[Block], dialect: Dialect, gaps: bool = False
 ) -> None:
     with replacing(path) as file:
-        file.writelines(block_lines(header, blocks, dialect, gaps))
+        file.write(header_line(header, dialect))
+        file.writelines(body_lines(blocks, dialect, gaps))
 
 
-def block_lines(
-    header: Iterable[str], blocks: Sequence[Block], dialect: Dialect, gaps: bool = False
-) -> Iterator[bytes]:
-    """The file, a part at a time. With `gaps`, NaN is an empty cell."""
-    yield _text([list(header)], dialect)
-    plain, separator = replace(dialect, encoding="utf-8"), dialect.separator.encode()
+def header_line(header: Iterable[str], dialect: Dialect) -> bytes:
+    return _line(header, dialect).encode(dialect.encoding)
+
+
+def body_lines(blocks: Sequence[Block], dialect: Dialect, gaps: bool = False) -> Iterator[bytes]:
+    """The rows, some at a time. With `gaps`, NaN is an empty cell."""
+    separator = dialect.separator.encode()
     # Neighbouring columns of numbers are printed together.
     parts: list[Any] = []
     for is_text, group in groupby(blocks, lambda block: isinstance(block, tuple)):
@@ -61,7 +70,7 @@ def block_lines(
             parts.append(list(group))
             continue
         for texts, codes in group:
-            cells = [_text([["", text]], plain)[1:-2] for text in (*texts, "")]
+            cells = [_text(text, dialect.separator).encode() for text in (*texts, "")]
             parts.append((np.array(cells, object), codes))
     count = len(blocks[0][1] if isinstance(blocks[0], tuple) else blocks[0])
     width = sum(1 if isinstance(block, tuple) else block.shape[1] for block in blocks)
@@ -89,19 +98,40 @@ def _lines(rows: Matrix, dialect: Dialect, gaps: bool) -> list[bytes]:
     return text[:-1].translate(marks).split(b"]%s[" % dialect.separator.encode())
 
 
-def _text(rows: Iterable[Sequence[object]], dialect: Dialect) -> bytes:
-    text = io.StringIO()
-    cells = ([_cell(value, dialect) for value in row] for row in rows)
-    csv.writer(text, delimiter=dialect.separator).writerows(cells)
-    return text.getvalue().encode(dialect.encoding)
+def _line(row: Iterable[object], dialect: Dialect) -> str:
+    return dialect.separator.join(_cell(value, dialect) for value in row) + "\r\n"
 
 
-def _cell(value: object, dialect: Dialect) -> object:
+def _cell(value: object, dialect: Dialect) -> str:
     if isinstance(value, float):
         return repr(float(value)).replace(".", dialect.decimal)
-    return inert(value) if isinstance(value, str) else value
+    return "" if value is None else _text(str(value), dialect.separator)
+
+
+def _text(text: str, separator: str) -> str:
+    """One cell. `csv.writer` quotes alike, but only whole rows."""
+    text = inert(text)
+    if separator in text or '"' in text or "\n" in text or "\r" in text:
+        return '"' + text.replace('"', '""') + '"'
+    return text
+
+
+def for_pasting(rows: Iterable[Sequence[str]], decimal: str) -> str:
+    """A table on screen, for a spreadsheet with this decimal mark. Each row opens with a name."""
+
+    def local(text: str) -> str:
+        if not _SHOWN_NUMBERS.fullmatch(text):
+            return text
+        text = re.sub(r"(?<=\d)\s(?=\d)", "", text).replace("−", "-")
+        return text.replace(",", ";").replace(".", ",") if decimal == "," else text
+
+    return "\n".join(
+        "\t".join(_text(" ".join(cell.split()), "\t") for cell in (name, *map(local, rest)))
+        for name, *rest in rows
+    )
 
 
 def inert(text: str) -> str:
     """Text that a spreadsheet will not run as a formula."""
-    return "'" + text if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    is_formula = text.lstrip().startswith(("=", "+", "-", "@")) and not _HARMLESS.fullmatch(text)
+    return "'" + text if is_formula else text

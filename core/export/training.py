@@ -1,44 +1,86 @@
 """A trained network's predictions and weights, as CSV."""
 
+import re
+from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from core import notation
 from core.compiled import Indices
+from core.data.coding import Feature
 from core.data.model import Model
 from core.data.split import PARTS
-from core.export.csvfile import Block, Dialect, write_blocks, write_rows
+from core.export.csvfile import Block, Dialect, body_lines, header_line, write_rows
+from core.files import replacing
 from core.lab import numbered
 from core.problems import TableNetwork
-from core.tables import Table
+from core.tables import Column, Table
+from core.tables.cells import Cell, amount
+
+# The point in S/. belongs to the currency.
+_MARK = re.compile(r"(?<!/)[.,]")
 
 
-def prediction_blocks(model: Model, table: Table) -> tuple[list[str], list[Block]]:
-    """The table with its predictions added: its headings and its columns."""
-    outputs = model.outputs(model.columns_in(table))
-    is_missing = np.isnan(outputs).any(axis=1)
+def prediction_lines(
+    model: Model, table: Table, dialect: Dialect, parts: Indices | None = None
+) -> Iterator[bytes]:
+    """The table as it was written, with its predictions added, some rows at a time."""
     headings = [column.name for column in table.columns]
-    blocks: list[Block] = [
-        column.numbers[:, None] if column.numbers is not None else (column.labels, column.codes)  # type: ignore[misc]
-        for column in table.columns
-    ]
     headings += [f"predicted_{target.name}" for target in model.targets]
     if model.classifies:
-        labels = model.targets[0].labels
         word = "probability" if model.network.transfer[-1] == "softmax" else "score"
-        headings += [f"{word}_{label}" for label in labels]
-        blocks.append((labels, np.where(is_missing, -1, outputs.argmax(axis=1))))
-    return numbered(headings), [*blocks, outputs]
+        headings += [f"{word}_{label}" for label in model.targets[0].labels]
+    yield header_line(numbered(headings + ["split"] * (parts is not None)), dialect)
+    classes = _classes(model.targets[0], dialect)
+    own = [_as_written(column, dialect) for column in table.columns]
+    for rows, outputs in model.chunks(model.columns_in(table), len(headings)):
+        places = np.arange(len(outputs))
+        blocks: list[Block] = [(list(islice(cells, len(places))), places) for cells in own]
+        if classes:
+            is_missing = np.isnan(outputs).any(axis=1)
+            blocks.append((classes, np.where(is_missing, -1, outputs.argmax(axis=1))))
+        blocks.append(outputs)
+        if parts is not None:
+            blocks.append((PARTS, parts[rows]))
+        yield from body_lines(blocks, dialect, gaps=True)
+
+
+def _as_written(column: Column, dialect: Dialect) -> Iterator[str]:
+    """Only a spreadsheet's file changes a decimal mark: Excel would take 0.275 for 275."""
+    mark = column.written.decimal if column.written else ""
+    swaps = dialect.is_for_spreadsheet and mark not in ("", dialect.decimal)
+
+    def text(cell: Cell) -> str:
+        if not isinstance(cell, str):
+            return repr(cell).removesuffix(".0").replace(".", dialect.decimal)
+        return _swapped(cell) if swaps and amount(cell, mark) else cell
+
+    return map(text, column.cells())
+
+
+def _classes(target: Feature, dialect: Dialect) -> list[str]:
+    """Spelt as in the target's own column, so that the two can be compared."""
+
+    def spelt(label: str, text: str) -> str:
+        read = amount(text, dialect.decimal)
+        is_misread = not read or f"{read.value:.14g}" != f"{notation.parse_number(label):.14g}"
+        return _swapped(text) if dialect.is_for_spreadsheet and is_misread else text
+
+    return list(map(spelt, target.labels, target.spellings)) or list(target.labels)
+
+
+def _swapped(number: str) -> str:
+    return _MARK.sub(lambda mark: "," if mark[0] == "." else ".", number)
 
 
 def write_predictions(
     model: Model, table: Table, dialect: Dialect, path: Path, parts: Indices | None = None
 ) -> None:
-    headings, blocks = prediction_blocks(model, table)
-    if parts is not None:
-        headings, blocks = [*headings, "split"], [*blocks, (PARTS, parts)]
-    write_blocks(path, numbered(headings), blocks, dialect, gaps=True)
+    with replacing(path) as file:
+        file.writelines(prediction_lines(model, table, dialect, parts))
 
 
 def write_own_predictions(problem: TableNetwork, x: Any, dialect: Dialect, path: Path) -> None:

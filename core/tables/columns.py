@@ -16,6 +16,7 @@ from core.tables.decimals import decimal_marks
 from core.tables.grid import Grid
 from core.tables.layout import TOTAL
 from core.tables.table import Column
+from core.tables.written import Written
 
 _CELLS_PER_BLOCK = 20_000
 _FEWEST_FOR_A_STRAY = 8
@@ -38,7 +39,10 @@ def read_columns(grid: Grid, header: list[str] | None, decimal: str) -> tuple[li
         # Letting go of one column at a time spares other threads a long wait at the end.
         cells = kept[index][1]
         numbers = _numbers(name, cells, marks[index], grid) if index in marks else None
-        columns.append(_labelled(name, cells, grid) if numbers is None else Column(name, numbers))
+        if numbers is None:
+            columns.append(_labelled(name, cells, grid))
+        else:
+            columns.append(Column(name, numbers, written=Written(cells, marks[index])))
         cells.clear()
     _note_totals(columns, grid)
     return columns, decimal
@@ -192,6 +196,7 @@ def _labelled(name: str, cells: Sequence[Cell], grid: Grid) -> Column:
         name,
         codes=np.array([coded.get(cell, -1) for cell in cells], np.int64),
         labels=tuple(labels[key] for key in codes),
+        written=Written(cells),
     )
 
 

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 
 from core.compiled import Indices, Vector
 from core.i18n import tr
+from core.tables.cells import Cell
+from core.tables.written import Written
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]"
@@ -39,6 +41,8 @@ class Column:
     # A text column has indices into `labels`, with -1 for a gap.
     codes: Indices | None = None
     labels: tuple[str, ...] = ()
+    # None for a column that was not read from anywhere.
+    written: Written | None = field(default=None, repr=False)
 
     @property
     def is_number(self) -> bool:
@@ -65,6 +69,14 @@ class Column:
         if named:
             return len(np.unique(values)) > 2 or count == 2
         return count >= _TELLING_ROWS and values[0] in (0, 1) and bool((np.diff(values) == 1).all())
+
+    def cells(self) -> Iterator[Cell]:
+        """As they were written. A number that no one typed is a float."""
+        if self.written:
+            return iter(self.written)
+        if self.numbers is not None:
+            return map(float, self.numbers)
+        return map(self.text, range(len(self.missing)))
 
     def text(self, row: int) -> str:
         """The cell for a preview; empty for a gap."""

@@ -12,6 +12,7 @@ from core.section import nearest, quoted
 from core.tables import limits
 from core.tables.archive import check_archive
 from core.tables.cells import Cell, kind
+from core.tables.formulas import uncalculated
 from core.tables.grid import Grid
 
 if TYPE_CHECKING:
@@ -33,12 +34,13 @@ def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
         if data.startswith(_ZIP):
             check_archive(data)
         with CalamineWorkbook.from_filelike(io.BytesIO(data)) as book:
-            names, chosen, best = [], None, (False, -1)
+            names, empty, chosen, best = [], [], None, (False, -1)
             for entry in book.sheets_metadata:
                 if entry.typ != SheetTypeEnum.WorkSheet:
                     continue
                 sheet = book.get_sheet_by_name(entry.name, load_merged_cells=False)
                 if not sheet.height:
+                    empty.append(entry.name)
                     continue
                 names.append(entry.name)
                 visible, numbers = entry.visible == SheetVisibleEnum.Visible, _numbers_in(sheet)
@@ -46,7 +48,9 @@ def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
                 if entry.name == wanted if wanted else (visible, numbers) > best:
                     chosen, best = sheet, (visible, 2 * numbers)
         if not names:
-            raise InputError(tr("the table is empty"))
+            # A sheet of nothing but formulas looks empty until they are calculated.
+            notes = (uncalculated(data, name) for name in empty if data.startswith(_ZIP))
+            raise InputError(next((note() for note in notes if note), tr("the table is empty")))
         if chosen is None:
             raise InputError(
                 tr(
@@ -56,6 +60,10 @@ def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
                 )
             )
         grid = _cut(chosen)
+        if data.startswith(_ZIP) and (note := uncalculated(data, chosen.name)):
+            if len(grid.rows) < 2:
+                raise InputError(note())
+            grid.notes.append(note)
     if len(names) > 1 and not wanted:
         grid.note(
             later("Sheet {name} was read. Other sheets with data: {others}."),

@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
-from core.export.csvfile import inert
+from core.export.csvfile import for_pasting
 from core.palette import WARNING
 from gui.controls.widgets import tip
 
@@ -115,8 +115,7 @@ class Table(QTableWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            rows = [[inert(" ".join(name.split())), *rest] for name, *rest in self.rows]
-            lines = ("\t".join(cells) for cells in (self.headings, *rows))
-            QApplication.clipboard().setText("\n".join(lines))
+            rows = [self.headings, *self.rows] if self.headings else []
+            QApplication.clipboard().setText(for_pasting(rows, QLocale().decimalPoint()))
         else:
             super().keyPressEvent(event)

@@ -3,11 +3,9 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
-from core import notation
 from core.data import model
 from core.data.model import Model
 from core.errors import InputError
@@ -51,7 +49,7 @@ class DataExports(QMenu):
             if not result.diverged or result.restored is not None:
                 trained = Model.of(problem, result.point)
                 self.addAction(tr("Save the trained network…"), partial(self._save, trained))
-                self.addAction(tr("Apply it to a new table…"), partial(self._apply, trained))
+                self.addAction(tr("Apply it to a new table…"), partial(self._apply, [], trained))
         self.addAction(tr("Apply a saved network to a table…"), self._apply_saved)
 
     def _save(self, trained: Model) -> None:
@@ -67,40 +65,38 @@ class DataExports(QMenu):
         if name := QFileDialog.getOpenFileName(
             self._parent, tr("Open a trained network"), str(folder), kinds
         )[0]:
-            self.errand.start(partial(model.load_model, Path(name)), self._apply, self._complain)
+            apply = partial(self._apply, [Path(name)])
+            self.errand.start(partial(model.load_model, Path(name)), apply, self._complain)
 
-    def _apply(self, trained: Model) -> None:
+    def _apply(self, inputs: list[Path], trained: Model) -> None:
         if path := choose_table(
             self._parent, self._exporter.preferences, tr("The table to predict for")
         ):
-            self._read(trained, path, {})
+            self._read(trained, path, inputs, {})
 
-    def _read(self, trained: Model, path: Path, options: dict[str, str]) -> None:
-        def read() -> tuple[Table, int]:
+    def _read(
+        self, trained: Model, path: Path, inputs: list[Path], options: dict[str, str]
+    ) -> None:
+        def read() -> tuple[Table, list[str]]:
             table = read_table(path, options)
-            return table, trained.count_unanswered(table)
+            return table, trained.remarks_on(table)
+
+        def write(read: tuple[Table, list[str]]) -> None:
+            table, remarks = read
+            if remarks:
+                dialogs.complain(self._parent, "\n\n".join([*remarks[:-1][:7], remarks[-1]]))
+            name = f"{path.stem} - {tr('Predictions')}"
+            self._exporter.save_table(
+                name, partial(write_predictions, trained, table), [path, *inputs]
+            )
 
         def refuse(error: InputError) -> None:
             if not isinstance(error, AmbiguousTable):
                 self._complain(error)
             elif option := settle_ambiguity(self._parent, error):
-                self._read(trained, path, options | option)
+                self._read(trained, path, inputs, options | option)
 
-        self.errand.start(read, partial(self._write, trained, path), refuse)
-
-    def _write(self, trained: Model, path: Path, read: tuple[Table, int]) -> None:
-        table, unanswered = read
-        if unanswered:
-            count = notation.count(unanswered)
-            dialogs.complain(
-                self._parent,
-                tr(
-                    "Rows with a gap or an unknown label, which get no prediction: {count}.",
-                    count=count,
-                ),
-            )
-        write: Any = partial(write_predictions, trained, table)
-        self._exporter.save_table(f"{path.stem} - {tr('Predictions')}", write)
+        self.errand.start(read, write, refuse)
 
     def _complain(self, error: InputError) -> None:
         dialogs.complain(self._parent, str(error))

@@ -1,6 +1,6 @@
 """Exports. Files are drawn and written by a helper process, so the window stays live."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
 from pathlib import Path
@@ -20,6 +20,7 @@ from core.lab import Lab
 from core.processes import HelperDied, Helpers
 from core.workbook import Workbook
 from gui import dialogs
+from gui.lab.document import Document
 from gui.preferences import Preferences
 
 if TYPE_CHECKING:
@@ -32,9 +33,9 @@ class Exporter(QObject):
     failed = Signal(str)
     _ended = Signal(object)
 
-    def __init__(self, window: QWidget, preferences: Preferences) -> None:
+    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
         super().__init__(window)
-        self._window, self.preferences = window, preferences
+        self._window, self._document, self.preferences = window, document, preferences
         self._helper: Helpers | None = None
         self._pending: dict[Future[Any], Callable[[Any], object]] = {}
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
@@ -42,6 +43,10 @@ class Exporter(QObject):
     @property
     def is_busy(self) -> bool:
         return bool(self._pending)
+
+    @property
+    def _inputs(self) -> list[Path]:
+        return self._document.lab.inputs(self._document.path)
 
     def save_plot(self, canvas: "Canvas") -> None:
         from core.export.pictures import write_picture
@@ -65,10 +70,13 @@ class Exporter(QObject):
                 partial(render, canvas.kind, canvas.scene, "png", canvas.position), to_clipboard
             )
 
-    def save_table(self, name: str, write: Callable[[Dialect, Path], None]) -> None:
+    def save_table(
+        self, name: str, write: Callable[[Dialect, Path], None], inputs: Sequence[Path] = ()
+    ) -> None:
+        """`inputs` are the files that it was made from, besides the lab's."""
         kinds = {tr("Standard CSV"): ".csv", tr("CSV for this computer's spreadsheet"): ".csv"}
         if chosen := self.choose(
-            tr("Export as CSV"), name, kinds, self.preferences.spreadsheet_csv
+            tr("Export as CSV"), name, kinds, self.preferences.spreadsheet_csv, inputs
         ):
             path, kind = chosen
             self.preferences.spreadsheet_csv = bool(kind)
@@ -81,14 +89,21 @@ class Exporter(QObject):
         if name:
             folder = self.preferences.folder = Path(name)
             plan = planner(folder, Workbook(lab), self.preferences.dialect)
-            if dialogs.may_overwrite(self._window, list(plan)):
+            if dialogs.may_overwrite(self._window, list(plan), self._inputs):
                 self.write(plan, folder)
 
     def choose(
-        self, title: str, name: str, kinds: dict[str, str], first: int = 0
+        self,
+        title: str,
+        name: str,
+        kinds: dict[str, str],
+        first: int = 0,
+        inputs: Sequence[Path] = (),
     ) -> tuple[Path, int] | None:
         suggestion = self.preferences.folder / safe_names([name])[0]
-        chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, first)
+        chosen = dialogs.choose_new_file(
+            self._window, title, suggestion, kinds, first, [*self._inputs, *inputs]
+        )
         if chosen:
             self.preferences.folder = chosen[0].parent
         return chosen

@@ -93,7 +93,9 @@ class LabFiles(QObject):
     def save_as(self) -> bool:
         suggestion = self._document.path or self._preferences.folder / safe_names([self.name])[0]
         kinds = {tr("Ladera labs"): labfile.SUFFIX, "TOML": ".toml"}
-        chosen = dialogs.choose_new_file(self._window, tr("Save the lab"), suggestion, kinds)
+        chosen = dialogs.choose_new_file(
+            self._window, tr("Save the lab"), suggestion, kinds, inputs=self._document.lab.inputs()
+        )
         return chosen is not None and self._write(chosen[0])
 
     def _write(self, path: Path) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from PySide6.QtCore import QObject, QSize, Qt, Signal
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QSinglePointEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
@@ -92,15 +92,15 @@ class Canvas(QWidget):
             return
         if self.plot is None:
             self._agg: Any = FigureCanvasAgg(Figure())
-            self.plot, self._pixels = self.kind(self._agg.figure), (0, 0)
+            self.plot, self._size = self.kind(self._agg.figure), ((0, 0), 0.0)
         figure, ratio = self._agg.figure, self.devicePixelRatioF()
         pixels = max(1, round(self.width() * ratio)), max(1, round(self.height() * ratio))
-        if pixels != self._pixels:
+        if (pixels, ratio) != self._size:
             # Lettering grows a little with the window.
             dpi = 96 * ratio * min(self.most_growth, max(1.0, self.window().height() / 820))
             figure.set_dpi(dpi)
             figure.set_size_inches((pixels[0] + 0.01) / dpi, (pixels[1] + 0.01) / dpi)
-            self._pixels, self._shown = pixels, False
+            self._size, self._shown = (pixels, ratio), False
         if not self._shown and self.plot.show(self.scene):
             self._agg.draw()
             self._background = self._agg.copy_from_bbox(figure.bbox)
@@ -130,6 +130,12 @@ class Canvas(QWidget):
             else:
                 # While the window is resized, the last picture is stretched until the next.
                 painter.drawImage(self.rect(), self._image)
+
+    def event(self, event: QEvent) -> bool:
+        # On a screen of another scale it has the same size, but other pixels.
+        if event.type() == QEvent.Type.DevicePixelRatioChange:
+            self._easel.queue(self)
+        return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._easel.queue(self)

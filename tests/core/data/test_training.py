@@ -216,7 +216,7 @@ def test_predict_matches_columns_by_name_and_keeps_text_as_text(saved_lab, tmp_p
     stem = tmp_path / "leaves" / "scaled-conjugate-gradient"
     with open(f"{stem}-predictions.csv") as file:  # noqa: PTH123
         own = list(csv.DictReader(file))
-    assert [own[4][key] for key in ("width", "predicted_kind", "split")] == ["", "", ""]
+    assert [own[4][key] for key in ("width", "predicted_kind", "split")] == ["NA", "", ""]
     assert {row["soil"] for row in own} == {"clay", "'=sand"}
     rows = [row[-2:0:-1] for row in leaves()[:4]] + [(2000, "peat", 3, 3)]
     (tmp_path / "new.csv").write_text(as_text(rows).upper())

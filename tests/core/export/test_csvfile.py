@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.export.csvfile import Dialect, write_blocks, write_rows
+from core.export.csvfile import Dialect, for_pasting, inert, write_blocks, write_rows
 
 DIALECTS = pytest.mark.parametrize(
     ("dialect", "separator", "marked"),
@@ -14,6 +14,9 @@ DIALECTS = pytest.mark.parametrize(
         (Dialect(), ",", False),
         (Dialect.spreadsheet("."), ",", True),
         (Dialect.spreadsheet(","), ";", True),
+        (Dialect.spreadsheet(",", ";"), ";", True),
+        (Dialect.spreadsheet(".", ";"), ";", True),
+        (Dialect.spreadsheet(".", "|"), "|", True),
     ],
 )
 AWKWARD = [0, -0.0, 10, 100.05, 0.1, 1e-7, 1e16, 1e22, 5e-324, 1.7e308, np.inf, -np.inf, np.nan]
@@ -36,7 +39,7 @@ def test_numbers_read_back_exactly(dialect, separator, marked, tmp_path, monkeyp
     assert header == ["a", "b", "ñ"]
     assert_array_equal([[float(cell.replace(",", ".")) for cell in line] for line in lines], rows)
     assert path.read_bytes().startswith(b"\xef\xbb\xbf") == marked
-    assert (b"." in path.read_bytes()) == (separator == ",")
+    assert (b"." in path.read_bytes()) == (dialect.decimal == ".")
 
 
 def test_whole_numbers_have_no_decimal_part(tmp_path):
@@ -48,5 +51,24 @@ def test_whole_numbers_have_no_decimal_part(tmp_path):
 def test_text_is_quoted_and_never_becomes_a_formula(dialect, separator, marked, tmp_path):
     plain, formulas = ['a,b;"c"\nd', "v1.5"], ["=1+1", "+x", "-x", "@x", "\t=x"]
     write_rows(tmp_path / "t.csv", [plain, formulas, [np.float64(-0.1), -3, None]], dialect)
-    numbers = ["-0,1" if separator == ";" else "-0.1", "-3", ""]
+    numbers = [f"-0{dialect.decimal}1", "-3", ""]
     assert read(tmp_path / "t.csv", separator) == [plain, ["'" + f for f in formulas], numbers]
+
+
+def test_a_signed_number_is_no_formula():
+    for text in ("-1", "+1", "-0,5", "-1.5e-3", "-5 %", "-$3.00", "-", "--"):
+        assert inert(text) == text
+    for text in ("-1-1", "+1+cmd|' /C calc'!A0", "-A$1", "-e1", "=1", "-1\n=2", "@1"):
+        assert inert(text) == "'" + text
+
+
+@pytest.mark.parametrize(
+    ("decimal", "wanted"),
+    [
+        (".", "'=v1.5\t25079\t-1.2e-7\t(0.5, -2)\t95.2%\t3.1 ms\tMinimum, at last."),
+        (",", "'=v1.5\t25079\t-1,2e-7\t(0,5; -2)\t95,2%\t3,1 ms\tMinimum, at last."),
+    ],
+)
+def test_a_copied_table_follows_the_decimal_mark(decimal, wanted):
+    row = ["=v1.5", "25\u00a0079", "−1.2e-7", "(0.5, -2)", "95.2%", "3.1 ms", "Minimum,\nat last."]
+    assert for_pasting([["1.5"], row], decimal) == "1.5\n" + wanted

@@ -102,3 +102,61 @@ def test_an_ods_file_is_read_unless_its_cells_are_too_far_apart(tmp_path):
     assert read_table(ods(tmp_path, 3)).columns[0].numbers.tolist() == [1.5, 1.5]
     with pytest.raises(InputError, match="up to"):
         read_table(ods(tmp_path, 300_000))
+
+
+def formulas(*stored):
+    """Rows that go on below DATA, each with a formula."""
+    return "".join(
+        f'<row r="{n}"><c r="B{n}"><v>{n}</v></c><c r="C{n}"{cell}</c></row>'
+        for n, cell in enumerate(stored, 7)
+    )
+
+
+@pytest.mark.parametrize(
+    ("stored", "count"),
+    [
+        (["><f>B7*2</f><v />", "><f>B8*2</f><v></v>", '><f t="shared" si="0"/>'], 3),
+        (["><f>B7*2</f><v>14</v>", "><f>B8*2</f>"], 1),
+        (["><f>B7*0</f><v>0</v>", ' t="str"><f>""</f><v></v>', '><f t="shared"/><v>1</v>'], 0),
+    ],
+)
+def test_formulas_with_no_stored_value_get_a_remark(tmp_path, stored, count):
+    remarks = read_table(xlsx(tmp_path, formulas(*stored), data=DATA)).remarks()
+    assert [remark[:34] for remark in remarks] == [
+        f"Formulas with no stored result ({count})"
+    ] * bool(count)
+
+
+def test_zeros_that_await_calculation_get_the_remark(tmp_path):
+    path = xlsx(tmp_path, formulas("><f>B7*2</f><v>0</v>"), data=DATA)
+    with zipfile.ZipFile(path) as archive:
+        parts = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, xml in parts.items():
+            archive.writestr(
+                name, xml.replace(b"</sheets>", b'</sheets><calcPr fullCalcOnLoad="1"/>')
+            )
+    assert "no stored result (1)" in read_table(path).remarks()[0]
+
+
+@pytest.mark.parametrize("above", [[], [["x", "y"]]])
+def test_a_sheet_of_nothing_but_such_formulas_says_why_it_is_empty(tmp_path, above):
+    with pytest.raises(InputError, match="no stored result"):
+        read_table(xlsx(tmp_path, '<row r="7"><c r="B7"><f>1+1</f></c></row>', data=above))
+
+
+def test_only_the_chosen_sheets_formulas_count(tmp_path):
+    value = '<table:table-cell office:value-type="float" office:value="1.5"/>'
+    formula = '<table:table-cell table:formula="of:=[.A1]>1"/>'
+    sheets = "".join(
+        f'<table:table table:name="{name}">'
+        + f"<table:table-row>{value}{last}</table:table-row>" * 3
+        + "</table:table>"
+        for name, last in (("a", value), ("b&amp;c", formula))
+    )
+    with zipfile.ZipFile(path := tmp_path / "book.ods", "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", sheets)
+    assert not read_table(path, {"sheet": "a", "header": "no"}).remarks()
+    assert "no stored result (3)" in read_table(path, {"sheet": "b&c"}).remarks()[0]
