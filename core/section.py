@@ -11,7 +11,7 @@ import numpy as np
 
 from core.compiled import Matrix, Vector
 from core.errors import InputError
-from core.i18n import tr
+from core.i18n import tr, tr_count
 from core.parameters import Parameter, is_number
 
 MAX_TEXT = 200
@@ -131,7 +131,16 @@ class Section:
         if not isinstance(lines, list) or not lines:
             self.reject(key, tr("expected a list of rows, such as [[1, 2], [3, 4]]"))
         if rows is not None and len(lines) != rows:
-            self.reject(key, tr("expected {wanted} rows, not {got}", wanted=rows, got=len(lines)))
+            self.reject(
+                key,
+                tr_count(
+                    "expected {wanted} row, not {got}",
+                    "expected {wanted} rows, not {got}",
+                    rows,
+                    wanted=rows,
+                    got=len(lines),
+                ),
+            )
         if columns == 1:
             lines = [line if isinstance(line, list) else [line] for line in lines]
         for index, line in enumerate(lines, 1):
@@ -140,7 +149,12 @@ class Section:
 
     def _numbers(self, key: str, values: object, length: int) -> Sequence[float]:
         if not isinstance(values, list) or len(values) != length:
-            expectation = tr("expected a list of {length} numbers", length=length)
+            expectation = tr_count(
+                "expected a list of {length} number",
+                "expected a list of {length} numbers",
+                length,
+                length=length,
+            )
             self.fail(f"{key} = {quoted(values)}: {expectation}")
         for value in values:
             if not is_number(value):

@@ -3,7 +3,7 @@
 import re
 
 from core.errors import InputError
-from core.i18n import later, tr
+from core.i18n import later, tr, tr_count
 from core.tables import limits
 from core.tables.cells import Row, extent, filled, is_gap, kind, spelling, spread
 from core.tables.grid import Grid
@@ -162,9 +162,12 @@ def _make_rectangular(grid: Grid, width: int, named: int) -> None:
 
 def _wrong_width(grid: Grid, index: int, width: int) -> InputError:
     return InputError(
-        tr(
-            "line {line} has {count} cells where {width} were expected: {text}; "
+        tr_count(
+            "line {line} has {count} cell, not {width}: {text}; "
             "check the separator, put quotes around text that contains it, and write gaps as NA",
+            "line {line} has {count} cells, not {width}: {text}; "
+            "check the separator, put quotes around text that contains it, and write gaps as NA",
+            extent(grid.rows[index]),
             line=grid.lines[index],
             count=extent(grid.rows[index]),
             width=width,
