@@ -23,7 +23,7 @@ class Layout:
         return self._nearest_free(places, wanted, np.array([width, height]))
 
     def room_near(self, wanted: Place, width: float, height: float) -> Place | None:
-        shifts = 2.0 * np.indices((41, 41)).reshape(2, -1).T - 40
+        shifts = 2.5 * np.indices((57, 57)).reshape(2, -1).T - 70
         return self._nearest_free(shifts + wanted, wanted, np.array([width, height]))
 
     def _nearest_free(self, places: Matrix, wanted: Place, size: Matrix) -> Place | None:

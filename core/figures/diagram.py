@@ -37,6 +37,17 @@ def _size(text: str, font_size: float, boxed: bool) -> tuple[float, float]:
     return width + 3.5 * boxed, font_size * (1.2 * len(lines) - 0.2) + 4.5 * boxed
 
 
+def _badge_share(neuron: int, source: int, neurons: int, sources: int) -> float:
+    """How far along its wire a badge would best be: where the wires are farthest apart."""
+    if neurons == sources == 2:
+        return 0.72 if neuron == source else 0.26
+    if max(neurons, sources) <= 2:
+        return 0.5
+    if neurons > sources:
+        return 0.5 + 0.28 * ((neuron + source + 1) % 2)
+    return 0.5 - 0.28 * ((neuron + source + 1) % 2)
+
+
 class Mapped(Protocol):
     @property
     def problem(self) -> Problem: ...
@@ -81,7 +92,8 @@ class Diagram(Plot[Mapped]):
             self._draw_network(problem)
         elif isinstance(problem, Filter):
             self._draw_filter(problem)
-        for badge in sorted(self._badges, key=lambda badge: badge[0] not in self.mapped):
+        # The mapped weights choose first, and then the biases, whose wires leave no choice.
+        for badge in sorted(self._badges, key=lambda b: (b[0] not in self.mapped, b[0][0])):
             self._badge(*badge)
         for layer in (1, 3):
             if chosen := [line[:3] for line in self._lines if line[3] == layer]:
@@ -165,9 +177,10 @@ class Diagram(Plot[Mapped]):
         width, height = self.size
         columns = np.linspace(self.margins[0], width - self.margins[1], len(network.layers))
         shown = [min(size, MOST_UNITS) for size in network.layers]
+        has_biases = self.names_all and 2 in shown[1:]
         gap = min(
             self.widest_gap,
-            (height - (self.bias_room if self.names_all else 26)) / max(max(shown) - 1, 1),
+            (height - (self.bias_room if has_biases else 26)) / max(max(shown) - 1, 1),
         )
         radius = min(9, 0.42 * gap, 0.3 * (columns[1] - columns[0]))
         rows = [height / 2 + gap * ((count - 1) / 2 - np.arange(count)) for count in shown]
@@ -181,7 +194,7 @@ class Diagram(Plot[Mapped]):
                     self._node((x, y), 1.8)
                     continue
                 for j, source in enumerate(rows[layer - 1], 1):
-                    share = 0.5 if min(len(ys), shown[layer - 1]) == 1 else 0.2 + 0.13 * i
+                    share = _badge_share(i, j, len(ys), shown[layer - 1])
                     self._weight(f"w{layer}_{i}_{j}", (columns[layer - 1], source), (x, y), share)
                 if self.names_all and len(ys) <= 2:
                     dx, dy = self.bias_shift(i - 1, len(ys))

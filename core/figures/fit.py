@@ -79,12 +79,17 @@ class PredictedAgainstActual(_PartsChart):
 
     def draw(self, scene: Assessment) -> None:
         k = scene.focus or 0
-        scale, name = _span(scene.actual[:, k]), short(scene.model.targets[k].name)
+        actual, outputs = scene.actual[:, k], scene.outputs[:, k]
+        # Poor predictions are shown too, but not those of a run that blew up.
+        is_near = np.abs(_span(actual).fraction(outputs) - 0.5) < 2.5
+        scale, name = _span(np.r_[actual, outputs[is_near]]), short(scene.model.targets[k].name)
+        far = int(np.count_nonzero(~(np.abs(scale.fraction(outputs) - 0.5) <= 0.5)))
+        notes = [tr("Predictions off this scale: {count}", count=notation.count(far))] * (far > 0)
         self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
-        legend = self.scatter(
-            scene.problem, scale.fraction(scene.actual[:, k]), scale.fraction(scene.outputs[:, k])
+        legend = self.scatter(scene.problem, scale.fraction(actual), scale.fraction(outputs))
+        self.frame(
+            scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"), legend=legend, notes=notes
         )
-        self.frame(scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"), legend=legend)
 
 
 class FittedCurve(_PartsChart):

@@ -16,7 +16,7 @@ class PassageDiagram(Diagram):
     key = "backpropagation"
     title = later("Forwards and backwards")
     page_size = (5.6, 2.4)
-    margins = 56.0, 84.0
+    margins = 60.0, 80.0
     most_named = 12
     widest_gap, bias_room = 72.0, 74.0
 
