@@ -125,12 +125,25 @@ class Window(QMainWindow):
         place = len(lab.experiments) if editor.index is None else editor.index
         return lab.with_experiment(place, editor.experiment)
 
+    def _has_refused_formula(self) -> bool:
+        """If so it is shown, since the results would be those of an earlier formula."""
+        for index in (self.tabs.currentIndex(), *range(self.tabs.count())):
+            if self.tabs.editors[index].refused_formula is not None:
+                self.tabs.setCurrentIndex(index)
+                self.complain(tr("The formula has a mistake, so it has no results. Mend it first."))
+                return True
+        return False
+
     def export_everything(self, spreadsheet: bool) -> None:
+        if self._has_refused_formula():
+            return
         self.preferences.spreadsheet_csv = spreadsheet
         plan = partial(plan_folder, formats=PICTURE_FORMATS)
         self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
 
     def hand_in(self) -> None:
+        if self._has_refused_formula():
+            return
         commit_typing()
         dialog = HandInDialog(self, self.document.lab, self._student)
         accepted = dialog.exec()

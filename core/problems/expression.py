@@ -103,8 +103,8 @@ class Graph:
                     values[position] = operate(operation, values[a], values[b])
         return [values[root] for root in roots]
 
-    def degree(self, root: int) -> float:
-        """As a polynomial, as written: nothing is cancelled. Infinite if it is not one."""
+    def degrees(self, root: int) -> dict[int, float]:
+        """Of it and all that it reads, as polynomials: nothing is cancelled. Infinite if not."""
         degrees: dict[int, float] = {ZERO: 0}
         for position in self.needed_by([root]):
             operation, a, b, _ = self.nodes[position]
@@ -118,4 +118,4 @@ class Graph:
                 degrees[position] = 0
             else:
                 degrees[position] = math.inf
-        return degrees[root]
+        return degrees

@@ -2,7 +2,7 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from typing import Any
 
 import numpy as np
@@ -13,9 +13,11 @@ from core.parameters import LARGEST, Number
 from core.problems import interpreter
 from core.problems.differentiation import along, gradient
 from core.problems.expression import CONSTANT, Graph
+from core.problems.features import Surface
 from core.problems.formula_names import MAX_VARIABLES
 from core.problems.formula_parser import Parsed, parse
 from core.problems.formula_tokens import FormulaError
+from core.problems.framing import Frame, frame_of, start_in
 from core.problems.interpreter import FormulaObjective
 from core.problems.problem import Problem
 from core.section import Section
@@ -124,12 +126,12 @@ class Formula(Problem):
         inputs = [graph.variable(k) for k in range(2 * size)]
         slopes = gradient(graph, value, inputs[:size])
         bends = along(graph, slopes, dict(zip(inputs[:size], inputs[size:], strict=True)))
+        self._surface = Surface(graph, value, slopes, bends)
         self._program = _program(graph, inputs, [[value], slopes, bends])
         self.cost = len(self._program["registers"])
         self._curvature = np.zeros((size, size))
-        if graph.degree(value) <= 2:
-            rows = graph.values(bends, [*np.zeros(size), *np.eye(size)])
-            lower = np.tril([np.broadcast_to(row, size) for row in rows])
+        if graph.degrees(value)[value] <= 2:
+            lower = np.tril(self._surface.derivatives(np.zeros((1, size)))[1][0])
             self._curvature = lower + np.tril(lower, -1).T
             numbers = np.append(self._program["registers"], self._curvature)
             self.is_quadratic = bool((np.abs(numbers) <= LARGEST).all())
@@ -147,6 +149,19 @@ class Formula(Problem):
     def default_start(self, seed: int) -> Vector:
         return np.array(self.preset.start) if self.preset else np.ones(self.size)
 
+    def suitable_start(self) -> Vector:
+        """For the window. In a lab file the default is all ones, wherever the features are."""
+        if self.preset:
+            return self.default_start(0)
+        return start_in(self._surface, self.frame.low, self.frame.high)
+
+    @cached_property
+    def frame(self) -> Frame:
+        if self.preset:
+            low, high = np.array([self.preset.low, self.preset.high])
+            return Frame(low, high, np.empty((0, 2)))
+        return frame_of(self._surface)
+
     def default_range(self, name: str) -> tuple[float, float]:
         axis = self.names.index(name)
-        return (self.preset.low[axis], self.preset.high[axis]) if self.preset else (-2.0, 2.0)
+        return float(self.frame.low[axis]), float(self.frame.high[axis])

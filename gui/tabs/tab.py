@@ -8,7 +8,8 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from core.i18n import tr, tr_lab
-from gui.controls.layouts import row, sidebar, split
+from gui.controls.layouts import column, row, sidebar, split
+from gui.controls.veiled import Veiled
 from gui.controls.widgets import Picker
 from gui.help_pages import Page
 from gui.lab.editor import Editor
@@ -36,15 +37,17 @@ class Tab(QWidget):
         self.guide.setProperty("card", True)
         self._instructions: str | None = None
         self._behind = True
+        self._results: list[Veiled] = []
         editor.changed.connect(self._follow)
 
     def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
-        """At the left the lab's instructions, if it has any, above the controls."""
-        side = split(
-            Qt.Orientation.Vertical, (self.guide, 11), (sidebar(self.chooser, *controls), 10)
-        )
+        """At the left the lab's instructions, if it has any, above the controls, of which the
+        first is the problem's."""
+        self._results = [Veiled(work), Veiled(column(*controls[1:]))]
+        bar = sidebar(self.chooser, controls[0], self._results[1])
+        side = split(Qt.Orientation.Vertical, (self.guide, 11), (bar, 10))
         side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
-        self.setLayout(row(side, work, margin=5))
+        self.setLayout(row(side, self._results[0], margin=5))
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """Use the table that these lab-file keys name, if this tab has a use for one."""
@@ -76,6 +79,8 @@ class Tab(QWidget):
                 self.guide.show_markdown(text)
                 self.guide.setVisible(bool(text))
             self.refresh()
+            for part in self._results:
+                part.grey_out(self.editor.refused_formula is not None)
             experiments, choices = self.editor.document.lab.experiments, self.editor.choices
             self.chooser.set_options((i, tr_lab(experiments[i].name)) for i in choices)
             self.chooser.show_value(self.editor.index)
