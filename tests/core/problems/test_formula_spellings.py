@@ -2,13 +2,14 @@
 
 import math
 import random
+import re
 
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special
 
-from core import labfile
+from core import RESOURCES, labfile
 from core.errors import InputError
 from core.problems import FormulaError
 from core.problems.formula_functions import FUNCTIONS
@@ -289,3 +290,20 @@ def test_a_lab_keeps_the_variables_that_it_states(text, rest, size):
 def test_a_lab_cannot_state_fewer_variables_than_its_formula_reads():
     with pytest.raises(InputError, match="variables = 2: the formula has 3"):
         lab_with("x1 x3", "variables = 2")
+
+
+def test_the_manual_is_true():
+    page = (RESOURCES.parent / "docs" / "formulas.md").read_text("utf-8")
+    sections = {part.partition("\n")[0]: part for part in page.split("\n## ")}
+
+    def quoted(heading, column):
+        rows = [line.split("|") for line in sections[heading].splitlines() if line[:2] == "| "]
+        return [text for row in rows for text in re.findall("`(.*?)`", row[column])]
+
+    assert [formula(text).size for text in quoted("Pasting", 2)] == [2] * 6
+    names = {name.partition("(")[0] for name in quoted("Operators and functions", 2)}
+    assert {FUNCTIONS[name] for name in names - {"log_3"}} == set(FUNCTIONS.values())
+    for text in quoted("What is refused", 1):
+        with pytest.raises(FormulaError):
+            formula(text)
+    assert all(formula(text) for text in quoted("What is refused", 2))
