@@ -3,6 +3,7 @@
 import argparse
 import sys
 from collections.abc import Iterable, Sequence
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -17,7 +18,6 @@ from core.errors import InputError
 from core.export import surveys
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
-from core.export.hand_in import plan_hand_in
 from core.files import protect, state_folder
 from core.i18n import later, set_language, system_language, tr, tr_lab
 from core.lab import Lab
@@ -137,8 +137,10 @@ def _write_files(
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
     plan = plan_folder(options.out, book, dialect, formats)
     if options.report:
-        report = options.out / REPORT
-        plan[report] = plan_hand_in(options.out, book, dialect)[report]
+        # Matplotlib takes longer to import than most labs take to run.
+        from core.export.report import write_report
+
+        plan[options.out / REPORT] = partial(write_report, book)
     protect(book.lab.inputs(lab_file), plan)
     carry_out(plan)
 

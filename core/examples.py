@@ -1,6 +1,5 @@
 """What the window shows before the user has set anything up."""
 
-from dataclasses import replace
 from functools import cache
 
 from core import labfile
@@ -27,12 +26,3 @@ def example_problem(kind: str) -> Problem:
 def first_lab() -> Lab:
     network = example_experiment("paper-network").with_some_multistart()
     return Lab(experiments=(example_experiment("paper-filter"), network))
-
-
-def without_untouched(lab: Lab, shown: Experiment) -> Lab:
-    """Without the opening examples that the user has not worked on, but for the one in view."""
-    opening = first_lab().experiments
-    kept = (
-        one for one in lab.experiments if one == shown or replace(one, view=None) not in opening
-    )
-    return replace(lab, experiments=tuple(kept) or lab.experiments)

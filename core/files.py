@@ -57,6 +57,13 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 _patiently(draft.unlink)
 
 
+def remove_drafts(folder: Path) -> None:
+    """Those that `replacing` left there when its process was killed."""
+    with suppress(OSError):
+        for draft in folder.glob(f".{'[0-9a-f]' * 12}.part"):
+            draft.unlink()
+
+
 def _patiently(change: Callable[[], object]) -> None:
     """Antivirus and OneDrive hold a new file for a moment, and Windows then refuses to move it."""
     for pause in _PAUSES:
@@ -88,6 +95,11 @@ def _identities(path: Path) -> Iterator[object]:
         # Some network drives number every file 0.
         if status.st_ino:
             yield status.st_dev, status.st_ino
+
+
+def is_within(path: Path, folder: Path) -> bool:
+    """Once links are followed."""
+    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(folder))
 
 
 def safe_names(names: Iterable[str], taken: Iterable[str] = ()) -> list[str]:

@@ -1,24 +1,33 @@
 """A whole lab's results, each computed when it is first asked for."""
 
+from dataclasses import replace
+
 from core.data.assessment import Assessment, assess
 from core.lab import Lab
 from core.multistart.findings import Findings
 from core.multistart.survey import survey_of
 from core.problems import TableNetwork
 from core.results import Solution, solve
+from core.stopped import Stopped
 from core.sweep.results import SweepResult, sweep_of
 
 
 class Workbook:
-    def __init__(self, lab: Lab) -> None:
-        self.lab = lab
+    def __init__(self, lab: Lab, stopped: Stopped | None = None) -> None:
+        self.stopped = stopped.copy() if stopped else Stopped()
+        self.lab = self.stopped.without_their_sweeps(lab)
         self._solutions: dict[int, Solution] = {}
         self._sweeps: dict[tuple[int, int], SweepResult] = {}
         self._findings: dict[int, Findings] = {}
 
     def solution(self, index: int) -> Solution:
         if index not in self._solutions:
-            self._solutions[index] = solve(self.lab.experiments[index], self.lab.seed)
+            experiment, seed = self.lab.experiments[index], self.lab.seed
+            rest, stopped = experiment, self.stopped.runs(experiment, seed)
+            for run in stopped:
+                rest = rest.with_run(run, replace(rest.runs[run], enabled=False))
+            results = solve(rest, seed).results | stopped
+            self._solutions[index] = Solution(experiment, seed, dict(sorted(results.items())))
         return self._solutions[index]
 
     def solutions(self) -> list[Solution]:
@@ -27,13 +36,19 @@ class Workbook:
     def findings(self, index: int) -> Findings:
         if index not in self._findings:
             experiment, seed = self.lab.experiments[index], self.lab.seed
-            surveys = (survey_of(experiment.problem, one, seed) for one in experiment.multistarts)
-            self._findings[index] = Findings(experiment, seed, dict(enumerate(surveys)))
+            stopped = self.stopped.surveys(experiment, seed)
+            surveys = {
+                place: stopped.get(place) or survey_of(experiment.problem, one, seed)
+                for place, one in enumerate(experiment.multistarts)
+            }
+            self._findings[index] = Findings(experiment, seed, surveys)
         return self._findings[index]
 
     def sweep(self, index: int, run: int) -> SweepResult:
         if (index, run) not in self._sweeps:
-            self._sweeps[index, run] = sweep_of(self.lab.experiments[index], run, self.lab.seed)
+            experiment, seed = self.lab.experiments[index], self.lab.seed
+            stopped = self.stopped.sweeps(experiment, seed).get(run)
+            self._sweeps[index, run] = stopped or sweep_of(experiment, run, seed)
         return self._sweeps[index, run]
 
     def assessment(self, index: int, run: int) -> Assessment:

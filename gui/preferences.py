@@ -11,7 +11,7 @@ from core.export.csvfile import Dialect
 
 class Preferences:
     def __init__(self, state_folder: Path | None = None) -> None:
-        # It also holds the error log, and unsaved work that has no file to be beside.
+        # It also holds the error log, and unsaved work.
         self.state_folder = state_folder or files.state_folder()
         path = str(self.state_folder / "preferences.ini")
         self._settings = QSettings(path, QSettings.Format.IniFormat)
@@ -49,23 +49,15 @@ class Preferences:
         return Dialect.spreadsheet(QLocale().decimalPoint(), i18n.list_separator())
 
     @property
+    def documents(self) -> Path:
+        kind = QStandardPaths.StandardLocation.DocumentsLocation
+        return Path(QStandardPaths.writableLocation(kind))
+
+    @property
     def folder(self) -> Path:
         """Where file dialogs open."""
-        documents = QStandardPaths.writableLocation(
-            QStandardPaths.StandardLocation.DocumentsLocation
-        )
-        return Path(str(self._settings.value("folder", documents)))
+        return Path(str(self._settings.value("folder", str(self.documents))))
 
     @folder.setter
     def folder(self, folder: Path) -> None:
         self._settings.setValue("folder", str(folder))
-
-    @property
-    def unsaved_file(self) -> Path | None:
-        """The lab file that last had unsaved work beside it."""
-        return Path(name) if (name := str(self._settings.value("unsaved_file", ""))) else None
-
-    @unsaved_file.setter
-    def unsaved_file(self, path: Path | None) -> None:
-        self._settings.setValue("unsaved_file", str(path or ""))
-        self._settings.sync()

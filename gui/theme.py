@@ -8,6 +8,7 @@ from core.palette import ACCENT, INK, MUTED, RULE, WARNING
 
 BACKDROP = "#f1f4f7"
 SELECTED = "#e3eef8"
+NOTICE = "#fff3d6"
 
 _SHEET = f"""
 QMenuBar {{ background: {BACKDROP}; }}
@@ -20,6 +21,7 @@ QTabBar::tab:selected {{ color: {ACCENT}; border-bottom-color: {ACCENT}; }}
 QTabBar::tab:hover, QTabBar::tab:focus {{ background: {SELECTED}; }}
 QFrame[card="true"] {{ background: white; border: 1px solid {RULE}; border-radius: 5px; }}
 QFrame[card="true"][selected="true"] {{ border-color: {ACCENT}; }}
+QFrame[notice="true"] {{ background: {NOTICE}; border-bottom: 1px solid {RULE}; }}
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="note"] {{ color: {MUTED}; }}
 QLabel[role="warning"] {{ color: {WARNING}; }}

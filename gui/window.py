@@ -9,20 +9,24 @@ from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
-from core.examples import first_lab, without_untouched
-from core.export.folder import PICTURE_FORMATS, plan_folder
-from core.export.hand_in import plan_hand_in_folder
+from core.examples import first_lab
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, Plan, plan_folder
+from core.export.hand_in import hand_in_folder, plan_hand_in
 from core.i18n import tr, tr_lab
 from core.lab import SEED, Lab
 from core.section import MAX_TEXT
 from core.tables import SUFFIXES
+from core.workbook import Workbook
 from gui import dialogs
+from gui.controls.layouts import column, holding
 from gui.controls.spinner import Spinner
 from gui.lab.document import Document
 from gui.lab.exporter import Exporter
 from gui.lab.hand_in import HandInDialog
 from gui.lab.lab_files import LabFiles, commit_typing
 from gui.lab.recovery import Recovery
+from gui.lab.table_notices import TableNotices
 from gui.menus import build_menus
 from gui.preferences import Preferences
 from gui.preparation import Preparation
@@ -40,13 +44,14 @@ class Window(QMainWindow):
         preferences.apply_language()
         self.document = Document(first_lab())
         self.files = LabFiles(self, self.document, preferences)
-        self.recovery = Recovery(self, self.document, preferences)
+        self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.errand)
         self.reporter = ErrorReporter(self, preferences.state_folder)
         self.exporter = Exporter(self, self.document, preferences)
         self.preparation = Preparation(self)
         self.tabs, self.status = Tabs(self.document, self.exporter), Status()
         self.tabs.setCornerWidget(self.status)
-        self.setCentralWidget(self.tabs)
+        self.notices = TableNotices(self.document, preferences, self.files.errand)
+        self.setCentralWidget(holding(column(self.notices, self.tabs, spacing=0)))
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)
         # Remembered from one hand-in to the next, but not for whoever next uses this computer.
@@ -57,6 +62,7 @@ class Window(QMainWindow):
         self.files.said.connect(self.status.say)
         self.files.errand.busy_changed.connect(self.status.show_opening)
         self.files.opened.connect(self.recovery.offer)
+        self.notices.located.connect(self.tabs.show_run)
         self.reporter.happened.connect(self.recovery.write)
         self.exporter.failed.connect(self.complain)
         self.exporter.said.connect(self.status.say)
@@ -80,7 +86,7 @@ class Window(QMainWindow):
         if lab:
             self._open_soon(lab)
         else:
-            QTimer.singleShot(0, self, self.recovery.offer_at_launch)
+            QTimer.singleShot(0, self, self.recovery.offer)
 
     def _open_soon(self, lab: str) -> None:
         QTimer.singleShot(0, self, lambda: self.files.open(lab))
@@ -115,6 +121,7 @@ class Window(QMainWindow):
         self.preferences.apply_language()
         self.setMenuBar(build_menus(self))
         self.tabs.rebuild()
+        self.notices.refresh()
         self.status.say("")
         self._describe_document()
 
@@ -138,25 +145,24 @@ class Window(QMainWindow):
         if self._has_refused_formula():
             return
         self.preferences.spreadsheet_csv = spreadsheet
-        plan = partial(plan_folder, formats=PICTURE_FORMATS)
+        plan = partial(plan_folder, formats=PICTURE_FORMATS, hidden=self.document.lab.guide.hidden)
         self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
 
     def hand_in(self) -> None:
-        if self._has_refused_formula():
-            return
-        commit_typing()
-        dialog = HandInDialog(self, self.document.lab, self._student)
-        accepted = dialog.exec()
-        # What was typed is kept either way.
-        self.document.edit(dialog.lab())
-        self._student = self.document.lab.author
+        dialog = HandInDialog(self, self.document, self._lab_in_view(), self._student)
+        lab = dialog.ask()
+        self._student = dialog.author.text()
         dialog.deleteLater()
-        if accepted:
-            shown = self.tabs.editors[self.tabs.currentIndex()].experiment
-            lab = without_untouched(self._lab_in_view(), shown)
-            self.exporter.save_folder(tr("Hand in to a folder"), lab, plan_hand_in_folder)
+        if lab:
+            self.exporter.save_folder(tr("Hand in to a folder"), lab, self._plan_hand_in)
+
+    def _plan_hand_in(self, parent: Path, book: Workbook, dialect: Dialect) -> Plan:
+        in_use = self.document.lab.inputs(self.document.path)
+        folder = hand_in_folder(parent, book.lab, self.document.path, in_use)
+        return plan_hand_in(folder, book, dialect)
 
     def edit_details(self) -> None:
+        commit_typing()
         dialog, lab = dialogs.FormDialog(self, tr("Title and random seed")), self.document.lab
         title, seed = QLineEdit(tr_lab(lab.title), maxLength=MAX_TEXT), Spinner(SEED)
         seed.show_value(lab.seed)
@@ -202,7 +208,7 @@ class Window(QMainWindow):
 
     def shut_down(self) -> None:
         self._closing = True
-        self.recovery.clear()
+        self.recovery.shut_down()
         self.files.errand.shut_down()
         self.preparation.shut_down()
         self.tabs.shut_down()

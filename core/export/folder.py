@@ -1,6 +1,6 @@
 """Everything a lab gave, as a folder of files. It is planned first, so a caller can ask first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
@@ -17,7 +17,7 @@ from core.trace import Trace
 from core.workbook import Workbook
 
 SUMMARY, REPORT, LAB = "summary.csv", "report.pdf", f"lab{labfile.SUFFIX}"
-TABLES = "tables"
+TABLES, MANIFEST = "tables", "contents.sha256"
 PICTURE_FORMATS = ("png", "svg", "pdf")
 
 # Each file, and what writes it.
@@ -29,15 +29,21 @@ def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
 
 
 def plan_folder(
-    folder: Path, book: Workbook, dialect: Dialect, formats: Sequence[str] = ()
+    folder: Path,
+    book: Workbook,
+    dialect: Dialect,
+    formats: Sequence[str] = (),
+    hidden: Collection[str] = (),
 ) -> Plan:
-    """Nothing is computed until the plan is carried out."""
-    plan: Plan = {folder / SUMMARY: partial(_write_lab_summary, book, dialect)}
+    """Nothing is computed until the plan is carried out. `hidden` is what a guided lab hides."""
+    plan: Plan = {}
+    if "table" not in hidden:
+        plan[folder / SUMMARY] = partial(_write_lab_summary, book, dialect)
     experiments = book.lab.experiments
     for index, name in enumerate(
-        safe_names((e.name for e in experiments), [SUMMARY, REPORT, LAB, TABLES])
+        safe_names((e.name for e in experiments), [SUMMARY, REPORT, LAB, TABLES, MANIFEST])
     ):
-        tables = _tables(book, index)
+        tables = _tables(book, index, hidden)
         for stem, (_, write) in zip(safe_names(name for name, _ in tables), tables, strict=True):
             plan[folder / name / f"{stem}.csv"] = partial(write, dialect)
         if isinstance(experiments[index].problem, TableNetwork):
@@ -50,11 +56,13 @@ def plan_folder(
             # Matplotlib takes longer to import than most labs take to run.
             from core.export.pictures import plan_pictures
 
-            plan |= plan_pictures(folder / name, book, index, formats)
+            plan |= plan_pictures(folder / name, book, index, formats, hidden)
     return plan
 
 
-def _tables(book: Workbook, index: int) -> list[tuple[str, Callable[[Dialect, Path], None]]]:
+def _tables(
+    book: Workbook, index: int, hidden: Collection[str]
+) -> list[tuple[str, Callable[[Dialect, Path], None]]]:
     experiment = book.lab.experiments[index]
     tables: list[tuple[str, Callable[[Dialect, Path], None]]] = [
         (name, partial(_write_run, book, index, run))
@@ -69,7 +77,7 @@ def _tables(book: Workbook, index: int) -> list[tuple[str, Callable[[Dialect, Pa
             ):
                 name = f"{experiment.run_names()[run][:48]}-{suffix}"
                 tables.append((name, partial(_write_trained, of_weights, book, index, run)))
-        if spec.sweep:
+        if spec.sweep and "sweep" not in hidden:
             name = f"{experiment.run_names()[run][:48]}-sweep"
             tables.append((name, partial(_write_sweep, book, index, run)))
     for place, name in enumerate(experiment.multistart_names()):

@@ -2,7 +2,7 @@
 
 import io
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache, partial
 from pathlib import Path
@@ -15,20 +15,38 @@ from core.data.landscape import Landscape, landscape_of
 from core.export.folder import Plan
 from core.figures import plots_for
 from core.figures.basins import Basins
+from core.figures.curves import LearningCurves
+from core.figures.diagram import Diagram
 from core.figures.fit import fit_plots
 from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
 from core.figures.plot import Plot, S
+from core.figures.response import Response
 from core.figures.scene import RunsScene, Scene, scene_of
+from core.figures.signals import FilterSignals
+from core.figures.surface import Surface
 from core.figures.sweep import sweep_plot
 from core.figures.training import SurfaceAround, TrainingCurves
 from core.files import replacing, safe_names
 from core.lab import RunSpec
 from core.multistart.picture import Picture, picture_of
 from core.problems import TableNetwork
+from core.sweep.results import SweepResult
 from core.workbook import Workbook
 
 DOTS_PER_INCH = 200
 MOST_TARGETS = 8
+# The word by which a lab hides each.
+_PARTS: dict[type[Plot[Any]], str] = {
+    Surface: "surface",
+    SurfaceAround: "surface",
+    LearningCurves: "curves",
+    TrainingCurves: "curves",
+    FilterSignals: "detail",
+    Response: "detail",
+    Diagram: "problem",
+    sweep_plot(1): "sweep",
+    sweep_plot(2): "sweep",
+}
 
 
 def page_figure(kind: type[Plot[S]], scene: S, cursor: float = math.inf) -> Figure:
@@ -63,7 +81,23 @@ class Illustration:
     scene: Callable[[], Any]
 
 
-def illustrations(book: Workbook, index: int) -> Iterator[Illustration]:
+def illustrations(
+    book: Workbook, index: int, hidden: Collection[str] = ()
+) -> Iterator[Illustration]:
+    """Without what a guided lab hides."""
+    for one in _every_illustration(book, index):
+        part = _PARTS.get(one.kind)
+        if part == "sweep" and "theory" in hidden:
+            one = replace(one, scene=partial(_without_limits, one.scene))
+        if part not in hidden:
+            yield one
+
+
+def _without_limits(sweep: Callable[[], SweepResult]) -> SweepResult:
+    return replace(sweep(), limits=sweep().limits * math.nan)
+
+
+def _every_illustration(book: Workbook, index: int) -> Iterator[Illustration]:
     experiment = book.lab.experiments[index]
     problem, names, titles = experiment.problem, experiment.run_names(), experiment.run_titles()
     if isinstance(problem, TableNetwork):
@@ -102,8 +136,10 @@ def _of_run(
         yield "sweep", sweep_plot(len(spec.sweep.axes)), partial(book.sweep, index, run)
 
 
-def plan_pictures(folder: Path, book: Workbook, index: int, formats: Sequence[str]) -> Plan:
-    pictures = list(illustrations(book, index))
+def plan_pictures(
+    folder: Path, book: Workbook, index: int, formats: Sequence[str], hidden: Collection[str]
+) -> Plan:
+    pictures = list(illustrations(book, index, hidden))
     return {
         folder / f"{name}.{file_format}": partial(_write_plot, one.kind, one.scene)
         for name, one in zip(safe_names(one.name for one in pictures), pictures, strict=True)

@@ -3,8 +3,9 @@
 import io
 import re
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Iterator, Sequence
 from datetime import datetime
+from itertools import repeat
 from pathlib import Path
 
 from matplotlib.backends.backend_pdf import PdfPages
@@ -15,11 +16,13 @@ from matplotlib.lines import Line2D
 from core import VERSION, labfile, notation
 from core.comparison import comparison
 from core.data.description import description
+from core.data.source import DIGEST
 from core.export.pictures import illustrations, render
 from core.figures.fit import short
 from core.figures.sweep import best_text
 from core.files import replacing
 from core.i18n import tr, tr_lab
+from core.lab import Experiment
 from core.multistart.tables import advice, letters, outcome_table
 from core.palette import ACCENT, INK, MUTED, RULE
 from core.problems import TableNetwork
@@ -31,6 +34,14 @@ TEXT_WIDTH = WIDTH - 2 * MARGIN
 # A generous mean width of a character, as a fraction of the font size.
 CHARACTER = 0.57
 FIGURE_HEIGHT = 205.0
+# The word by which a lab hides each section of its file; and what `start` hides of a multi-start.
+_SECTIONS = {
+    "[experiment.problem]": "problem",
+    "[[experiment.run]]": "runs",
+    "[experiment.run.sweep]": "sweep",
+    "[[experiment.multistart]]": "runs",
+}
+_START_KEYS = ("sampling", "starts", "low", "high", "points")
 
 
 class Pages:
@@ -133,10 +144,9 @@ def _settings_text(keys: dict[str, object]) -> str:
 
 def write_report(book: Workbook, path: Path) -> None:
     lab, title = book.lab, tr_lab(book.lab.title) or tr("Lab report")
-    with (
-        replacing(path) as file,
-        PdfPages(file, metadata={"Title": title, "Author": lab.author}) as pdf,
-    ):
+    # In memory, so that no file lies half written while the lab is computed.
+    data = io.BytesIO()
+    with PdfPages(data, metadata={"Title": title, "Author": lab.author}) as pdf:
         pages = Pages(pdf, f"Ladera {VERSION} · {lab.author}".strip(" ·"))
         pages.text(title, 17, bold=True)
         pages.text(lab.author, 12)
@@ -150,35 +160,52 @@ def write_report(book: Workbook, path: Path) -> None:
             pages.text(lab.notes)
         for index in range(len(lab.experiments)):
             _experiment(pages, book, index)
+        for waiting in lab.set_aside:
+            pages.heading(tr_lab(waiting.name), 13)
+            pages.text(f"{tr('Not run.')} {waiting.reason}")
         pages.finish_page()
+    with replacing(path) as file:
+        file.write(data.getbuffer())
+
+
+def _settings(experiment: Experiment, hidden: Collection[str]) -> Iterator[tuple[str, str]]:
+    titles: dict[str, Iterator[str]] = {
+        "[experiment.problem]": repeat(tr("Problem")),
+        "[[experiment.run]]": iter(experiment.run_titles()),
+        "[experiment.run.sweep]": repeat(tr("Parameter sweep")),
+        "[[experiment.multistart]]": iter(experiment.multistart_titles()),
+    }
+    is_on = True
+    for heading, keys in labfile.experiment_sections(experiment):
+        if heading not in titles:
+            continue
+        title, part, left_out = next(titles[heading]), _SECTIONS[heading], {"name", DIGEST}
+        if part == "runs":
+            is_on = keys.get("enabled") is not False
+            left_out |= {*hidden, *(_START_KEYS if "start" in hidden else ())}
+        if is_on and part not in hidden:
+            yield title, _settings_text(keys | dict.fromkeys(left_out))
 
 
 def _experiment(pages: Pages, book: Workbook, index: int) -> None:
     experiment, findings = book.lab.experiments[index], book.findings(index)
+    hidden = book.lab.guide.hidden
     pages.heading(tr_lab(experiment.name), 13)
-    titles = {
-        "[[experiment.run]]": iter(experiment.run_titles()),
-        "[[experiment.multistart]]": iter(experiment.multistart_titles()),
-    }
-    parts = {"[experiment.problem]": tr("Problem"), "[experiment.run.sweep]": tr("Parameter sweep")}
-    settings = []
-    for heading, keys in labfile.experiment_sections(experiment):
-        title = next(titles[heading]) if heading in titles else parts.get(heading)
-        if title and keys.get("enabled") is not False:
-            settings.append((title, _settings_text(keys | {"name": None})))
-    pages.table(["", tr("Settings, as in the lab file")], settings)
+    if settings := list(_settings(book.stopped.ending_there(book.lab).experiments[index], hidden)):
+        pages.table(["", tr("Settings, as in the lab file")], settings)
     if isinstance(experiment.problem, TableNetwork):
         pages.text(" ".join(description(experiment.problem)), 8)
     for run, spec in experiment.active_runs().items():
-        if spec.sweep:
+        if spec.sweep and "sweep" not in hidden:
             pages.text(f"{experiment.run_titles()[run]}: {best_text(book.sweep(index, run))}", 8)
-    if book.solution(index).results:
-        pages.table(*comparison(book.solution(index)))
+    if book.solution(index).results and "table" not in hidden:
+        pages.table(*comparison(book.solution(index), "theory" not in hidden))
     for place, letter in letters(findings).items():
-        pages.text(
-            f"{letter} {experiment.multistart_titles()[place]}: {advice(findings, place)}".strip(),
-            8,
-        )
+        survey, text = findings.surveys[place], advice(findings, place)
+        if survey.finished < len(survey.starts):
+            done, total = notation.count(survey.finished), notation.count(len(survey.starts))
+            text = f"{tr('Stopped after {done} of {total} starts.', done=done, total=total)} {text}"
+        pages.text(f"{letter} {experiment.multistart_titles()[place]}: {text}".strip(), 8)
     if findings.surveys:
         pages.table(*outcome_table(findings))
     pictures = [
@@ -186,7 +213,7 @@ def _experiment(pages: Pages, book: Workbook, index: int) -> None:
             short(f"{tr(one.kind.title)} · {one.subject}".strip(" ·"), 52),
             render(one.kind, one.scene(), "png"),
         )
-        for one in illustrations(book, index)
+        for one in illustrations(book, index, hidden)
     ]
     for first in range(0, len(pictures), 2):
         pages.pictures(pictures[first : first + 2])

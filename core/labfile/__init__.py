@@ -1,5 +1,6 @@
 """Lab files: finding, opening and saving them."""
 
+import hashlib
 import os
 from collections.abc import Collection
 from pathlib import Path
@@ -22,6 +23,7 @@ __all__ = [
     "load",
     "loads",
     "save",
+    "stamp",
 ]
 
 SUFFIX = ".ladera"
@@ -65,6 +67,15 @@ def load(path: Path, shares: Collection[str] = (), folder: Path | None = None) -
         return loads(text, folder or path.absolute().parent, shares)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
+
+
+def stamp(path: Path) -> str:
+    """Changes whenever the file's content does. Empty if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.sha256(file.read(MAX_BYTES + 1)).hexdigest()
+    except OSError:
+        return ""
 
 
 def save(lab: Lab, path: Path) -> None:

@@ -1,5 +1,6 @@
 """A lab whose tables have moved or changed: saying so, and taking them up again."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -20,12 +21,14 @@ def change_notices(lab: Lab) -> list[str]:
     ]  # fmt: skip
 
 
-def relocated(lab: Lab, table: str, path: Path, afresh: bool = False) -> Lab:
+def relocated(
+    lab: Lab, table: str, path: Path, options: Mapping[str, str] = {}, afresh: bool = False
+) -> Lab:
     """With the experiments that were waiting for `table` reading `path`. Raises InputError if it
     does not suit them; `afresh` keeps their runs, and chooses the columns again."""
     for waiting in (one for one in lab.set_aside if one.table == table):
         keys = _without_columns(waiting) if afresh else dict(waiting.keys)
-        keys["problem"] = {**keys["problem"], "table": str(path)}
+        keys["problem"] = {**keys["problem"], **options, "table": str(path)}
         section = Section(keys, context=Context(seed=lab.seed))
         experiment, has_changed = read_experiment(section, waiting.place)
         rest = tuple(one for one in lab.set_aside if one is not waiting)

@@ -153,6 +153,9 @@ class SweepPanel(DepthPanel):
         self.result, self.canvases = result, [self.canvas] * (result is not None)
         if result is None:
             return
+        if self.worker.is_current:
+            request = self._request
+            self.editor.document.stopped.note_sweep(request.experiment, request.seed, result)
         if (kind := sweep_plot(len(result.sweep.axes))) is not self.canvas.kind:
             self.canvas.set_kind(kind)
         self.canvas.show_scene(result)

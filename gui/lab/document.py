@@ -3,16 +3,33 @@
 import time
 from collections import deque
 from collections.abc import Hashable
+from dataclasses import dataclass
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
 from core import labfile
+from core.guide import NO_GUIDE
 from core.lab import Lab
+from core.stopped import Stopped
 
 HISTORY = 200
 # Turns of one spinner, or moves of one drag, this close together are one step to undo.
 MERGE_SECONDS = 1.5
+
+
+@dataclass(frozen=True)
+class OnDisk:
+    """The lab's file, as this window last read or wrote it."""
+
+    stamp: str
+    author: str
+    notes: str
+    # This window wrote it.
+    is_own: bool = False
+
+    def is_outdated(self, path: Path) -> bool:
+        return labfile.stamp(path) not in ("", self.stamp)
 
 
 class Document(QObject):
@@ -24,8 +41,11 @@ class Document(QObject):
         super().__init__()
         self.open(lab, None)
 
-    def open(self, lab: Lab, path: Path | None, saved: bool = True) -> None:
-        self.lab, self.path = lab, path
+    def open(
+        self, lab: Lab, path: Path | None, on_disk: OnDisk | None = None, saved: bool = True
+    ) -> None:
+        self.lab, self.path, self.stopped = lab, path, Stopped()
+        self.on_disk = on_disk or OnDisk(labfile.stamp(path) if path else "", lab.author, lab.notes)
         # Each edit has a number, so that undoing back to the saved one counts as saved.
         self._edition = self._latest = 0
         self._saved_edition = 0 if saved else -1
@@ -38,6 +58,16 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         return self._edition != self._saved_edition
+
+    @property
+    def is_handout(self) -> bool:
+        """Whether its file may be one that a whole class opens: it does not bear this student's
+        name, and saving would put their name or answers in it."""
+        lab, file = self.lab, self.on_disk
+        if self.path is None or file.is_own:
+            return False
+        has_answers = lab.guide != NO_GUIDE or lab.notes != file.notes
+        return lab.author != file.author or (not file.author and has_answers)
 
     def edit(self, lab: Lab, gesture: Hashable = None) -> None:
         if lab == self.lab:
@@ -78,5 +108,6 @@ class Document(QObject):
 
     def save(self, path: Path) -> None:
         labfile.save(self.lab, path)
+        self.on_disk = OnDisk(labfile.stamp(path), self.lab.author, self.lab.notes, is_own=True)
         self.path, self._saved_edition, self._gesture = path, self._edition, (None, 0.0)
         self.changed.emit()

@@ -1,5 +1,6 @@
 """Exports. Files are drawn and written by a helper process, so the window stays live."""
 
+import os
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from functools import partial
@@ -14,7 +15,7 @@ from core import i18n
 from core.errors import InputError
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, Plan, carry_out
-from core.files import safe_names
+from core.files import remove_drafts, safe_names
 from core.i18n import tr
 from core.lab import Lab
 from core.processes import HelperDied, Helpers
@@ -38,6 +39,7 @@ class Exporter(QObject):
         self._window, self._document, self.preferences = window, document, preferences
         self._helper: Helpers | None = None
         self._pending: dict[Future[Any], Callable[[Any], object]] = {}
+        self._unfinished: list[Plan] = []
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
     @property
@@ -88,9 +90,11 @@ class Exporter(QObject):
         name = QFileDialog.getExistingDirectory(self._window, title, str(self.preferences.folder))
         if name:
             folder = self.preferences.folder = Path(name)
-            plan = planner(folder, Workbook(lab), self.preferences.dialect)
+            plan = planner(folder, Workbook(lab, self._document.stopped), self.preferences.dialect)
             if dialogs.may_overwrite(self._window, list(plan), self._inputs):
-                self.write(plan, folder)
+                self.write(
+                    plan, Path(os.path.commonpath([path.parent for path in plan] or [folder]))
+                )
 
     def choose(
         self,
@@ -109,9 +113,12 @@ class Exporter(QObject):
         return chosen
 
     def write(self, plan: Plan, where: Path) -> None:
-        self.submit(
-            partial(carry_out, plan), lambda _: self.said.emit(tr("Wrote {path}", path=where))
-        )
+        def done(_: object) -> None:
+            self._unfinished.remove(plan)
+            self.said.emit(tr("Wrote {path}", path=where))
+
+        self._unfinished.append(plan)
+        self.submit(partial(carry_out, plan), done)
 
     def submit(self, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
         self._helper = self._helper or Helpers()
@@ -132,6 +139,7 @@ class Exporter(QObject):
         except HelperDied:
             self.failed.emit(tr("The export stopped unexpectedly. Please try again."))
         finally:
+            self._sweep_up()
             self.busy_changed.emit(self.is_busy)
 
     def cancel(self) -> None:
@@ -144,3 +152,10 @@ class Exporter(QObject):
         if self._helper:
             self._helper.stop()
             self._helper = None
+        self._sweep_up()
+
+    def _sweep_up(self) -> None:
+        """After a helper that may have been ended in the middle of a file."""
+        while self._unfinished and not self._pending:
+            for folder in {path.parent for path in self._unfinished.pop()}:
+                remove_drafts(folder)

@@ -4,31 +4,32 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
+from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QFileDialog, QLineEdit, QWidget
 
 from core import labfile
+from core.data.shares import known_shares, remember_share, share_of
 from core.errors import InputError
 from core.examples import first_lab
 from core.files import safe_names
 from core.i18n import tr, tr_lab
 from core.lab import Lab
 from gui import dialogs
-from gui.controls.spinner import Spinner
 from gui.dialogs import Button
 from gui.errand import Errand
-from gui.lab.document import Document
+from gui.lab.document import Document, OnDisk
 from gui.preferences import Preferences
 
 
 def commit_typing() -> None:
-    """A menu or shortcut leaves the focus where it is, so a number half entered would be missed."""
-    if isinstance(focused := QApplication.focusWidget(), Spinner):
-        focused.commit()
+    """A menu or shortcut leaves the focus where it is, so text half entered would be missed."""
+    if isinstance(focused := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
+        focused.editingFinished.emit()
 
 
-def _read(name: str) -> tuple[Path, Lab]:
+def _read(name: str, state_folder: Path) -> tuple[Path, Lab, OnDisk]:
     path = labfile.find_lab(name)
-    return path, labfile.load(path)
+    stamp, lab = labfile.stamp(path), labfile.load(path, known_shares(state_folder))
+    return path, lab, OnDisk(stamp, lab.author, lab.notes)
 
 
 class LabFiles(QObject):
@@ -41,6 +42,14 @@ class LabFiles(QObject):
         self._window, self._document, self._preferences = window, document, preferences
         # A lab may bring a large table with it.
         self.errand = Errand(self)
+        self._shares = {""}
+        document.changed.connect(self._remember_shares)
+
+    def _remember_shares(self) -> None:
+        """A table that has been read was the user's own choice, so its lab may read it again."""
+        for share in set(map(share_of, self._document.lab.tables)) - self._shares:
+            self._shares.add(share)
+            remember_share(self._preferences.state_folder, share)
 
     @property
     def name(self) -> str:
@@ -68,13 +77,15 @@ class LabFiles(QObject):
 
     def open(self, name: str) -> None:
         """A file, or a built-in lab's name."""
-        self.errand.start(partial(_read, name), self._replace_with, self._complain)
+        self.errand.start(
+            partial(_read, name, self._preferences.state_folder), self._replace_with, self._complain
+        )
 
     def _complain(self, error: InputError) -> None:
         dialogs.complain(self._window, str(error))
 
-    def _replace_with(self, found: tuple[Path, Lab]) -> None:
-        (path, lab), was_modified = found, self._document.modified
+    def _replace_with(self, found: tuple[Path, Lab, OnDisk]) -> None:
+        (path, lab, on_disk), was_modified = found, self._document.modified
         if not self.may_discard():
             return
         # The question may have been answered by saving over this very file.
@@ -82,24 +93,47 @@ class LabFiles(QObject):
             self.open(str(path))
             return
         is_builtin = path in labfile.builtin_labs().values()
-        self._document.open(lab, None if is_builtin else path.absolute())
+        self._document.open(lab, None if is_builtin else path.absolute(), on_disk)
         if not is_builtin:
             self._preferences.folder = path.absolute().parent
             self.opened.emit(path.absolute())
 
     def save(self) -> bool:
-        return self._write(self._document.path) if self._document.path else self.save_as()
+        commit_typing()
+        path = self._document.path
+        if path is None or self._document.is_handout:
+            return self.save_as()
+        if not self._document.on_disk.is_outdated(path):
+            return self._write(path)
+        question = tr(
+            "{name} was changed in another window or program after you opened it. Replacing it "
+            "loses those changes.", name=path.name,
+        )  # fmt: skip
+        texts = {Button.Save: tr("Save a copy…"), Button.Yes: tr("Replace it")}
+        buttons = Button.Save | Button.Yes | Button.Cancel
+        answer = dialogs.ask(self._window, question, buttons, Button.Save, texts)
+        if answer == Button.Save:
+            name = safe_names([path.stem], taken=(other.stem for other in path.parent.glob("*")))
+            return self._save_elsewhere(tr("Save the lab"), path.with_name(name[0]))
+        return answer == Button.Yes and self._write(path)
 
     def save_as(self) -> bool:
-        suggestion = self._document.path or self._preferences.folder / safe_names([self.name])[0]
+        commit_typing()
+        path, author = self._document.path, self._document.lab.author.strip()
+        if path and self._document.is_handout:
+            (name,) = safe_names([" - ".join(filter(None, (path.stem, author)))])
+            title = tr("Save your own copy of the lab")
+            return self._save_elsewhere(title, self._preferences.documents / name)
+        suggestion = path or self._preferences.folder / safe_names([self.name])[0]
+        return self._save_elsewhere(tr("Save the lab"), suggestion)
+
+    def _save_elsewhere(self, title: str, suggestion: Path) -> bool:
         kinds = {tr("Ladera labs"): labfile.SUFFIX, "TOML": ".toml"}
-        chosen = dialogs.choose_new_file(
-            self._window, tr("Save the lab"), suggestion, kinds, inputs=self._document.lab.inputs()
-        )
+        inputs = self._document.lab.inputs()
+        chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, inputs=inputs)
         return chosen is not None and self._write(chosen[0])
 
     def _write(self, path: Path) -> bool:
-        commit_typing()
         try:
             self._document.save(path)
         except InputError as error:

@@ -1,41 +1,47 @@
-"""Keeps a copy of unsaved work, and offers it back after a crash."""
+"""Keeps a draft of unsaved work, and offers it back after a crash."""
 
-import glob
-import secrets
-from contextlib import suppress
+import time
+from concurrent.futures import Future, ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QDateTime, QLockFile, QObject
+from PySide6.QtCore import QDateTime, QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
 from core import labfile
+from core.data.shares import known_shares
 from core.errors import InputError
-from core.i18n import tr
+from core.i18n import tr, tr_lab
+from core.lab import Lab
 from gui import dialogs
 from gui.controls.widgets import single_shot
 from gui.dialogs import Button
+from gui.errand import Errand
 from gui.lab.document import Document
-from gui.preferences import Preferences
+from gui.lab.drafts import Draft, Label, drafts_of
 
-SUFFIX = ".autosave"
 DELAY_MS = 2000
-_UNTITLED = "untitled"
-_TOKEN = "[0-9a-f]" * 8
 
 
 class Recovery(QObject):
-    """The copy goes beside the lab file where there is one, since lab machines wipe profiles.
+    _written = Signal(object)
 
-    A lock beside each copy tells a crashed Ladera's from one that another window is using.
-    """
-
-    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
+    def __init__(self, window: QWidget, document: Document, folder: Path, errand: Errand) -> None:
+        """`folder` is the user's own, and `errand` is what opens labs."""
         super().__init__(window)
-        self._window, self._document, self._preferences = window, document, preferences
-        self._token = secrets.token_hex(4)
-        self._copy: tuple[Path, QLockFile] | None = None
-        self._timer = single_shot(self, DELAY_MS, self.write)
+        self._window, self._document, self._folder, self._errand = window, document, folder, errand
+        self._draft: Draft | None = None
+        # A stick or a network drive can take seconds over a write. One thread keeps them in order.
+        self._disk = ThreadPoolExecutor(1, "autosave")
+        self._last: Future[None] | None = None
+        self._timer = single_shot(self, DELAY_MS, self._write_when_free)
+        self._written.connect(self._raise_any_error)
+        document.replaced.connect(self.clear)
         document.changed.connect(self._follow)
+
+    @property
+    def is_busy(self) -> bool:
+        return self._last is not None and not self._last.done()
 
     def _follow(self) -> None:
         if not self._document.modified:
@@ -43,75 +49,77 @@ class Recovery(QObject):
         elif not self._timer.isActive():
             self._timer.start()
 
-    def _places(self, lab_file: Path | None) -> list[Path]:
-        """Where a copy goes, without its token and suffix; then where, if that is read-only."""
-        spare = self._preferences.state_folder / _UNTITLED
-        return [lab_file, spare] if lab_file else [spare]
+    def _write_when_free(self) -> None:
+        if self.is_busy:
+            self._timer.start()
+        else:
+            self.write()
+            if self._last:
+                self._last.add_done_callback(self._written.emit)
+
+    @Slot(object)
+    def _raise_any_error(self, job: Future[None]) -> None:
+        job.result()
 
     def write(self) -> None:
-        if not self._document.modified:
-            return
-        for place in self._places(self._document.path):
-            path = place.with_name(f"{place.name}.{self._token}{SUFFIX}")
-            with suppress(InputError, OSError):
-                if place.name == _UNTITLED:
-                    place.parent.mkdir(parents=True, exist_ok=True)
-                labfile.save(self._document.lab, path)
-                if self._copy is None or self._copy[0] != path:
-                    self.clear()
-                    self._copy = path, _lock(path)
-                    self._copy[1].tryLock(0)
-                    self._preferences.unsaved_file = self._document.path
-                return
+        document = self._document
+        if document.modified:
+            self._draft = self._draft or Draft(self._folder)
+            label = Label(
+                time.time(), document.lab.title, str(document.path or ""), document.on_disk
+            )
+            # Beside a lab that a whole class opens, the next student would be offered it.
+            beside = not document.is_handout
+            self._last = self._disk.submit(self._draft.write, document.lab, label, beside)
 
     def clear(self) -> None:
         self._timer.stop()
-        if self._copy:
-            (path, lock), self._copy = self._copy, None
-            with suppress(OSError):
-                path.unlink()
-            lock.unlock()
+        if self._draft:
+            self._last, self._draft = self._disk.submit(self._draft.remove), None
 
-    def offer_at_launch(self) -> None:
-        if (path := self._preferences.unsaved_file) is None or not self.offer(path):
-            self.offer(None)
+    def shut_down(self) -> None:
+        self.clear()
+        if self._last:
+            self._last.exception()
 
-    def offer(self, lab_file: Path | None) -> bool:
-        """Ask about work left unsaved on this file, or on no file. True if it was restored."""
-        place = self._places(lab_file)[0]
-        pattern = f"{glob.escape(place.name)}.{_TOKEN}{SUFFIX}"
-        with suppress(OSError):
-            for path in sorted(place.parent.glob(pattern), key=lambda p: -p.stat().st_mtime):
-                lock = _lock(path)
-                if lock.tryLock(0):
-                    try:
-                        if self._ask(path, lab_file):
-                            return True
-                    finally:
-                        lock.unlock()
-        return False
+    def offer(self, lab_file: Path | None = None) -> None:
+        """Ask about work left unsaved on this file, or on any."""
+        for draft, path in drafts_of(self._folder, lab_file):
+            if (newest := draft.take_over(path)) is None:
+                continue
+            copy, label = newest
+            answer = self._ask(label, path)
+            if answer == Button.Yes:
+                shares, start = known_shares(self._folder), draft.start_of_paths(path)
+                self._errand.start(
+                    partial(labfile.load, copy, shares, start),
+                    partial(self._restore, draft, label, path),
+                    partial(self._give_up, draft),
+                )
+                return
+            if answer == Button.Discard:
+                draft.remove()
+            draft.release()
 
-    def _ask(self, path: Path, lab_file: Path | None) -> bool:
-        try:
-            lab = labfile.load(path)
-        except InputError:
-            return False
-        moment = QDateTime.fromSecsSinceEpoch(int(path.stat().st_mtime))
+    def _ask(self, label: Label, path: Path | None) -> Button:
         question = tr(
             "Ladera closed unexpectedly with unsaved work on {name} ({time}). Restore it?",
-            name=lab_file.name if lab_file else lab.title or tr("Untitled lab"),
-            time=moment.toString("yyyy-MM-dd hh:mm"),
+            name=path.name if path else tr_lab(label.title) or tr("Untitled lab"),
+            time=QDateTime.fromSecsSinceEpoch(int(label.time)).toString("yyyy-MM-dd hh:mm"),
         )
+        is_stale = path and label.on_disk and label.on_disk.is_outdated(path)
+        if is_stale:
+            question += "\n\n" + tr("The file has been saved since, so it may have newer work.")
         buttons = Button.Yes | Button.Discard | Button.Cancel
-        answer = dialogs.ask(self._window, question, buttons, Button.Yes)
-        if answer == Button.Yes:
-            self._document.open(lab, lab_file, saved=False)
-            self.write()
-        if answer == Button.Discard or (answer == Button.Yes and self._copy):
-            with suppress(OSError):
-                path.unlink()
-        return answer == Button.Yes
+        return dialogs.ask(
+            self._window, question, buttons, Button.Cancel if is_stale else Button.Yes
+        )
 
+    def _restore(self, draft: Draft, label: Label, path: Path | None, lab: Lab) -> None:
+        self._document.open(lab, path, label.on_disk, saved=False)
+        # Its copies stay until the work is saved or discarded, like this window's own.
+        self._draft = draft
 
-def _lock(copy: Path) -> QLockFile:
-    return QLockFile(f"{copy}.lock")
+    def _give_up(self, draft: Draft, error: InputError) -> None:
+        draft.release()
+        dialogs.complain(self._window, str(error))

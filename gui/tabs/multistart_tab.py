@@ -152,6 +152,7 @@ class MultiStartTab(Tab):
 
     def show_report(self, picture: Picture) -> None:
         self.picture, findings = picture, picture.findings
+        self.editor.document.stopped.note_surveys(findings)
         shown = list(findings.surveys)
         if self._panes[1].isHidden() and len(shown) > 1:
             self.chart.switch_to(BestByEvaluations)

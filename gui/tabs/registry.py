@@ -114,7 +114,7 @@ class Tabs(QTabWidget):
         index = self.currentIndex()
         if self._can_build and index not in self.built:
             self.built[index] = KINDS[index].build(self.editors[index], self._exporter)
-            self.built[index].run_opened.connect(self._show_run)
+            self.built[index].run_opened.connect(self.show_run)
             self._pages[index].addWidget(self.built[index])
 
     def _show_first_experiment(self) -> None:
@@ -136,7 +136,7 @@ class Tabs(QTabWidget):
         homes = (i for i, editor in enumerate(self.editors) if experiment in editor.choices)
         return next(home for home in homes if home != MULTISTART)
 
-    def _show_run(self, experiment: int, run: int) -> None:
+    def show_run(self, experiment: int, run: int = 0) -> None:
         home = self._home_of(experiment)
         self.editors[home].show_experiment(experiment)
         self.editors[home].select(run)

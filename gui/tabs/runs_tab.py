@@ -53,6 +53,7 @@ class RunsTab(Tab):
 
     def show_solution(self, solution: Solution, steady: bool = False) -> None:
         self.solution, results, selected = solution, solution.results, self.editor.selected
+        self.editor.document.stopped.note_runs(solution)
         self.transport.show_progress(Timeline.of(solution), not solution.finished)
         headings, rows = comparison(solution, not self.editor.is_hidden("theory"))
         self.table.show_rows(

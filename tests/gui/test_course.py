@@ -5,6 +5,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from core import labfile
+from core.export.folder import MANIFEST
 from gui.lab.hand_in import HandInDialog
 from tests.gui.driving import (
     LEFT,
@@ -126,6 +127,6 @@ def test_handing_in_writes_the_report_the_logs_and_the_lab(window, user, tmp_pat
     window.hand_in()
     wait_until(lambda: not window.exporter.is_busy)
     names = {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()}
-    assert names == {"report.pdf", "lab.ladera", "summary.csv", "steepest-descent.csv"}
+    assert names == {"report.pdf", "lab.ladera", "summary.csv", "steepest-descent.csv", MANIFEST}
     lab = labfile.load(tmp_path / "out" / "Ana - 1. Find the largest stable rate" / "lab.ladera")
     assert (lab.author, lab.notes) == ("Ana", "0.93")

@@ -26,11 +26,17 @@ def exported(window):
     wait_until(lambda: not window.exporter.is_busy)
 
 
-def crash(window):
-    """Leave things as a killed process would: the copy is there, and nobody holds its lock."""
+def autosave(window):
     window.recovery.write()
-    window.recovery._copy[1].unlock()
-    window.recovery._copy = None
+    wait_until(lambda: not window.recovery.is_busy)
+
+
+def crash(window):
+    """Leave things as a killed process would: the copies are there, and nobody holds a lock."""
+    autosave(window)
+    window.recovery._timer.stop()
+    window.recovery._draft.release()
+    window.recovery._draft = None
 
 
 def test_a_saved_lab_opens_with_the_same_results(window, open_window, user, tmp_path):
@@ -129,6 +135,7 @@ def test_unsaved_work_is_offered_back_after_a_crash(window, open_window, user, t
     assert again.document.modified
     assert again.document.path == window.document.path
     again.document.save(tmp_path / "work.ladera")
+    wait_until(lambda: not again.recovery.is_busy)
     assert not list(tmp_path.rglob("*.autosave*"))
 
 
@@ -142,7 +149,7 @@ def test_a_second_window_leaves_the_firsts_copy_alone(window, open_window, user,
 def test_an_unexpected_error_is_shown_and_logged_and_the_work_is_kept(window, tmp_path):
     set_rate(window, "0.4")
     window.reporter.catch(ValueError, ValueError("a surprise"), None)
-    wait_until(lambda: window.reporter.box)
+    wait_until(lambda: window.reporter.box and not window.recovery.is_busy)
     assert "a surprise" in window.reporter.box.detailedText()
     assert "a surprise" in window.reporter.log.read_text()
     assert rate_in(labfile.load(next(tmp_path.rglob("*.autosave")))) == 0.4

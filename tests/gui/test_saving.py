@@ -1,0 +1,318 @@
+"""Work is not lost, and not left for others to find."""
+
+import os
+import shutil
+import sys
+import threading
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QAction
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
+
+from core import labfile
+from core.files import replacing
+from core.lab import MAX_NOTES
+from gui.dialogs import Button
+from gui.lab.hand_in import HandInDialog
+from gui.menus import build_menus
+from tests.core.export.test_hand_in import ENDLESS, FILTER, ROWS, TABLE, files_in, summary
+from tests.gui.driving import click, settle, type_in, wait_until
+from tests.gui.test_files import autosave, crash, exported, rate_in, set_rate
+
+
+def write_lab(path, text, top=""):
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(f"format = 1\n{top}\n{text}")
+    return path
+
+
+@pytest.fixture
+def own_lab(tmp_path):
+    return write_lab(tmp_path / "stick" / "work.ladera", FILTER)
+
+
+@pytest.fixture
+def table_lab(tmp_path):
+    (tmp_path / "t.csv").write_text(ROWS)
+    path = write_lab(tmp_path / "l.ladera", TABLE.format(table="t.csv", enabled="true"))
+    labfile.save(labfile.load(path), path)
+    return path
+
+
+@pytest.fixture
+def hand_in(monkeypatch, user, tmp_path):
+    """Fills in the dialog. Given `meanwhile`, calls that with the dialog and cancels."""
+
+    def act(window, meanwhile=None):
+        def fill_in(dialog):
+            dialog.author.setText("Ana")
+            QTest.keyClicks(dialog.notes, "0.93")
+            return meanwhile(dialog) if meanwhile else dialog.ok.isEnabled()
+
+        monkeypatch.setattr(HandInDialog, "exec", fill_in)
+        user.files += [] if meanwhile else [tmp_path / "out"]
+        window.hand_in()
+        exported(window)
+        return next((tmp_path / "out").glob("*"), None)
+
+    return act
+
+
+def notices(window):
+    return " ".join(one.text() for one in window.notices.findChildren(QLabel) if one.isVisible())
+
+
+def press(window, text):
+    buttons = window.notices.findChildren(QPushButton)
+    click(next(one for one in buttons if one.isVisible() and one.text().startswith(text)))
+    wait_until(lambda: not window.files.errand.is_busy)
+    return settle(window)
+
+
+def test_a_changed_table_is_announced(open_window, table_lab):
+    assert not open_window(table_lab).notices.isVisible()
+    table_lab.with_name("t.csv").write_text(ROWS + "9,9\n")
+    assert "t.csv has changed" in notices(open_window(table_lab))
+
+
+def test_a_missing_table_can_be_located(open_window, table_lab, user):
+    moved = table_lab.with_name("t.csv").rename(table_lab.with_name("moved.csv"))
+    window = open_window(table_lab)
+    assert "t.csv was not found" in notices(window)
+    user.files.append(moved)
+    assert press(window, "Locate").problem.table.rows == 20
+    assert not window.notices.isVisible()
+    window.files.save()
+    assert labfile.load(table_lab).tables == [moved]
+
+
+def test_a_table_with_other_columns_is_used_only_if_the_user_says_so(open_window, table_lab, user):
+    table = table_lab.with_name("t.csv")
+    table.write_text(ROWS.replace("x,y", "x,z"))
+    window = open_window(table_lab)
+    user.files += [table, table]
+    user.answers += [Button.No, Button.Yes]
+    press(window, "Locate")
+    assert 'no column "y"' in notices(window)
+    assert press(window, "Locate").problem.target_columns[0].name == "z"
+
+
+def test_work_is_recovered_and_handed_in_without_its_table(open_window, table_lab, user, hand_in):
+    window = open_window(table_lab)
+    hand_in(window, lambda dialog: None)
+    crash(window)
+    table_lab.with_name("t.csv").unlink()
+    user.answers.append(Button.Yes)
+    again = open_window(table_lab)
+    assert (again.document.lab.notes, again.notices.isVisible()) == ("0.93", True)
+    assert labfile.load(hand_in(again) / "lab.ladera").set_aside[0].name == "data"
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="elsewhere, //tmp is only a local folder")
+def test_a_network_table_reopens_for_the_user_who_chose_it(open_window, tmp_path):
+    (tmp_path / "t.csv").write_text(ROWS)
+    text = TABLE.format(table=f"/{tmp_path}/t.csv", enabled="true")
+    window = open_window(write_lab(tmp_path / "labs" / "l.ladera", text))
+    assert "another computer" in notices(window)
+    press(window, "Read it from there")
+    window.files.save()
+    assert f'table = "/{tmp_path}/t.csv"' in window.document.path.read_text()
+    assert len(open_window(window.document.path).document.lab.experiments) == 1
+
+
+def test_hidden_layers_half_typed_are_saved_and_handed_in(open_window, table_lab, hand_in):
+    window = open_window(table_lab)
+    type_in(settle(window).network.hidden, "4 3", enter=False)
+    window.files.save()
+    assert labfile.load(table_lab).experiments[0].problem.layers == (1, 4, 3, 1)
+    type_in(settle(window).network.hidden, "2", enter=False)
+    for lab in (labfile.load(hand_in(window) / "lab.ladera"), window.document.lab):
+        assert lab.experiments[0].problem.layers == (1, 2, 1)
+
+
+def test_answers_are_autosaved_while_the_dialog_is_open(window, hand_in, tmp_path):
+    def look(dialog):
+        wait_until(lambda: list(tmp_path.rglob("*.autosave")))
+        assert labfile.load(next(tmp_path.rglob("*.autosave"))).notes == "0.93"
+        dialog.notes.setPlainText("a" * (MAX_NOTES + 5))
+        assert not dialog.ok.isEnabled()
+        assert "by 5" in dialog.too_long.text()
+
+    hand_in(window, look)
+    assert window.document.lab.notes == "a" * MAX_NOTES
+
+
+@pytest.mark.parametrize(
+    ("answer", "rate"), [(Button.Cancel, 0.4), (Button.Save, 0.4), (Button.Yes, 0.5)]
+)
+def test_one_window_does_not_save_over_anothers_work_unasked(
+    open_window, own_lab, user, answer, rate
+):
+    first, second = open_window(own_lab), open_window(own_lab)
+    set_rate(first, "0.4")
+    assert first.files.save()
+    set_rate(second, "0.5")
+    user.answers.append(answer)
+    user.files.append(own_lab.with_name("copy.ladera"))
+    assert second.files.save() == (answer != Button.Cancel)
+    assert rate_in(labfile.load(own_lab)) == rate
+    if answer != Button.Cancel:
+        assert rate_in(labfile.load(second.document.path)) == 0.5
+        assert second.files.save(), "and it does not ask again"
+
+
+@pytest.mark.parametrize("comes_back_as", ["stick", "another letter", None])
+def test_after_a_pulled_stick_the_newest_copy_is_restored(
+    open_window, own_lab, user, comes_back_as
+):
+    window, stick = open_window(own_lab), own_lab.parent
+    set_rate(window, "0.4")
+    autosave(window)
+    pulled = stick.rename(stick.with_name("pulled"))
+    next(pulled.glob("*.lock")).unlink()
+    set_rate(window, "0.5")
+    crash(window)
+    path = comes_back_as and pulled.rename(stick.with_name(comes_back_as)) / own_lab.name
+    user.answers.append(Button.Yes)
+    assert rate_in(open_window(path).document.lab) == 0.5
+
+
+def test_a_copy_left_on_a_pulled_stick_is_not_offered_once_the_work_is_saved(
+    open_window, own_lab, user, tmp_path
+):
+    window, stick = open_window(own_lab), own_lab.parent
+    set_rate(window, "0.4")
+    autosave(window)
+    pulled = stick.rename(stick.with_name("pulled"))
+    next(pulled.glob("*.lock")).unlink()
+    window.document.save(tmp_path / "elsewhere.ladera")
+    wait_until(lambda: not window.recovery.is_busy)
+    pulled.rename(stick)
+    open_window(own_lab)
+    assert (user.messages, files_in(stick)) == ([], {own_lab.name})
+
+
+def test_work_outlives_a_wiped_profile_and_says_if_the_file_is_newer(
+    open_window, own_lab, user, tmp_path
+):
+    window = open_window(own_lab)
+    set_rate(window, "0.4")
+    crash(window)
+    shutil.rmtree(tmp_path / "profile")
+    write_lab(own_lab, FILTER, 'title = "Saved later"')
+    user.answers += [Button.Yes, Button.Cancel]
+    again = open_window(own_lab)
+    assert rate_in(again.document.lab) == 0.4
+    assert "saved since" in user.messages[0]
+    assert not again.files.save()
+
+
+def test_a_copy_left_by_the_first_release_is_offered(open_window, own_lab, user):
+    write_lab(own_lab.with_name("work.ladera.0123abcd.autosave"), FILTER, 'notes = "mine"')
+    user.answers.append(Button.Yes)
+    assert open_window(own_lab).document.lab.notes == "mine"
+
+
+def test_autosave_does_not_wait_for_the_disk(open_window, own_lab, monkeypatch):
+    window, threads = open_window(own_lab), []
+    monkeypatch.setattr(os, "fsync", lambda _: threads.append(threading.current_thread()))
+    set_rate(window, "0.4")
+    autosave(window)
+    assert len(threads) == 2
+    assert threading.main_thread() not in threads
+
+
+@pytest.mark.parametrize("top", ["", 'instructions = "Find it."', 'author = "The instructor"'])
+def test_a_students_answers_do_not_go_into_the_distributed_lab(
+    open_window, tmp_path, user, hand_in, monkeypatch, top
+):
+    given = write_lab(tmp_path / "shared" / "p1.ladera", FILTER, top)
+    before, window, suggested = given.read_bytes(), open_window(given), []
+
+    def choose(parent, title, suggestion, *rest):
+        suggested.append(suggestion)
+        return str(tmp_path / "mine.ladera"), ""
+
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", choose)
+    hand_in(window, lambda dialog: None)
+    autosave(window)
+    assert files_in(given.parent) == {given.name}
+    assert window.files.save()
+    assert given.read_bytes() == before
+    assert labfile.load(tmp_path / "mine.ladera").notes == "0.93"
+    again = open_window(tmp_path / "mine.ladera")
+    set_rate(again, "0.4")
+    assert again.files.save()
+    assert suggested == [str(window.preferences.documents / "p1 - Ana")]
+
+
+@pytest.mark.parametrize("lab", [None, "guided-01-stable-rate"])
+def test_looking_at_a_tab_adds_nothing_to_a_hand_in(open_window, hand_in, lab):
+    window, ticked = open_window(lab), []
+
+    def look(dialog):
+        items = map(dialog.contents.item, range(dialog.contents.count()))
+        ticked.append([one.text() for one in items if one.checkState() == Qt.CheckState.Checked])
+
+    for index in range(window.tabs.count()):
+        window.tabs.setCurrentIndex(index)
+        hand_in(window, look)
+    assert len(ticked[0]) == 1
+    assert ticked == ticked[:1] * 4
+    (experiment,) = labfile.load(hand_in(window) / "lab.ladera").experiments
+    assert (experiment.problem.kind, experiment.multistarts) == ("filter", ())
+
+
+def test_a_file_from_outside_is_listed_and_left_out(open_window, hand_in, tmp_path):
+    (tmp_path / "grades.csv").write_text(ROWS)
+    text = FILTER + TABLE.format(table="../grades.csv", enabled="false")
+    window, listed = open_window(write_lab(tmp_path / "labs" / "l.ladera", text)), []
+    hand_in(window, lambda dialog: listed.append(dialog.contents.item(0).text()))
+    assert str(tmp_path / "grades.csv") in listed[0]
+    assert not any("grades" in name for name in files_in(hand_in(window)))
+
+
+def open_endless(window, tmp_path, text):
+    window.files.open(str(write_lab(tmp_path / "l.ladera", text)))
+    wait_until(lambda: window.document.path)
+    return window.tabs.current
+
+
+def test_a_stopped_run_is_not_restarted(window, hand_in, tmp_path):
+    tab = open_endless(window, tmp_path, ENDLESS + FILTER)
+    wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
+    tab.transport.stop_requested.emit()
+    iterations = settle(window).solution.results[0].iterations
+    tab.editor.show_experiment(1)
+    settle(window)
+    row = summary(hand_in(window))[0]
+    assert (row["stop"], int(row["iterations"])) == ("cancelled", iterations)
+
+
+def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
+    text = ENDLESS.replace("experiment.run", "experiment.multistart").replace("start = [1, 2]", "")
+    tab = open_endless(window, tmp_path, text + "starts = 4")
+    wait_until(lambda: tab.picture and tab.picture.findings.running)
+    click(tab.stop)
+    settle(window)
+    assert "report.pdf" in files_in(hand_in(window))
+
+
+def write_slowly(path):
+    with replacing(path):
+        threading.Event().wait()
+
+
+def test_a_cancelled_export_leaves_no_half_file(window, tmp_path):
+    window.exporter.write({tmp_path / "out" / "a.csv": write_slowly}, tmp_path)
+    wait_until(lambda: list(tmp_path.glob("out/.*.part")))
+    window.exporter.cancel()
+    assert files_in(tmp_path / "out") == set()
+
+
+def test_handing_in_does_not_hide_the_application_on_macos(window, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    keys = [action.shortcut().toString() for action in build_menus(window).findChildren(QAction)]
+    assert ("Ctrl+H" in keys, "Ctrl+Shift+H" in keys) == (False, True)
