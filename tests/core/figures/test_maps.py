@@ -260,3 +260,12 @@ def test_one_parameter_is_exported_as_a_curve(problem):
     kinds = {one.name: one.kind for one in illustrations(book(problem, 'method = "newton"'), 0)}
     assert kinds["map"] is FunctionCurve
     assert "surface" not in kinds
+
+
+def test_a_populations_dots_are_its_members():
+    shown = scene(BOWL, 'method = "differential-evolution"\nmax_iterations = 8', rest=VIEW)
+    result = replace(shown.solution.results[0], seconds=0.0)
+    shown = replace(shown, solution=replace(shown.solution, results={0: result}))
+    x, y = read(drawn(ContourMap, shown).populations.dots[0])
+    assert len(x) > 3
+    assert bowl(x, y).min() == pytest.approx(result.value)
