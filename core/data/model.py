@@ -112,7 +112,7 @@ class Model:
                 return [table.columns[layout.index(name)] for name in names]
         raise InputError(
             tr("With no column names to go by, the table needs the original's {whole} columns, or "
-               "those without the target, or just the {inputs} inputs; it has {count}.",
+               "those without the target, or just the inputs ({inputs}); it has {count}.",
                whole=len(self.columns), inputs=len(names), count=len(table.columns))
         )  # fmt: skip
 

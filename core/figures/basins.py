@@ -205,14 +205,15 @@ class Basins(MapPlot[Picture]):
         ]
 
     def _marked(self) -> list[Entry]:
-        """The lowest isolated points, and the best outcome whatever its kind."""
+        """The best outcome whatever its kind, and then the lowest isolated points."""
         own = [one for one in self.scene.findings.entries if self.scene.index in one.by_survey]
         places = [one for one in own if len(one.landing.fingerprint)][:MOST_MARKED]
         best = next((one for one in own if one.is_best), None)
-        return places if best is None or best in places else [*places, best]
+        return list(dict.fromkeys([best, *places])) if best else places
 
     def _mark_outcomes(self, bundle: Bundle | None) -> None:
-        """Each with its number; at the edge, if it lies beyond."""
+        """Each with its number; at the edge, if it lies beyond. None covers a lower one."""
+        taken: list[Vector] = []
         for entry in self._marked():
             one = entry.landing
             if self.scene.problem.size > 2 and not (bundle and bundle.plane):
@@ -225,6 +226,9 @@ class Basins(MapPlot[Picture]):
             x, y = (float(along[0]) for along in self.ground.places(point, np.array([one.value])))
             beyond = max(zip((x - 1, -x, y - 1, -y), "><^v", strict=True))
             at = np.clip((x, y), 0.025, 0.975) if beyond[0] > 0 else np.array((x, y))
+            if any((np.abs(at - other) * min(self.size) < (26, 14)).all() for other in taken):
+                continue
+            taken.append(at)
             shape = "*" if entry.is_best else "o" if one.kind == "minimum" else "X"
             self._ground += self.axes.plot(
                 *at, marker=beyond[1] if beyond[0] > 0 else shape, color="white",

@@ -122,7 +122,7 @@ class Plot(ABC, Generic[S]):
         middle = blended_transform_factory(self.figure.transFigure, self.axes.transAxes)
         if entries:
             samples, names = zip(*entries, strict=True)
-            length = 2.6 if any(isinstance(sample, tuple) for sample in samples) else 1.5
+            length = 2.1 if any(isinstance(sample, tuple) for sample in samples) else 1.5
             widths = [text_width(name, SMALL) + (length + 1.3) * SMALL for name in names]
             columns = _fitting_columns(widths, room + 0.9 * SMALL)
             height = SMALL_LINE * -(-len(names) // columns) + 2
@@ -178,8 +178,9 @@ class Plot(ABC, Generic[S]):
 
 
 def _fitting_columns(widths: list[float], room: float) -> int:
-    """The most that a legend can have; it fills them one after another."""
-    for count in range(len(widths), 1, -1):
+    """For the fewest rows. A legend fills its columns one after another."""
+    for rows in range(1, len(widths)):
+        count = -(-len(widths) // rows)
         if sum(column.max() for column in np.array_split(np.array(widths), count)) <= room:
             return count
     return 1

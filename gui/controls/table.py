@@ -67,7 +67,9 @@ class Table(QTableWidget):
                 item = self._cell(r, c)
                 if item.text() != text:
                     item.setText(text)
-                    item.setToolTip(tip(text) if len(text) > 20 else "")
+                    # Whatever may be cut short can be read by pointing at it.
+                    may_be_cut = c in (*(k % len(cells) for k in self._yielding), len(cells) - 1)
+                    item.setToolTip(tip(text) if text and (may_be_cut or len(text) > 20) else "")
             if icons:
                 self._cell(r, 0).setIcon(icons[r])
             colour = QBrush(QColor(WARNING)) if alarming and alarming[r] else QBrush()

@@ -5,6 +5,7 @@ import pytest
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.contour import ContourSet
+from scipy.spatial.distance import pdist
 
 from core.figures.basins import Basins
 from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
@@ -73,6 +74,14 @@ def test_the_basins_of_one_variable_lie_under_its_curve(sampling):
         assert plot.survey.starts[start] == pytest.approx([x], abs=0.1)
     star = next(line for line in plot.axes.lines if line.get_marker() == "*")
     assert np.ravel(read(star)) == pytest.approx((LEFT, quartic(LEFT)), abs=1e-4)
+
+
+def test_crowded_marks_give_way_to_the_best():
+    starts = "starts = 900\nlow = [-60, -60]\nhigh = [60, 60]"
+    plot = drawn(Basins, picture("0.01*(x^2 + y^2) - cos(2x) - cos(2y)", starts))
+    marks = plot.axes.lines[3:]
+    assert marks[0].get_marker() == "*"
+    assert pdist(np.vstack([pixels_of(mark) for mark in marks])).min() > 12
 
 
 def test_the_histogram_has_each_wells_share_at_its_f(wells):
