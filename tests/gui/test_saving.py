@@ -163,15 +163,20 @@ def test_one_window_does_not_save_over_anothers_work_unasked(
         assert second.files.save(), "and it does not ask again"
 
 
+def pull_after_an_autosave(window, stick):
+    set_rate(window, "0.4")
+    autosave(window)
+    # The system lets go of a lock on a drive that has gone.
+    window.recovery._draft._locks[next(stick.glob("*.autosave"))].unlock()
+    return stick.rename(stick.with_name("pulled"))
+
+
 @pytest.mark.parametrize("comes_back_as", ["stick", "another letter", None])
 def test_after_a_pulled_stick_the_newest_copy_is_restored(
     open_window, own_lab, user, comes_back_as
 ):
     window, stick = open_window(own_lab), own_lab.parent
-    set_rate(window, "0.4")
-    autosave(window)
-    pulled = stick.rename(stick.with_name("pulled"))
-    next(pulled.glob("*.lock")).unlink()
+    pulled = pull_after_an_autosave(window, stick)
     set_rate(window, "0.5")
     crash(window)
     path = comes_back_as and pulled.rename(stick.with_name(comes_back_as)) / own_lab.name
@@ -183,10 +188,7 @@ def test_a_copy_left_on_a_pulled_stick_is_not_offered_once_the_work_is_saved(
     open_window, own_lab, user, tmp_path
 ):
     window, stick = open_window(own_lab), own_lab.parent
-    set_rate(window, "0.4")
-    autosave(window)
-    pulled = stick.rename(stick.with_name("pulled"))
-    next(pulled.glob("*.lock")).unlink()
+    pulled = pull_after_an_autosave(window, stick)
     window.document.save(tmp_path / "elsewhere.ladera")
     wait_until(lambda: not window.recovery.is_busy)
     pulled.rename(stick)
@@ -298,6 +300,18 @@ def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
     click(tab.stop)
     settle(window)
     assert "report.pdf" in files_in(hand_in(window))
+
+
+def test_a_stopped_sweep_is_not_restarted(window, hand_in, tmp_path):
+    # The run itself ends at once, and those of its sweep never do.
+    sweep = '[experiment.run.sweep]\nvary = ["rate"]\nlow = [1e-13]\nhigh = [1e-12]\npoints = 4'
+    open_endless(window, tmp_path, ENDLESS.replace("rate = 1e-12", "rate = 0.3") + sweep)
+    tab = settle(window)
+    tab.open_depth("sweep")
+    wait_until(lambda: tab.panels.current.result)
+    click(tab.panels.current.stop)
+    settle(window)
+    assert "slow/steepest-descent-sweep.csv" in files_in(hand_in(window))
 
 
 def write_slowly(path):
