@@ -1,6 +1,8 @@
 """Starts the application."""
 
+import os
 import sys
+import threading
 
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
@@ -10,6 +12,8 @@ from gui.memory import start_collecting
 from gui.preferences import Preferences
 from gui.theme import apply_theme
 from gui.window import Window
+
+PARTING_SECONDS = 1.0
 
 
 def create_application() -> QApplication:
@@ -30,10 +34,18 @@ def configure(application: QApplication) -> None:
     start_collecting(application)
 
 
+def _end_soon() -> None:
+    """Some work cannot be interrupted, such as reading a large table, and none is wanted now."""
+    timer = threading.Timer(PARTING_SECONDS, os._exit, [0])
+    timer.daemon = True
+    timer.start()
+
+
 def open_window(lab: str | None) -> int:
     application = create_application()
     window = Window(Preferences())
     window.reporter.install()
+    window.leaving.connect(_end_soon)
     window.show_first()
     window.start(lab)
     return application.exec()

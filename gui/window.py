@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QSize, QTimer
+from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QLineEdit, QMainWindow
 
@@ -36,6 +36,8 @@ from gui.unexpected import ErrorReporter
 
 
 class Window(QMainWindow):
+    # The user's work is put away, and only computations are left to end.
+    leaving = Signal()
     history_actions: tuple[QAction, QAction]
 
     def __init__(self, preferences: Preferences) -> None:
@@ -209,6 +211,7 @@ class Window(QMainWindow):
     def shut_down(self) -> None:
         self._closing = True
         self.recovery.shut_down()
+        self.leaving.emit()
         self.files.errand.shut_down()
         self.preparation.shut_down()
         self.tabs.shut_down()

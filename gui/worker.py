@@ -3,10 +3,11 @@
 import threading
 import time
 from concurrent.futures import CancelledError
-from contextlib import suppress
 from typing import Any, Protocol
 
 from PySide6.QtCore import QObject, QThread, Signal, Slot
+
+from core.compiled.interruption import Interruption
 
 # A new request gets a short first turn, so that its beginning shows at once.
 FIRST_TURN, LATER_TURNS, REPORT_INTERVAL = 0.003, 0.008, 0.06
@@ -26,7 +27,11 @@ class Task(Protocol):
 class Worker(QThread):
     """The newest request replaces any that is waiting, and one report is in flight at a time."""
 
+    submitted = Signal()
     reported = Signal(object)
+    # The last request was halted before there was anything to report.
+    dropped = Signal()
+    _gave_up = Signal(int)
     _arrived = Signal(object, int)
     failed = Signal(object)
 
@@ -36,7 +41,9 @@ class Worker(QThread):
         self._wake = threading.Condition()
         self._request: Any = None
         self._requests = self._answered = 0
-        self._in_flight = self._closing = False
+        self._in_flight = self._closing = self._is_taking = False
+        self._interruption = Interruption()
+        self._gave_up.connect(self._announce_drop)
         self._arrived.connect(self._deliver)
         self.failed.connect(self._raise)
 
@@ -51,19 +58,26 @@ class Worker(QThread):
             self._wake.notify()
         if not self._closing:
             self.start()
+            self.submitted.emit()
 
     def halt(self) -> None:
-        self._task.halt()
+        """Work under way keeps what it has done. A request still being taken up is dropped."""
+        with self._wake:
+            self._task.halt()
+            if self._is_taking:
+                self._interruption.set()
 
     def shut_down(self) -> None:
         """Destroying a running QThread would abort the process."""
         with self._wake:
             self._closing = True
+            self._interruption.set()
             self._wake.notify()
         while not self.wait(5):
             self._task.halt()
 
     def run(self) -> None:
+        self._interruption.adopt_this_thread()
         taken, unreported, reported_at = 0, False, 0.0
         while True:
             with self._wake:
@@ -76,9 +90,10 @@ class Worker(QThread):
                 if self._closing:
                     break
                 is_new, taken, request = taken != self._requests, self._requests, self._request
+                self._is_taking = is_new
             try:
                 if is_new:
-                    self._task.take(request)
+                    self._take(request)
                     reported_at = 0.0
                 self._task.work(FIRST_TURN if is_new else LATER_TURNS)
                 unreported = True
@@ -91,14 +106,32 @@ class Worker(QThread):
                     self._arrived.emit(report, taken)
             except CancelledError:
                 unreported = False
+                self._gave_up.emit(taken)
+                self._wind_down()
             except Exception as error:
                 unreported = False
                 self.failed.emit(error)
-        # A task may have threads of its own.
+        self._wind_down()
+
+    def _take(self, request: Any) -> None:
+        try:
+            self._task.take(request)
+        finally:
+            with self._wake:
+                self._is_taking = False
+                if not self._closing:
+                    self._interruption.clear()
+
+    def _wind_down(self) -> None:
+        """A task may have threads of its own."""
         self._task.halt()
-        with suppress(CancelledError):
+        try:
             while self._task.busy:
                 self._task.work(LATER_TURNS)
+        except CancelledError:
+            pass
+        except Exception as error:
+            self.failed.emit(error)
 
     @Slot(object, int)
     def _deliver(self, report: object, request: int) -> None:
@@ -108,6 +141,11 @@ class Worker(QThread):
         with self._wake:
             self._in_flight = False
             self._wake.notify()
+
+    @Slot(int)
+    def _announce_drop(self, request: int) -> None:
+        if request == self._requests and not self._closing:
+            self.dropped.emit()
 
     @Slot(object)
     def _raise(self, error: Exception) -> None:

@@ -2,10 +2,11 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 from core.compiled import store
+from core.compiled.interruption import CURRENT
 from core.compiled.structs import Matrix, MatrixArgument, Struct, array_address
 
 P = ParamSpec("P")
@@ -46,7 +47,8 @@ class Kernel(Generic[P, R]):
             MatrixArgument(matrix=value) if kind is Matrix else value
             for kind, value in zip(self.takes, args, strict=True)
         ]
-        return self._entry(*map(_c_value, self.takes, held))
+        call = partial(self._entry, *map(_c_value, self.takes, held))
+        return interruption.call(call, held) if (interruption := CURRENT.get()) else call()
 
 
 def _c_value(kind: Any, value: Any) -> Any:

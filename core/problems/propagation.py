@@ -319,6 +319,8 @@ def respond(net: NetworkObjective, x: Vector, outputs: Matrix) -> None:
     set_weights(net, x)
     first, end = output_units(net)
     for block in range(block_count(net)):
+        if net.halted:
+            break
         forward_block(net, block)
         for column in range(block_size(net, block)):
             for unit in range(first, end):

@@ -216,6 +216,7 @@ class DataTab(RunsTab):
     def _ask_for_landscape(self) -> None:
         featured = self._featured()
         if not (self.solution and featured and featured[1].ending and self.problem.size > 1):
+            self.landscaper.halt()
             self.surface.clear()
             self._plane = None
             return
@@ -225,6 +226,8 @@ class DataTab(RunsTab):
         request = experiment.runs[index].method.surface(experiment.problem), index, result, axes
         if request != self._plane:
             self._plane = request
+            # On a large table the last one could take minutes more.
+            self.landscaper.halt()
             self.landscaper.submit(request)
 
     def _chosen_axes(self, problem: Problem, result: Result) -> tuple[int, int]:

@@ -136,7 +136,7 @@ class MultiStartTab(Tab):
 
     def refresh(self) -> None:
         self.methods.refresh()
-        self._compute()
+        self.compute()
         self.starts.shown = self.methods.selected
         self.starts.refresh()
         self.problem.refresh()
@@ -144,7 +144,7 @@ class MultiStartTab(Tab):
         for canvas, index in zip(self.maps, self.methods.shown, strict=False):
             canvas.view = experiment.multistarts[index].starts.view
 
-    def _compute(self, retry: bool = False) -> None:
+    def compute(self, retry: bool = False) -> None:
         editor, shown = self.editor, self.methods.shown
         self.worker.submit(
             SurveyRequest(editor.experiment, editor.seed, shown, self._chosen, retry)
@@ -213,7 +213,7 @@ class MultiStartTab(Tab):
         if self.picture and self.picture.findings.running:
             self.worker.halt()
         else:
-            self._compute(retry=True)
+            self.compute(retry=True)
 
     def _zoom(self, view: View) -> None:
         if self.editor.experiment.problem.size <= 2:
@@ -227,7 +227,7 @@ class MultiStartTab(Tab):
     def _choose_outcome(self, row: int) -> None:
         self._chosen = row
         self.chart.switch_to(ProfileChart)
-        self._compute()
+        self.compute()
 
     def _run_from(self, picture: Picture, start: int) -> RunSpec:
         survey = picture.findings.surveys[picture.index]

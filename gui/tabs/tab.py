@@ -15,6 +15,7 @@ from gui.help_pages import Page
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, Easel
+from gui.tabs.waiting import Waiting
 from gui.worker import REPORT_INTERVAL, Task, Worker
 
 
@@ -44,6 +45,8 @@ class Tab(QWidget):
         """At the left the lab's instructions, if it has any, above the controls, of which the
         first is the problem's."""
         self._results = [Veiled(work), Veiled(column(*controls[1:]))]
+        self.waiting = Waiting(self._results[0], self.worker)
+        self.waiting.restarted.connect(lambda: self.compute(retry=True))
         bar = sidebar(self.chooser, controls[0], self._results[1])
         side = split(Qt.Orientation.Vertical, (self.guide, 11), (bar, 10))
         side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
@@ -55,6 +58,10 @@ class Tab(QWidget):
 
     def refresh(self) -> None:
         """Show the editor's experiment, and ask the worker for its results."""
+        raise NotImplementedError
+
+    def compute(self, retry: bool = False) -> None:
+        """Only ask the worker. With `retry`, what was stopped starts again."""
         raise NotImplementedError
 
     def show_report(self, report: Any) -> None:
