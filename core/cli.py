@@ -19,7 +19,7 @@ from core.export import surveys
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
 from core.files import protect, state_folder
-from core.i18n import later, set_language, system_language, tr, tr_lab
+from core.i18n import later, set_language, system_language, tr, tr_count, tr_lab
 from core.lab import Lab
 from core.labfile.tables import change_notices
 from core.multistart.findings import Findings
@@ -163,7 +163,14 @@ def _print_experiment(solution: Solution, findings: Findings) -> None:
     for index, letter in letters(findings).items():
         title, survey = solution.experiment.multistart_titles()[index], findings.surveys[index]
         count, spent = notation.count(survey.finished), notation.duration(survey.seconds)
-        done = tr("{done} of {total} starts in {time}", done=count, total=count, time=spent)
+        done = tr_count(
+            "{done} of {total} start in {time}",
+            "{done} of {total} starts in {time}",
+            survey.finished,
+            done=count,
+            total=count,
+            time=spent,
+        )
         print(f"{letter} {title}: {done}. {advice(findings, index)}".strip())
     if findings.surveys:
         headings, rows = outcome_table(findings)

@@ -18,7 +18,6 @@ from core.comparison import comparison
 from core.data.description import description
 from core.data.source import DIGEST
 from core.export.pictures import illustrations, render
-from core.figures.fit import short
 from core.figures.sweep import best_text
 from core.files import replacing
 from core.i18n import tr, tr_lab
@@ -117,11 +116,14 @@ class Pages:
 
     def pictures(self, pictures: Sequence[tuple[str, bytes]]) -> None:
         """Side by side, under their titles."""
-        figure = self.room(FIGURE_HEIGHT + 22)
-        for place, (title, png) in enumerate(pictures):
+        titles = [textwrap.wrap(title, 52) for title, _ in pictures]
+        above = 10 * max(map(len, titles)) + 2
+        figure = self.room(above + FIGURE_HEIGHT + 10)
+        for place, (_, png) in enumerate(pictures):
             left = MARGIN + place * TEXT_WIDTH / 2
-            self._put(left, self._top, title, 8, MUTED)
-            bottom = 1 - (self._top + 12 + FIGURE_HEIGHT) / HEIGHT
+            for number, line in enumerate(titles[place]):
+                self._put(left, self._top + 10 * number, line, 8, MUTED)
+            bottom = 1 - (self._top + above + FIGURE_HEIGHT) / HEIGHT
             axes = figure.add_axes(
                 (left / WIDTH, bottom, (TEXT_WIDTH / 2 - 8) / WIDTH, FIGURE_HEIGHT / HEIGHT)
             )
@@ -130,7 +132,7 @@ class Pages:
             )
             axes.set_axis_off()
             axes.set_anchor("NW")
-        self._top += FIGURE_HEIGHT + 22
+        self._top += above + FIGURE_HEIGHT + 10
 
 
 def _settings_text(keys: dict[str, object]) -> str:
@@ -210,7 +212,7 @@ def _experiment(pages: Pages, book: Workbook, index: int) -> None:
         pages.table(*outcome_table(findings))
     pictures = [
         (
-            short(f"{tr(one.kind.title)} · {one.subject}".strip(" ·"), 52),
+            f"{tr(one.kind.title)} · {one.subject}".strip(" ·"),
             render(one.kind, one.scene(), "png"),
         )
         for one in illustrations(book, index, hidden)
