@@ -136,4 +136,4 @@ class LearningCurves(Plot[RunsScene]):
         if all_diverged:
             falls = column == 1 and result.value < 0
             values = np.append(values, (-10 if falls else 10) * (abs(values[0]) + falls))
-        return extremes(values, max(NOISE * abs(values[0]), 1e-16 * abs(floor)))
+        return extremes(values, max(NOISE * abs(values[0]), 1e-15 * abs(floor)))

@@ -37,14 +37,21 @@ def _losses(scene: Picture) -> dict[int, str]:
 
 
 def _value_scale(scene: Picture, indices: Iterable[int]) -> Scale:
-    """An end outside the box may be anywhere, so it counts only if its F is near the others'."""
+    """An end outside the box may be anywhere. It counts only if its F is of the size that F has
+    inside: at some starts, and at the stationary points found there."""
     findings, ranges = scene.findings, []
     for index in indices:
         survey, values = findings.surveys[index], findings.ranked_values[index]
-        tame = [one.landing.kind not in ("diverged", "outside") for one in survey.outcomes]
-        if any(tame):
-            least, _, most = extremes(survey.values[np.array([*tame, False])[survey.outcome_of]])
-            values = values[np.abs(values) <= 10 * max(abs(least), abs(most))]
+        box, landings = survey.spec.starts, (one.landing for one in survey.outcomes)
+        inside = [
+            one.value
+            for one in landings
+            if one.is_stationary and ((box.low <= one.point) & (one.point <= box.high)).all()
+        ]
+        starts = survey.starts[:: 1 + len(survey.starts) // 13]
+        size = extremes(np.abs(np.r_[inside, scene.problem.values(starts)]))[2]
+        if (near := np.abs(values) <= 10 * size).any():
+            values = values[near]
         ranges.append(extremes_of_ends(values))
     return Scale.over(ranges)
 

@@ -106,8 +106,6 @@ class Plot(ABC, Generic[S]):
             self.figure.text(0.5, 1.02, self.subject(), ha="center", fontsize=9)
         if entries := self.legend_entries():
             handles, labels = zip(*entries, strict=True)
-            # Passed as they are, names that begin with an underscore would be left out.
-            labels = tuple(f"\u200b{label}" for label in labels)
             self.figure.legend(
                 handles, labels, loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2,
                 handlelength=4,
@@ -127,7 +125,7 @@ class Plot(ABC, Generic[S]):
             columns = _fitting_columns(widths, room + 0.9 * SMALL)
             height = SMALL_LINE * -(-len(names) // columns) + 2
             legend = self.figure.legend(
-                samples, [f"\u200b{name}" for name in names], loc="lower center", ncols=columns,
+                samples, names, loc="lower center", ncols=columns,
                 bbox_to_anchor=(0.5, 1), bbox_transform=middle, fontsize=SMALL, borderpad=0,
                 borderaxespad=0.4, columnspacing=0.9, handlelength=length, handletextpad=0.4,
                 labelspacing=0.25, handler_map={tuple: HandlerTuple(None, 0.1)},

@@ -64,6 +64,9 @@ class FilterSignals(Plot[Scene]):
         # The samples in view, and the error's size, change as the run plays.
         for axis in (self.lower.xaxis, self.lower.yaxis):
             axis.set_animated(True)
+        # Their names stay in the background, since lettering is slow to draw.
+        self._x_name = self.figure.text(0, 0, "", ha="center", va="top")
+        self._y_name = self.figure.text(0, 0, "", ha="right", va="center", rotation=90)
 
     def show(self, scene: Scene) -> bool:
         assert isinstance(scene.problem, Filter)
@@ -82,7 +85,7 @@ class FilterSignals(Plot[Scene]):
         self._most_error = self._first_error(result) if result and result.diverged else math.inf
         if self.background_is(reach, colour, self.is_recorded):
             return False
-        height = self.size[1]
+        width, height = self.size
         lines = self.original, self.contaminated, self.restored
         names = tr("Original"), tr("Contaminated"), tr("Restored")
         top = 2 + self.put_above(list(zip(lines, names, strict=True))[self.is_recorded :])
@@ -94,7 +97,10 @@ class FilterSignals(Plot[Scene]):
         self.axes.set(ylim=(-reach, reach), ylabel=tr("Signal"))
         set_ticks(self.axes.yaxis, ticks)
         name = tr("Sample") if self.is_recorded else tr("Sample (error = restored − original)")
-        self.lower.set(xlabel=name, ylabel=tr("Removed") if self.is_recorded else tr("Error"))
+        box = self.lower.get_position()
+        self._x_name.set(text=name, position=(box.intervalx.mean(), 11 / height))
+        name = tr("Removed") if self.is_recorded else tr("Error")
+        self._y_name.set(text=name, position=(12 / width, box.intervaly.mean()))
         self._limits = None
         return True
 
@@ -118,7 +124,7 @@ class FilterSignals(Plot[Scene]):
         self._limits, span = (first, mark), (first - 1, first - 1 + self.length)
         self.axes.set_xlim(span)
         self.lower.set(xlim=span, ylim=(-1.1 * mark, 1.1 * mark))
-        set_ticks(self.lower.xaxis, fitting_ticks(*span, self.size[0] - 50, whole=True))
+        set_ticks(self.lower.xaxis, fitting_ticks(*span, self.size[0] / 2, whole=True))
         set_ticks(self.lower.yaxis, {e: notation.label(e, 1e-6 * mark) for e in (-mark, 0, mark)})
 
     def seek(self, cursor: float) -> None:

@@ -97,4 +97,4 @@ def scale_reading(plot, colour, log=False):
 
 
 def texts(plot):
-    return [one.get_text().lstrip("\u200b") for one in plot.figure.findobj(Text)]
+    return [one.get_text() for one in plot.figure.findobj(Text)]

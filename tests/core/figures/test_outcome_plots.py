@@ -18,7 +18,9 @@ from tests.core.figures.reading import (
     pixels_of,
     read,
     ruler,
+    texts,
     ticks,
+    value_of,
     values_at,
 )
 
@@ -82,6 +84,18 @@ def test_crowded_marks_give_way_to_the_best():
     marks = plot.axes.lines[3:]
     assert marks[0].get_marker() == "*"
     assert pdist(np.vstack([pixels_of(mark) for mark in marks])).min() > 12
+
+
+def test_ends_far_outside_the_box_set_no_scale():
+    rest = (
+        '[[experiment.multistart]]\nmethod = "newton"\nstarts = 400\nlow = [-3, -3]\nhigh = [3, 3]'
+    )
+    mccormick = 'kind = "formula"\nformula = "sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1"'
+    findings = book(mccormick, rest=rest).findings(0)
+    findings.surveys[0].values[:40] = -1.6e17
+    plot = drawn(FinalValues, picture_of(findings))
+    assert max(abs(value_of(label)) for label in ticks(plot.axes, 0)[1]) < 1e3
+    assert any(text.endswith("% diverged or ended off this scale") for text in texts(plot))
 
 
 def test_the_histogram_has_each_wells_share_at_its_f(wells):

@@ -136,7 +136,7 @@ def test_the_ensembles_three_curves():
     plot = drawn(EnsembleCurve, Ensemble(0, *curves.values(), 0.1, 0.1))
     legend = plot.figure.legends[0]
     colours = [line.get_color() for line in legend.get_lines()]
-    assert [text.get_text()[1:5] for text in legend.get_texts()] == ["One ", "Mean", "Pred"]
+    assert [text.get_text()[:4] for text in legend.get_texts()] == ["One ", "Mean", "Pred"]
     for colour, values in zip(colours, curves.values(), strict=True):
         line = next(line for line in plot.axes.lines if line.get_color() == colour)
         np.testing.assert_allclose(read(line, "y"), [k, values], atol=1e-9)
