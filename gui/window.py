@@ -151,6 +151,8 @@ class Window(QMainWindow):
         self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
 
     def hand_in(self) -> None:
+        if self._has_refused_formula():
+            return
         dialog = HandInDialog(self, self.document, self._lab_in_view(), self._student)
         lab = dialog.ask()
         self._student = dialog.author.text()
