@@ -24,7 +24,7 @@ from core.figures.response import Response
 from core.figures.scene import RunsScene, Scene, scene_of
 from core.figures.signals import FilterSignals
 from core.figures.surface import Surface
-from core.figures.sweep import sweep_plot
+from core.figures.sweep import sweep_plot, without_limits
 from core.figures.training import SurfaceAround, TrainingCurves
 from core.files import replacing, safe_names
 from core.lab import RunSpec
@@ -88,13 +88,13 @@ def illustrations(
     for one in _every_illustration(book, index):
         part = _PARTS.get(one.kind)
         if part == "sweep" and "theory" in hidden:
-            one = replace(one, scene=partial(_without_limits, one.scene))
+            one = replace(one, scene=partial(_sweep_without_limits, one.scene))
         if part not in hidden:
             yield one
 
 
-def _without_limits(sweep: Callable[[], SweepResult]) -> SweepResult:
-    return replace(sweep(), limits=sweep().limits * math.nan)
+def _sweep_without_limits(sweep: Callable[[], SweepResult]) -> SweepResult:
+    return without_limits(sweep())
 
 
 def _every_illustration(book: Workbook, index: int) -> Iterator[Illustration]:

@@ -1,6 +1,7 @@
 """A sweep: a curve over one setting, or a map over two."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -58,6 +59,11 @@ def _measure_scale(result: SweepResult) -> Scale:
 def _name(result: SweepResult, axis: Axis) -> str:
     one = sweepable(result.run.method, result.run.settings)[axis.key]
     return f"{tr(one.label)} {one.symbol}".strip()
+
+
+def without_limits(result: SweepResult) -> SweepResult:
+    """For a lab that leaves the student to find them."""
+    return replace(result, limits=np.full_like(result.limits, np.nan))
 
 
 def best_text(result: SweepResult) -> str:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
 from core.export.surveys import write_sweep
 from core.figures.scene import Scene
-from core.figures.sweep import SweepCurve, best_text, settings_at, sweep_plot
+from core.figures.sweep import SweepCurve, best_text, settings_at, sweep_plot, without_limits
 from core.i18n import later, tr
 from core.lab import Experiment, RunSpec, put
 from core.parameters import Number
@@ -158,7 +158,9 @@ class SweepPanel(DepthPanel):
             self.editor.document.stopped.note_sweep(request.experiment, request.seed, result)
         if (kind := sweep_plot(len(result.sweep.axes))) is not self.canvas.kind:
             self.canvas.set_kind(kind)
-        self.canvas.show_scene(result)
+        self.canvas.show_scene(
+            without_limits(result) if self.editor.is_hidden("theory") else result
+        )
         self.best.setText(best_text(result))
         self.bar.setRange(0, len(result.status))
         self.bar.setValue(int((result.status != PENDING).sum()))

@@ -103,6 +103,16 @@ def test_a_guided_lab_locks_and_hides_what_it_says(window):
     assert not window.document.modified
 
 
+def test_a_sweep_does_not_give_a_hidden_limit_away(window, tmp_path):
+    path = tmp_path / "lab.ladera"
+    path.write_text('hide = ["theory"]\n' + labfile.dumps(window.document.lab))
+    tab = open_lab(window, str(path))
+    tab.editor.select(0)
+    panel = explore(tab, "Parameter")
+    assert panel.result.limits == pytest.approx([2 / 2.16])
+    assert not (panel.canvas.scene.limits > 0).any()
+
+
 def open_lab_discarding(window, name):
     window.document.undo()
     return open_lab(window, name)
