@@ -20,7 +20,7 @@ from core.data.source import DIGEST
 from core.export.pictures import illustrations, render
 from core.figures.sweep import best_text
 from core.files import replacing
-from core.i18n import tr, tr_lab
+from core.i18n import tr, tr_count, tr_lab
 from core.lab import Experiment
 from core.multistart.tables import advice, letters, outcome_table
 from core.palette import ACCENT, INK, MUTED, RULE
@@ -206,7 +206,14 @@ def _experiment(pages: Pages, book: Workbook, index: int) -> None:
         survey, text = findings.surveys[place], advice(findings, place)
         if survey.finished < len(survey.starts):
             done, total = notation.count(survey.finished), notation.count(len(survey.starts))
-            text = f"{tr('Stopped after {done} of {total} starts.', done=done, total=total)} {text}"
+            stopped = tr_count(
+                "Stopped after {done} of {total} start.",
+                "Stopped after {done} of {total} starts.",
+                len(survey.starts),
+                done=done,
+                total=total,
+            )
+            text = f"{stopped} {text}"
         pages.text(f"{letter} {experiment.multistart_titles()[place]}: {text}".strip(), 8)
     if findings.surveys:
         pages.table(*outcome_table(findings))
