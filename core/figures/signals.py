@@ -83,7 +83,7 @@ class FilterSignals(Plot[Scene]):
         self.is_recorded = self.problem.is_from_table
         # A diverged run sets no scale past its start.
         self._most_error = self._first_error(result) if result and result.diverged else math.inf
-        if self.background_is(reach, colour, self.is_recorded):
+        if self.background_is(reach, self.length, colour, self.is_recorded):
             return False
         width, height = self.size
         lines = self.original, self.contaminated, self.restored

@@ -111,6 +111,14 @@ def test_signals_have_their_sample_numbers_and_a_true_error(cursor, first):
         np.testing.assert_allclose(y, np.interp(x, t, values), atol=1e-8)
 
 
+def test_the_signals_axis_follows_a_change_of_method():
+    start = "start = [-0.06, -0.12]\nrate = 0.01\nmax_iterations = 9"
+    plot = drawn(FilterSignals, scene('kind = "filter"', f'method = "lms"\n{start}'))
+    plot.show(scene('kind = "filter"', f'method = "steepest-descent"\n{start}'))
+    plot.seek(9)
+    assert plot.lower.get_xlim() == (0, len(plot.error.get_xdata()))
+
+
 def test_the_response_is_the_networks_output():
     problem = (
         'kind = "network"\nlayers = [1, 2, 1]\ntransfer = ["tansig", "purelin"]\n'
