@@ -1,27 +1,22 @@
 """What a student should know about a surface before running anything on it."""
 
-import re
-
 from core import notation
 from core.i18n import tr
 from core.problems import Formula, Problem
 
-# Of a long list of variables, only the first are named.
+# Of a long list of variables, only the ends are named.
 MOST_NAMED = 4
 
 
 def _listed(parts: list[str]) -> str:
-    return ", ".join(parts[:MOST_NAMED] + ["…"] * (len(parts) > MOST_NAMED))
+    return ", ".join(parts if len(parts) <= MOST_NAMED else [*parts[:2], "…", parts[-1]])
 
 
 def note_on_variables(formula: Formula) -> str:
     """Which variable is which, unless that is plain; and any that F leaves out."""
     symbols = [notation.symbol(name) for name in formula.names]
     spelt = sorted(formula.spellings.items())
-    is_plain = all(
-        re.sub(r"[\W_]", "", text).lower() in (f"x{k + 1}", symbols[k], "xyz"[k : k + 1])
-        for k, text in spelt
-    )
+    is_plain = all(text in (f"x{k + 1}", f"x({k + 1})", "xyz"[k : k + 1]) for k, text in spelt)
     notes = [] if is_plain else [_listed([f"{symbols[k]} = {text}" for k, text in spelt]) + "."]
     if unused := [symbol for k, symbol in enumerate(symbols) if k not in formula.spellings]:
         notes.append(tr("F does not depend on {variables}.", variables=_listed(unused)))

@@ -16,7 +16,7 @@ MAX_VARIABLES = 50
 _WORD = rf"[{LETTER}]\S* "
 _LIST = rf"(?:{_WORD}|[,;{{}}] |[0-9]+ |[(\[] [0-9]+ [)\]] )*"
 _HEADING = re.compile(
-    rf"(?:def {_WORD}\( (?P<a>{_LIST})\) : "
+    rf"(?:def {_WORD}\( (?P<a>{_LIST})\) : |{_WORD}< - (?=function )"
     rf"|(?:(?:min|minimi[sz]e|minimizar) )?(?P<name>{_WORD})?(?:[(\[] (?P<b>{_LIST})[)\]] )?= )?"
     rf"(?:(?:@|function) \( (?P<c>{_LIST})\) |lambda (?P<d>{_LIST}): "
     rf"|(?:\( )?(?P<e>{_WORD}{_LIST})(?:\) )?-> )?(?:return )?"
@@ -172,6 +172,12 @@ def _parts(name: str) -> tuple[str, str, int]:
     """A variable's letter, the mark before its index ("" if it has none), and the index."""
     match = re.fullmatch(r"(.+)([_(\[])([0-9]+)", name)
     return (match[1], match[2], int(match[3])) if match else (name, "", 0)
+
+
+def spelling(name: str) -> str:
+    """A variable token's text, for people."""
+    letter, mark, index = _parts(name)
+    return {"": letter, "_": f"{letter}{index}"}.get(mark) or name + BRACKETS[mark]
 
 
 def _check_letters(source: Source, tokens: list[Token], used: dict[str, Token]) -> None:

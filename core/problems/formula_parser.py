@@ -17,7 +17,7 @@ from core.parameters import is_number
 from core.problems import interpreter as op
 from core.problems.expression import ONE, ZERO, Graph
 from core.problems.formula_functions import CONSTANTS, FUNCTIONS, Function, logarithm, root
-from core.problems.formula_names import read_names
+from core.problems.formula_names import read_names, spelling
 from core.problems.formula_punctuation import read_bars, read_commas
 from core.problems.formula_tokens import (
     BRACKETS,
@@ -45,7 +45,7 @@ class Parsed(NamedTuple):
     graph: Graph
     # The node that is F.
     value: int
-    # How each variable that it reads was typed, by position among x1, x2, …
+    # What each variable that it reads is called, by position among x1, x2, …
     spellings: dict[int, str]
     # Up to the last that it reads, or that its heading lists.
     variables: int
@@ -187,7 +187,7 @@ class _Parser:
         if token.kind == "number":
             return self.graph.constant(float(token.text))
         if token.kind == "variable":
-            self.spellings.setdefault(self.positions[token.text], self.source.typed(token))
+            self.spellings[self.positions[token.text]] = spelling(token.text)
             return self.graph.variable(self.positions[token.text])
         if token.kind == "constant":
             # Spreadsheets write PI().

@@ -38,8 +38,11 @@ _TOKEN = re.compile(
     r"(?P<abs>\\left\s*(?:\||\\l?vert)|\\lvert)|(?P<abs_end>\\right\s*(?:\||\\r?vert)|\\rvert)"
     # What only sets the type, or names a library.
     r"|(?P<nothing>\\(?:left|right|[bB]igg?[lr]?|displaystyle|textstyle|q?quad)(?![A-Za-z])"
-    r"|\\[,;:!\s()\[\]]|[$~]|(?:np|numpy|jnp|math|Math|torch|tf|sp|sympy)\.(?=[A-Za-z]))"
-    r"|(?P<number>(?:[0-9]+(?:\.(?![*/^])[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[¼-¾⅐-⅞])"
+    r"|\\[,;:!\s()\[\]\\]|[$~]|&(?=\s*[-+=])|\\(?:begin|end)\{(?:equation|align(?:ed)?)\*?\}"
+    r"|(?:np|numpy|jnp|math|Math|torch|tf|sp|sympy|linalg)\.(?=[A-Za-z])"
+    # MATLAB's mark of a line that goes on.
+    r"|\.\.\.[ \r]*\n)"
+    r"|(?P<number>(?:[0-9]+(?:\.(?![*/^]|\.\.)[0-9]*)?|\.[0-9]+)(?:[eE][-+]?[0-9]+)?|[¼-¾⅐-⅞])"
     # No digit follows a raised letter, where it would be read as an index.
     r"|(?P<raised>[⁺⁻]?(?:[⁰¹²³⁴-⁹]*[ˣʸᶻ]+|[⁰¹²³⁴-⁹]+"
     r"|⁽(?:[⁺⁻⁰¹²³⁴-⁹]|[ˣʸᶻ](?![⁰¹²³⁴-⁹]))+⁾))"

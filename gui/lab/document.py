@@ -11,6 +11,7 @@ from PySide6.QtCore import QObject, Signal
 from core import labfile
 from core.guide import NO_GUIDE
 from core.lab import Lab
+from core.problems import Problem
 from core.stopped import Stopped
 
 HISTORY = 200
@@ -46,6 +47,8 @@ class Document(QObject):
     ) -> None:
         self.lab, self.path, self.stopped = lab, path, Stopped()
         self.on_disk = on_disk or OnDisk(labfile.stamp(path) if path else "", lab.author, lab.notes)
+        # A formula that was typed and refused, by the problem that it was meant to replace.
+        self.refused_formulas: dict[Problem, str] = {}
         # Each edit has a number, so that undoing back to the saved one counts as saved.
         self._edition = self._latest = 0
         self._saved_edition = 0 if saved else -1
@@ -83,6 +86,8 @@ class Document(QObject):
     def look(self, lab: Lab) -> None:
         """A change of view: saved with the lab, but not work that could be lost."""
         self.lab = lab
+        for gone in self.refused_formulas.keys() - {one.problem for one in lab.experiments}:
+            del self.refused_formulas[gone]
         self.changed.emit()
 
     @property

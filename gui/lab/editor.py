@@ -7,7 +7,6 @@ from PySide6.QtCore import QObject, Signal
 
 from core.errors import InputError
 from core.lab import Experiment, RunSpec
-from core.problems import Problem
 from core.view import View
 from gui.lab.document import Document
 
@@ -31,8 +30,6 @@ class Editor(QObject):
         super().__init__(parent)
         self.document, self._suits = document, suits
         self._example, self._prepare = example, prepare
-        # A formula that was typed and refused, and the problem that it was meant to replace.
-        self._refused: tuple[str, Problem] | None = None
         self._restart()
         document.replaced.connect(self._restart)
         document.changed.connect(self._follow)
@@ -53,12 +50,11 @@ class Editor(QObject):
     @property
     def refused_formula(self) -> str | None:
         """While there is one, the results are those of a formula that is no longer on show."""
-        text, problem = self._refused or (None, None)
-        return text if problem is self.experiment.problem else None
+        return self.document.refused_formulas.get(self.experiment.problem)
 
-    def set_refused_formula(self, text: str | None) -> None:
-        self._refused = None if text is None else (text, self.experiment.problem)
-        self._follow()
+    def set_refused_formula(self, text: str) -> None:
+        self.document.refused_formulas[self.experiment.problem] = text
+        self.document.changed.emit()
 
     def is_hidden(self, part: str) -> bool:
         return part in self.document.lab.guide.hidden
@@ -96,9 +92,7 @@ class Editor(QObject):
         if self.index is not None:
             self.experiment = self._prepare(self.document.lab.experiments[self.index])
         self.selected = max(0, min(self.selected, len(self.experiment.runs) - 1))
-        if self.refused_formula is None:
-            self._refused = None
-        state = self.experiment, self.seed, self.selected, self.choices, self._refused is None
+        state = self.experiment, self.seed, self.selected, self.choices, self.refused_formula
         if state != self._announced:
             self._announced = state
             self.changed.emit()
