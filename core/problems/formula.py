@@ -153,7 +153,17 @@ class Formula(Problem):
         """For the window. In a lab file the default is all ones, wherever the features are."""
         if self.preset:
             return self.default_start(0)
-        return start_in(self._surface, self.frame.low, self.frame.high)
+        return start_in(self._surface, self.frame)
+
+    def anchor(self, start: Vector, seed: int) -> Vector:
+        """Through its main feature, unless the default start is in view and no higher."""
+        usual = super().anchor(start, seed)
+        if self.optimum is not None or self.preset:
+            return usual
+        frame = self.frame
+        there, here = self._surface.values(np.array([frame.features[0], usual]))
+        is_in_view = ((frame.low < usual) & (usual < frame.high)).all()
+        return usual if is_in_view and here <= there else np.array(frame.features[0])
 
     @cached_property
     def frame(self) -> Frame:

@@ -74,8 +74,9 @@ def _cropped(surface: Surface, low: Vector, high: Vector) -> tuple[Vector, Vecto
     return np.maximum(low, near), np.minimum(high, far)
 
 
-def start_in(surface: Surface, low: Vector, high: Vector) -> Vector:
+def start_in(surface: Surface, frame: Frame) -> Vector:
     """All ones if that will do; or else a point well up a slope, and off the steepest walls."""
+    low, high = frame.low, frame.high
     size, grain = surface.size, _grain(low, high, 20)
     cloud = (low + high) / 2 + 0.42 * scattered(128, size) * (high - low)
     points = np.vstack([np.ones(size), np.round(cloud / grain) * grain])
@@ -87,6 +88,8 @@ def start_in(surface: Surface, low: Vector, high: Vector) -> Vector:
             return _tidy(points[1])
         floor, lower, upper = np.quantile(heights[usable], [0, 0.4, 0.75], method="nearest")
         sloping = usable & (steepness > 0.5 * (upper - floor))
+    # Beside a pit there would be no path to see.
+    sloping &= (np.abs(points[:, None] - frame.features) > 0.1 * (high - low)).any(2).all(1)
     if sloping[0] and heights[0] >= lower:
         return np.ones(size)
     sloping &= heights <= upper

@@ -118,3 +118,14 @@ def test_any_formula_gets_a_box_and_a_start_in_it_without_compiled_code(monkeypa
         problem = formula(grown(draw.randint(1, 4)))
         starts = Starts.usual(problem).checked(problem)
         assert (np.diff([starts.low, problem.suitable_start(), starts.high], axis=0) > 0).all()
+
+
+def test_the_window_start_is_not_beside_a_minimum():
+    (start,) = formula("x^4 - 3x^2 + x").suitable_start()
+    assert min(abs(start + 1.3008), abs(start - 1.1309)) > 0.4
+
+
+@pytest.mark.parametrize("sign", "+-")
+def test_a_map_of_more_variables_slices_through_the_feature(sign):
+    problem = formula(sign + "exp(-(x - 7)^2 - (y + 3)^2 - (z - 20)^2)")
+    assert problem.anchor(np.ones(3), 0) == pytest.approx([7, -3, 20])
