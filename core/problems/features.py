@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.compiled import Matrix, Vector
 from core.problems.expression import Graph
@@ -159,8 +160,19 @@ def _descend(surface: Surface, sign: int, points: Matrix, reach: Vector) -> Matr
     return np.vstack([points[:0], *ends])
 
 
+def _has_run_off(surface: Surface, sign: int, ends: Matrix) -> NDArray[np.bool]:
+    """Far down a slanting valley a start slows, and F rises along every axis; but it is no pit."""
+    distances = np.abs(ends).max(axis=1)
+    axes = np.linalg.eigh(_finite_derivatives(surface, ends)[1])[1].transpose(2, 0, 1)
+    steps = np.array([-1e-2, -1e-4, 1e-4, 1e-2])[:, None, None, None] * distances[:, None] * axes
+    heights = sign * surface.values(ends)
+    falls = sign * surface.values(ends + steps) < heights - 1e-6 * np.abs(heights)
+    return np.asarray(falls.any(axis=(0, 1)) & (distances > 2 * _START_RADII[-1]))
+
+
 def _pits(surface: Surface, sign: int, ends: Matrix) -> Features | None:
     ends = ends[np.abs(ends).max(axis=1) < FARTHEST]
+    ends = ends[~_has_run_off(surface, sign, ends)]
     if not len(ends):
         return None
     points = _distinct(surface, sign, ends)
