@@ -33,13 +33,15 @@ class Ledger(Struct):
     stops: Indices
     iterations: Indices
     evaluations: Indices
+    gradients: Indices
+    hessians: Indices
+    # F where each run ends, and on its first and last rows.
     values: Vector
+    first_values: Vector
+    last_values: Vector
     # What to choose a run by: its validation error where there is one, and else F.
     scores: Vector
     ends: Matrix
-    # The method's log columns at the end.
-    kept_count: int
-    kept: Matrix
 
 
 @kernel
@@ -53,14 +55,14 @@ def run_each(ledger: Ledger, run: RunState, chosen: Indices, count: int) -> None
         ledger.stops[i], ledger.values[i] = run.stop, run.value
         ledger.scores[i] = run.validation_value if run.validates else run.value
         ledger.iterations[i], ledger.evaluations[i] = run.iteration, run.evaluations
+        ledger.gradients[i], ledger.hessians[i] = run.gradients, run.hessians
+        ledger.first_values[i], ledger.last_values[i] = run.first_value, run.last_value
         copy(ledger.ends[i], run.x, run.size)
-        for c in range(ledger.kept_count):
-            ledger.kept[i, c] = run.own_numbers[run.column_slots[c]]
         if run.stop == CANCELLED:
             return
 
 
-def new_ledger(starts: Matrix, kept_count: int = 0) -> Ledger:
+def _new_ledger(starts: Matrix) -> Ledger:
     count = len(starts)
     return Ledger(
         advance=advance,
@@ -68,11 +70,13 @@ def new_ledger(starts: Matrix, kept_count: int = 0) -> Ledger:
         stops=np.full(count, CANCELLED, np.int64),
         iterations=np.zeros(count, np.int64),
         evaluations=np.zeros(count, np.int64),
+        gradients=np.zeros(count, np.int64),
+        hessians=np.zeros(count, np.int64),
+        first_values=np.full(count, np.nan),
+        last_values=np.full(count, np.nan),
         values=np.full(count, np.nan),
         scores=np.full(count, np.nan),
         ends=np.zeros(starts.shape),
-        kept_count=kept_count,
-        kept=np.zeros((count, kept_count)),
     )
 
 
@@ -99,7 +103,7 @@ class Batch:
         swept: Mapping[str, Vector] | None = None,
         threads: int = 0,
     ) -> None:
-        self.ledger, self._order = new_ledger(starts), order
+        self.ledger, self._order = _new_ledger(starts), order
         if swept:
             self.ledger.swept_count = len(swept)
             self.ledger.swept_slots = np.array([method.slot_of(key) for key in swept], np.int64)

@@ -4,8 +4,9 @@ from functools import partial
 
 from core import notation
 from core.data.split import PARTS
-from core.i18n import tr
+from core.i18n import tr, tr_count
 from core.lab import RunSpec
+from core.methods.backprop import patterns_per_update
 from core.problems import TableNetwork
 from core.results import Result, Solution
 
@@ -15,10 +16,12 @@ def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str],
     runs, titles = solution.experiment.runs, solution.experiment.run_titles()
     results = solution.results
     columns = {
-        tr("Name"): [titles[index] for index in results],
+        tr("Name"): [_name(titles[index], runs[index]) for index in results],
         tr("Iterations"): [notation.count(result.iterations) for result in results.values()],
         tr("Paper"): [_reported(runs[index]) for index in results],
-        tr("Evaluations"): [notation.count(result.evaluations) for result in results.values()],
+        tr("Evaluations"): [_evaluations(result) for result in results.values()],
+        "∇F": [notation.count(result.counts.gradients) for result in results.values()],
+        "∇²F, J": [notation.count(result.counts.hessians) for result in results.values()],
         tr("Time"): [notation.duration(result.seconds) for result in results.values()],
         **(
             _metric_columns
@@ -33,6 +36,22 @@ def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str],
     if not any(columns[tr("Paper")]):
         del columns[tr("Paper")]
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def _name(title: str, run: RunSpec) -> str:
+    if run.restarts == 1:
+        return title
+    return tr("{run}, best of {count}", run=title, count=run.restarts)
+
+
+def _evaluations(result: Result) -> str:
+    """One of a few patterns costs less than one of F, so it says which."""
+    count, size = notation.count(result.evaluations), patterns_per_update(result.settings)
+    if not size:
+        return count
+    return tr_count(
+        "{count} × {size} pattern", "{count} × {size} patterns", size, count=count, size=size
+    )
 
 
 def _progress(result: Result) -> str:

@@ -2,6 +2,7 @@
 
 import math
 import time
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,17 +23,32 @@ from core.methods.run_state import (
 )
 from core.parameters import Settings
 from core.problems import Problem
-from core.trace import LEADING_COLUMNS, Trace, row_limit, thin
+from core.trace import LEADING_COLUMNS, RUN_BYTES, Trace, row_limit, thin
 
 DIVERGED_VALUE = 1e100
+# Below this, or above its inverse, a gradient cannot be squared.
+SMALLEST_GRADIENT = 1e-150
 # Python regains control about this often, to report, cancel, or hear Ctrl+C.
 SLICE_SECONDS = 0.002
 
 
 @helper
+def _length(gradient: Vector, size: int) -> float:
+    squares = dot(gradient, gradient, size)
+    if 1e-280 < squares < 1e280:
+        return math.sqrt(squares)
+    # The squares have left the range of doubles, which the length may not have.
+    length = 0.0
+    for i in range(size):
+        length = math.hypot(length, gradient[i])
+    return length
+
+
+@helper
 def _measure(run: RunState) -> None:
-    run.value = run.objective.evaluate(run.objective, run.x, run.gradient, 1)
-    run.gradient_norm = math.sqrt(dot(run.gradient, run.gradient, run.size))
+    if not run.measured:
+        run.value = run.objective.evaluate(run.objective, run.x, run.gradient, 1)
+    run.gradient_norm, run.last_value = _length(run.gradient, run.size), run.value
 
 
 @helper
@@ -54,15 +70,23 @@ def _end(run: RunState, stop: int) -> None:
 
 
 @helper
+def _is_flat(run: RunState) -> bool:
+    squares = 0.0
+    for i in range(run.size):
+        squares += (run.gradient[i] / run.faintness[i] / run.gradient_tol) ** 2
+    return squares < 1
+
+
+@helper
 def _stop_test(run: RunState) -> int:
-    size = run.gradient_norm
+    size = 0.0
     for i in range(run.size):
         size += abs(run.x[i])
     if not (abs(run.value) <= DIVERGED_VALUE and size < math.inf):
         return DIVERGED
     if run.value < run.goal:
         return GOAL
-    if run.gradient_norm < run.gradient_tol and not run.searching:
+    if run.gradient_norm < run.gradient_tol and not run.searching and _is_flat(run):
         return GRADIENT
     if run.pattern_error < run.pattern_error_tol:
         return PATTERN_ERROR
@@ -70,7 +94,8 @@ def _stop_test(run: RunState) -> int:
         return VALIDATION
     if run.iteration >= run.max_iterations:
         return MAX_ITERATIONS
-    return STALLED if run.gradient_norm == 0 and not run.searching else RUNNING
+    has_gradient = SMALLEST_GRADIENT < run.gradient_norm < 1 / SMALLEST_GRADIENT
+    return RUNNING if has_gradient or run.searching else STALLED
 
 
 @helper
@@ -92,12 +117,15 @@ def advance(run: RunState, steps: int) -> None:
     for _ in range(steps):
         if run.stop != RUNNING or 0 < run.room == run.rows:
             return
+        run.measured, counted = 0, run.evaluations
         outcome = run.step(run, run.own) if run.iteration >= 0 else RUNNING
         if outcome != RUNNING:
             _end(run, outcome)
             return
         run.iteration += 1
-        run.evaluations += 1
+        if not run.measured:
+            run.evaluations += run.evaluations == counted
+            run.gradients += not run.searching
         if (
             run.log_period > 1
             and run.iteration % run.log_period
@@ -112,7 +140,9 @@ def advance(run: RunState, steps: int) -> None:
         if run.validates:
             _validate(run)
         if run.iteration == 0:
+            run.first_value = run.value
             run.begin(run, run.own)
+            run.gradients = not run.searching
         if run.room:
             _write_row(run)
         outcome = _stop_test(run)
@@ -123,7 +153,8 @@ def advance(run: RunState, steps: int) -> None:
 @helper
 def rewind(run: RunState, start: Vector) -> None:
     copy(run.x, start, run.size)
-    run.iteration, run.evaluations, run.stop = -1, 0, RUNNING
+    run.iteration, run.stop = -1, RUNNING
+    run.evaluations = run.gradients = run.hessians = 0
     run.pattern_error, run.log_period = math.nan, 1
 
 
@@ -135,6 +166,8 @@ def restart(run: RunState, start: Vector) -> None:
 def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -> RunState:
     """Everything a run needs but a start and a log."""
     problem = method.surface(problem)
+    faintness = problem.faintness if settings["gradient_tol"] is None else np.ones(problem.size)
+    settings = method.filled(problem, settings)
     own = method.new_state(problem, settings)
     slots = [own.fields[name].slot for name in method.columns]
     tests = {key: settings.get(key) for key in ("goal", "gradient_tol", "pattern_error_tol")}
@@ -143,6 +176,7 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
         size=problem.size,
         x=np.zeros(problem.size),
         gradient=np.zeros(problem.size),
+        faintness=faintness,
         seed=seed,
         own=own,
         begin=method.begin,
@@ -159,13 +193,28 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
     return state
 
 
+class Counts(NamedTuple):
+    """What a method needed: distinct points, gradients, and Hessians or Jacobians."""
+
+    evaluations: int
+    gradients: int
+    hessians: int
+
+
 class Run:
     """One optimization with its log. However it is paused, it gives the same numbers."""
 
     def __init__(
-        self, problem: Problem, method: Method, settings: Settings, start: Vector, seed: int = 0
+        self,
+        problem: Problem,
+        method: Method,
+        settings: Settings,
+        start: Vector,
+        seed: int = 0,
+        log_bytes: int = RUN_BYTES,
     ) -> None:
-        self.problem, self.method, self.settings = method.surface(problem), method, settings
+        self.problem, self.method, self._log_bytes = method.surface(problem), method, log_bytes
+        self.settings = method.filled(self.problem, settings)
         self._columns = (*method.columns, *["validation"] * problem.validates)
         self.state = new_state(problem, method, settings, seed)
         self.seconds = 0.0
@@ -174,7 +223,7 @@ class Run:
     def begin(self, start: Vector) -> None:
         self._stride = self._steps_per_slice = 1
         width = len(LEADING_COLUMNS) + self.problem.size + len(self._columns)
-        self.state.room = min(self.settings["max_iterations"] + 1, row_limit(width))
+        self.state.room = min(self.state.max_iterations + 1, row_limit(width, self._log_bytes))
         self.state.log, self.state.rows = np.empty((self.state.room, width)), 0
         restart(self.state, np.array(start, float))
         advance(self.state, 1)
@@ -184,8 +233,8 @@ class Run:
         return self.state.stop != RUNNING
 
     @property
-    def evaluations(self) -> int:
-        return self.state.evaluations
+    def counts(self) -> Counts:
+        return Counts(self.state.evaluations, self.state.gradients, self.state.hessians)
 
     @property
     def trace(self) -> Trace:
@@ -216,10 +265,19 @@ class Run:
         """End it as cancelled at the next chance, even inside a step. Safe from any thread."""
         self.state.objective.halted = 1
 
+    def limit_log(self, log_bytes: int) -> None:
+        """Give up memory to other runs."""
+        self._log_bytes = log_bytes
+        if (room := row_limit(self.state.log.shape[1], log_bytes)) < self.state.room:
+            self.state.room = room
+            self._make_room()
+
     def _make_room(self) -> None:
         state = self.state
-        kept, self._stride = thin(state.log, self._stride, state.log_period)
+        kept = state.log[: state.rows]
+        if state.rows >= state.room:
+            kept, self._stride = thin(kept, self._stride, state.log_period, state.room)
         # A new array, since other threads may still be reading the old one.
-        state.log = np.empty_like(state.log)
+        state.log = np.empty((state.room, kept.shape[1]))
         state.log[: len(kept)] = kept
         state.rows = len(kept)

@@ -3,15 +3,14 @@
 import numpy as np
 
 from core.lab import RunSpec
+from core.methods.backprop import patterns_per_update
 from core.problems.filter import Filter, Signals
 from core.results import Result
 
 
 def samples_per_update(run: RunSpec) -> int:
     """For a run that adapts as time goes by; 0 for any other."""
-    settings = run.settings
-    adapts = settings.get("order") == "cyclic" and settings.get("update", "pattern") == "pattern"
-    return int(settings.get("batch_size", 1)) * adapts
+    return patterns_per_update(run.settings) * (run.settings.get("order") == "cyclic")
 
 
 def filtered(

@@ -219,11 +219,21 @@ class Experiment:
         return replace(self, problem=problem, runs=runs, view=view, multistarts=multistarts)
 
     def afresh_on(self, problem: Problem) -> "Experiment":
-        """The same methods on an unrelated surface, from its own start and in its own ranges."""
+        """The same methods on an unrelated surface, from its own start and in its own ranges.
+
+        Rates, tolerances and limits suited the old one, so they are left to be chosen again.
+        """
         moved = self.with_problem(problem)
-        runs = tuple(replace(run, start=None) for run in moved.runs)
+        runs = tuple(
+            replace(run, start=None, sweep=None, settings=run.method.untuned(run.settings))
+            for run in moved.runs
+        )
         multistarts = tuple(
-            replace(one, starts=Starts.usual(problem, one.starts.count))
+            replace(
+                one,
+                starts=Starts.usual(problem, one.starts.count),
+                settings=one.method.untuned(one.settings),
+            )
             for one in moved.multistarts
         )
         return replace(moved, runs=runs, view=None, multistarts=multistarts)

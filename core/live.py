@@ -8,6 +8,7 @@ from core.lab import Experiment
 from core.relief import Relief, relief_of
 from core.results import Solution, Solver
 from core.stroke import follow
+from core.trace import RUN_BYTES
 
 
 @dataclass(frozen=True)
@@ -16,13 +17,14 @@ class Request:
     seed: int
     # Whether runs that were cancelled should start again.
     retry: bool = False
+    log_bytes: int = RUN_BYTES
 
 
 class LiveRuns(Solver):
     def take(self, request: Request) -> None:
         if request.retry:
             self.forget_cancelled()
-        self.follow(request.experiment, request.seed)
+        self.follow(request.experiment, request.seed, request.log_bytes)
         # The plots call compiled code too, and the window must never be the one to wait for it.
         for needed in (follow, *request.experiment.problem.drawing_kernels):
             needed.load()

@@ -41,7 +41,6 @@ _OUTCOME_COLOURS = {
     "plateau": ("#a98bb5", "#93a396", "#b5a07c", "#7f9fae"),
     "saddle": ("#8c5a3c", "#5c6b2f", "#7d3f62"),
     "maximum": ("#4a4470",),
-    "outside": ("#d9cfe6",),
     "elsewhere": ("#c9b9a6",),
     "unfinished": ("#9aa4ad",),
     "diverged": ("#343b42",),

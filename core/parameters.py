@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 from core import notation
 from core.errors import InputError
-from core.i18n import tr
+from core.i18n import later, tr
 
 Settings = Mapping[str, Any]
 
@@ -54,6 +54,10 @@ class Number(Parameter):
     blank: str = ""
     # Where a spinner lands when it is turned up from zero or from no value.
     first: float = 1e-8
+    # What no value stands for on a surface of ordinary size; and the powers of F's unit and of
+    # x's that it has, by which it is rescaled for any other.
+    usual: float | None = None
+    dimensions: tuple[int, int] = (0, 0)
 
     def check(self, value: object) -> float | None:
         if value is None and self.blank:
@@ -66,6 +70,12 @@ class Number(Parameter):
         ):
             raise InputError(self.expectation())
         return int(value) if self.whole else float(value)
+
+    def scaled(self, units: tuple[float, float]) -> float:
+        assert self.usual is not None
+        factor = math.prod(unit**power for unit, power in zip(units, self.dimensions, strict=True))
+        value = min(float(f"{self.usual * factor:.3g}"), self.high)
+        return int(value) if self.whole else value
 
     def expectation(self) -> str:
         if self.whole:
@@ -90,7 +100,7 @@ class Number(Parameter):
 
     def _next(self, value: float | None, direction: int) -> float:
         if value is None:
-            return self.first
+            return self.usual or self.first
         if not self.log:
             return float(f"{value + direction * self.step:.12f}")
         if value <= 0:
@@ -101,6 +111,14 @@ class Number(Parameter):
             stops = [0.0, *(stop for stop in stops if stop.is_integer())]
         beyond = [stop for stop in stops if (stop - value) * direction > 0]
         return min(beyond, key=lambda stop: abs(stop - value), default=value)
+
+
+def automatic(
+    key: str, label: str, usual: float, dimensions: tuple[int, int] = (0, 0), **others: Any
+) -> Number:
+    """A positive number that, left unset, is chosen for the problem."""
+    others = {"low": 0, "low_excluded": True, "log": True, "blank": later("auto"), **others}
+    return Number(key, label, None, usual=usual, dimensions=dimensions, **others)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from core.compiled import Struct
+from core.defaults import suited
 from core.engine import advance, new_state, restart
 from core.lab import Experiment
 from core.methods.run_state import NOTE_WIDTH, RUNNING, RunState
@@ -25,9 +26,12 @@ class Replay:
 
     def __init__(self, experiment: Experiment, index: int, seed: int) -> None:
         run = experiment.runs[index]
-        self.state = new_state(experiment.problem, run.method, run.settings, seed)
+        problem, start = experiment.problem, np.array(experiment.start_of(run, seed))
+        settings = suited(problem, run.method, run.settings, start[None], seed)
+        self.settings = run.method.filled(run.method.surface(problem), settings)
+        self.state = new_state(problem, run.method, settings, seed)
         self.state.notes, self.seed = np.zeros((MOST_NOTES, NOTE_WIDTH)), seed
-        restart(self.state, np.array(experiment.start_of(run, seed)))
+        restart(self.state, start)
         advance(self.state, 1)
         self._checkpoints: dict[int, list[Any]] = {}
         self._steps = 1

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.batch import Batch
 from core.compiled import Vector
-from core.engine import SLICE_SECONDS, Run
+from core.engine import SLICE_SECONDS, Counts, Run
 from core.methods import Method
 from core.methods.run_state import CANCELLED, RUNNING
 from core.parameters import Settings
@@ -26,12 +26,13 @@ class RestartedRun(Run):
         start: Vector,
         seed: int,
         count: int,
+        log_bytes: int,
     ) -> None:
-        super().__init__(problem, method, settings, start, seed)
+        super().__init__(problem, method, settings, start, seed, log_bytes)
         starts = np.array([start, *(problem.fresh_start([seed, k]) for k in range(1, count))])
         self._batch: Batch | None = Batch(problem, method, settings, seed, starts, np.arange(count))
         self._batch.start()
-        self._spent = 0
+        self._ledger = self._batch.ledger
 
     @property
     def finished(self) -> bool:
@@ -43,11 +44,9 @@ class RestartedRun(Run):
         return int(batch.finished.sum()) if (batch := self._batch) else None
 
     @property
-    def evaluations(self) -> int:
-        batch = self._batch
-        return self.state.evaluations + (
-            int(batch.ledger.evaluations.sum()) if batch else self._spent
-        )
+    def counts(self) -> Counts:
+        """Of all the starts. Running the winner again for its log is no need of the method's."""
+        return Counts(*(int(getattr(self._ledger, name).sum()) for name in Counts._fields))
 
     def advance_briefly(self) -> None:
         if (batch := self._batch) is None:
@@ -58,7 +57,7 @@ class RestartedRun(Run):
         if not batch.busy:
             ledger = batch.ledger
             scores = np.where(batch.finished, ledger.scores, np.inf)
-            self._batch, self._spent = None, int(ledger.evaluations.sum())
+            self._batch = None
             if batch.halted:
                 self.state.stop = CANCELLED
             else:

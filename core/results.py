@@ -1,29 +1,34 @@
 """Runs an experiment's runs, all at once or a slice at a time, and reports on them."""
 
 import time
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.data.assessment import Metrics, assess
+from core.defaults import MOST_ITERATIONS, choosing
 from core.endings import Ending, ending_of
-from core.engine import Run
+from core.engine import SLICE_SECONDS, Counts, Run
 from core.lab import Experiment, RunSpec
+from core.methods.stability import Limit
+from core.parameters import Settings
 from core.problems import Network, TableNetwork
 from core.restarts import RestartedRun
-from core.trace import Trace
+from core.trace import RUN_BYTES, Trace, fair_share, row_limit, thin
 
 
 @dataclass(frozen=True, eq=False)
 class Result:
     trace: Trace
-    evaluations: int
+    # With those that were chosen for it.
+    settings: Settings
+    counts: Counts
     seconds: float
     # None while it is still running.
     ending: Ending | None
-    # On a quadratic, the rate above which these settings diverge.
-    rate_limit: float | None = None
+    # On a quadratic, the largest rate that is safe with these settings.
+    rate_limit: Limit | None = None
     # On a table: the validation error, and the results in the table's own units.
     validation: float | None = None
     metrics: Metrics | None = None
@@ -32,6 +37,10 @@ class Result:
     best: tuple[float, list[float]] | None = None
     # While its restarts are being tried.
     restarts_done: int | None = None
+
+    @property
+    def evaluations(self) -> int:
+        return self.counts.evaluations
 
     @property
     def iterations(self) -> int:
@@ -77,22 +86,25 @@ class Solver:
 
     def __init__(self) -> None:
         self._keys: dict[int, Hashable] = {}
-        self._running: dict[Hashable, Run] = {}
+        self._running: dict[Hashable, _Job] = {}
         self._done: dict[Hashable, Result] = {}
 
-    def follow(self, experiment: Experiment, seed: int) -> None:
+    def follow(self, experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> None:
         self._experiment, self._seed = experiment, seed
         specs = experiment.active_runs()
         self._keys = {index: experiment.numbers_of(run, seed) for index, run in specs.items()}
         wanted = set(self._keys.values())
-        self._done = {key: result for key, result in self._done.items() if key in wanted}
-        for key in self._running.keys() - wanted:
-            # It may have threads of its own.
-            self._running[key].halt()
-            self._running.pop(key).finish()
+        self._done = {
+            key: _within(result, log_bytes) for key, result in self._done.items() if key in wanted
+        }
+        for key, job in list(self._running.items()):
+            if key not in wanted:
+                self._running.pop(key).abandon()
+            else:
+                job.limit_log(log_bytes)
         for index, key in self._keys.items():
             if key not in self._done and key not in self._running:
-                self._running[key] = _begin(experiment, specs[index], seed)
+                self._running[key] = _Job(experiment, specs[index], seed, log_bytes)
 
     @property
     def busy(self) -> bool:
@@ -102,17 +114,16 @@ class Solver:
         """Advance the unfinished runs in turn, for about this long."""
         deadline = time.perf_counter() + seconds
         while self._running:
-            for key, run in list(self._running.items()):
-                run.advance_briefly()
-                if run.finished:
-                    self._done[key] = _result(self._running.pop(key))
+            for key, job in list(self._running.items()):
+                if job.advance_briefly():
+                    self._done[key] = _result(self._running.pop(key).run)
             if time.perf_counter() > deadline:
                 return
 
     def halt(self) -> None:
         """Cancel the unfinished runs, keeping what they have done. Safe from any thread."""
-        for run in list(self._running.values()):
-            run.halt()
+        for job in list(self._running.values()):
+            job.halt()
 
     def forget_cancelled(self) -> None:
         self._done = {
@@ -123,23 +134,78 @@ class Solver:
 
     def solution(self) -> Solution:
         results = {
-            index: self._done.get(key) or _result(self._running[key])
+            index: self._done.get(key) or _result(self._running[key].run)
             for index, key in self._keys.items()
         }
         return Solution(self._experiment, self._seed, results)
 
 
-def _begin(experiment: Experiment, spec: RunSpec, seed: int) -> Run:
-    problem, start = experiment.problem, np.array(experiment.start_of(spec, seed))
-    if spec.restarts > 1 and isinstance(problem, Network):
-        return RestartedRun(problem, spec.method, spec.settings, start, seed, spec.restarts)
-    return Run(problem, spec.method, spec.settings, start, seed)
+class _Job:
+    """A run, after the trials that choose its unset settings. Until then it waits at its start."""
+
+    def __init__(self, experiment: Experiment, spec: RunSpec, seed: int, log_bytes: int) -> None:
+        self._problem, self._spec, self._seed = experiment.problem, spec, seed
+        self._start, self._log_bytes = np.array(experiment.start_of(spec, seed)), log_bytes
+        self._halted = False
+        self._trials = choosing(self._problem, spec.method, spec.settings, self._start[None], seed)
+        self._trial: Run | None = None
+        self._take_next_trial()
+        if self._trial:
+            self.run: Run = Run(self._problem, spec.method, spec.settings, self._start, seed, 0)
+
+    def _take_next_trial(self) -> None:
+        try:
+            self._trial = next(self._trials)
+        except StopIteration as end:
+            problem, spec = self._problem, self._spec
+            rest = spec.method, end.value, self._start, self._seed
+            if spec.restarts > 1 and isinstance(problem, Network):
+                self.run = RestartedRun(problem, *rest, spec.restarts, self._log_bytes)
+            else:
+                self.run = Run(problem, *rest, self._log_bytes)
+            self._trial = None
+
+    def advance_briefly(self) -> bool:
+        """True once it has finished."""
+        deadline = time.perf_counter() + SLICE_SECONDS
+        while self._trial and not self._halted and time.perf_counter() < deadline:
+            self._trial.advance_briefly()
+            if self._trial.finished:
+                self._take_next_trial()
+        if self._halted:
+            self._trial = None
+            self.run.halt()
+        if not self._trial:
+            self.run.advance_briefly()
+        return not self._trial and self.run.finished
+
+    def limit_log(self, log_bytes: int) -> None:
+        self._log_bytes = log_bytes
+        self.run.limit_log(log_bytes)
+
+    def halt(self) -> None:
+        self._halted = True
+        for run in filter(None, (self._trial, self.run)):
+            run.halt()
+
+    def abandon(self) -> None:
+        # It may have threads of its own.
+        self.halt()
+        self.run.finish()
+
+
+def _within(result: Result, log_bytes: int) -> Result:
+    """With its log thinned, if more runs have come to share the memory."""
+    rows = result.trace.rows
+    if len(rows) <= (room := row_limit(rows.shape[1], log_bytes)):
+        return result
+    return replace(result, trace=replace(result.trace, rows=thin(rows, 1, 1, room)[0]))
 
 
 def _result(run: Run) -> Result:
     state, limit = run.state, run.method.stability_limit(run.problem, run.settings)
     validation = state.validation_value if state.validates else None
-    result = Result(run.trace, run.evaluations, run.seconds, None, limit, validation)
+    result = Result(run.trace, run.settings, run.counts, run.seconds, None, limit, validation)
     if not run.finished:
         return replace(result, restarts_done=run.tried if isinstance(run, RestartedRun) else None)
     result = replace(result, ending=ending_of(run))
@@ -152,8 +218,18 @@ def _result(run: Run) -> Result:
     return result
 
 
-def solve(experiment: Experiment, seed: int) -> Solution:
+def log_share(experiments: Iterable[Experiment]) -> int:
+    """The most bytes for one run's log, so that all of theirs fit one budget."""
+    return fair_share(
+        # A row has a dozen numbers at most beside the parameters.
+        8 * (experiment.problem.size + 12) * (1 + (limit or MOST_ITERATIONS))
+        for experiment in experiments
+        for limit in (run.settings["max_iterations"] for run in experiment.runs if run.enabled)
+    )
+
+
+def solve(experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> Solution:
     solver = Solver()
-    solver.follow(experiment, seed)
+    solver.follow(experiment, seed, log_bytes)
     solver.work(np.inf)
     return solver.solution()

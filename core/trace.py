@@ -8,8 +8,9 @@ import numpy as np
 
 from core.compiled import Indices, Matrix, Vector
 
-# Holds a million rows of a two-weight run.
-BUDGET_BYTES = 64 * 2**20
+# The most for one log, which holds a million rows of a two-weight run; and for all those of a lab.
+RUN_BYTES, LAB_BYTES = 64 * 2**20, 384 * 2**20
+FEWEST_ROWS = 8
 # Past the budget, this many rows stay whole at each end.
 WHOLE_ROWS = 4096
 LEADING_COLUMNS = ("iteration", "value", "gradient_norm")
@@ -76,20 +77,28 @@ class Trace:
         return float(row + (iteration - before) / (after - before))
 
 
-def row_limit(width: int) -> int:
-    return max(64, BUDGET_BYTES // (8 * width))
+def row_limit(width: int, log_bytes: int) -> int:
+    return max(FEWEST_ROWS, log_bytes // (8 * width))
 
 
-def thin(rows: Matrix, stride: int, log_period: int) -> tuple[Matrix, int]:
-    """Free at least a quarter of a full log. Returns the rows kept and the stride now in force.
+def fair_share(needs: Iterable[int]) -> int:
+    """The most bytes for one of these logs. Short ones take what they need, and leave the rest."""
+    waiting, left = sorted(needs, reverse=True), LAB_BYTES
+    while waiting and waiting[-1] * len(waiting) <= left:
+        left -= waiting.pop()
+    return min(RUN_BYTES, left // len(waiting)) if waiting else RUN_BYTES
+
+
+def thin(rows: Matrix, stride: int, log_period: int, room: int) -> tuple[Matrix, int]:
+    """Fit rows in three quarters of `room`. Returns those kept and the stride now in force.
 
     The middle keeps neighbouring pairs of rows, one pair in `stride`, so that a zigzag still shows.
     """
-    whole = min(WHOLE_ROWS, len(rows) // 8)
+    whole = min(WHOLE_ROWS, room // 8)
     pairs = rows[:, 0].astype(np.int64) // (2 * log_period)
     while True:
         keep = pairs % stride == 0
         keep[:whole] = keep[-whole:] = True
-        if np.count_nonzero(keep) <= 0.75 * len(rows):
+        if np.count_nonzero(keep) <= 0.75 * room:
             return rows[keep], stride
         stride *= 2

@@ -7,7 +7,7 @@ from core.lab import Lab
 from core.multistart.findings import Findings
 from core.multistart.survey import survey_of
 from core.problems import TableNetwork
-from core.results import Solution, solve
+from core.results import Solution, log_share, solve
 from core.stopped import Stopped
 from core.sweep.results import SweepResult, sweep_of
 
@@ -26,7 +26,7 @@ class Workbook:
             rest, stopped = experiment, self.stopped.runs(experiment, seed)
             for run in stopped:
                 rest = rest.with_run(run, replace(rest.runs[run], enabled=False))
-            results = solve(rest, seed).results | stopped
+            results = solve(rest, seed, log_share(self.lab.experiments)).results | stopped
             self._solutions[index] = Solution(experiment, seed, dict(sorted(results.items())))
         return self._solutions[index]
 

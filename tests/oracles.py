@@ -9,6 +9,7 @@ from core.engine import Run
 from core.methods import METHODS
 from core.problems import read_problem
 from core.section import Section
+from core.trace import RUN_BYTES
 
 PAPER_WEIGHTS = [10, 10, -5, 5, 1, 1, -1]
 PAPER_INPUTS = np.arange(-20, 21) / 10
@@ -41,11 +42,13 @@ def linear_neuron(inputs, targets, bias=True, **keys):
     return build("network", **shape, free=free, inputs=inputs, targets=targets, **keys)
 
 
-def begin(problem, method, start=None, seed=0, **settings):
+def begin(problem, method, start=None, seed=0, log_bytes=RUN_BYTES, **settings):
     defaults = METHODS[method].defaults()
     assert settings.keys() <= defaults.keys()
     start = problem.default_start(seed) if start is None else start
-    return Run(problem, METHODS[method], defaults | settings, np.array(start, float), seed)
+    return Run(
+        problem, METHODS[method], defaults | settings, np.array(start, float), seed, log_bytes
+    )
 
 
 def finish(problem, method, start=None, **settings):

@@ -22,6 +22,8 @@ def _values(one):
 
 
 def _default(one):
+    if getattr(one, "usual", None):
+        return f"auto; usually `{notation.number(one.usual, 7)}`"
     if one.default is None:
         return getattr(one, "blank", "") or "suits the problem"
     return f"`{one.default if isinstance(one, Choice) else notation.number(one.default, 7)}`"

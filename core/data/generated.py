@@ -13,6 +13,8 @@ from core.i18n import later
 from core.tables import Column, Table
 
 _EVERY_ROW = {"split": [1, 0, 0]}
+# The validation error of these rests for a while before each new bend is learned.
+_PATIENT = {"patience": 100}
 
 
 def _classes(points: Matrix, codes: Any, labels: tuple[str, ...]) -> list[Column]:
@@ -51,16 +53,21 @@ def _spirals() -> list[Column]:
 class Example:
     title: str
     make: Callable[[], list[Column]]
-    # Lab-file keys that suit it better than the defaults.
-    keys: dict[str, Any] = field(default_factory=dict)
+    # Its own defaults for some lab-file keys; and the hidden layers that the window gives it.
+    defaults: dict[str, Any] = field(default_factory=dict)
+    hidden: tuple[int, ...] = ()
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return self.defaults | ({"hidden": list(self.hidden)} if self.hidden else {})
 
 
 EXAMPLES = {
-    "xor": Example(later("XOR"), lambda: _parity(2), _EVERY_ROW | {"hidden": [4]}),
+    "xor": Example(later("XOR"), lambda: _parity(2), _EVERY_ROW, (4,)),
     "parity": Example(later("Parity of four bits"), lambda: _parity(4), _EVERY_ROW),
-    "sine": Example(later("Sine"), _sine),
-    "moons": Example(later("Moons"), _moons),
-    "spirals": Example(later("Spirals"), _spirals, {"hidden": [12, 12], "patience": 100}),
+    "sine": Example(later("Sine"), _sine, {"patience": 2000}),
+    "moons": Example(later("Moons"), _moons, _PATIENT),
+    "spirals": Example(later("Spirals"), _spirals, _PATIENT, (12, 12)),
 }
 
 

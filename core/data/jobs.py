@@ -1,16 +1,14 @@
 """What the Your data tab asks of its workers."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
-
-import numpy as np
 
 from core.data.assessment import Assessment, assess
 from core.data.source import source_name
 from core.lab import Experiment, RunSpec
 from core.live import OneShot
 from core.methods import METHODS
-from core.problems import Filter, Problem, RecordedFilter, TableNetwork
+from core.problems import TableNetwork
 from core.results import Result
 from core.section import MAX_TEXT
 
@@ -35,28 +33,6 @@ def on_new_table(experiment: Experiment, problem: TableNetwork) -> Experiment:
     # It names a folder in exports, which must not clash with the table's own file.
     name = Path(source_name(problem.source)).stem[:MAX_TEXT]
     return Experiment(name, problem, (usual_run(problem),) if is_untouched else kept.runs)
-
-
-def on_recording(experiment: Experiment, problem: Problem) -> Experiment:
-    """The same runs, each rate the same share of its method's limit, and LMS given every sample."""
-    assert isinstance(problem, RecordedFilter)
-    old, moved, runs = experiment.problem, experiment.afresh_on(problem), []
-    for run in moved.runs:
-        settings, by_sample = dict(run.settings), run.method_key == "lms"
-        if "rate" in settings and (after := _power(problem, by_sample)) > 0:
-            before = _power(old, by_sample) if isinstance(old, Filter) else 1.0
-            # A recording is long, so LMS can afford a smaller rate, and rest closer.
-            calmer = 0.1 if by_sample and not old.is_from_table else 1.0
-            settings["rate"] = min(float(f"{settings['rate'] * calmer * before / after:.2g}"), 1e12)
-        if by_sample:
-            settings["max_iterations"] = len(problem.measured)
-        runs.append(run.changed(settings=settings))
-    return replace(moved, runs=tuple(runs))
-
-
-def _power(problem: Filter, by_sample: bool) -> float:
-    """What a stable rate is inversely proportional to."""
-    return float(np.trace(problem.r) if by_sample else np.linalg.eigvalsh(problem.r)[-1])
 
 
 @dataclass(frozen=True)

@@ -57,7 +57,7 @@ def step_at(replay: Replay, problem: Problem, run: RunSpec, iteration: int) -> S
     advance(state, 1)
     notes = state.notes[: state.note_count].copy()
     state.note_room = 0
-    values = dict(run.settings) | _fields(state.own) | values
+    values = dict(replay.settings) | _fields(state.own) | values
     values |= {"x_next": state.x.copy(), "F_next": problem.values(state.x[None])[0]}
     values |= {"dx": state.x - x, "is_quadratic": problem.is_quadratic}
     ends = None

@@ -12,6 +12,7 @@ from core.explain.typeset import equation, heading, note, table
 from core.i18n import tr
 from core.lab import RunSpec
 from core.live import OneShot
+from core.methods.backprop import patterns_per_update
 from core.problems import Filter, Problem
 from core.results import Result, Solution
 
@@ -57,11 +58,12 @@ def ensemble_of(solution: Solution, index: int) -> Ensemble | None:
     # A recording has no noise of its own to average over.
     if not isinstance(problem, Filter) or problem.is_from_table or not least or problem.size > 20:
         return None
-    rate, start = run.settings["rate"], np.array(experiment.start_of(run, solution.seed))
+    given = solution.results[index].settings
+    rate, start = given["rate"], np.array(experiment.start_of(run, solution.seed))
     eigenvalues, vectors = np.linalg.eigh(2 * problem.r)
     slowest = rate * eigenvalues[eigenvalues > 1e-9 * eigenvalues[-1]].min(initial=1e99)
     length = int(np.clip(14 / max(slowest, 1e-9), SHORTEST_ENSEMBLE, LONGEST_ENSEMBLE))
-    settings = {**run.settings, "max_iterations": length, "gradient_tol": 0.0}
+    settings = {**given, "max_iterations": length, "gradient_tol": 0.0}
     settings |= {"goal": None, "pattern_error_tol": None}
     curves = np.full((SEEDS, length + 1), np.inf)
     for k in range(SEEDS):
@@ -119,14 +121,14 @@ def _row(
         and eigenvalues[0] >= 0
         and (problem.optimum is not None or not problem.is_quadratic)
     )
-    is_noisy = run.settings.get("update", "pattern" if "order" in run.settings else "") == "pattern"
+    is_noisy = patterns_per_update(run.settings) > 0
     # Past its own limit LMS diverges, whatever its mean weights do.
     is_stopped = result.ending is not None and result.ending.stop == "singular"
     is_known = is_bowl and not is_stopped and not (is_noisy and result.diverged)
-    predicted = run.method.contraction(curved, run.settings) if is_known else None
+    predicted = run.method.contraction(curved, result.settings) if is_known else None
     limit = result.rate_limit if problem.is_quadratic else None
     observed = math.nan if is_noisy else observed_factor(result)
-    return [title, limit or math.nan, math.nan if predicted is None else predicted, observed]
+    return [title, str(limit or "–"), math.nan if predicted is None else predicted, observed]
 
 
 def theory_of(solution: Solution, selected: int) -> Theory:
@@ -156,6 +158,8 @@ def theory_of(solution: Solution, selected: int) -> Theory:
         note(tr("The factor by which each iteration shrinks the error. For the optimal step it is "
                 "the worst case; for LMS, that of the mean weights.")),
     ]  # fmt: skip
+    limits = {one.rate_limit.kind: one.rate_limit for one in results.values() if one.rate_limit}
+    parts += [note(f"{tr('α limit')} ({one.kind_name}). {one.meaning}") for one in limits.values()]
     lms = [i for i in results if experiment.runs[i].method_key == "lms"]
     ensemble = ensemble_of(solution, selected if selected in lms else lms[0]) if lms else None
     if ensemble:

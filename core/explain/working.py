@@ -8,7 +8,7 @@ from core.explain.layers import Passage
 from core.explain.step import Step
 from core.explain.typeset import equation, heading, note, table
 from core.i18n import tr
-from core.methods.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED
+from core.methods.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED, WOLFE_TRIAL
 from core.problems import Filter, Network
 
 MOST_TRIALS = 40
@@ -30,7 +30,7 @@ def working(step: Step, passage: Passage | None) -> str:
     else:
         cause = "unbounded" if step.refusal == UNBOUNDED else ""
         parts[-1:] = [note(Ending(STOP_KEYS[step.refusal], cause=cause).describe())]
-    parts += _dampings(step) + _line_search(step)
+    parts += _dampings(step) + _line_search(step) + _wolfe_search(step)
     if "J" in values:
         parts += [
             heading(tr("Errors and their Jacobian")),
@@ -101,6 +101,17 @@ def _dampings(step: Step) -> list[str]:
         for mu, value, *_ in tried
     ]
     return [heading(tr("Every μ tried")), table(["μ", "F(x + Δx)", ""], rows)] if rows else []
+
+
+def _wolfe_search(step: Step) -> list[str]:
+    if not len(trials := step.noted(WOLFE_TRIAL)[:MOST_TRIALS, :3]):
+        return []
+    start = 0.0, step.values["F"], step.values["g"] @ step.values["direction"]
+    return [
+        heading(tr("Every α tried")),
+        equation("F(x + αp) ≤ F + c₁ α gᵀp    |∇F(x + αp)ᵀp| ≤ c₂ |gᵀp|", {}),
+        table(["α", "F(x + αp)", "∇F(x + αp)ᵀp"], [start, *trials]),
+    ]
 
 
 def _line_search(step: Step) -> list[str]:

@@ -7,6 +7,8 @@ from core.endings import Ending
 from core.export.csvfile import Dialect, write_rows
 from core.results import Solution
 
+_LAST = ("gradients", "hessians", "restarts")
+
 
 def write_summary(solutions: Sequence[Solution], dialect: Dialect, path: Path) -> None:
     write_rows(path, summary(solutions), dialect)
@@ -16,7 +18,8 @@ def summary(solutions: Sequence[Solution]) -> Iterator[list[object]]:
     """A table's weights are left to their own file, and its metrics take their place."""
     rows = [row for solution in solutions for row in _summary_rows(solution)]
     fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
-    header = dict.fromkeys([*fixed.split(), "gradient_norm", *(key for row in rows for key in row)])
+    own = (key for row in rows for key in row if key not in _LAST)
+    header = dict.fromkeys([*fixed.split(), "gradient_norm", *own, *_LAST])
     yield list(header)
     yield from (list(map(row.get, header)) for row in rows)
 
@@ -34,7 +37,8 @@ def _summary_rows(solution: Solution) -> Iterator[dict[str, object]]:
             "end": ending.shape or ending.cause,
             "iterations": result.iterations,
             "paper_iterations": run.paper_iterations,
-            "evaluations": result.evaluations,
+            **result.counts._asdict(),
+            "restarts": run.restarts,
             "seconds": result.seconds,
             "value": result.value,
             "gradient_norm": result.trace.gradient_norms[result.row],

@@ -8,12 +8,17 @@ import numpy as np
 from core.data.assessment import assess
 from core.endings import STOP_KEYS
 from core.export.csvfile import Dialect, write_blocks, write_rows
-from core.multistart.findings import Findings
-from core.multistart.survey import Outcome
+from core.multistart.findings import Entry, Findings
 from core.problems import TableNetwork
 from core.sweep.results import PENDING, SweepResult
 
-_PLACES = {"minimum": "minima", "plateau": "plateaus", "saddle": "saddles", "maximum": "maxima"}
+_PLACES = {
+    "minimum": "minima",
+    "valley": "valleys",
+    "plateau": "plateaus",
+    "saddle": "saddles",
+    "maximum": "maxima",
+}
 _STOPS = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
 _OTHERS = ("unfinished", "diverged", "singular", "elsewhere")
 
@@ -26,9 +31,11 @@ def write_starts(findings: Findings, index: int, dialect: Dialect, path: Path) -
     rows = np.column_stack([done + 1, *(c[done] for c in columns), survey.outcome_of[done] + 1])
     header = ["start", *(f"{side}_{name}" for side in ("start", "end") for name in names)]
     header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
+    header += ["gradients", "hessians"]
+    counts = np.column_stack([survey.gradients[done], survey.hessians[done]]).astype(float)
     kinds = [outcome.landing.kind for outcome in survey.outcomes]
     words = (kinds, survey.outcome_of[done]), (_STOPS, survey.stops[done])
-    write_blocks(path, header, [rows.astype(float, copy=False), *words], dialect)
+    write_blocks(path, header, [rows.astype(float, copy=False), *words, counts], dialect)
 
 
 def write_outcomes(findings: Findings, index: int, dialect: Dialect, path: Path) -> None:
@@ -36,17 +43,20 @@ def write_outcomes(findings: Findings, index: int, dialect: Dialect, path: Path)
     rows: list[list[object]] = [
         ["outcome", "kind", "best", "value", "count", "share", "median_iterations"]
     ]
-    rows[0] += ["median_evaluations", *findings.experiment.problem.names]
+    rows[0] += ["median_evaluations", *findings.experiment.problem.names, "outside"]
     for number, outcome in enumerate(survey.outcomes):
         one, entry = outcome.landing, findings.entries[findings.entry_of[index][number]]
         value, *point = (
-            (one.value, *one.point) if one.is_stationary else [None] * (len(one.point) + 1)
+            (one.value, *one.point)
+            if one.is_stationary or entry.is_best
+            else [None] * (len(one.point) + 1)
         )
         rows.append(
             [
                 *(number + 1, one.kind, int(entry.is_best), value),
                 *(outcome.count, outcome.count / survey.finished),
                 *(outcome.median_iterations, outcome.median_evaluations, *point),
+                int(entry.is_outside),
             ]
         )
     write_rows(path, rows, dialect)
@@ -73,6 +83,7 @@ def sweep_json(result: SweepResult) -> dict[str, Any]:
 
 def as_json(findings: Findings, index: int) -> dict[str, Any]:
     survey = findings.surveys[index]
+    entries = [entry for entry in findings.entries if index in entry.by_survey]
     return {
         "name": findings.experiment.multistart_names()[index],
         "method": survey.spec.method_key,
@@ -81,10 +92,18 @@ def as_json(findings: Findings, index: int) -> dict[str, Any]:
         "best": _best(findings, index),
         "success": findings.success(index),
         "mean_evaluations": survey.mean_evaluations,
+        "mean_gradients": survey.mean(survey.gradients),
+        "mean_hessians": survey.mean(survey.hessians),
+        "settings": survey.spec.method.in_force(survey.surface, survey.spec.settings),
         **{
-            key: [_place(one) for one in survey.outcomes if one.landing.kind == kind]
+            key: [_place(e, index) for e in entries if e.landing.kind == kind and not e.is_apart]
             for kind, key in _PLACES.items()
         },
+        "outside": [
+            {"kind": entry.landing.kind} | _place(entry, index)
+            for entry in entries
+            if entry.is_apart
+        ],
         **{
             kind: sum(one.count for one in survey.outcomes if one.landing.kind == kind)
             for kind in _OTHERS
@@ -103,16 +122,18 @@ def _best(findings: Findings, index: int) -> dict[str, Any]:
             "point": survey.ends[start].tolist(),
             "metrics": metrics,
         }
-    ended = (one.landing for one in survey.outcomes if one.landing.kind != "diverged")
-    best = min(ended, key=lambda one: one.value, default=None)
-    return {"value": best and best.value, "point": best and best.point.tolist()}
+    if (best := findings.best_start(index)) is None:
+        return {"value": None, "point": None}
+    return {"value": float(survey.values[best]), "point": survey.ends[best].tolist()}
 
 
-def _place(outcome: Outcome) -> dict[str, Any]:
+def _place(entry: Entry, index: int) -> dict[str, Any]:
+    outcome = entry.by_survey[index]
     return {
         "value": outcome.landing.value,
         "point": outcome.landing.point.tolist(),
         "count": outcome.count,
+        "outside": entry.is_outside,
         "median_iterations": outcome.median_iterations,
         "median_evaluations": outcome.median_evaluations,
     }

@@ -166,7 +166,7 @@ class BestByEvaluations(_BestValues):
     title = later("Best F at equal cost")
 
     def cost(self, scene: Picture, index: int) -> tuple[float, str]:
-        return scene.findings.surveys[index].mean_evaluations, tr("Evaluations spent")
+        return scene.findings.surveys[index].mean_cost, tr("Cost: F or ∇F is 1; ∇²F or J is n")
 
 
 class ProfileChart(Chart[Picture]):

@@ -126,11 +126,11 @@ class SweepCurve(Chart[SweepResult]):
             at = float(across.fraction(limit))
             self.axes.plot([at, at], [0, 1], **_LIMIT)
             if 0.1 < at < 1:
-                text = notation.number(limit, 4) + " "
+                text = f"{notation.number(limit, 4)} {scene.limit_name}".strip() + " "
                 self.axes.text(at, 0.02, text, color=WARNING, ha="right", va="bottom")
         if (best := scene.best) is not None:
             self.axes.plot(x[best], heights[best], **_BEST)
-        now = float(across.fraction(scene.run.settings[axis.key]))
+        now = float(across.fraction(scene.chosen[axis.key]))
         self.axes.plot(now, np.interp(now, x, heights), **_CURRENT)
 
     def subject(self) -> str:
@@ -173,9 +173,7 @@ class SweepMap(MapPlot[SweepResult]):
             self._ground += self.axes.plot(
                 best % side / (side - 1), best // side / (side - 1), **_BEST
             )
-        now = (
-            scale.fraction(scene.run.settings[key]) for scale, key in zip(scales, keys, strict=True)
-        )
+        now = (scale.fraction(scene.chosen[key]) for scale, key in zip(scales, keys, strict=True))
         self._ground += self.axes.plot(*now, **_CURRENT)
         return True
 

@@ -153,7 +153,8 @@ def _read_method(section: Section, problem: Problem, own_keys: list[str]) -> tup
     section.allow(["method", *own_keys, *(parameter.key for parameter in method.all_parameters)])
     if section.flag("enabled", True) and (obstacle := method.obstacle(problem)):
         section.reject("method", obstacle)
-    return method.key, section.settings(method.all_parameters)
+    implied = {k: v for k, v in method.implied(section.values).items() if k not in section}
+    return method.key, section.settings(method.all_parameters) | implied
 
 
 def _read_run(section: Section, problem: Problem) -> RunSpec:
@@ -232,7 +233,11 @@ def _read_view(section: Section, problem: Problem) -> View:
     if len(set(names)) != min(2, problem.size) or len(names) > 2:
         section.reject("axes", tr("expected two different free parameters"))
     axes = problem.names.index(names[0]), problem.names.index(names[-1])
-    view = View.checked(axes, *(section.vector(key, 2).tolist() for key in ("low", "high")))
+    # A curve has one range, which may be written once.
+    given = section.values.get("low")
+    count = 1 if problem.size == 1 and isinstance(given, list) and len(given) == 1 else 2
+    corners = (section.vector(key, count).tolist() * (2 // count) for key in ("low", "high"))
+    view = View.checked(axes, *corners)
     if view is None:
         section.reject("high", tr(RANGE_RULE))
     return view

@@ -22,7 +22,7 @@ def step(run: RunState, own: Adaptive) -> int:
 METHOD = Method(
     key="adagrad",
     title=later("AdaGrad"),
-    parameters=(learning_rate(0.25), GUARD),
+    parameters=(learning_rate(0.25, is_length=True), GUARD),
     state=Adaptive,
     begin=begin,
     step=step,

@@ -45,7 +45,7 @@ METHOD = Method(
     key="adam",
     title=later("Adam"),
     parameters=(
-        learning_rate(0.1),
+        learning_rate(0.1, is_length=True),
         Number(
             "beta1", later("Memory of g"), 0.9, symbol="β₁", low=0, high=0.999, step=0.05,
             help=later("How much of the running mean of the gradient is kept at each update."),

@@ -6,10 +6,10 @@ from core.algebra import fill
 from core.compiled import Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.run_state import RunState
-from core.parameters import Number
+from core.parameters import Number, automatic
 
-GUARD = Number(
-    "epsilon", later("Division guard"), 1e-8, symbol="ε", low=0, low_excluded=True, log=True,
+GUARD = automatic(
+    "epsilon", later("Division guard"), 1e-8, (1, -1), symbol="ε",
     help=later("Added to the divisor, so that it is never zero."),
 )  # fmt: skip
 

@@ -14,7 +14,7 @@ from core.compiled import Indices, Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, learning_rate, needs_patterns
 from core.methods.run_state import RUNNING, RunState
-from core.methods.stability import batch_limit, fixed_rate_contraction, pattern_limit
+from core.methods.stability import Limit, batch_limit, fixed_rate_contraction, pattern_limit
 from core.parameters import Choice, Number, Parameter, Settings
 from core.problems import Problem
 from core.problems.propagation import BLOCK
@@ -82,13 +82,19 @@ def pattern_parameters(**when: tuple[str, ...]) -> tuple[Parameter, ...]:
     )  # fmt: skip
 
 
+def patterns_per_update(settings: Settings) -> int:
+    """Of any method. 0 where an update follows the whole of F."""
+    by_pattern = "order" in settings and settings.get("update", "pattern") == "pattern"
+    return int(settings.get("batch_size", 1)) * by_pattern
+
+
 def prepare(problem: Problem, settings: Settings) -> dict[str, Any]:
     size = settings.get("batch_size", 1)
-    by_pattern = settings.get("update", "pattern") == "pattern"
+    by_pattern = patterns_per_update(settings) > 0
     return {"by_pattern": by_pattern, "batch_size": size, "chosen": np.zeros(size, np.int64)}
 
 
-def rate_limit(problem: Problem, settings: Settings) -> float | None:
+def rate_limit(problem: Problem, settings: Settings) -> Limit | None:
     if settings.get("update") == "batch":
         return batch_limit(problem)
     return pattern_limit(problem, settings["order"]) if settings.get("batch_size", 1) == 1 else None

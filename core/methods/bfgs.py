@@ -1,7 +1,7 @@
 """BFGS (Nocedal and Wright, Numerical Optimization, eq. 6.17):  p = −H g,  x ← x + α p
 
-α minimises F along p. H starts as I and learns the inverse Hessian from each step s and the change
-y that it made in the gradient:
+α comes from a line search along p. H starts as I and learns the inverse Hessian from each step s
+and the change y that it made in the gradient:
 
     H ← (I − s yᵀ / yᵀs) H (I − y sᵀ / yᵀs) + s sᵀ / yᵀs
 """
@@ -14,7 +14,7 @@ from core.i18n import later
 from core.methods.line_search import search_parameters
 from core.methods.method import Method, needs_matrix
 from core.methods.run_state import RUNNING, STALLED, RunState
-from core.methods.step_length import OPTIMAL, StepLength, move, move_rule
+from core.methods.step_length import WOLFE, StepLength, move, move_rule, step_choice, wolfe_fields
 
 
 class BFGS(StepLength):
@@ -32,7 +32,7 @@ class BFGS(StepLength):
 
 @helper
 def _restart(run: RunState, own: BFGS) -> None:
-    own.restarted = 1.0
+    own.restarted, own.guess = 1.0, 0.0
     for i in range(run.size):
         fill(own.inverse[i], 0.0, run.size)
         own.inverse[i, i] = 1.0
@@ -54,6 +54,15 @@ def _learn(run: RunState, own: BFGS) -> None:
     # H stays positive definite only if F curved upwards along the step.
     if not own.curvature > EPSILON * math.sqrt(dot(y, y, size) * dot(s, s, size)):
         return
+    if own.restarted:
+        own.guess = 1.0
+        # H takes the surface's units, generously: it mends too long a step sooner than too short.
+        for i in range(size if own.step == WOLFE else 0):
+            own.inverse[i, i] = 10 * dot(s, s, size) / own.curvature
+    else:
+        # After a step that fell short of the line's minimum, the next is apt to as well.
+        best = -own.alpha * dot(own.previous, s, size) / own.curvature
+        own.guess = math.sqrt(min(max(best, 1.0), 4.0))
     for i in range(size):
         hy[i] = dot(own.inverse[i], y, size)
     weight = 1 + dot(y, hy, size) / own.curvature
@@ -72,6 +81,11 @@ def step(run: RunState, own: BFGS) -> int:
     while True:
         for i in range(run.size):
             own.direction[i] = -dot(own.inverse[i], run.gradient, run.size)
+        if run.iteration == 1:
+            # H is still a rough guess, so the trial goes at most a few times the last step's way.
+            squares = dot(own.change, own.change, run.size)
+            squares /= dot(own.direction, own.direction, run.size)
+            own.guess = min(own.guess, 4 * math.sqrt(squares))
         descends = -math.inf < dot(run.gradient, own.direction, run.size) < 0
         outcome = move(run, own) if descends else STALLED
         if outcome == RUNNING:
@@ -85,7 +99,8 @@ def step(run: RunState, own: BFGS) -> int:
 METHOD = Method(
     key="bfgs",
     title=later("BFGS"),
-    parameters=search_parameters(),
+    parameters=(step_choice("wolfe", WOLFE + 1), *search_parameters(step=("optimal", "search"))),
+    implied=lambda given: {"step": "optimal"} if {"epsilon", "line_tol"} & given.keys() else {},
     state=BFGS,
     begin=begin,
     step=step,
@@ -95,7 +110,7 @@ METHOD = Method(
         *move_rule(values),
     ),
     thorough_starts=16_384,
-    prepare=lambda problem, settings: {"step": OPTIMAL},
+    prepare=lambda problem, settings: wolfe_fields(problem, 0.9),
     needs=(needs_matrix,),
     columns=("alpha", "curvature", "restarted"),
 )

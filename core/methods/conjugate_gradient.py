@@ -10,7 +10,15 @@ from core.compiled import Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method
 from core.methods.run_state import STALLED, RunState
-from core.methods.step_length import OPTIMAL, StepLength, is_exact, move, move_rule, step_parameters
+from core.methods.step_length import (
+    WOLFE,
+    StepLength,
+    is_exact,
+    move,
+    move_rule,
+    step_parameters,
+    wolfe_fields,
+)
 from core.parameters import Choice, Number, Settings
 from core.problems import Problem
 
@@ -55,7 +63,7 @@ def step(run: RunState, own: ConjugateGradient) -> int:
     restarts = run.iteration == 0 or (own.restart > 0 and run.iteration % own.restart == 0)
     beta = 0.0 if restarts else _beta(run, own)
     _aim(run, own, beta if math.isfinite(beta) else 0.0)
-    searches = own.step >= OPTIMAL and not is_exact(run, own)
+    searches = own.step <= WOLFE and not is_exact(run, own)
     # A line search only looks forwards, so it needs a direction that goes down.
     if searches and dot(run.gradient, own.direction, run.size) >= 0:
         _aim(run, own, 0.0)
@@ -90,7 +98,9 @@ def _prepare(problem: Problem, settings: Settings) -> dict[str, float]:
     restart = settings["restart"]
     if restart is None:
         restart = 0 if problem.is_quadratic else problem.size
-    return {"formula": BETA.encode(settings["beta"]), "restart": restart}
+    return {"formula": BETA.encode(settings["beta"]), "restart": restart} | wolfe_fields(
+        problem, 0.1
+    )
 
 
 _BETAS = ("gᵀg / g[k−1]ᵀg[k−1]", "Δgᵀg / g[k−1]ᵀg[k−1]", "Δgᵀg / Δgᵀp[k−1]", "gᵀg / g[k−1]ᵀg[k−1]")

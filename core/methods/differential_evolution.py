@@ -70,7 +70,7 @@ def step(run: RunState, own: Evolution) -> int:
         # The first iteration only evaluates the scattered members.
         if run.iteration > 0:
             _breed(run, own, member)
-        value = try_out(run, own)
+        value = try_out(run, own) if run.iteration or member else run.value
         if run.iteration == 0 or value <= own.values[member]:
             own.values[member] = value
             copy(own.population[member], own.trial, run.size)

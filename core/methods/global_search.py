@@ -57,7 +57,7 @@ def search_parameters(polish_after: int) -> tuple[Parameter, ...]:
 
 def prepare(problem: Problem, settings: Settings, members: int) -> dict[str, Any]:
     low, high = problem.default_range(problem.names[0])
-    marquardt = levenberg_marquardt.METHOD.defaults()
+    marquardt = levenberg_marquardt.METHOD.filled(problem, levenberg_marquardt.METHOD.defaults())
     return {
         "radius": settings["radius"] or (high - low) / max(2, problem.size),
         "polish": settings["polish"] != "none",

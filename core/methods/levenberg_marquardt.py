@@ -11,7 +11,7 @@ from core.compiled import Matrix, Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, needs_matrix, needs_residuals
 from core.methods.run_state import DAMPING, RUNNING, STALLED, RunState, note, value_at
-from core.parameters import Number
+from core.parameters import Number, automatic
 
 # Keeps μ from reaching zero, which no multiplying would leave.
 SMALLEST_MU = 1e-300
@@ -37,6 +37,7 @@ def begin(run: RunState, own: Marquardt) -> None:
 @helper
 def damped_step(run: RunState, own: Marquardt) -> int:
     problem, size = run.objective, run.size
+    run.hessians += 1
     if problem.residual_scale:
         problem.gauss_newton(problem, run.x, own.jtj)
     else:
@@ -81,16 +82,16 @@ METHOD = Method(
     key="levenberg-marquardt",
     title=later("Levenberg-Marquardt"),
     parameters=(
-        Number(
-            "mu", later("Initial damping"), 0.01, symbol="μ", low=0, low_excluded=True, log=True,
+        automatic(
+            "mu", later("Initial damping"), 0.01, (1, -2), symbol="μ",
             help=later("A small μ gives Gauss-Newton steps; a large one, short gradient steps."),
         ),
         Number(
             "theta", later("Damping factor"), 5.0, symbol="θ", low=1.01, high=1e6,
             help=later("μ is divided by θ after a step that lowers F, and multiplied otherwise."),
         ),
-        Number(
-            "mu_max", later("Largest damping"), 1e10, low=0, low_excluded=True, log=True,
+        automatic(
+            "mu_max", later("Largest damping"), 1e10, (1, -2),
             help=later("The run has stalled when μ passes this."),
         ),
     ),

@@ -37,6 +37,10 @@ class LineSearch(Struct):
     line_tol: float
     direction: Vector
     trial: Vector
+    # For a Wolfe search: the gradient there, c₂, and the length of its first trial of all.
+    trial_gradient: Vector
+    flattening: float
+    first_length: float
     # The step length last taken.
     alpha: float
 

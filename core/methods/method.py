@@ -11,20 +11,25 @@ from core.algebra import MAX_MATRIX_SIZE
 from core.compiled import Kernel, Struct, Vector, kernel
 from core.i18n import later, tr
 from core.methods.run_state import RunState
-from core.parameters import Number, Parameter, Settings
+from core.methods.stability import Limit
+from core.parameters import Number, Parameter, Settings, automatic
 from core.problems import Problem
 
 # Says why a method cannot run on a problem, or returns None.
 Need = Callable[[Problem], str | None]
 
+USUAL_ITERATIONS = 1000
 STOP_PARAMETERS = (
-    Number(
-        "max_iterations", later("Iteration limit"), 1000, low=0, high=1e12, whole=True, log=True,
-        first=1, help=later("Stop after this many updates."),
+    automatic(
+        "max_iterations", later("Iteration limit"), USUAL_ITERATIONS, low_excluded=False,
+        high=1e12, whole=True, first=1,
+        help=later("Stop after this many updates. Automatically, more for a slow method whose rate "
+                   "is automatic too."),
     ),
-    Number(
-        "gradient_tol", later("Gradient below"), 1e-6, low=0, log=True, first=1e-12,
-        help=later("Stop when the gradient's length is below this. 0 turns the test off."),
+    automatic(
+        "gradient_tol", later("Gradient below"), 1e-6, low_excluded=False, first=1e-12,
+        help=later("Stop when the gradient's length is below this. 0 turns the test off. "
+                   "Automatically, less on a faint surface."),
     ),
     Number(
         "goal", later("F below"), None, log=True, blank=later("off"),
@@ -33,10 +38,13 @@ STOP_PARAMETERS = (
 )  # fmt: skip
 
 
-def learning_rate(default: float, **when: tuple[str, ...]) -> Number:
-    return Number(
-        "rate", later("Learning rate"), default, symbol="α", low=0, high=1e12, log=True,
-        first=1e-4, when=when, help=later("How far each update moves along its direction."),
+def learning_rate(usual: float, is_length: bool = False, **when: tuple[str, ...]) -> Number:
+    """It multiplies a gradient, unless it `is_length`: the size of a step."""
+    return automatic(
+        "rate", later("Learning rate"), usual, (0, 1) if is_length else (-1, 2), symbol="α",
+        low_excluded=False, high=1e12, first=1e-4, when=when,
+        help=later("How far each update moves along its direction. Automatically, the best of a "
+                   "few trial runs."),
     )  # fmt: skip
 
 
@@ -81,11 +89,13 @@ class Method:
     # Resets the memory, once the start has been evaluated.
     begin: Kernel[..., None] = begin_nothing
     prepare: Callable[[Problem, Settings], dict[str, Any]] = lambda problem, settings: {}
+    # What settings that a lab file gives say of those that it leaves out.
+    implied: Callable[[Settings], Settings] = lambda given: {}
     needs: tuple[Need, ...] = ()
     # Float fields of `state` that are logged.
     columns: tuple[str, ...] = ()
-    # On a quadratic, the fixed rate above which these settings diverge, where there is one.
-    rate_limit: Callable[[Problem, Settings], float | None] = lambda problem, settings: None
+    # On a quadratic, the largest fixed rate that is safe with these settings, where there is one.
+    rate_limit: Callable[[Problem, Settings], Limit | None] = lambda problem, settings: None
     # How many starts it can take in a second or so on a small problem. None for a slow method,
     # which needs very many cheap iterations.
     thorough_starts: int | None = None
@@ -97,6 +107,24 @@ class Method:
     def defaults(self) -> dict[str, Any]:
         return {parameter.key: parameter.default for parameter in self.all_parameters}
 
+    def filled(self, problem: Problem, settings: Settings) -> Settings:
+        """With the usual value, in the problem's units, for each setting that is unset."""
+        return dict(settings) | {
+            one.key: one.scaled(problem.units if any(one.dimensions) else (1.0, 1.0))
+            for one in self.all_parameters
+            if isinstance(one, Number) and one.usual and settings[one.key] is None
+        }
+
+    def untuned(self, settings: Settings) -> Settings:
+        """Keeping which variant of the method it is, and unsetting every number that can be."""
+        tuned = (one for one in self.all_parameters if isinstance(one, Number) and one.blank)
+        return {**settings, **{one.key: None for one in tuned if one.key != "restart"}}
+
+    def in_force(self, problem: Problem, settings: Settings) -> dict[str, Any]:
+        """The settings that have an effect, with their values."""
+        filled = self.filled(problem, settings)
+        return {one.key: filled[one.key] for one in self.all_parameters if one.applies(filled)}
+
     def obstacle(self, problem: Problem) -> str | None:
         """Why it cannot run on this problem, if it cannot."""
         return next(filter(None, (need(problem) for need in self.needs)), None)
@@ -105,13 +133,9 @@ class Method:
         """The problem as this method sees it."""
         return problem.least_squares if needs_residuals in self.needs else problem
 
-    def stability_limit(self, problem: Problem, settings: Settings) -> float | None:
+    def stability_limit(self, problem: Problem, settings: Settings) -> Limit | None:
         is_bowl = problem.is_quadratic and problem.eigenvalues[-1] > 0
         return self.rate_limit(problem, settings) if is_bowl else None
-
-    def is_unstable(self, problem: Problem, settings: Settings) -> bool:
-        limit = self.stability_limit(problem, settings)
-        return limit is not None and bool(settings["rate"] > limit * (1 + 1e-9))
 
     def field_of(self, key: str) -> str | None:
         """The field of `state` that holds a setting, if one does."""

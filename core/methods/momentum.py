@@ -7,7 +7,7 @@ from core.compiled import Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, learning_rate
 from core.methods.run_state import RUNNING, RunState
-from core.methods.stability import batch_limit
+from core.methods.stability import Limit, batch_limit
 from core.parameters import Number, Settings
 from core.problems import Problem
 
@@ -45,10 +45,10 @@ def momentum_coefficient(default: float) -> Number:
     )  # fmt: skip
 
 
-def _rate_limit(problem: Problem, settings: Settings) -> float:
+def _rate_limit(problem: Problem, settings: Settings) -> Limit:
     """Where a root of z² − (1 + γ − (1 − γ) α λmax) z + γ reaches −1."""
     gamma: float = settings["gamma"]
-    return batch_limit(problem) * (1 + gamma) / (1 - gamma)
+    return batch_limit(problem, (1 + gamma) / (1 - gamma))
 
 
 def _contraction(eigenvalues: Vector, settings: Settings) -> float:

@@ -20,7 +20,7 @@ class Nesterov(Momentum):
 @kernel
 def step(run: RunState, own: Nesterov) -> int:
     add_scaled(own.ahead, run.x, own.gamma, own.change, run.size)
-    run.evaluations += 1
+    # The one point that it needs. F at x is only for the log, and is counted in its place.
     run.objective.evaluate(run.objective, own.ahead, own.slope, 1)
     for i in range(run.size):
         own.change[i] = own.gamma * own.change[i] - own.rate * own.slope[i]
@@ -39,7 +39,7 @@ METHOD = Method(
         "y = x[k] + γ Δx[k−1] = {ahead}   ∇F(y) = {slope}",
         "Δx = γ Δx[k−1] − α ∇F(y) = {change}   x[k+1] = {x_next}",
     ),
-    rate_limit=lambda problem, settings: (
-        batch_limit(problem) * (1 + settings["gamma"]) / (1 + 2 * settings["gamma"])
+    rate_limit=lambda problem, settings: batch_limit(
+        problem, (1 + settings["gamma"]) / (1 + 2 * settings["gamma"])
     ),
 )

@@ -18,6 +18,7 @@ class Newton(Struct):
 
 @kernel
 def step(run: RunState, own: Newton) -> int:
+    run.hessians += 1
     run.objective.hessian(run.objective, run.x, own.hessian)
     copy(own.right_side, run.gradient, run.size)
     if not solve(own.hessian, own.right_side, own.uphill, own.pivots, run.size):

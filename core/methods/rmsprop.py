@@ -26,7 +26,7 @@ def step(run: RunState, own: RMSProp) -> int:
 METHOD = Method(
     key="rmsprop",
     title=later("RMSProp"),
-    parameters=(learning_rate(0.01), square_memory("rho", 0.9, "ρ"), GUARD),
+    parameters=(learning_rate(0.01, is_length=True), square_memory("rho", 0.9, "ρ"), GUARD),
     state=RMSProp,
     begin=begin,
     step=step,

@@ -12,7 +12,7 @@ from core.compiled import Struct, Vector, kernel
 from core.i18n import later, tr
 from core.methods.method import Method
 from core.methods.run_state import RUNNING, RunState
-from core.parameters import Number
+from core.parameters import Number, automatic
 
 
 class Rprop(Struct):
@@ -53,9 +53,9 @@ METHOD = Method(
     key="rprop",
     title=later("Rprop"),
     parameters=(
-        Number(
-            "first_step", later("First step"), 0.1, symbol="Δ₀", low=0, low_excluded=True,
-            log=True, help=later("Every parameter's step size at the start."),
+        automatic(
+            "first_step", later("First step"), 0.1, (0, 1), symbol="Δ₀",
+            help=later("Every parameter's step size at the start."),
         ),
         Number(
             "eta_plus", later("Growth factor"), 1.2, symbol="η⁺", low=1, high=100, step=0.05,
@@ -67,12 +67,12 @@ METHOD = Method(
             help=later("A step size is multiplied by this when its gradient changes sign."),
         ),
         # The authors' 1e-6 is too coarse for the gradient to reach its default tolerance.
-        Number(
-            "step_min", later("Smallest step"), 1e-12, low=0, low_excluded=True, log=True,
+        automatic(
+            "step_min", later("Smallest step"), 1e-12, (0, 1),
             help=later("No step size shrinks below this."),
         ),
-        Number(
-            "step_max", later("Largest step"), 50.0, low=0, low_excluded=True, log=True,
+        automatic(
+            "step_max", later("Largest step"), 50.0, (0, 1),
             help=later("No step size grows above this."),
         ),
     ),

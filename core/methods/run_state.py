@@ -21,8 +21,8 @@ from core.problems.objective import Objective
 ) = range(11)
 
 # What a method can note for the inspector: a line search's (α, F), a golden section's
-# (a, c, d, b, F(c), F(d)), and Levenberg-Marquardt's (μ, F).
-PROBE, SECTION, DAMPING = range(3)
+# (a, c, d, b, F(c), F(d)), Levenberg-Marquardt's (μ, F), and a Wolfe search's (α, F, slope).
+PROBE, SECTION, DAMPING, WOLFE_TRIAL = range(4)
 NOTE_WIDTH = 7
 
 
@@ -34,9 +34,18 @@ class RunState(Struct):
     value: float
     gradient: Vector
     gradient_norm: float
+    # A step sets this if it has done that itself, or has left x where it was.
+    measured: int
+    # F on the first row and on the latest, whichever point the run goes back to.
+    first_value: float
+    last_value: float
     # Updates made so far; −1 before the start has been evaluated.
     iteration: int
+    # What the method has needed: points, gradients, and Hessians or Jacobians. A step counts its
+    # own trials; if it makes any, the new x is one of them.
     evaluations: int
+    gradients: int
+    hessians: int
     stop: int
     seed: int
 
@@ -54,6 +63,8 @@ class RunState(Struct):
     # NaN turns a test off.
     goal: float
     gradient_tol: float
+    # The gradient is divided by this for its test.
+    faintness: Vector
     pattern_error_tol: float
     max_iterations: int
 

@@ -16,7 +16,7 @@ from core.compiled import Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method
 from core.methods.run_state import RUNNING, STALLED, RunState, value_at
-from core.parameters import Number
+from core.parameters import automatic
 
 # Keeps λ from reaching zero, where δ could be zero too.
 SMALLEST_LAMBDA = 1e-300
@@ -74,6 +74,7 @@ def _measure_curvature(run: RunState, own: ScaledConjugateGradient) -> None:
     sigma = own.sigma / math.sqrt(dot(p, p, size))
     add_scaled(own.trial, run.x, sigma, p, size)
     run.evaluations += 1
+    run.gradients += 1
     run.objective.evaluate(run.objective, own.trial, y, 1)
     add_scaled(y, y, -1.0, run.gradient, size)
     curvature = dot(p, y, size) / sigma
@@ -107,6 +108,8 @@ def step(run: RunState, own: ScaledConjugateGradient) -> int:
     own.accepted = 1.0 if own.comparison >= 0 else 0.0
     if own.accepted:
         copy(run.x, own.trial, run.size)
+    else:
+        run.measured = 1
     if own.comparison >= 0.75:
         own.damping = max(own.damping / 4, SMALLEST_LAMBDA)
     elif own.comparison < 0.25:
@@ -118,15 +121,14 @@ METHOD = Method(
     key="scaled-conjugate-gradient",
     title=later("Scaled conjugate gradient"),
     parameters=(
-        Number(
-            "sigma", later("Probe distance"), 1e-4, symbol="σ", low=0, low_excluded=True, log=True,
+        automatic(
+            "sigma", later("Probe distance"), 1e-4, (0, 1), symbol="σ",
             help=later("How far along the direction a second gradient is taken, to measure the "
                        "curvature."),
         ),
-        Number(
-            "first_lambda", later("Initial damping"), 1e-6, symbol="λ", low=0, low_excluded=True,
-            log=True, help=later("A small λ trusts the quadratic model; a large one shortens the "
-                                 "step."),
+        automatic(
+            "first_lambda", later("Initial damping"), 1e-6, (1, -2), symbol="λ",
+            help=later("A small λ trusts the quadratic model; a large one shortens the step."),
         ),
     ),
     state=ScaledConjugateGradient,

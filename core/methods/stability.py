@@ -1,18 +1,66 @@
 """The largest fixed rate that is stable on a quadratic. Each kind of update has its own."""
 
+import math
+from dataclasses import dataclass
 from functools import lru_cache
 
 import numpy as np
 
-from core.compiled import Matrix, Vector
+from core import notation
+from core.algebra import add_scaled, copy, dot
+from core.compiled import Matrix, Vector, kernel
+from core.i18n import later, tr
 from core.parameters import Settings
 from core.problems import Problem
 
-_WALKERS, _WALK = 2000, 30
+# A run is calm while no stretch of patterns multiplies its distance to the optimum by more.
+CALM_GROWTH = 3.0
+
+# By kind of limit: its name, and what it means.
+KINDS = {
+    "exact": (later("exact"), later("Below this rate the run converges; above it, it diverges.")),
+    "in-order": (
+        later("in this order"),
+        later("With the samples in this order, the run is stable below this rate and diverges "
+              "above it."),
+    ),
+    "calm": (
+        later("without bursts"),
+        later("Above this rate the error grows in bursts, even where the run does not diverge."),
+    ),
+    "mean-square": (
+        later("in mean square"),
+        later("With the samples in random order, the expected F stays bounded below this rate. "
+              "Above it, F has ever larger bursts."),
+    ),
+}  # fmt: skip
 
 
-def batch_limit(problem: Problem) -> float:
-    return 2 / float(problem.eigenvalues[-1])
+@dataclass(frozen=True)
+class Limit:
+    rate: float
+    kind: str = "exact"
+
+    @property
+    def is_sharp(self) -> bool:
+        """Whether any rate above it diverges, given time."""
+        return self.kind in ("exact", "in-order")
+
+    @property
+    def kind_name(self) -> str:
+        return tr(KINDS[self.kind][0])
+
+    @property
+    def meaning(self) -> str:
+        return tr(KINDS[self.kind][1])
+
+    def __str__(self) -> str:
+        number = notation.number(self.rate, 5)
+        return number if self.kind == "exact" else f"{number} ({self.kind_name})"
+
+
+def batch_limit(problem: Problem, factor: float = 1.0) -> Limit:
+    return Limit(factor * 2 / float(problem.eigenvalues[-1]))
 
 
 def fixed_rate_contraction(eigenvalues: Vector, settings: Settings) -> float:
@@ -20,45 +68,69 @@ def fixed_rate_contraction(eigenvalues: Vector, settings: Settings) -> float:
 
 
 @lru_cache(maxsize=8)
-def pattern_limit(problem: Problem, order: str) -> float | None:
-    """Each pattern multiplies the distance to the optimum by I − αzzᵀ; their product must shrink.
-
-    In random order it is the mean distance that must shrink; that limit is estimated, to about 2%.
-    """
+def pattern_limit(problem: Problem, order: str) -> Limit | None:
+    """Each pattern multiplies the distance to the optimum by I − αzzᵀ, and that must shrink it."""
     try:
         patterns = problem.pattern_inputs()
     except NotImplementedError:
         return None
     # Directions that no pattern excites never change, and would hide the others' decay.
     left, lengths, _ = np.linalg.svd(patterns, full_matrices=False)
-    z = (left * lengths)[:, lengths > 1e-7 * lengths[0]]
-    if z.size * z.shape[1] > 2**20:
+    z = np.ascontiguousarray((left * lengths)[:, lengths > 1e-7 * lengths[0]])
+    if not 0 < z.size * z.shape[1] <= 2**20:
         return None
-    grows = _grows_at_random if order == "random" else _grows_in_order
+    if order == "random":
+        return Limit(_mean_square_limit(z), "mean-square")
+
+    def bursts(rate: float) -> bool:
+        error = np.empty(z.shape[1])
+        return largest_growth(z, len(z), z.shape[1], rate, error) > CALM_GROWTH
+
+    def fails(rate: float) -> bool:
+        return bursts(rate) or _grows_in_order(z, rate)
+
     # Below this rate no single pattern can expand anything.
-    stable = 2 / float((z * z).sum(1).max())
-    while not grows(z, stable * 1.1):
-        stable *= 1.1
-    unstable = stable * 1.1
-    for _ in range(4 if order == "random" else 30):
-        middle = (stable + unstable) / 2
-        stable, unstable = (stable, middle) if grows(z, middle) else (middle, unstable)
-    return stable
+    calm = 2 / float((z * z).sum(1).max())
+    while not fails(calm * 1.05):
+        calm *= 1.05
+    wild = calm * 1.05
+    for _ in range(30):
+        middle = (calm + wild) / 2
+        calm, wild = (calm, middle) if fails(middle) else (middle, wild)
+    return Limit(calm, "in-order" if _grows_in_order(z, wild) else "calm")
 
 
-def _grows_at_random(z: Matrix, rate: float) -> bool:
-    """Follow many errors at once, redrawn by length so that the rare long ones count in full."""
-    random = np.random.default_rng(0)
-    errors, log_growth = random.normal(size=(_WALKERS, z.shape[1])), 0.0
-    for step in range(_WALK):
-        chosen = z[random.integers(len(z), size=_WALKERS)]
-        errors -= rate * chosen * np.einsum("ki,ki->k", chosen, errors)[:, None]
-        lengths = np.sqrt(np.einsum("ki,ki->k", errors, errors)) + 1e-300
-        shares = np.cumsum(lengths)
-        log_growth += np.log(shares[-1] / _WALKERS) if step >= _WALK // 3 else 0.0
-        drawn = np.searchsorted(shares, (np.arange(_WALKERS) + 0.5) * shares[-1] / _WALKERS)
-        errors = errors[drawn] / lengths[drawn, None]
-    return log_growth > 1e-9
+def _mean_square_limit(z: Matrix) -> float:
+    """The errors' covariance C becomes C − α(RC + CR) + α² E[zzᵀ C zzᵀ], with R = E[zzᵀ] diagonal.
+
+    It shrinks while α is under 1 / the largest eigenvalue of the last term over the middle one.
+    """
+    powers = (z * z).mean(axis=0)
+    sums, weights, growth = powers[:, None] + powers, np.ones(len(z)), 0.0
+    for _ in range(500):
+        grown = ((z @ ((z.T * weights) @ z / len(z) / sums)) * z).sum(axis=1)
+        before, growth = growth, float(grown.max())
+        weights = grown / growth
+        if abs(growth - before) < 1e-12 * growth:
+            break
+    return 1 / growth
+
+
+@kernel
+def largest_growth(z: Matrix, count: int, size: int, rate: float, error: Vector) -> float:
+    """The most that any stretch of three cycles multiplies an error by. `error` is scratch."""
+    growth = largest = 0.0
+    for k in range(3 * count):
+        pattern = z[k % count]
+        if not growth > 1:
+            # The last stretch has died down. The next is worst for an error along this pattern.
+            copy(error, pattern, size)
+            growth = 1.0
+        before = dot(error, error, size)
+        add_scaled(error, error, -rate * dot(pattern, error, size), pattern, size)
+        growth *= math.sqrt(dot(error, error, size) / before)
+        largest = growth if growth > largest else largest
+    return largest
 
 
 def _grows_in_order(z: Matrix, rate: float) -> bool:

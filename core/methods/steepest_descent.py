@@ -5,7 +5,14 @@ from core.i18n import later
 from core.methods.method import Method
 from core.methods.run_state import RunState
 from core.methods.stability import batch_limit, fixed_rate_contraction
-from core.methods.step_length import StepLength, begin, move, move_rule, step_parameters
+from core.methods.step_length import (
+    StepLength,
+    begin,
+    move,
+    move_rule,
+    step_parameters,
+    wolfe_fields,
+)
 from core.parameters import Settings
 
 
@@ -31,6 +38,7 @@ METHOD = Method(
     step=step,
     rule=lambda values: ("p = −g = {direction}", *move_rule(values)),
     contraction=_contraction,
+    prepare=lambda problem, settings: wolfe_fields(problem, 0.1),
     columns=("alpha",),
     rate_limit=lambda problem, settings: (
         batch_limit(problem) if settings["step"] == "fixed" else None

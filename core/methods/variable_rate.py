@@ -55,6 +55,7 @@ def step(run: RunState, own: VariableRate) -> int:
             own.alpha = min(own.eta * own.alpha, LARGEST_ALPHA)
     else:
         own.alpha, own.momentum = own.rho * own.alpha, 0.0
+        run.measured = 1
     return RUNNING
 
 

@@ -1,8 +1,8 @@
-"""Groups polished end points into distinct outcomes.
+"""Groups judged end points into distinct outcomes.
 
 Two steps keep it quick and independent of the order in which starts finish. Each end gets a key by
-rounding, on the thread that ran it. The few distinct keys are then merged within a tolerance, in
-order of F.
+rounding, on the thread that ran it. The few distinct keys are then merged, in order of F, wherever
+the classifier's own margins of error overlap.
 """
 
 import math
@@ -10,16 +10,20 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import NDArray
 
+from core import stationary
 from core.compiled import Indices, Vector
 from core.i18n import later
 from core.methods import run_state
 from core.problems import Problem
-from core.stationary import PLATEAU, SHAPE_NAMES, SHAPES, UNKNOWN, Polished
+from core.stationary import SHAPE_NAMES
+from core.stationary.probe import EDGE, MAXIMUM, PLATEAU, POLE, UNKNOWN
+from core.stationary.verdict import Verdicts
 
-# What a start can come to: a stationary point, by its index in SHAPES, or one of the others.
-KINDS = ("elsewhere", *SHAPES[1:], "unfinished", "diverged", "singular")
-UNFINISHED, DIVERGED, SINGULAR = range(len(SHAPES), len(KINDS))
+# What a start can come to: a verdict, by its code, or one of the others.
+KINDS = ("elsewhere", *stationary.KINDS[1 : PLATEAU + 1], "unfinished", "diverged", "singular")
+UNFINISHED, DIVERGED, SINGULAR = range(PLATEAU + 1, len(KINDS))
 KIND_NAMES = SHAPE_NAMES | {
     "elsewhere": later("Stopped, not classified"),
     "unfinished": later("Unfinished"),
@@ -29,14 +33,8 @@ KIND_NAMES = SHAPE_NAMES | {
 _STOP_KINDS = {
     run_state.MAX_ITERATIONS: UNFINISHED,
     run_state.PATTERN_ERROR: UNFINISHED,
-    run_state.DIVERGED: DIVERGED,
-    run_state.UNBOUNDED: DIVERGED,
     run_state.SINGULAR: SINGULAR,
 }
-
-PLACE_TOLERANCE, VALUE_TOLERANCE = 1e-4, 1e-4
-# Relative to F at a typical start. Values of F closer than this are equal, however small.
-VALUE_FLOOR = 1e-10
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +46,11 @@ class Landing:
     point: Vector
     # Equal for equivalent points. Empty where the place does not matter.
     fingerprint: Vector
+    # How far off the fingerprint and the value may be.
+    margins: Vector
+    slack: float
+    # Which F it is of, where methods on one problem can minimise different ones.
+    loss: str
 
     @property
     def is_stationary(self) -> bool:
@@ -60,60 +63,81 @@ class Landing:
         return True, 0.0, KINDS.index(self.kind)
 
 
-def kinds_of(polished: Polished, stops: Indices, unstable: bool) -> Indices:
-    """`unstable` says that the rate is above its limit, so that unfinished runs are diverging."""
-    kinds = polished.shapes.copy()
+def kinds_of(verdicts: Verdicts, diverged: NDArray[np.bool]) -> Indices:
+    kinds = np.full(len(diverged), UNKNOWN)
     for stop, kind in _STOP_KINDS.items():
-        kinds[stops == stop] = DIVERGED if unstable and stop == run_state.MAX_ITERATIONS else kind
-    return kinds
+        kinds[verdicts.stops == stop] = kind
+    kinds[verdicts.kinds == EDGE] = UNKNOWN
+    kinds[diverged | (verdicts.kinds == POLE)] = DIVERGED
+    return np.where((verdicts.kinds > UNKNOWN) & (verdicts.kinds <= PLATEAU), verdicts.kinds, kinds)
 
 
-def keys_of(kinds: Indices, polished: Polished, floor: float) -> Indices:
+def keys_of(kinds: Indices, verdicts: Verdicts) -> Indices:
     """Equal for ends that are certainly the same outcome. The low four bits are the kind."""
-    is_place = (kinds != UNKNOWN) & (kinds < PLATEAU)
-    odd = np.random.default_rng(0).integers(2**62, size=polished.points.shape[1]) * 2 + 1
+    is_place = (kinds > UNKNOWN) & (kinds <= MAXIMUM)
+    is_region = (kinds > MAXIMUM) & (kinds <= PLATEAU)
+    if not (is_place | is_region).any():
+        return kinds
+    odd = np.arange(1, 2 * verdicts.points.shape[1] + 2, 2) ** 9 * 0x5851F42D4C957F2D
+    # Cells are a power of two wide, and well within the margin.
+    _, powers = np.frexp(np.column_stack([verdicts.margins, verdicts.slacks]) / 8)
     with np.errstate(all="ignore"):
-        cells = np.rint(polished.points / (0.1 * PLACE_TOLERANCE)).astype(np.int64)
-        # The leading 24 bits of F, lifted clear of the noise around zero.
-        levels = (polished.values + 1e3 * floor).view(np.int64) >> 34
-    keys = np.select([is_place, kinds == PLATEAU], [cells @ odd, levels], 0)
-    return keys << 4 | kinds
+        cells = np.ldexp(np.column_stack([verdicts.points, verdicts.values]), -powers)
+        parts = (np.rint(cells).astype(np.int64) + (powers.astype(np.int64) << 40)) * odd
+    keys = np.where(is_place, parts[:, :-1].sum(axis=1), parts[:, -1])
+    return np.asarray(keys * (is_place | is_region) << 4 | kinds)
 
 
-def landing(problem: Problem, kind: int, value: float, point: Vector) -> Landing:
-    is_place = UNKNOWN < kind < PLATEAU
-    fingerprint = problem.fingerprint(point) if is_place else np.empty(0)
-    return Landing(KINDS[kind], value, point.copy(), fingerprint)
+def landing(
+    problem: Problem, kind: int, value: float, point: Vector, margins: Vector, slack: float
+) -> Landing:
+    fingerprint = problem.fingerprint(point) if UNKNOWN < kind <= MAXIMUM else np.empty(0)
+    if fingerprint is not point:
+        moved = problem.fingerprint(point + margins) - fingerprint if len(fingerprint) else 0.0
+        margins = np.full(len(fingerprint), np.abs(moved).max())
+    return Landing(KINDS[kind], value, point, fingerprint, margins, slack, problem.error)
 
 
-def merge(landings: Sequence[Landing], floor: float) -> tuple[list[Landing], Indices]:
+def merge(landings: Sequence[Landing]) -> tuple[list[Landing], Indices]:
     """The distinct ones, by rank, and which of those each landing is."""
-    distinct: list[Landing] = []
-    groups = np.zeros(len(landings), np.int64)
-    # Per kind: the distinct ones so far, their fingerprints, and the first still close in F.
-    members: dict[str, list[int]] = {}
-    prints: dict[str, Vector] = {}
-    oldest: dict[str, int] = {}
 
     def order(index: int) -> tuple[object, ...]:
         one = landings[index]
         return *one.rank, one.value if math.isfinite(one.value) else math.inf, *one.point[:8]
 
+    distinct: list[Landing] = []
+    groups = np.zeros(len(landings), np.int64)
+    known: dict[tuple[str, str], _Known] = {}
     for index in sorted(range(len(landings)), key=order):
         one = landings[index]
-        if one.kind not in members:
-            members[one.kind], oldest[one.kind] = [], 0
-            prints[one.kind] = np.empty((len(landings), len(one.fingerprint)))
-        known, first = members[one.kind], oldest[one.kind]
-        lowest = one.value - VALUE_TOLERANCE * abs(one.value) - floor
-        while one.is_stationary and first < len(known) and distinct[known[first]].value < lowest:
-            first = oldest[one.kind] = first + 1
-        gaps = np.abs(prints[one.kind][first : len(known)] - one.fingerprint)
-        same = np.flatnonzero((gaps <= PLACE_TOLERANCE * (1 + np.abs(one.fingerprint))).all(axis=1))
-        if len(same):
-            groups[index] = known[first + same[0]]
-        else:
-            groups[index], prints[one.kind][len(known)] = len(distinct), one.fingerprint
-            known.append(len(distinct))
+        if (key := (one.kind, one.loss)) not in known:
+            known[key] = _Known(len(landings), len(one.fingerprint))
+        groups[index] = known[key].group_of(one, len(distinct))
+        if groups[index] == len(distinct):
             distinct.append(one)
     return distinct, groups
+
+
+class _Known:
+    """The distinct landings of one kind so far, which come in order of F."""
+
+    def __init__(self, most: int, length: int) -> None:
+        self._groups: list[int] = []
+        self._tops = np.empty(most)
+        self._prints, self._margins = np.empty((2, most, length))
+
+    def group_of(self, one: Landing, new: int) -> int:
+        count = len(self._groups)
+        near = np.flatnonzero(self._tops[:count] >= one.value - one.slack)
+        gaps = np.abs(self._prints[near] - one.fingerprint)
+        same = near[(gaps <= self._margins[near] + one.margins).all(axis=1)]
+        if count and not one.is_stationary:
+            return self._groups[0]
+        if len(same):
+            # A flat region is one outcome, however far its gentle slope goes on.
+            self._tops[same[0]] = max(self._tops[same[0]], one.value + one.slack)
+            return self._groups[int(same[0])]
+        self._tops[count] = one.value + one.slack
+        self._prints[count], self._margins[count] = one.fingerprint, one.margins
+        self._groups.append(new)
+        return new

@@ -13,6 +13,7 @@ from core.multistart.findings import Entry, Findings
 from core.multistart.outcomes import Landing
 from core.multistart.paths import Bundle, bundle_of, has_bundle
 from core.multistart.survey import Survey, Surveyor
+from core.multistart.tables import shown_entries
 from core.problems import Problem
 from core.relief import Relief, relief_of
 from core.results import Result
@@ -69,10 +70,13 @@ def picture_of(findings: Findings, chosen: int = 1) -> Picture:
 
 
 def _profile(findings: Findings, chosen: int) -> Profile | None:
-    places = [entry for entry in findings.entries if entry.landing.is_stationary]
+    shown = shown_entries(findings)
+    places = [entry for entry in shown if entry.landing.is_stationary]
     if len(places) < 2:
         return None
-    first, second = places[0], places[chosen if 0 < chosen < len(places) else 1]
+    first, second = places[0], places[1]
+    if 0 < chosen < len(shown) and shown[chosen].landing.is_stationary:
+        second = shown[chosen]
     problem = findings.experiment.problem
     along = np.linspace(-0.15, 1.15, 261 if problem.cost < 1e6 else 27)
     points = first.landing.point + along[:, None] * (second.landing.point - first.landing.point)

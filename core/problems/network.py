@@ -52,7 +52,8 @@ class Network(Problem):
         self.all_names = self.layout.names
         self.places = self._read_free(section)
         self.has_residuals = self.error != "cross-entropy"
-        self.cost = self._read_patterns(section) * (len(self.all_names) + 10 * self.layout.units)
+        self.pattern_count = self._read_patterns(section)
+        self.cost = self.pattern_count * (len(self.all_names) + 10 * self.layout.units)
         self.is_quadratic = self._is_linear() and self.size <= MAX_MATRIX_SIZE
 
     def _read_shape(self, section: Section) -> tuple[tuple[int, ...], tuple[str, ...]]:
@@ -180,6 +181,23 @@ class Network(Problem):
 
     def fresh_start(self, seeds: Sequence[int]) -> Vector:
         return self.layout.nguyen_widrow(seeds)[self.places]
+
+    def typical_points(self, count: int) -> Matrix:
+        if self.size <= 2 or self.is_quadratic:
+            return super().typical_points(count)
+        return np.array([self.fresh_start([0, k]) for k in range(min(count, 8))])
+
+    @property
+    def units(self) -> tuple[float, float]:
+        """Transfer functions fix the size of the weights, so only small targets make it faint."""
+        if self.is_quadratic:
+            return super().units
+        power = float(np.mean(self.targets[:1000] ** 2))
+        return (10.0 ** round(np.log10(power)) if 1e-60 < power < 1e-3 else 1.0), 1.0
+
+    @property
+    def faintness(self) -> Vector:
+        return super().faintness if self.is_quadratic else np.full(self.size, self.units[0])
 
     def fingerprint(self, x: Vector) -> Vector:
         """Its response between the patterns, which no swap of neurons or flip of signs changes.

@@ -35,3 +35,11 @@ class Objective(Struct):
 def evaluate_all(objective: Objective, points: Matrix, count: int, values: Vector) -> None:
     for i in range(count):
         values[i] = objective.evaluate(objective, points[i], values, 0)
+
+
+@kernel
+def differentiate_all(
+    objective: Objective, points: Matrix, count: int, values: Vector, gradients: Matrix
+) -> None:
+    for i in range(count):
+        values[i] = objective.evaluate(objective, points[i], gradients[i], 1)

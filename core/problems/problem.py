@@ -8,7 +8,8 @@ import numpy as np
 
 from core.compiled import Indices, Kernel, Matrix, Vector
 from core.parameters import Parameter
-from core.problems.objective import Objective, evaluate_all
+from core.problems.objective import Objective, differentiate_all, evaluate_all
+from core.problems.scales import Scales
 from core.section import Section
 
 
@@ -31,7 +32,11 @@ class Problem(ABC):
     names: tuple[str, ...]
 
     is_from_table = False
+    # How the patterns' errors make up F, where there is a choice.
+    error = ""
     has_patterns = False
+    # In one pass over them; 0 for a stream with no end.
+    pattern_count = 0
     has_residuals = False
     is_quadratic = False
     is_defined_everywhere = True
@@ -98,6 +103,35 @@ class Problem(ABC):
     @abstractmethod
     def default_range(self, name: str) -> tuple[float, float]:
         """What a map shows of one parameter."""
+
+    def typical_points(self, count: int) -> Matrix:
+        """Spread evenly over the default ranges, the same every time."""
+        random = np.random.default_rng(0)
+        strata = np.broadcast_to(np.arange(count)[:, None], (count, self.size))
+        shares = (random.permuted(strata, axis=0) + random.random(strata.shape)) / count
+        low, high = self._ranges.T
+        return np.ascontiguousarray(low + shares * (high - low))
+
+    @cached_property
+    def _ranges(self) -> Matrix:
+        return np.array([self.default_range(name) for name in self.names])
+
+    @cached_property
+    def scales(self) -> Scales:
+        points = self.typical_points(int(np.clip(2e6 / self.cost, 2, 128)))
+        values, gradients = np.empty(len(points)), np.empty(points.shape)
+        differentiate_all(self.objective(), points, len(points), values, gradients)
+        return Scales.of(self._ranges, values, gradients)
+
+    @property
+    def units(self) -> tuple[float, float]:
+        """Of F and of x, for settings that are left unset."""
+        return self.scales.units
+
+    @property
+    def faintness(self) -> Vector:
+        """What the gradient is divided by for its test, when no tolerance is given."""
+        return self.scales.faintness
 
     def anchor(self, start: Vector, seed: int) -> Vector:
         """The point through which a map slices, when more than two parameters are free.

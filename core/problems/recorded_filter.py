@@ -16,7 +16,7 @@ from core.i18n import later, tr
 from core.problems.filter import TAPS, Filter
 from core.section import Section, quoted
 
-# LMS's stability limit is worked out on this many samples from the beginning.
+# LMS's stability limit is worked out on the loudest stretch of this many samples.
 LIMIT_SAMPLES = 2048
 LARGEST_SAMPLE = 1e40
 
@@ -58,7 +58,7 @@ class RecordedFilter(Filter):
         self.reference, self.measured = signals
         if (count := len(self.measured)) <= len(self.all_names):
             section.fail(tr("the recording must be longer than the filter"))
-        delays = self.delays.astype(int)
+        self.pattern_count, delays = count, self.delays.astype(int)
         self.r = _lagged_products(self.reference, delays) / count
         self.h = np.array([self.measured[d:] @ self.reference[: count - d] for d in delays]) / count
         self.c = float(self.measured @ self.measured) / count
@@ -89,7 +89,10 @@ class RecordedFilter(Filter):
         return float(centre - reach), float(centre + reach)
 
     def pattern_inputs(self) -> Matrix:
-        times = np.arange(min(len(self.measured), LIMIT_SAMPLES))[:, None] - self.delays.astype(int)
+        count = min(len(self.measured), LIMIT_SAMPLES)
+        power = np.convolve(self.reference**2, np.ones(len(self.all_names)), "same")
+        first = np.clip(power.argmax() - count // 2, 0, len(power) - count)
+        times = first + np.arange(count)[:, None] - self.delays.astype(int)
         return np.where(times < 0, 0.0, 2**0.5 * self.reference[times])
 
 

@@ -15,9 +15,10 @@ from core import notation
 from core.compiled import Indices, Matrix
 from core.data import roles, source
 from core.data.coding import Feature, encode, labelled
+from core.data.generated import EXAMPLES
 from core.data.split import TRAINING, VALIDATION, bands_of, part_sizes, split_rows
 from core.errors import InputError
-from core.i18n import later, tr
+from core.i18n import later, tr, tr_count
 from core.parameters import Choice, Number
 from core.problems.network import ERROR, MAX_LAYERS, Network, check_size, read_layers, read_transfer
 from core.problems.propagation import NetworkObjective
@@ -61,6 +62,12 @@ class TableNetwork(Network):
         replace(ERROR, default=None),
     )  # fmt: skip
     is_from_table = True
+
+    def __init__(self, section: Section) -> None:
+        if "example" in section:
+            own = EXAMPLES[section.word("example", EXAMPLES)].defaults
+            section = Section({**own, **section.values}, section.place, section.context)
+        super().__init__(section)
 
     def _read_shape(self, section: Section) -> tuple[tuple[int, ...], tuple[str, ...]]:
         self.table, self.source = source.read_source(section)
@@ -122,8 +129,10 @@ class TableNetwork(Network):
         if not 2 <= count <= MAX_CLASSES:
             section.fail(
                 " ".join([
-                    tr("{name} has {count} different values; a classification takes 2 to {most}.",
-                       name=quoted(column.name), count=count, most=MAX_CLASSES),
+                    tr_count("{name} has {count} value; a classification takes 2 to {most}.",
+                             "{name} has {count} different values; a classification takes 2 to "
+                             "{most}.", count,
+                             name=quoted(column.name), count=count, most=MAX_CLASSES),
                     *self.table.remarks()[:2],
                 ])
             )  # fmt: skip

@@ -1,15 +1,18 @@
 """Runs a sweep, on the same batches as a multi-start."""
 
 from collections.abc import Hashable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from core.batch import Batch
 from core.compiled import Indices, Matrix, Vector
+from core.defaults import suited
+from core.endings import has_diverged, sharp_rate
 from core.lab import Experiment, RunSpec
 from core.methods import run_state
 from core.multistart.spec import coarse_to_fine
+from core.parameters import Settings
 from core.sweep.spec import Sweep
 
 PENDING, FINISHED, UNFINISHED, DIVERGED = range(4)
@@ -18,6 +21,8 @@ PENDING, FINISHED, UNFINISHED, DIVERGED = range(4)
 @dataclass(frozen=True, eq=False)
 class SweepResult:
     run: RunSpec
+    # Its settings, with those that were chosen for it.
+    chosen: Settings
     sweep: Sweep
     settings: dict[str, Vector]
     # A row per run. Only those whose status is not PENDING may be read.
@@ -30,6 +35,8 @@ class SweepResult:
     names: tuple[str, ...]
     # The rate's stability limit for each value of the other setting, or just once; NaN for none.
     limits: Vector
+    # Which kind it is, unless it is the exact one.
+    limit_name: str
     running: bool
 
     @property
@@ -51,16 +58,21 @@ class SweepResult:
 
 class Sweeper:
     def __init__(self, experiment: Experiment, run: RunSpec, sweep: Sweep, seed: int) -> None:
-        self._run, self._sweep, self._grid = run, sweep, sweep.grid()
+        self._grid = sweep.grid()
         self._problem, count = experiment.problem, sweep.points ** len(sweep.axes)
         starts = np.tile(experiment.start_of(run, seed), (count, 1))
+        self._surface = run.method.surface(self._problem)
+        chosen = suited(self._problem, run.method, run.settings, starts[:1], seed)
+        # The whole grid shares one limit, which a single slow run's would make far too long.
+        settings = {**chosen, "max_iterations": run.settings["max_iterations"]}
+        self._settings = run.method.filled(self._surface, settings)
         places = (
             np.arange(count)[:, None] // sweep.points ** np.arange(len(sweep.axes)) % sweep.points
         )
         self.batch = Batch(
             self._problem,
             run.method,
-            run.settings,
+            settings,
             seed,
             starts,
             coarse_to_fine(places),
@@ -70,30 +82,37 @@ class Sweeper:
         variants = (
             [{}] if not others else [{others[0].key: v} for v in others[0].values(sweep.points)]
         )
-        limits = (
-            run.method.stability_limit(self._problem, {**run.settings, **v}) for v in variants
+        limits = [run.method.stability_limit(self._problem, {**settings, **v}) for v in variants]
+        self._limits = np.array([one.rate if one else np.nan for one in limits])
+        self._limit_name = next(
+            (one.kind_name for one in limits if one and one.kind != "exact"), ""
         )
-        self._limits = np.array(list(limits), float)
         along = places[:, sweep.axes.index(others[0])] if others else np.zeros(count, int)
-        self._unstable = self._grid.get("rate", run.settings.get("rate", 0)) > self._limits[
-            along
-        ] * (1 + 1e-9)
+        self._sharp = np.array(list(map(sharp_rate, limits)))[along]
         self.batch.start()
 
-    def result(self) -> SweepResult:
+    def result(self, run: RunSpec, sweep: Sweep) -> SweepResult:
+        """`run` and `sweep` may differ from the first in what changes no number."""
         running, finished, ledger = self.batch.busy, self.batch.finished.copy(), self.batch.ledger
-        at_limit = ledger.stops == run_state.MAX_ITERATIONS
-        stops = np.where(at_limit & self._unstable, run_state.DIVERGED, ledger.stops)
+        rates = self._grid.get("rate", self._settings.get("rate", 0.0))
+        diverged = has_diverged(
+            self._surface, ledger.stops, ledger.first_values, ledger.last_values, rates, self._sharp
+        )
+        # At rest far uphill, as Newton can be at a maximum, a run has still finished.
+        diverged &= ledger.stops != run_state.GRADIENT
+        stops = np.where(diverged, run_state.DIVERGED, ledger.stops)
+        given = {key: value for key, value in run.settings.items() if value is not None}
+        chosen = {**self._settings, **given}
         conditions = [
             ~finished,
-            np.isin(stops, (run_state.DIVERGED, run_state.UNBOUNDED)),
+            diverged,
             np.isin(stops, (run_state.MAX_ITERATIONS, run_state.SINGULAR)),
         ]
         status = np.select(conditions, [PENDING, DIVERGED, UNFINISHED], FINISHED)
         return SweepResult(
-            self._run, self._sweep, self._grid, status, stops, ledger.iterations,
+            run, chosen, sweep, self._grid, status, stops, ledger.iterations,
             ledger.evaluations, ledger.values, ledger.ends, self._problem.names, self._limits,
-            running,
+            self._limit_name, running,
         )  # fmt: skip
 
 
@@ -102,7 +121,7 @@ def sweep_of(experiment: Experiment, index: int, seed: int) -> SweepResult:
     assert run.sweep is not None
     sweeper = Sweeper(experiment, run, run.sweep, seed)
     sweeper.batch.finish()
-    return sweeper.result()
+    return sweeper.result(run, run.sweep)
 
 
 @dataclass(frozen=True)
@@ -146,7 +165,7 @@ class LiveSweep:
         run, sweep = self._request.run, self._request.sweep
         if not (self._sweeper and run and sweep):
             return None
-        return replace(self._sweeper.result(), run=run, sweep=sweep)
+        return self._sweeper.result(run, sweep)
 
     def halt(self) -> None:
         if sweeper := self._sweeper:

@@ -8,6 +8,7 @@ from core.compiled import Vector
 from core.errors import InputError
 from core.i18n import later, tr
 from core.methods import Method
+from core.methods.method import USUAL_ITERATIONS
 from core.parameters import Choice, Number, Settings
 from core.problems import Problem
 
@@ -28,7 +29,7 @@ def sweepable(method: Method, settings: Settings) -> dict[str, Number]:
         one.key: one
         for one in method.parameters
         if isinstance(one, Number)
-        and not (one.whole or one.blank)
+        and not (one.whole or (one.blank and not one.usual))
         and one.applies(settings)
         and method.field_of(one.key)
     }
@@ -46,7 +47,7 @@ class Axis:
         """A rate up to just past its limit; a fraction over its whole range; else some decades."""
         one, value = sweepable(method, settings)[key], settings[key]
         if key == "rate" and (limit := method.stability_limit(problem, settings)):
-            return Axis(key, _round(0.01 * limit), _round(1.15 * limit), False)
+            return Axis(key, _round(0.01 * limit.rate), _round(1.15 * limit.rate), False)
         if one.high <= 2:
             return Axis(
                 key,
@@ -54,7 +55,7 @@ class Axis:
                 min(one.high, 0.99 * round(one.high)),
                 False,
             )
-        centre = value or one.default or 1.0
+        centre = value or one.usual or one.default or 1.0
         if not one.log:
             return Axis(
                 key,
@@ -91,7 +92,7 @@ class Sweep:
 
     @staticmethod
     def usual(problem: Problem, method: Method, settings: Settings, keys: list[str]) -> "Sweep":
-        is_slow = settings["max_iterations"] * (problem.cost + 100) > 2e7
+        is_slow = (settings["max_iterations"] or USUAL_ITERATIONS) * (problem.cost + 100) > 2e7
         points = ((240, 96), (40, 20))[is_slow][len(keys) - 1]
         return Sweep(tuple(Axis.usual(problem, method, settings, key) for key in keys), points)
 

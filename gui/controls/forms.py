@@ -64,6 +64,11 @@ class Form(QWidget):
                 widget.setVisible(parameter.applies(settings) and parameter.key not in guide.hidden)
                 widget.setEnabled(parameter.key not in guide.locked)
 
+    def show_automatic(self, chosen: Settings) -> None:
+        for key, editor in self.editors.items():
+            if isinstance(editor, Spinner) and editor.parameter.usual:
+                editor.show_automatic(chosen.get(key))
+
 
 class NumberGrid(QWidget):
     """Plain numbers, two to a row, each after its symbol."""

@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolTip
 from core import notation
 from core.errors import InputError
 from core.i18n import tr
+from core.methods.stability import Limit
 from core.parameters import Number
 from gui.controls.layouts import row
 from gui.controls.widgets import label, set_property, tip
@@ -38,6 +39,7 @@ class Spinner(QAbstractSpinBox):
         self.setToolTip(tip(tr(parameter.help)))
         self.lineEdit().setPlaceholderText(tr(parameter.blank))
         self.value: float | None = parameter.default
+        self._automatic: float | None = None
         self._write()
         self.editingFinished.connect(self.commit)
 
@@ -46,18 +48,24 @@ class Spinner(QAbstractSpinBox):
             self.value = value
             self._write(value is None or len(notation.number(value, 12)) < 11)
 
-    def mark_limit(self, limit: float | None) -> None:
+    def show_automatic(self, value: float | None) -> None:
+        """What was chosen for it while it is unset."""
+        self._automatic, text = value, tr(self.parameter.blank)
+        if value is not None:
+            number = notation.count(int(value)) if self.parameter.whole else notation.number(value)
+            text = f"{text} {number}"
+        self.lineEdit().setPlaceholderText(text)
+
+    def mark_limit(self, limit: Limit | None) -> None:
         """Show a stability limit inside the box, in red once the value is past it."""
         if self.limit is None:
             self.limit = label()
             layout = row(None, self.limit)
             layout.setContentsMargins(0, 0, 3, 0)
             self.lineEdit().setLayout(layout)
-            self.limit.setToolTip(tip(tr("Above this rate the run diverges.")))
-        self.limit.setText(
-            "" if limit is None else tr("max {limit}", limit=notation.number(limit, 4))
-        )
-        is_past = limit is not None and (self.value or 0) > limit
+        self.limit.setToolTip(tip(limit.meaning) if limit else "")
+        self.limit.setText(tr("max {limit}", limit=notation.number(limit.rate, 4)) if limit else "")
+        is_past = limit is not None and (self.value or 0) > limit.rate
         set_property(self.limit, "role", "warning" if is_past else "note")
         self.lineEdit().setTextMargins(0, 0, self.limit.sizeHint().width() * bool(limit), 0)
 
@@ -96,7 +104,9 @@ class Spinner(QAbstractSpinBox):
 
     def stepBy(self, steps: int) -> None:
         self.commit()
-        self._choose(self.parameter.turned(self.value, steps))
+        self._choose(
+            self.parameter.turned(self._automatic if self.value is None else self.value, steps)
+        )
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
         return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled

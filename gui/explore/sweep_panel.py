@@ -74,6 +74,8 @@ class SweepPanel(DepthPanel):
         self.worker.reported.connect(self._show)
         self._exporter = exporter
         self.result: SweepResult | None = None
+        # The settings that were chosen for the run, around which a sweep is centred.
+        self._chosen: dict[str, Any] = {}
         self._request = SweepRequest(editor.experiment, editor.seed, None, None)
         self.rows = AxisRow(tr("Horizontal axis")), AxisRow(tr("Vertical axis"))
         for place, line in enumerate(self.rows):
@@ -107,6 +109,10 @@ class SweepPanel(DepthPanel):
         experiment = self.editor.experiment
         run = experiment.active_runs().get(self.editor.selected)
         known = sweepable(run.method, run.settings) if run else {}
+        result = scene.solution.results.get(self.editor.selected)
+        is_current = result and scene.solution.experiment.runs == experiment.runs
+        self._chosen = {**result.settings} if result and is_current else {}
+        self._chosen.pop("max_iterations", None)
         sweep = run.sweep if run else None
         if run and known and not (sweep and sweep.suits(run.method, run.settings)):
             sweep = self._usual(experiment, run, list(known)[:1])
@@ -139,7 +145,7 @@ class SweepPanel(DepthPanel):
         )
         if is_same and shown and [axis.key for axis in shown.axes] == keys:
             return shown
-        return Sweep.usual(experiment.problem, run.method, run.settings, keys)
+        return Sweep.usual(experiment.problem, run.method, {**run.settings, **self._chosen}, keys)
 
     def _ask(self, request: SweepRequest) -> None:
         if request != self._request:
@@ -178,7 +184,9 @@ class SweepPanel(DepthPanel):
     def _choose_keys(self) -> None:
         keys = list(dict.fromkeys(filter(None, (line.picker.currentData() for line in self.rows))))
         if run := self._request.run:
-            usual = Sweep.usual(self.editor.experiment.problem, run.method, run.settings, keys)
+            usual = Sweep.usual(
+                self.editor.experiment.problem, run.method, {**run.settings, **self._chosen}, keys
+            )
             self._change(axes=usual.axes, points=usual.points)
 
     def _set_range(self, place: int, name: str, value: Any) -> None:

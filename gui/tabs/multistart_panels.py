@@ -15,7 +15,7 @@ from core.lab import MAX_MULTISTARTS, put
 from core.methods import METHODS
 from core.methods.method import STOP_PARAMETERS
 from core.multistart.spec import SAMPLING, STARTS, Starts
-from core.parameters import Number
+from core.parameters import Number, Settings
 from gui.controls.forms import Form, NumberGrid
 from gui.controls.layouts import column, discard, holding, replace_widget, row
 from gui.controls.widgets import Card, ElidedLabel, Fold, label, set_property, tool_button
@@ -27,6 +27,8 @@ SIDE = Number(
     when={"sampling": ("grid",)}, help=later("The grid has this many along each axis."),
 )  # fmt: skip
 COUNT = replace(STARTS, when={"sampling": ("random", "latin-hypercube", "nguyen-widrow")})
+# Those of any further parameters are edited in the lab file.
+MOST_RANGES = 50
 RANGE_HELP = later("The starts lie between these. Zooming the map changes them too.")
 
 
@@ -61,7 +63,8 @@ class StartsPanel(Card):
         self.form.show_settings(
             {"sampling": starts.sampling, "side": starts.side, "starts": starts.count}
         )
-        names = list(map(notation.symbol, problem.names)) if problem.size <= 8 else ["x"]
+        is_cube = problem.size > 8 and len({*zip(starts.low, starts.high, strict=True)}) == 1
+        names = ["x"] if is_cube else list(map(notation.symbol, problem.names[:MOST_RANGES]))
         symbols = dict(enumerate(f"{name} {sign}" for name in names for sign in "≥≤"))
         if symbols != self.ranges.symbols:
             old, self.ranges = self.ranges, NumberGrid(symbols, RANGE_HELP, 1)
@@ -95,7 +98,7 @@ class StartsPanel(Card):
     def _set_bound(self, place: int, value: float) -> None:
         axis, side = place // 2, ("low", "high")[place % 2]
         bounds = getattr(self.starts, side)
-        every = len(self.ranges.symbols) < 2 * len(bounds)
+        every = len(self.ranges.symbols) == 2
         self.change(place, **{side: (value,) * len(bounds) if every else put(bounds, axis, value)})
 
     def _use_routes(self) -> None:
@@ -124,6 +127,7 @@ class MethodCard(Card):
         body = column(header, spacing=1)
         body.setContentsMargins(6, 0, 3, 0)
         self.forms: list[Form] = []
+        self._chosen: Settings = {}
         if is_open:
             self.more = Fold(tr("Stopping"), partial(self._form, STOP_PARAMETERS))
             body.addWidget(self._form(self.method.parameters))
@@ -133,6 +137,7 @@ class MethodCard(Card):
 
     def _form(self, parameters: Any) -> QWidget:
         self.forms.append(form := Form(parameters))
+        form.show_automatic(self._chosen)
         form.edited.connect(self._set)
         form.show_settings(
             self._editor.experiment.multistarts[self._index].settings,
@@ -153,6 +158,11 @@ class MethodCard(Card):
             form.show_settings(
                 experiment.multistarts[self._index].settings, self._editor.document.lab.guide
             )
+
+    def show_automatic(self, chosen: Settings) -> None:
+        self._chosen = chosen
+        for form in self.forms:
+            form.show_automatic(chosen)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.chosen.emit()

@@ -162,6 +162,9 @@ class MultiStartTab(Tab):
         selected = self.methods.selected if self.methods.selected in shown else shown[0]
         for other in (self.values, self.chart.canvas):
             other.show_scene(replace(picture, index=selected))
+        for index, card in enumerate(self.methods.cards):
+            if (survey := findings.surveys.get(index)) and survey.spec.method is card.method:
+                card.show_automatic(card.method.filled(survey.surface, survey.spec.settings))
         entries = shown_entries(findings)
         icons = [swatch(entry.colour, entry.landing.kind == "unfinished") for entry in entries]
         self.table.show_rows(*outcome_table(findings), icons, steady=findings.running)

@@ -6,7 +6,6 @@ from typing import Any
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core import notation
-from core.data.jobs import on_recording
 from core.examples import example_problem
 from core.figures.scene import Setup
 from core.i18n import tr
@@ -112,7 +111,7 @@ class ProblemPanel(Card):
             picker.show_value(name)
         self.all_free.setVisible("free" in problem.keys)
         self.all_free.setChecked(problem.size == len(problem.all_names))
-        self.remark.setText(remark_on(problem))
+        self.remark.setText(remark_on(problem) if self._editor.refused_formula is None else "")
         self.remark.setVisible(bool(self.remark.text()))
         if self.settings:
             if not self.settings.fits(problem):
@@ -134,11 +133,7 @@ class ProblemPanel(Card):
                 self.take_table(keys)
         elif kind != _kind_of(current):
             problem = self._left.get(kind) or example_problem(kind)
-            experiment = self._editor.experiment
-            is_unrelated = bool({"formula", RECORDED} & {kind, _kind_of(current)})
-            self._editor.edit(
-                (experiment.afresh_on if is_unrelated else experiment.with_problem)(problem)
-            )
+            self._editor.edit(self._editor.experiment.afresh_on(problem))
             if kind == "quadratic" and not self.fold.is_open:
                 self.fold.toggle()
 
@@ -154,7 +149,7 @@ class ProblemPanel(Card):
         return True
 
     def _use_recording(self, problem: Problem) -> None:
-        self._editor.edit(on_recording(self._editor.experiment, problem))
+        self._editor.edit(self._editor.experiment.afresh_on(problem))
         if not self.fold.is_open:
             self.fold.toggle()
 

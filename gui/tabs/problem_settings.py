@@ -4,9 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from core.data.jobs import on_recording
 from core.i18n import later, tr
-from core.lab import Experiment
 from core.problems import Network, Problem
 from core.problems.transfer import TRANSFERS
 from gui.controls.forms import Form, NumberGrid
@@ -61,9 +59,7 @@ class ProblemSettings(QWidget):
     def _set(self, key: str, value: Any) -> None:
         # Fewer taps could leave a free one that no longer exists.
         changes = {key: value} | ({"free": None} if key == "taps" else {})
-        is_recording = self._editor.experiment.problem.is_from_table
-        move = on_recording if is_recording else Experiment.with_problem
-        self._editor.attempt(lambda old: move(old, old.problem.edited(**changes)), key)
+        self._editor.attempt(lambda old: old.with_problem(old.problem.edited(**changes)), key)
 
     def _set_transfers(self) -> None:
         self._set("transfer", [picker.currentData() for picker in self.transfers])

@@ -6,7 +6,6 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QFormLayout, QWidget
 
 from core.data import source
-from core.data.jobs import on_recording
 from core.i18n import tr
 from core.problems import RecordedFilter
 from gui.controls.layouts import column
@@ -41,7 +40,7 @@ class RecordingPanel(QWidget):
 
     def _choose(self, key: str, picker: Picker, _index: int = 0) -> None:
         change = {key: picker.currentData()}
-        self._editor.attempt(lambda old: on_recording(old, old.problem.edited(**change)))
+        self._editor.attempt(lambda old: old.afresh_on(old.problem.edited(**change)))
 
     def _reread(self, options: dict[str, str]) -> None:
         self.chosen.emit(source.source_keys(self._editor.experiment.problem.source) | options)

@@ -133,9 +133,14 @@ class RunList(QWidget):
         has_theory = not self._editor.is_hidden("theory")
         if self.settings and isinstance(rate := self.settings.form.editors.get("rate"), Spinner):
             rate.mark_limit(result.rate_limit if result and has_theory else None)
+        if self.settings:
+            self.settings.show_automatic(result.settings if result else {})
         if result and result.ending and solution.experiment.runs == self._editor.experiment.runs:
             text = result.ending.describe(has_theory) if result.failed else ""
-            self.cards[self._editor.selected].say(text, "warning")
+            role = "warning" if text else "note"
+            if has_theory and (limit := result.rate_limit) and limit.kind != "exact" and not text:
+                text = tr("max: the stability limit {kind}", kind=limit.kind_name)
+            self.cards[self._editor.selected].say(text, role)
 
     def _add(self, key: str) -> None:
         runs = self._editor.experiment.runs

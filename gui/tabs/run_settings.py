@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.i18n import tr, tr_lab
 from core.lab import RESTARTS, RunSpec
 from core.methods.method import STOP_PARAMETERS
+from core.parameters import Settings
 from core.problems import TableNetwork
 from core.section import MAX_TEXT
 from gui.controls.forms import START_HELP, Form, NumberGrid, start_symbols
@@ -60,6 +61,7 @@ class RunSettings(QWidget):
         self.form = Form((*self.method.parameters, *[RESTARTS] * self._is_training))
         self.form.edited.connect(self._set)
         self.stops: Form | None = None
+        self._chosen: Settings = {}
         self.more = Fold(
             tr("Stopping and name") if self._is_training else tr("Stopping, name and start"),
             self._build_more,
@@ -75,6 +77,7 @@ class RunSettings(QWidget):
     def _build_more(self) -> QWidget:
         self.stops = Form(STOP_PARAMETERS)
         self.stops.edited.connect(self._set)
+        self.stops.show_automatic(self._chosen)
         self.name = QLineEdit(maxLength=MAX_TEXT, placeholderText=tr(self.method.title))
         self.name.setAccessibleName(tr("Name"))
         self.name.textEdited.connect(self._rename)
@@ -86,6 +89,11 @@ class RunSettings(QWidget):
         for widget in (heading, self.start):
             widget.setHidden(self._is_training)
         return content
+
+    def show_automatic(self, chosen: Settings) -> None:
+        self._chosen = chosen
+        for form in filter(None, (self.form, self.stops)):
+            form.show_automatic(chosen)
 
     def refresh(self) -> None:
         self.form.show_settings(

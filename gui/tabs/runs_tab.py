@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 from core.comparison import comparison
 from core.i18n import tr
 from core.live import Request
-from core.results import Solution
+from core.results import Solution, log_share
 from core.timeline import Timeline
 from gui.controls.icons import run_icon
 from gui.controls.table import Table
@@ -49,7 +49,9 @@ class RunsTab(Tab):
         self.table.setVisible(not self.editor.is_hidden("table"))
 
     def compute(self, retry: bool = False) -> None:
-        self.worker.submit(Request(self.editor.experiment, self.editor.seed, retry))
+        editor, experiments = self.editor, self.editor.document.lab.experiments
+        log_bytes = log_share((*experiments, *[editor.experiment] * (editor.index is None)))
+        self.worker.submit(Request(editor.experiment, editor.seed, retry, log_bytes))
 
     def show_solution(self, solution: Solution, steady: bool = False) -> None:
         self.solution, results, selected = solution, solution.results, self.editor.selected

@@ -41,12 +41,12 @@ def test_eq_8_14_directional_derivative():
         ([[2, 0], [0, 2]], [2, 2], "minimum"),
         ([[2, 1], [1, 2]], [1, 3], "minimum"),
         ([[-0.5, -1.5], [-1.5, -0.5]], [-2, 1], "saddle"),
-        ([[1, -1], [-1, 1]], [0, 2], "plateau"),
+        ([[1, -1], [-1, 1]], [0, 2], "valley"),
     ],
 )
 def test_eqs_8_52_to_8_59_shapes(a, eigenvalues, shape):
     same(quadratic(a).eigenvalues, eigenvalues)
-    assert classify(quadratic(a), np.array([0.01, 0.02]))[0] == shape
+    assert classify(quadratic(a), (1, 0.3), (0.001, 0.002))[0] == shape
     assert (quadratic(a).optimum is None) == (shape == "saddle")
 
 
@@ -85,7 +85,7 @@ def test_p8_5_quartic(x, value, diagonal, eigenvalues, shape):
     same([*point, *QUARTIC.values(point[None])], [x, -x, value])
     same(QUARTIC.hessian(point), [[diagonal, 8 - diagonal], [8 - diagonal, diagonal]])
     same(np.linalg.eigvalsh(QUARTIC.hessian(point)), eigenvalues)
-    assert classify(QUARTIC, point)[0] == shape
+    assert classify(QUARTIC, point, point)[0] == shape
 
 
 def test_p8_6_linear_neuron():
@@ -137,7 +137,7 @@ def test_optima_and_stable_rates(problem, eigenvalues, optimum, least, limit):
     same(problem.least_value, least)
     start = np.linspace(-1, -2.5, problem.size)
     assert finish(problem, "steepest-descent", start, rate=0.96 * limit)[1].stop == "gradient"
-    same(finish(problem, "steepest-descent", start, rate=1.04 * limit)[1].limit, limit)
+    same(finish(problem, "steepest-descent", start, rate=1.04 * limit)[1].limit.rate, limit)
 
 
 def test_eq_9_33_line_minimisation():
@@ -208,7 +208,7 @@ def test_eq_10_47_apples_and_oranges():
 def test_apples_and_oranges_diverge_below_the_limit_of_the_mean_weight(rate, norm):
     run = begin(FRUIT, "lms", rate=rate, max_iterations=400, gradient_tol=0).finish()
     same(np.linalg.norm(run.trace.points[-1]), norm)
-    assert run.method.stability_limit(FRUIT, run.settings) == pytest.approx(1 / 3)
+    assert run.method.stability_limit(FRUIT, run.settings).rate == pytest.approx(1 / 3)
 
 
 def test_p10_1_tapped_delay_line():
@@ -252,7 +252,7 @@ def test_p12_2_momentum_steadies_an_unstable_rate():
     same(points[1:4], [[0.4672, -0.32], [0.42999168, 0.0408], [0.394342561792, 0.046048]])
     same([*points[200], points[200, 0] / points[199, 0]], [1.249438566575e-08, 0, 0.9160779729361])
     assert finish(NARROW, "momentum", rate=0.059, gamma=0.2)[1].stop == "gradient"
-    same(finish(NARROW, "momentum", rate=0.061, gamma=0.2)[1].limit, 0.06)
+    same(finish(NARROW, "momentum", rate=0.061, gamma=0.2)[1].limit.rate, 0.06)
 
 
 def test_p12_3_variable_rate():
@@ -285,7 +285,7 @@ def test_p12_4_interval_location_and_golden_section(tolerance, alpha, value, tri
     run.state.objective.is_quadratic = 0
     run.advance(1)
     same([run.trace.column("alpha")[1], run.trace.values[1]], [alpha, value])
-    assert run.state.evaluations == len(run.trace) + trials
+    assert run.state.evaluations == 1 + trials
 
 
 def test_p12_5_marquardt_step():

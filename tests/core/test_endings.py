@@ -22,9 +22,9 @@ CASES = [
     (SADDLE, "newton", (1, 1), {}, "gradient", "saddle"),
     (SADDLE, SD, (1, 0), {}, "gradient", "saddle"),
     (DOME, "newton", (1, 1), {}, "gradient", "maximum"),
-    (VALLEY, SD, (1, 0), {}, "gradient", "plateau"),
-    (build("filter", taps=3), CG, None, {}, "gradient", "plateau"),
-    (build("filter", amplitude=0), SD, None, {}, "gradient", "plateau"),
+    (VALLEY, SD, (1, 0), {}, "gradient", "valley"),
+    (build("filter", taps=3), CG, None, {}, "gradient", "valley"),
+    (build("filter", amplitude=0), SD, None, {}, "gradient", "valley"),
     (NETWORK, SD, (10, 300), {}, "max-iterations", "falling"),
     (NETWORK, LM, (3, 8), {"gradient_tol": 0}, "stalled", "minimum"),
     (NETWORK, CG, (3, 8), {"gradient_tol": 0}, "stalled", "minimum"),
@@ -36,7 +36,8 @@ CASES = [
     (FILTER, "lms", None, {"pattern_error_tol": 0.01}, "pattern-error", ""),
     (FILTER, SD, None, {"rate": 1e6}, "diverged", "unstable"),
     (FILTER, "lms", None, {"rate": 1e6}, "diverged", "unstable"),
-    (FILTER, SD, None, {"rate": 0.93, "max_iterations": 5}, "diverged", "unstable"),
+    (FILTER, SD, None, {"rate": 0.93}, "diverged", "unstable"),
+    (FILTER, SD, None, {"rate": 0.93, "max_iterations": 5}, LIMIT, "growing"),
     (FILTER, CG, None, {"rate": 1e6, "step": "fixed"}, "diverged", "overflow"),
     (LINEAR_OUTPUT, "backprop", None, {"rate": 1e6}, "diverged", "overflow"),
     (LINEAR_OUTPUT, "lms", None, {"rate": 1e6}, "diverged", "overflow"),
@@ -52,7 +53,7 @@ CASES = [
     (SLOPE, SD, (1, 1), {}, LIMIT, "falling"),
     (BOWL, SD, (1, 1), {"rate": 1}, LIMIT, "oscillating"),
     (NETWORK, "backprop", (9, 1), {"rate": 150}, LIMIT, "oscillating"),
-    (LINEAR_OUTPUT, "backprop", None, {"rate": 2, "max_iterations": 12}, LIMIT, "growing"),
+    (LINEAR_OUTPUT, "backprop", None, {"rate": 2, "max_iterations": 12}, "diverged", "overflow"),
     (BOWL, SD, (1, 1), {"rate": 0}, LIMIT, "level"),
 ]
 
@@ -105,5 +106,5 @@ def test_rounding_does_not_confuse_a_level_valley_with_a_falling_one(seed):
     a = root.T @ root
     _, level = finish(quadratic(a, a @ shift), CG, start, gradient_tol=0)
     _, falling = finish(quadratic(a, shift), CG, start)
-    assert (level.stop, level.shape) == ("stalled", "plateau")
+    assert (level.stop, level.shape) == ("stalled", "valley")
     assert (falling.stop, falling.cause) == ("diverged", "unbounded")

@@ -68,8 +68,8 @@ def test_it_descends_and_logs_the_truth(problem, start, method, settings):
 
 @EVERY_PAIRING
 @pytest.mark.parametrize("budget", [2**20, 1], ids=["whole", "thinned"])
-def test_pausing_changes_no_bit(problem, start, method, settings, budget, monkeypatch):
-    monkeypatch.setattr("core.trace.BUDGET_BYTES", budget)
+def test_pausing_changes_no_bit(problem, start, method, settings, budget):
+    settings = settings | {"log_bytes": budget}
     straight, paused, rerun = (
         begin(problem, method, start, seed=3, max_iterations=400, gradient_tol=0, **settings)
         for _ in range(3)

@@ -73,7 +73,7 @@ def test_values_and_defaults_are_read():
     (run,) = network.runs
     assert (lab.seed, network.problem.names, network.view.axes) == (5, ("w2_1_1", "b1_2"), (1, 0))
     assert run.start == (0.1, -0.30000000000000004)
-    expected = {"rate": 5, "max_iterations": 100_000, "gradient_tol": 1e-6, "update": "batch"}
+    expected = {"rate": 5, "max_iterations": 100_000, "gradient_tol": None, "update": "batch"}
     assert expected.items() <= run.settings.items()
     assert (other.name, other.runs[0].enabled) == ("experiment-2", False)
 

@@ -7,7 +7,7 @@ from core.palette import outcome_colour
 
 KINDS = (
     *("minimum", "valley", "plateau", "saddle", "maximum"),
-    *("outside", "elsewhere", "unfinished", "diverged", "singular"),
+    *("elsewhere", "unfinished", "diverged", "singular"),
 )
 
 

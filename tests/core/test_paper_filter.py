@@ -14,7 +14,8 @@ OPTIMUM = (-0.05773502691896, -0.1154700538379)
 
 def limit(method, **settings):
     run = begin(FILTER, method, **settings)
-    return run.method.stability_limit(FILTER, run.settings)
+    found = run.method.stability_limit(FILTER, run.settings)
+    return found and found.rate
 
 
 def test_the_surface():
@@ -56,7 +57,7 @@ def test_lms_hovers_around_the_optimum():
 def test_each_method_has_its_own_stability_limit():
     assert limit("steepest-descent") == limit("backprop") == pytest.approx(0.9259259259)
     assert limit("lms") == limit("backprop", update="pattern") == pytest.approx(0.694, abs=5e-4)
-    assert limit("lms", order="random") == pytest.approx(0.65, abs=0.02)
+    assert limit("lms", order="random") == pytest.approx(0.587, abs=5e-4)
     assert limit("steepest-descent", step="optimal") is None
 
 

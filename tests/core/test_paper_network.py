@@ -42,7 +42,7 @@ def test_route_3_ends_in_the_local_minimum():
 
 @pytest.mark.parametrize("w2", [38.4, 38.7])
 def test_scattered_ends_polish_to_the_one_local_minimum(w2):
-    shape, settled = classify(NETWORK, np.array([0.883, w2]))
+    shape, settled = classify(NETWORK, (3, 8), (0.883, w2))
     least, most = np.linalg.eigvalsh(NETWORK.hessian(settled))
     assert shape == "minimum"
     assert_allclose(settled, LOCAL_MINIMUM, 1e-6)
@@ -85,7 +85,7 @@ def test_a_grid_of_starts_finds_two_minima_and_two_plateaus():
     minima, plateaus = Counter(), Counter()
     for start in product(np.linspace(-15, 15, 16), repeat=2):
         trace = begin(NETWORK, "levenberg-marquardt", start, gradient_tol=1e-10).finish().trace
-        shape, settled = classify(NETWORK, trace.points[-1])
+        shape, settled = classify(NETWORK, trace.points[0], trace.points[-1])
         if shape == "minimum":
             minima[*settled.round(3).tolist()] += 1 / 256
         else:

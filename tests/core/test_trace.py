@@ -4,21 +4,24 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.trace import row_limit
+from core.lab import Experiment, Lab, RunSpec
+from core.methods import METHODS
+from core.results import Solver, solve
+from core.trace import RUN_BYTES, row_limit
+from core.workbook import Workbook
 from tests.oracles import begin, build, take_steps
 
 FILTER = build("filter")
 
 
 @pytest.fixture
-def traces(monkeypatch):
+def traces():
     whole = take_steps(FILTER, "lms", None, 20_000)
-    monkeypatch.setattr("core.trace.BUDGET_BYTES", 800 * whole.rows[0].nbytes)
-    return whole, take_steps(FILTER, "lms", None, 20_000)
+    return whole, take_steps(FILTER, "lms", None, 20_000, log_bytes=800 * whole.rows[0].nbytes)
 
 
 def test_the_budget_holds_a_million_rows_of_two_weights():
-    assert row_limit(3 + 2 + 2) > 10**6
+    assert row_limit(3 + 2 + 2, RUN_BYTES) > 10**6
 
 
 def test_thinning_keeps_both_ends_and_true_rows(traces):
@@ -41,10 +44,41 @@ def test_row_at_finds_the_last_row_not_after_an_iteration(traces):
             assert trace.row_at(iteration) == np.count_nonzero(trace.iterations <= iteration) - 1
 
 
-def test_a_trace_already_handed_out_survives_thinning(monkeypatch):
-    monkeypatch.setattr("core.trace.BUDGET_BYTES", 1)
-    run = begin(FILTER, "lms")
+def test_a_trace_already_handed_out_survives_thinning():
+    run = begin(FILTER, "lms", log_bytes=1)
     run.advance(60)
     early, copy = run.trace, run.trace.rows.copy()
     run.finish()
     assert_array_equal(early.rows, copy)
+
+
+def many_runs(problem, count, iterations):
+    settings = METHODS["steepest-descent"].defaults() | {"max_iterations": iterations}
+    runs = (RunSpec("steepest-descent", settings | {"rate": k * 1e-9}) for k in range(1, count + 1))
+    return Experiment("", problem, tuple(runs))
+
+
+def test_all_the_logs_of_a_lab_share_one_budget(monkeypatch):
+    monkeypatch.setattr("core.trace.LAB_BYTES", 2**20)
+    short, long = many_runs(FILTER, 3, 50), many_runs(FILTER, 10, 30_000)
+    solutions = Workbook(Lab(experiments=(short, long, long))).solutions()
+    traces = [result.trace for solution in solutions for result in solution.results.values()]
+    assert 2**19 < sum(trace.rows.base.nbytes for trace in traces) <= 2**20
+    assert [len(trace) for trace in traces[:3]] == [51] * 3
+    assert {trace.last_iteration for trace in traces[3:]} == {30_000}
+
+
+@pytest.mark.parametrize("seconds", [0, np.inf], ids=["running", "finished"])
+def test_logs_give_up_memory_when_runs_are_added(seconds):
+    solver, experiment = Solver(), many_runs(FILTER, 1, 300_000)
+    solver.follow(experiment, 0)
+    solver.work(seconds)
+    solver.follow(experiment, 0, 2**16)
+    solver.work(np.inf)
+    rows, whole = (
+        solver.solution().results[0].trace.rows,
+        solve(experiment, 0).results[0].trace.rows,
+    )
+    assert (rows if rows.base is None else rows.base).nbytes <= 2**16
+    assert_array_equal(rows, whole[rows[:, 0].astype(int)])
+    assert rows[-1, 0] == 300_000

@@ -20,6 +20,7 @@ from tests.gui.driving import (
     type_in,
     wait_until,
 )
+from tests.oracles import build
 
 
 def starts(tab):
@@ -67,7 +68,18 @@ def test_spinners_read_either_decimal_mark(single, text, rate):
     assert results(single)[0].trace.column("alpha")[1] == rate
 
 
-@pytest.mark.parametrize("text", ["fast", "-1", "1,2,3", "", "1e999"])
+def test_an_emptied_rate_is_chosen_and_shown_and_turns_from_there(single):
+    single.editor.edit(single.editor.experiment.with_problem(build("filter", amplitude=12)))
+    spinner = settings_of(single, 0)["rate"]
+    type_in(spinner, "")
+    result = results(single)[0]
+    assert (result.ending.shape, result.settings["rate"]) == ("minimum", 0.005)
+    assert spinner.lineEdit().placeholderText() == "auto 0.005"
+    spinner.stepBy(1)
+    assert results(single)[0].trace.column("alpha")[1] == 0.006
+
+
+@pytest.mark.parametrize("text", ["fast", "-1", "1,2,3", "1e999"])
 def test_a_spinner_refuses_nonsense_and_keeps_its_value(qtbot, window, single, text):
     spinner = settings_of(single, 0)["rate"]
     with qtbot.waitSignal(spinner.refused) as refusal:

@@ -28,7 +28,12 @@ def survey(tab, index=0):
 
 
 def test_it_opens_on_levenberg_marquardts_basins(tab):
-    assert column(tab.table, "Outcome") == ["Minimum 1 ★", "Minimum 2", "Plateau 1", "Plateau 2"]
+    assert column(tab.table, "Outcome") == [
+        "Minimum 1 ★",
+        "Minimum 2, outside the box",
+        "Plateau 1",
+        "Plateau 2",
+    ]
     assert "95% chance: 6" in tab.advice.text()
 
 
@@ -55,7 +60,7 @@ def test_panning_recomputes_and_keeps_the_colours(tab):
 
 def test_zooming_into_the_local_minimums_basin_does_not_crown_it(tab):
     tab.starts.change(low=(0.5, 11.0), high=(1.5, 13.0), count=64)
-    assert column(settle(tab).table, "Outcome") == ["Minimum 2"]
+    assert column(settle(tab).table, "Outcome") == ["Minimum 2, outside the box"]
     assert "None of these starts" in tab.advice.text()
 
 

@@ -115,7 +115,12 @@ def test_the_histogram_has_each_wells_share_at_its_f(wells):
 @pytest.mark.parametrize("kind", [BestByStarts, BestByEvaluations])
 def test_the_median_best_drops_once_the_best_is_likelier_than_not(wells, kind):
     plot = drawn(kind, wells)
-    cost = 1 if kind is BestByStarts else wells.findings.surveys[0].evaluations.mean()
+    survey = wells.findings.surveys[0]
+    cost = (
+        1
+        if kind is BestByStarts
+        else (survey.evaluations + survey.gradients + survey.hessians).mean()
+    )
     spent, best = read(plot.axes.lines[0], "x")
     counts = (spent / cost).round(6)
     assert counts[:3] == pytest.approx([1, 2, 3])

@@ -22,6 +22,6 @@ def test_it_follows_the_papers_rule():
 @pytest.mark.parametrize(("share", "converges"), [(0.99, True), (1.01, False)])
 def test_its_stability_limit_is_where_it_stops_converging(share, converges):
     problem, settings = example_problem("filter"), METHOD.defaults() | {"gamma": 0.6}
-    settings["rate"] = share * METHOD.stability_limit(problem, settings)
+    settings["rate"] = share * METHOD.stability_limit(problem, settings).rate
     run = Run(problem, METHOD, settings, np.array([0.0, -2.0])).finish()
     assert (run.state.gradient_norm < 1e-3) == converges

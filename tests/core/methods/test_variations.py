@@ -144,11 +144,11 @@ def test_scaled_conjugate_gradient_where_the_model_misleads(start):
     accepted = run.trace.column("accepted")[1:]
     assert not accepted.all()
     # Every row, every trial, and a probe for every new direction.
-    assert run.state.evaluations == 31 + 30 + 1 + accepted[:-1].sum()
+    assert run.state.evaluations == 1 + 30 + 1 + accepted[:-1].sum()
 
 
 def test_bfgs_learns_the_same_matrix_as_scipy():
-    run = begin(NETWORK, "bfgs", line_tol=1e-7)
+    run = begin(NETWORK, "bfgs", step="optimal", line_tol=1e-7)
     update = optimize.BFGS(init_scale=1.0)
     update.initialize(NETWORK.size, "inv_hess")
     x = NETWORK.default_start(0)
@@ -165,7 +165,7 @@ def test_bfgs_learns_the_same_matrix_as_scipy():
 def test_bfgs_retraces_conjugate_gradient_on_a_quadratic():
     root = np.random.default_rng(0).normal(size=(20, 9))
     problem = quadratic(root.T @ root, np.ones(9))
-    ours, theirs = (finish(problem, method)[0] for method in ("bfgs", "conjugate-gradient"))
+    ours, theirs = (finish(problem, m, step="optimal")[0] for m in ("bfgs", "conjugate-gradient"))
     assert_allclose(ours.points, theirs.points, atol=1e-8)
 
 
@@ -195,8 +195,9 @@ def test_variable_rate_measures_a_rise_against_a_negative_value_too():
 @EVERY_METHOD
 def test_settings_can_be_written_into_a_state_and_stay_there(method):
     settings = RULES[method][1] if method in RULES else {"epsilon": 0.02, "line_tol": 1e-3}
-    assert settings.keys() == {parameter.key for parameter in METHODS[method].parameters}
-    own = begin(NETWORK, method, max_iterations=30, **settings).finish().state.own
+    choices = {} if method in RULES else {"step": "optimal"}
+    assert {*settings, *choices} == {parameter.key for parameter in METHODS[method].parameters}
+    own = begin(NETWORK, method, max_iterations=30, **settings, **choices).finish().state.own
     assert {key: getattr(own, key) for key in settings} == settings
 
 
@@ -223,7 +224,7 @@ def test_defaults_leave_only_a_share_of_the_excess(method, problem, start, least
 @pytest.mark.parametrize("gamma", [0, 0.5, 0.9])
 def test_momentum_diverges_just_past_its_limit(gamma):
     problem = build("filter")
-    limit = METHODS["momentum"].stability_limit(problem, {"gamma": gamma})
+    limit = METHODS["momentum"].stability_limit(problem, {"gamma": gamma}).rate
     below, above = (finish(problem, "momentum", rate=k * limit, gamma=gamma) for k in (0.98, 1.02))
     assert below[1].stop == "gradient"
     assert above[0].values[-1] > 1e6

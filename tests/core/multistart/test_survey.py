@@ -56,11 +56,14 @@ def test_any_cell_rerun_alone_ends_where_the_map_says_on_any_number_of_threads(k
     for first, second in zip(survey.outcomes, threaded.outcomes, strict=True):
         np.testing.assert_array_equal(first.landing.point, second.landing.point)
     for start in range(0, 81, 7):
-        run = Run(NETWORK, one.method, one.settings, survey.starts[start], 3).finish()
+        run = Run(NETWORK, one.method, survey.spec.settings, survey.starts[start], 3).finish()
         np.testing.assert_array_equal(run.state.x, survey.ends[start])
         landing = survey.outcomes[survey.outcome_of[start]].landing
         if landing.is_stationary:
-            assert classify(NETWORK, run.state.x)[0] == landing.kind
+            assert (
+                classify(NETWORK, survey.starts[start], run.state.x, run.state.stop)[0]
+                == landing.kind
+            )
 
 
 def test_newton_finds_all_nine_of_himmelblaus_stationary_points():
@@ -83,9 +86,9 @@ def test_a_valley_is_one_outcome_and_unfinished_or_diverged_starts_are_no_minimu
         for rate in (0.1, 1e-5, 0.501)
     }
     assert kinds == {
-        0.1: ["plateau"],
-        1e-5: ["plateau", "unfinished"],
-        0.501: ["plateau", "diverged"],
+        0.1: ["valley"],
+        1e-5: ["valley", "unfinished"],
+        0.501: ["valley", "diverged"],
     }
 
 
@@ -107,9 +110,11 @@ def test_global_search_leaves_the_plateau_and_finds_rastrigins_floor(key, polish
     assert survey.outcomes[0].count > 32
     rastrigin = formula("20 + x^2 + y^2 - 10 cos(2 pi x) - 10 cos(2 pi y)")
     starts = Starts("random", 64, (-5, -5), (5, 5))
-    found = survey_of(rastrigin, spec(key, starts, polish=polish, radius=5), 0).outcomes[0]
-    assert found.landing.point == pytest.approx([0, 0], abs=1e-6)
-    assert found.count > 32
+    survey = survey_of(rastrigin, spec(key, starts, polish=polish, radius=5), 0)
+    assert survey.outcomes[0].landing.point == pytest.approx([0, 0], abs=1e-6)
+    assert (np.abs(survey.ends) < 0.5).all(axis=1).sum() > 32
+    # A best point that lies on the basin's side, and was left there, has not reached the minimum.
+    assert survey.outcomes[0].count == (survey.values < 1e-6).sum()
 
 
 def test_cancelling_keeps_what_is_finished():

@@ -179,7 +179,7 @@ def test_a_polynomial_of_degree_two_is_a_quadratic():
     trace, _ = finish(problem, "conjugate-gradient")
     assert trace.last_iteration == 2
     assert_allclose(trace.points[-1], problem.optimum)
-    assert finish(formula("x^2 + 25y^2"), "steepest-descent")[1].limit == pytest.approx(0.04)
+    assert finish(formula("x^2 + 25y^2"), "steepest-descent")[1].limit.rate == pytest.approx(0.04)
 
 
 @pytest.mark.parametrize("text", ["x^2 y", "abs(x) + y^2", "x^2/y", "2^x", "(1e99x)^2", "log(x)^0"])
@@ -212,7 +212,8 @@ def test_starting_where_f_is_undefined(method):
 @pytest.mark.parametrize("text", ["log(x) + y^2", "sqrt(x) + y^2"])
 def test_a_search_stops_at_the_edge_of_an_undefined_region(method, text):
     ending = finish(formula(text), method)[1]
-    assert (ending.stop, ending.shape, ending.cause) == ("stalled", "", "edge")
+    # log x is a pole as well.
+    assert (ending.shape, ending.remark) == ("", "pole" if "log" in text else "edge")
 
 
 def test_a_fixed_step_into_an_undefined_region():

@@ -45,7 +45,8 @@ def test_each_cell_is_the_run_with_those_settings(key):
         experiment, result = swept(key, f'vary = ["{name}"]\npoints = 3')
         problem = experiment.problem
         for cell, value in enumerate(result.settings[name]):
-            run = Run(problem, method, method.defaults() | {name: value}, problem.default_start(0))
+            settings = {**result.chosen, name: value}
+            run = Run(problem, method, settings, problem.default_start(0))
             np.testing.assert_array_equal(run.finish().state.x, result.ends[cell])
 
 
