@@ -80,8 +80,9 @@ def _by_shells(probe: Probe, rises: bool, falls: bool, far: int) -> int:
             return PLATEAU
         # Far out, a floor that still sinks towards its limit is lost in rounding.
         distance = min(reach(probe, probe.usual_widths), reach(probe, probe.widths))
-        if rises and far == asymptotes.CHANGES and distance > 30:
-            return VALLEY if is_exact_fit(probe) else UNKNOWN
+        is_coarse = abs(probe.value) > 1e-20 * (probe.fall + probe.relief)
+        if rises and far == asymptotes.CHANGES and distance > 30 and is_coarse:
+            return UNKNOWN
         # Among many soft directions, a narrow way down could have been missed.
         return VALLEY if soft <= 2 or is_all_level or is_exact_fit(probe) else UNKNOWN
     if floor == shells.LOWER:
