@@ -149,7 +149,12 @@ def _print_results(book: Workbook, as_json: bool) -> None:
     indices = range(len(book.lab.experiments))
     if as_json:
         # orjson writes a number that is not finite as null.
-        print(orjson.dumps({"experiments": [_as_json(book, i) for i in indices]}).decode())
+        print(
+            orjson.dumps(
+                {"experiments": [_as_json(book, i) for i in indices]},
+                option=orjson.OPT_SERIALIZE_NUMPY,
+            ).decode()
+        )
         return
     for index in indices:
         _print_experiment(book.solution(index), book.findings(index))
@@ -194,7 +199,7 @@ def _as_json(book: Workbook, place: int) -> dict[str, Any]:
             "restarts": experiment.runs[index].restarts,
             "settings": experiment.runs[index].method.in_force(experiment.problem, result.settings),
             "value": result.value,
-            "point": result.point,
+            "point": result.end,
             "seconds": result.seconds,
         }
         | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})

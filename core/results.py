@@ -3,9 +3,11 @@
 import time
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from core.compiled import Vector
 from core.data.assessment import Metrics, assess
 from core.defaults import MOST_ITERATIONS, choosing
 from core.endings import Ending, ending_of
@@ -16,6 +18,9 @@ from core.parameters import Settings
 from core.problems import Network, TableNetwork
 from core.restarts import RestartedRun
 from core.trace import RUN_BYTES, Trace, fair_share, row_limit, thin
+
+# Free parameters, over all the runs that are under way.
+MOST_NUMBERS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +39,7 @@ class Result:
     metrics: Metrics | None = None
     # Where early stopping went back to the best weights: their iteration, F and themselves.
     restored: int | None = None
-    best: tuple[float, list[float]] | None = None
+    best: tuple[float, Vector] | None = None
     # While its restarts are being tried.
     restarts_done: int | None = None
 
@@ -56,8 +61,12 @@ class Result:
         return self.best[0] if self.best else float(self.trace.values[-1])
 
     @property
+    def end(self) -> Vector:
+        return self.best[1] if self.best else np.ascontiguousarray(self.trace.points[-1])
+
+    @property
     def point(self) -> list[float]:
-        return self.best[1] if self.best else list(self.trace.points[-1].tolist())
+        return list(self.end.tolist())
 
     @property
     def diverged(self) -> bool:
@@ -104,7 +113,14 @@ class Solver:
                 job.limit_log(log_bytes)
         for index, key in self._keys.items():
             if key not in self._done and key not in self._running:
-                self._running[key] = _Job(experiment, specs[index], seed, log_bytes)
+                self._running[key] = job = _Job(experiment, specs[index], seed, log_bytes)
+                if len(self._running) <= self._at_once:
+                    job.begin()
+
+    @property
+    def _at_once(self) -> int:
+        """Each run under way holds some twenty vectors, so very wide ones wait their turn."""
+        return max(2, MOST_NUMBERS_AT_ONCE // self._experiment.problem.size)
 
     @property
     def busy(self) -> bool:
@@ -114,9 +130,9 @@ class Solver:
         """Advance the unfinished runs in turn, for about this long."""
         deadline = time.perf_counter() + seconds
         while self._running:
-            for key, job in list(self._running.items()):
+            for key, job in list(self._running.items())[: self._at_once]:
                 if job.advance_briefly():
-                    self._done[key] = _result(self._running.pop(key).run)
+                    self._done[key] = self._running.pop(key).result()
             if time.perf_counter() > deadline:
                 return
 
@@ -134,64 +150,83 @@ class Solver:
 
     def solution(self) -> Solution:
         results = {
-            index: self._done.get(key) or _result(self._running[key].run)
+            index: self._done.get(key) or self._running[key].result()
             for index, key in self._keys.items()
         }
         return Solution(self._experiment, self._seed, results)
 
 
 class _Job:
-    """A run, after the trials that choose its unset settings. Until then it waits at its start."""
+    """A run, after the trials that choose its unset settings. It holds no memory until its turn."""
 
     def __init__(self, experiment: Experiment, spec: RunSpec, seed: int, log_bytes: int) -> None:
         self._problem, self._spec, self._seed = experiment.problem, spec, seed
         self._start, self._log_bytes = np.array(experiment.start_of(spec, seed)), log_bytes
-        self._halted = False
         self._trials = choosing(self._problem, spec.method, spec.settings, self._start[None], seed)
+        self._halted = False
         self._trial: Run | None = None
-        self._take_next_trial()
-        if self._trial:
-            self.run: Run = Run(self._problem, spec.method, spec.settings, self._start, seed, 0)
+        self._run: Run | None = None
 
-    def _take_next_trial(self) -> None:
+    def _at_start(self) -> Run:
+        spec = self._spec
+        return Run(self._problem, spec.method, spec.settings, self._start, self._seed, 0)
+
+    @cached_property
+    def _waiting(self) -> Result:
+        return _so_far(self._at_start())
+
+    def begin(self) -> None:
+        """Evaluate the start, which cannot be sliced, while a request can still be dropped."""
+        self._take_next()
+        if self._run is None:
+            _ = self._waiting
+
+    def result(self) -> Result:
+        return _result(self._run) if self._run else self._waiting
+
+    def _take_next(self) -> None:
+        """The next trial, or after the last one the run itself."""
         try:
             self._trial = next(self._trials)
         except StopIteration as end:
-            problem, spec = self._problem, self._spec
+            problem, spec, self._trial = self._problem, self._spec, None
             rest = spec.method, end.value, self._start, self._seed
             if spec.restarts > 1 and isinstance(problem, Network):
-                self.run = RestartedRun(problem, *rest, spec.restarts, self._log_bytes)
+                self._run = RestartedRun(problem, *rest, spec.restarts, self._log_bytes)
             else:
-                self.run = Run(problem, *rest, self._log_bytes)
-            self._trial = None
+                self._run = Run(problem, *rest, self._log_bytes)
 
     def advance_briefly(self) -> bool:
         """True once it has finished."""
         deadline = time.perf_counter() + SLICE_SECONDS
-        while self._trial and not self._halted and time.perf_counter() < deadline:
-            self._trial.advance_briefly()
-            if self._trial.finished:
-                self._take_next_trial()
+        while self._run is None and not self._halted:
+            if time.perf_counter() > deadline:
+                return False
+            if self._trial and not self._trial.finished:
+                self._trial.advance_briefly()
+            else:
+                self._take_next()
+        self._run = self._run or self._at_start()
         if self._halted:
-            self._trial = None
-            self.run.halt()
-        if not self._trial:
-            self.run.advance_briefly()
-        return not self._trial and self.run.finished
+            self._run.halt()
+        self._run.advance_briefly()
+        return self._run.finished
 
     def limit_log(self, log_bytes: int) -> None:
         self._log_bytes = log_bytes
-        self.run.limit_log(log_bytes)
+        if self._run:
+            self._run.limit_log(log_bytes)
 
     def halt(self) -> None:
         self._halted = True
-        for run in filter(None, (self._trial, self.run)):
+        for run in filter(None, (self._trial, self._run)):
             run.halt()
 
     def abandon(self) -> None:
-        # It may have threads of its own.
         self.halt()
-        self.run.finish()
+        if self._run:
+            # It may have threads of its own.
+            self._run.finish()
 
 
 def _within(result: Result, log_bytes: int) -> Result:
@@ -202,16 +237,24 @@ def _within(result: Result, log_bytes: int) -> Result:
     return replace(result, trace=replace(result.trace, rows=thin(rows, 1, 1, room)[0]))
 
 
-def _result(run: Run) -> Result:
+def _so_far(run: Run) -> Result:
     state, limit = run.state, run.method.stability_limit(run.problem, run.settings)
     validation = state.validation_value if state.validates else None
-    result = Result(run.trace, run.settings, run.counts, run.seconds, None, limit, validation)
+    tried = run.tried if isinstance(run, RestartedRun) else None
+    return Result(
+        run.trace, run.settings, run.counts, run.seconds, None, limit, validation,
+        restarts_done=tried,
+    )  # fmt: skip
+
+
+def _result(run: Run) -> Result:
+    state, result = run.state, _so_far(run)
     if not run.finished:
-        return replace(result, restarts_done=run.tried if isinstance(run, RestartedRun) else None)
+        return result
     result = replace(result, ending=ending_of(run))
     if state.validates and state.patience:
         result = replace(
-            result, restored=state.best_iteration, best=(state.best_value, state.best_x.tolist())
+            result, restored=state.best_iteration, best=(state.best_value, state.best_x)
         )
     if isinstance(run.problem, TableNetwork):
         result = replace(result, metrics=assess(run.problem, result.point).metrics)

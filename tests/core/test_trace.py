@@ -82,3 +82,18 @@ def test_logs_give_up_memory_when_runs_are_added(seconds):
     assert (rows if rows.base is None else rows.base).nbytes <= 2**16
     assert_array_equal(rows, whole[rows[:, 0].astype(int)])
     assert rows[-1, 0] == 300_000
+
+
+def test_wide_runs_wait_their_turn_and_end_where_they_would_have(monkeypatch):
+    experiment = many_runs(FILTER, 5, 300_000)
+    together = solve(experiment, 0).results
+    monkeypatch.setattr("core.results.MOST_NUMBERS_AT_ONCE", 2 * FILTER.size)
+    solver = Solver()
+    solver.follow(experiment, 0)
+    solver.work(0)
+    early = solver.solution().results.values()
+    assert [result.trace.last_iteration > 0 for result in early] == [True] * 2 + [False] * 3
+    solver.work(np.inf)
+    assert [r.point for r in solver.solution().results.values()] == [
+        r.point for r in together.values()
+    ]
