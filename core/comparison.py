@@ -16,7 +16,7 @@ def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str],
     runs, titles = solution.experiment.runs, solution.experiment.run_titles()
     results = solution.results
     columns = {
-        tr("Name"): [_name(titles[index], runs[index]) for index in results],
+        tr("Name"): [_name(titles[index], runs[index], one) for index, one in results.items()],
         tr("Iterations"): [notation.count(result.iterations) for result in results.values()],
         tr("Paper"): [_reported(runs[index]) for index in results],
         tr("Evaluations"): [_evaluations(result) for result in results.values()],
@@ -38,10 +38,14 @@ def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str],
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
 
-def _name(title: str, run: RunSpec) -> str:
-    if run.restarts == 1:
-        return title
-    return tr("{run}, best of {count}", run=title, count=run.restarts)
+def starts_tried(run: RunSpec, result: Result) -> int:
+    """Fewer than its restarts, if it was stopped before they had all begun."""
+    return (result.restarts_done or 1) if result.ending else run.restarts
+
+
+def _name(title: str, run: RunSpec, result: Result) -> str:
+    count = starts_tried(run, result)
+    return title if count == 1 else tr("{run}, best of {count}", run=title, count=count)
 
 
 def _evaluations(result: Result) -> str:

@@ -1,9 +1,11 @@
 """Reading users' text and writing files without ever leaving half of one."""
 
+import errno
 import logging
 import os
 import re
 import secrets
+import shutil
 import time
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
@@ -13,7 +15,7 @@ from typing import BinaryIO
 
 import platformdirs
 
-from core.errors import InputError
+from core.errors import InputError, cannot_write
 from core.i18n import tr
 
 _RESERVED_ON_WINDOWS = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
@@ -38,12 +40,34 @@ def decode(data: bytes) -> str | None:
     return None if read.original_encoding == "latin-1" else read.unicode_markup
 
 
+def is_read_only(path: Path) -> bool:
+    """Even for an administrator, whom the system would let write."""
+    with suppress(OSError, ValueError):
+        return not (path.stat().st_mode & 0o222 and os.access(path, os.W_OK))
+    return False
+
+
+def _check_replaceable(path: Path) -> None:
+    """A rename asks only the folder's permission, not the file's."""
+    if os.path.isdir(path):  # noqa: PTH112 - Path.is_dir raises on a name that is too long.
+        raise OSError(errno.EISDIR, None, str(path))
+    if is_read_only(path):
+        raise OSError(None, tr("the file is read-only"), str(path))
+
+
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """Write beside `path`, and take its place only once everything is on the disk."""
-    draft = path.with_name(f".{secrets.token_hex(6)}.part")
+def replacing(path: Path, like: Path | None = None) -> Iterator[BinaryIO]:
+    """Write beside `path`, and take its place only once everything is on the disk.
+
+    It keeps its permissions, or takes those of `like`.
+    """
+    _check_replaceable(path)
+    draft = path.parent / f".{secrets.token_hex(6)}.part"
     try:
         with draft.open("xb") as file:
+            # A new file has none to keep, and neither has a stick.
+            with suppress(OSError):
+                shutil.copymode(like or path, draft)
             yield file
             file.flush()
             os.fsync(file.fileno())
@@ -75,7 +99,8 @@ def _patiently(change: Callable[[], object]) -> None:
 
 
 def protect(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
-    """Raise InputError if an output is one of the inputs, under any name or link."""
+    """Raise InputError if an output is one of the inputs, under any name or link, or is
+    read-only or a folder."""
     read = {mark: path for path in inputs for mark in _identities(path)}
     for output in outputs:
         for mark in _identities(output):
@@ -84,6 +109,10 @@ def protect(inputs: Iterable[Path], outputs: Iterable[Path]) -> None:
                     tr("Writing {path} would replace {name}, which this work reads. Nothing was "
                        "written: choose another name or folder.", path=output, name=read[mark].name)
                 )  # fmt: skip
+        try:
+            _check_replaceable(output)
+        except OSError as error:
+            raise cannot_write(error) from error
 
 
 def _identities(path: Path) -> Iterator[object]:

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import Any
 
+from core.comparison import starts_tried
 from core.lab import Experiment, Lab, RunSpec
 from core.multistart.findings import Findings
 from core.multistart.survey import Survey
@@ -31,7 +32,7 @@ _KEYS = {"run": _run_keys, "sweep": _sweep_keys, "survey": _survey_keys}
 
 
 class Stopped:
-    """Each is held until it is run to its end, or its settings change."""
+    """Each is held until it is run again, or its settings change."""
 
     def __init__(self) -> None:
         # By kind and experiment, then by the numbers that gave it.
@@ -44,29 +45,28 @@ class Stopped:
 
     def note_runs(self, solution: Solution) -> None:
         ended = {
-            index: result if result.ending.stop == "cancelled" else None
+            index: result if result.ending and result.ending.stop == "cancelled" else None
             for index, result in solution.results.items()
-            if result.ending
         }
         self._note("run", solution.experiment, solution.seed, ended)
 
+    def forget_runs(self, experiment: Experiment) -> None:
+        self._held.pop(("run", experiment.name), None)
+
     def note_surveys(self, findings: Findings) -> None:
         ended = {
-            index: survey if survey.finished < len(survey.starts) else None
+            index: survey if not survey.running and survey.finished < len(survey.starts) else None
             for index, survey in findings.surveys.items()
-            if not survey.running
         }
         self._note("survey", findings.experiment, findings.seed, ended)
 
     def note_sweep(self, experiment: Experiment, seed: int, result: SweepResult) -> None:
         """A whole one too, since the sweep of a stopped run is not run again."""
-        if not result.running:
-            runs = enumerate(experiment.runs)
-            ended = {index: result for index, run in runs if run == result.run}
-            self._note("sweep", experiment, seed, ended)
+        held, runs = None if result.running else result, enumerate(experiment.runs)
+        self._note("sweep", experiment, seed, {i: held for i, run in runs if run == result.run})
 
     def _note(self, kind: str, experiment: Experiment, seed: int, ended: Mapping[int, Any]) -> None:
-        """None is for one that ran to its end."""
+        """None is for one that ran to its end, or is running."""
         if (kind, experiment.name) in self._held or any(ended.values()):
             now, keys = (
                 self._find(kind, experiment, seed) | dict(ended),
@@ -108,6 +108,6 @@ class Stopped:
 
 def _cut(run: RunSpec, result: Result) -> RunSpec:
     # The limit would cut a sweep's runs short too, and change which restart wins.
-    if run.sweep or (run.restarts > 1 and result.iterations):
+    if run.sweep or starts_tried(run, result) > 1:
         return run
     return run.changed(settings={**run.settings, "max_iterations": result.iterations}, restarts=1)

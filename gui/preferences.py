@@ -1,5 +1,7 @@
 """The few choices that belong to the user rather than to a lab."""
 
+import hashlib
+import os
 from pathlib import Path
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
@@ -61,3 +63,17 @@ class Preferences:
     @folder.setter
     def folder(self, folder: Path) -> None:
         self._settings.setValue("folder", str(folder))
+
+    def is_own(self, lab_file: Path, author: str) -> bool:
+        return bool(self._settings.contains(_own_key(lab_file, author)))
+
+    def note_own(self, lab_file: Path, author: str) -> None:
+        self._settings.setValue(_own_key(lab_file, author), True)
+        # The process may be about to end.
+        self._settings.sync()
+
+
+def _own_key(lab_file: Path, author: str) -> str:
+    """A digest, so that the next user of this account learns no names."""
+    place = os.path.normcase(os.path.realpath(lab_file))
+    return f"own_labs/{hashlib.sha256(ascii((place, author)).encode()).hexdigest()[:16]}"

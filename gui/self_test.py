@@ -24,9 +24,10 @@ from core.examples import first_lab
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, SUMMARY, Plan, plan_folder
 from core.export.hand_in import plan_hand_in
+from core.files import protect
 from core.i18n import LANGUAGES, tr
 from core.lab import Lab
-from core.streams import printing
+from core.streams import printing, tell
 from core.tables import parse_table
 from core.warmup import kernel_names
 from core.workbook import Workbook
@@ -218,6 +219,11 @@ def main(arguments: Sequence[str]) -> int:
     parser = argparse.ArgumentParser(prog="ladera self-test")
     parser.add_argument("--screenshot", type=Path, metavar="FILE")
     options = parser.parse_args(arguments)
+    try:
+        protect([], filter(None, [options.screenshot]))
+    except InputError as error:
+        tell(str(error))
+        return 2
     application = create_application()
     passed = failed = 0
     with tempfile.TemporaryDirectory(prefix="ladera-", ignore_cleanup_errors=True) as folder:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
-from PySide6.QtWidgets import QLineEdit, QMainWindow
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from core.examples import first_lab
 from core.export.csvfile import Dialect
@@ -21,6 +21,7 @@ from core.workbook import Workbook
 from gui import dialogs
 from gui.controls.layouts import column, holding
 from gui.controls.spinner import Spinner
+from gui.dialogs import Button
 from gui.lab.document import Document
 from gui.lab.exporter import Exporter
 from gui.lab.hand_in import HandInDialog
@@ -45,7 +46,7 @@ class Window(QMainWindow):
         self.preferences = preferences
         preferences.apply_language()
         self.document = Document(first_lab())
-        self.files = LabFiles(self, self.document, preferences)
+        self.files = LabFiles(self, self.document, preferences, self._refusal)
         self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.errand)
         self.reporter = ErrorReporter(self, preferences.state_folder)
         self.exporter = Exporter(self, self.document, preferences)
@@ -129,29 +130,40 @@ class Window(QMainWindow):
 
     def _lab_in_view(self) -> Lab:
         """The whole lab, with the example in view if it is not part of the lab yet."""
-        commit_typing()
         lab, editor = self.document.lab, self.tabs.editors[self.tabs.currentIndex()]
         place = len(lab.experiments) if editor.index is None else editor.index
         return lab.with_experiment(place, editor.experiment)
 
-    def _has_refused_formula(self) -> bool:
-        """If so it is shown, since the results would be those of an earlier formula."""
+    def _refusal(self) -> str:
+        """Enter what has been typed. If the lab does not hold what is on screen, say why."""
+        reasons: list[str] = []
+        signals, note = [editor.refused for editor in self.tabs.editors], reasons.append
+        if isinstance(field := QApplication.focusWidget(), Spinner):
+            signals.append(field.refused)
+        for signal in signals:
+            signal.connect(note)
+        commit_typing()
+        for signal in signals:
+            signal.disconnect(note)
+        if reasons:
+            return reasons[0]
         for index in (self.tabs.currentIndex(), *range(self.tabs.count())):
-            if self.tabs.editors[index].refused_formula is not None:
+            if self.tabs.editors[index].show_refused_formula():
                 self.tabs.setCurrentIndex(index)
-                self.complain(tr("The formula has a mistake, so it has no results. Mend it first."))
-                return True
-        return False
+                return tr("The formula has a mistake, so it has no results. Mend it first.")
+        return ""
 
     def export_everything(self, spreadsheet: bool) -> None:
-        if self._has_refused_formula():
+        if reason := self._refusal():
+            self.complain(reason)
             return
         self.preferences.spreadsheet_csv = spreadsheet
         plan = partial(plan_folder, formats=PICTURE_FORMATS, hidden=self.document.lab.guide.hidden)
         self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
 
     def hand_in(self) -> None:
-        if self._has_refused_formula():
+        if reason := self._refusal():
+            self.complain(reason)
             return
         dialog = HandInDialog(self, self.document, self._lab_in_view(), self._student)
         lab = dialog.ask()
@@ -198,12 +210,22 @@ class Window(QMainWindow):
         self.status.room = QSize(max(0, self.width() - tabs.width() - 60), tabs.height())
         self.status.updateGeometry()
 
-    def closeEvent(self, event: QCloseEvent) -> None:
-        if self.exporter.is_busy:
+    def _may_leave_export(self) -> bool:
+        self._closes_after_export = False
+        if not self.exporter.is_busy:
+            return True
+        question = tr("An export is still being written. If you quit now, it will be incomplete.")
+        texts = {Button.Yes: tr("Quit when it ends"), Button.Abort: tr("Quit now")}
+        buttons = Button.Yes | Button.Abort | Button.Cancel
+        answer = dialogs.ask(self, question, buttons, Button.Yes, texts)
+        # It may have ended while the question was open.
+        if answer == Button.Yes and self.exporter.is_busy:
             self._closes_after_export = True
             self.status.say(tr("Ladera will close when the export ends."))
-            event.ignore()
-        elif self._closing or self.files.may_discard():
+        return answer != Button.Cancel and not self._closes_after_export
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closing or (self._may_leave_export() and self.files.may_discard()):
             # A long step may take a moment to give up, and nobody should watch that.
             self.hide()
             self.shut_down()
@@ -213,8 +235,9 @@ class Window(QMainWindow):
     def shut_down(self) -> None:
         self._closing = True
         self.recovery.shut_down()
+        # Before the process may end, since this clears away half-written files.
+        self.exporter.shut_down()
         self.leaving.emit()
         self.files.errand.shut_down()
         self.preparation.shut_down()
         self.tabs.shut_down()
-        self.exporter.shut_down()

@@ -100,10 +100,26 @@ class Model:
             )  # fmt: skip
         return remarks
 
+    def numbers_in(self, table: Table) -> list[Column]:
+        """The columns that it reads as numbers, and any that its predictions are compared with."""
+        inputs = zip(self.inputs, self.columns_in(table), strict=True)
+        names = [column.name for column in table.columns]
+        if not self._goes_by_name(table) and len(names) == len(self.columns):
+            names = self.columns
+        targets = {target.name.casefold() for target in self.targets}
+        named = zip(names, table.columns, strict=True)
+        return [
+            *(column for feature, column in inputs if not feature.labels),
+            *(column for name, column in named if name.casefold() in targets),
+        ]
+
+    def _goes_by_name(self, table: Table) -> bool:
+        return self.has_names and table.reading.get("header") != "no"
+
     def columns_in(self, table: Table) -> list[Column]:
         """Its inputs among a table's columns: by name, or where either has no names, by place."""
         names = [feature.name for feature in self.inputs]
-        if self.has_names and table.reading.get("header") != "no":
+        if self._goes_by_name(table):
             return [column_named(table, name) for name in names]
         targets = {feature.name for feature in self.targets}
         layouts = (self.columns, [name for name in self.columns if name not in targets], names)

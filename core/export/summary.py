@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from core.comparison import starts_tried
 from core.endings import Ending
 from core.export.csvfile import Dialect, write_rows
 from core.results import Solution
@@ -38,7 +39,7 @@ def _summary_rows(solution: Solution) -> Iterator[dict[str, object]]:
             "iterations": result.iterations,
             "paper_iterations": run.paper_iterations,
             **result.counts._asdict(),
-            "restarts": run.restarts,
+            "restarts": starts_tried(run, result),
             "seconds": result.seconds,
             "value": result.value,
             "gradient_norm": result.trace.gradient_norms[result.row],

@@ -35,7 +35,8 @@ def prediction_lines(
         headings += [f"{word}_{label}" for label in model.targets[0].labels]
     yield header_line(numbered(headings + ["split"] * (parts is not None)), dialect)
     classes = _classes(model.targets[0], dialect)
-    own = [_as_written(column, dialect) for column in table.columns]
+    used = model.numbers_in(table)
+    own = [_as_written(column, dialect, column in used) for column in table.columns]
     for rows, outputs in model.chunks(model.columns_in(table), len(headings)):
         places = np.arange(len(outputs))
         blocks: list[Block] = [(list(islice(cells, len(places))), places) for cells in own]
@@ -48,10 +49,13 @@ def prediction_lines(
         yield from body_lines(blocks, dialect, gaps=True)
 
 
-def _as_written(column: Column, dialect: Dialect) -> Iterator[str]:
-    """Only a spreadsheet's file changes a decimal mark: Excel would take 0.275 for 275."""
+def _as_written(column: Column, dialect: Dialect, is_used: bool) -> Iterator[str]:
+    """Only a spreadsheet's file changes a decimal mark: Excel would take 0.275 for 275.
+
+    In a column that the network does not use, 1.10 may as well be a version.
+    """
     mark = column.written.decimal if column.written else ""
-    swaps = dialect.is_for_spreadsheet and mark not in ("", dialect.decimal)
+    swaps = is_used and dialect.is_for_spreadsheet and mark not in ("", dialect.decimal)
 
     def text(cell: Cell) -> str:
         if not isinstance(cell, str):

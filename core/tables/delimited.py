@@ -76,20 +76,28 @@ def _read_marked(lines: list[str], grid: Grid) -> None:
     done, noted = 0, False
     try:
         for row in reader:
+            span = lines[done : reader.line_num]
             if reader.line_num > done + 1:
                 # Strictness would refuse `"a" ,b`, so it is kept for rows that swallow lines.
-                span = lines[done : reader.line_num]
                 next(csv.reader(span, delimiter=mark, skipinitialspace=True, strict=True))
                 if not noted:
                     message = later("Lines {first} to {last} are one row, joined by quotes.")
                     grid.note(message, first=done + 1, last=reader.line_num)
                     noted = True
-            grid.add(done + 1, tuple(row))
+            grid.add(done + 1, tuple(_with_leading_spaces(row, span, mark)))
             done = reader.line_num
     except csv.Error as error:
         raise InputError(
             tr("line {line}: a quote is never closed, or a cell is too long", line=done + 1)
         ) from error
+
+
+def _with_leading_spaces(row: list[str], span: list[str], mark: str) -> list[str]:
+    """They were skipped only to find a quote behind them, as in `1, "a, b"`."""
+    if not any(line.startswith(" ") or f"{mark} " in line for line in span):
+        return row
+    spaced = next(csv.reader(span, delimiter=mark))
+    return spaced if list(map(str.lstrip, spaced)) == list(map(str.lstrip, row)) else row
 
 
 def _collapse_tabs(grid: Grid) -> None:

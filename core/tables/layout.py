@@ -69,7 +69,9 @@ def _drop_comments(grid: Grid) -> Row | None:
     marked = {
         index
         for index, row in enumerate(grid.rows)
-        if isinstance(row[0], str) and row[0].startswith(("#", "//")) and not is_gap(row[0])
+        if isinstance(row[0], str)
+        and row[0].lstrip().startswith(("#", "//"))
+        and not is_gap(row[0])
     }
     plain = [row for index, row in enumerate(grid.rows) if index not in marked] if marked else []
     if not plain:
@@ -95,7 +97,7 @@ def _is_comment(grid: Grid, row: Row, width: int) -> bool:
     """A full row that opens with `#1`, `#ff0000` or a column named `#` is not one."""
     if len(row) != width or (width > 1 and extent(row) == 1):
         return True
-    opening = str(row[0])
+    opening = str(row[0]).lstrip()
     return opening.startswith(("# ", "//")) or (opening == "#" and grid.separator == "space")
 
 

@@ -26,7 +26,7 @@ class OnDisk:
     stamp: str
     author: str
     notes: str
-    # This window wrote it.
+    # This user chose it as the place to save their work.
     is_own: bool = False
 
     def is_outdated(self, path: Path) -> bool:
@@ -60,17 +60,19 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return self._edition != self._saved_edition
+        return self._edition != self._saved_edition or bool(self.refused_formulas)
 
     @property
     def is_handout(self) -> bool:
-        """Whether its file may be one that a whole class opens: it does not bear this student's
-        name, and saving would put their name or answers in it."""
+        """Whether its file may be one that a whole class opens: nothing in a file can prove
+        that it is not, so only the user's own choice of it does."""
         lab, file = self.lab, self.on_disk
-        if self.path is None or file.is_own:
+        if self.path is None:
             return False
-        has_answers = lab.guide != NO_GUIDE or lab.notes != file.notes
-        return lab.author != file.author or (not file.author and has_answers)
+        if file.is_own:
+            # Students may share one account.
+            return file.author not in ("", lab.author)
+        return lab.guide != NO_GUIDE or (lab.author, lab.notes) != (file.author, file.notes)
 
     def edit(self, lab: Lab, gesture: Hashable = None) -> None:
         if lab == self.lab:
@@ -111,8 +113,8 @@ class Document(QObject):
             self._gesture = None, 0.0
             self.look(lab)
 
-    def save(self, path: Path) -> None:
+    def save(self, path: Path, is_own: bool = True) -> None:
         labfile.save(self.lab, path)
-        self.on_disk = OnDisk(labfile.stamp(path), self.lab.author, self.lab.notes, is_own=True)
+        self.on_disk = OnDisk(labfile.stamp(path), self.lab.author, self.lab.notes, is_own)
         self.path, self._saved_edition, self._gesture = path, self._edition, (None, 0.0)
         self.changed.emit()

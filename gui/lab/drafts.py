@@ -16,7 +16,7 @@ from pathlib import Path
 from PySide6.QtCore import QLockFile
 
 from core import labfile
-from core.files import replacing
+from core.files import is_read_only, replacing
 from core.lab import Lab
 from gui.lab.document import OnDisk
 
@@ -71,13 +71,14 @@ class Draft:
         text = f"# {json.dumps(asdict(label))}\n{labfile.dumps(lab, self.start_of_paths(lab_file))}"
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-        for copy in self._copies(lab_file if beside else None):
+        original = lab_file if lab_file and beside and not is_read_only(lab_file) else None
+        for copy in self._copies(original):
             # Locked first, so that no other window ever sees it as abandoned.
             is_new, lock = copy not in self._locks, self._locks.get(copy) or _lock(copy)
             if is_new:
                 lock.tryLock(0)
             try:
-                with replacing(copy) as file:
+                with replacing(copy, like=original) as file:
                     file.write(text.encode())
                 self._locks[copy] = lock
             except OSError:

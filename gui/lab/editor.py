@@ -56,6 +56,14 @@ class Editor(QObject):
         self.document.refused_formulas[self.experiment.problem] = text
         self.document.changed.emit()
 
+    def show_refused_formula(self) -> bool:
+        """Turn to an experiment that has one, if any of this tab's has."""
+        refused, experiments = self.document.refused_formulas, self.document.lab.experiments
+        for index in self.choices:
+            if self.refused_formula is None and experiments[index].problem in refused:
+                self.show_experiment(index)
+        return self.refused_formula is not None
+
     def is_hidden(self, part: str) -> bool:
         return part in self.document.lab.guide.hidden
 

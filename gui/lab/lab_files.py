@@ -1,5 +1,7 @@
 """Opening and saving the lab, without ever losing work unasked."""
 
+from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -10,7 +12,8 @@ from core import labfile
 from core.data.shares import known_shares, remember_share, share_of
 from core.errors import InputError
 from core.examples import first_lab
-from core.files import safe_names
+from core.files import is_read_only, safe_names
+from core.guide import NO_GUIDE
 from core.i18n import tr, tr_lab
 from core.lab import Lab
 from gui import dialogs
@@ -37,8 +40,16 @@ class LabFiles(QObject):
     # The user's own file, by its Path.
     opened = Signal(object)
 
-    def __init__(self, window: QWidget, document: Document, preferences: Preferences) -> None:
+    def __init__(
+        self,
+        window: QWidget,
+        document: Document,
+        preferences: Preferences,
+        refusal: Callable[[], str],
+    ) -> None:
+        """`refusal` enters what has been typed, and says why if the lab cannot take it."""
         super().__init__(window)
+        self._refusal = refusal
         self._window, self._document, self._preferences = window, document, preferences
         # A lab may bring a large table with it.
         self.errand = Errand(self)
@@ -93,18 +104,25 @@ class LabFiles(QObject):
             self.open(str(path))
             return
         is_builtin = path in labfile.builtin_labs().values()
+        on_disk = replace(on_disk, is_own=self._preferences.is_own(path, lab.author))
         self._document.open(lab, None if is_builtin else path.absolute(), on_disk)
         if not is_builtin:
             self._preferences.folder = path.absolute().parent
             self.opened.emit(path.absolute())
 
+    def _is_typing_refused(self) -> bool:
+        if reason := self._refusal():
+            dialogs.complain(self._window, f"{tr('The lab was not saved.')}\n\n{reason}")
+        return bool(reason)
+
     def save(self) -> bool:
-        commit_typing()
-        path = self._document.path
-        if path is None or self._document.is_handout:
+        if self._is_typing_refused():
+            return False
+        path, on_disk = self._document.path, self._document.on_disk
+        if path is None or self._document.is_handout or is_read_only(path):
             return self.save_as()
-        if not self._document.on_disk.is_outdated(path):
-            return self._write(path)
+        if not on_disk.is_outdated(path):
+            return self._write(path, on_disk.is_own)
         question = tr(
             "{name} was changed in another window or program after you opened it. Replacing it "
             "loses those changes.", name=path.name,
@@ -115,13 +133,15 @@ class LabFiles(QObject):
         if answer == Button.Save:
             name = safe_names([path.stem], taken=(other.stem for other in path.parent.glob("*")))
             return self._save_elsewhere(tr("Save the lab"), path.with_name(name[0]))
-        return answer == Button.Yes and self._write(path)
+        return answer == Button.Yes and self._write(path, on_disk.is_own)
 
     def save_as(self) -> bool:
-        commit_typing()
+        if self._is_typing_refused():
+            return False
         path, author = self._document.path, self._document.lab.author.strip()
-        if path and self._document.is_handout:
-            (name,) = safe_names([" - ".join(filter(None, (path.stem, author)))])
+        if path and (self._document.is_handout or is_read_only(path)):
+            stem = path.stem if author in path.stem else f"{path.stem} - {author}"
+            (name,) = safe_names([stem])
             title = tr("Save your own copy of the lab")
             return self._save_elsewhere(title, self._preferences.documents / name)
         suggestion = path or self._preferences.folder / safe_names([self.name])[0]
@@ -131,14 +151,18 @@ class LabFiles(QObject):
         kinds = {tr("Ladera labs"): labfile.SUFFIX, "TOML": ".toml"}
         inputs = self._document.lab.inputs()
         chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, inputs=inputs)
-        return chosen is not None and self._write(chosen[0])
+        return chosen is not None and self._write(chosen[0], is_own=True)
 
-    def _write(self, path: Path) -> bool:
+    def _write(self, path: Path, is_own: bool) -> bool:
         try:
-            self._document.save(path)
+            self._document.save(path, is_own)
         except InputError as error:
             dialogs.complain(self._window, str(error))
             return False
+        lab = self._document.lab
+        # A lab with none of these may yet be handed out, and needs no owner until it has one.
+        if is_own and (lab.author or lab.notes or lab.guide != NO_GUIDE):
+            self._preferences.note_own(path, lab.author)
         self._preferences.folder = path.parent
         self.said.emit(tr("Wrote {path}", path=path))
         return True

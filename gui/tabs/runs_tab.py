@@ -50,6 +50,9 @@ class RunsTab(Tab):
 
     def compute(self, retry: bool = False) -> None:
         editor, experiments = self.editor, self.editor.document.lab.experiments
+        if retry:
+            # Now, since the first report may be a long step away.
+            editor.document.stopped.forget_runs(editor.experiment)
         log_bytes = log_share((*experiments, *[editor.experiment] * (editor.index is None)))
         self.worker.submit(Request(editor.experiment, editor.seed, retry, log_bytes))
 

@@ -105,3 +105,21 @@ def test_an_input_is_known_by_any_name(tmp_path, monkeypatch, name):
         protect([one], [Path("copy.csv"), Path("absent.csv"), Path("x" * 5000)])
         with pytest.raises(InputError, match="would replace"):
             protect([one], [Path("copy.csv"), other])
+
+
+@pytest.mark.skipif(os.name == "nt", reason="it has no such modes")
+@pytest.mark.parametrize("mode", [0o600, 0o640, 0o666, 0o755])
+def test_a_replaced_file_keeps_its_mode(tmp_path, mode):
+    (path := tmp_path / "file").touch()
+    path.chmod(mode)
+    with replacing(path) as file:
+        assert os.fstat(file.fileno()).st_mode & 0o777 == mode, "before anything is in it"
+    assert path.stat().st_mode & 0o777 == mode
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    (path := tmp_path / "file").write_bytes(b"old")
+    path.chmod(0o444)
+    with pytest.raises(OSError, match="read-only"), replacing(path) as file:
+        file.write(b"new")
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]

@@ -113,6 +113,7 @@ def test_everything_exports_and_an_unwritable_folder_is_explained(window, user, 
     exported(window)
     assert "part of the path is a file" in user.messages.pop()
     window.export_everything(False)
+    user.answers.append(Button.Yes)
     assert not window.close(), "closing waits for the export"
     exported(window)
     names = {path.name for path in (tmp_path / "out" / "Noise cancellation").iterdir()}

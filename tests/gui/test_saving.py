@@ -250,6 +250,87 @@ def test_a_students_answers_do_not_go_into_the_distributed_lab(
     assert suggested == [str(window.preferences.documents / "p1 - Ana")]
 
 
+@pytest.mark.parametrize("top", ["", 'author = "Ana"', 'author = "Ana"\nnotes = "Why? "'])
+def test_neither_an_earlier_save_nor_the_name_in_a_lab_makes_it_ones_own(
+    open_window, tmp_path, user, hand_in, top
+):
+    given = write_lab(tmp_path / "shared" / "p1.ladera", FILTER, top)
+    window = open_window(given)
+    set_rate(window, "0.4")
+    assert window.files.save()
+    before = given.read_bytes()
+    hand_in(window, lambda dialog: None)
+    autosave(window)
+    assert files_in(given.parent) == {given.name}
+    user.files.append(mine := tmp_path / "mine.ladera")
+    assert window.files.save()
+    assert given.read_bytes() == before
+    again = open_window(mine)
+    hand_in(again, lambda dialog: None)
+    assert again.files.save(), "with no question"
+    assert labfile.load(mine).notes.count("0.93") == 2
+    hand_in(again, lambda dialog: dialog.author.setText("Luis"))
+    assert again.document.is_handout
+
+
+def test_a_guided_lab_is_ones_own_only_once_it_is_chosen(open_window, own_lab, user):
+    write_lab(own_lab, FILTER, 'author = "The instructor"\nlock = ["seed"]')
+    window = open_window(own_lab)
+    assert window.document.is_handout
+    user.files.append(own_lab)
+    user.answers.append(Button.Yes)
+    assert window.files.save()
+    assert not open_window(own_lab).document.is_handout
+
+
+def test_a_read_only_lab_is_saved_as_a_copy(open_window, own_lab, user, tmp_path):
+    own_lab.chmod(0o444)
+    before, window = own_lab.read_bytes(), open_window(own_lab)
+    set_rate(window, "0.4")
+    autosave(window)
+    assert files_in(own_lab.parent) == {own_lab.name}
+    user.files += [own_lab, tmp_path / "copy.ladera"]
+    assert not window.files.save()
+    assert "read-only" in user.messages[0]
+    assert window.files.save()
+    assert own_lab.read_bytes() == before
+    assert rate_in(labfile.load(tmp_path / "copy.ladera")) == 0.4
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such modes")
+def test_a_private_labs_autosave_is_private(open_window, own_lab):
+    own_lab.chmod(0o600)
+    window = open_window(own_lab)
+    set_rate(window, "0.4")
+    autosave(window)
+    assert next(own_lab.parent.glob("*.autosave")).stat().st_mode & 0o777 == 0o600
+
+
+def test_a_half_typed_formula_is_not_saved(open_window, own_lab, user):
+    text = '[[experiment]]\nname = "f"\nproblem = {kind = "formula", formula = "x1^2 + x2^2"}\n'
+    before = write_lab(own_lab, text + FILTER).read_bytes()
+    window = open_window(own_lab)
+    tab, typed = settle(window), "100*(x2-x1^2)^2+(1-x1"
+    type_in(tab.problem.formula.line, typed, enter=False)
+    assert not window.files.save()
+    tab.editor.show_experiment(1)
+    assert not window.files.save_as()
+    assert ["not saved" in one and "mistake" in one for one in user.messages] == [True, True]
+    assert (own_lab.read_bytes(), window.isWindowModified()) == (before, True)
+    assert settle(window).problem.formula.line.text() == typed
+
+
+def test_refused_text_in_a_field_stops_a_save(open_window, own_lab, table_lab, user):
+    window = open_window(own_lab)
+    set_rate(window, "0.4x", enter=False)
+    assert not window.files.save()
+    assert "0.4x" in user.messages.pop()
+    window = open_window(table_lab)
+    type_in(settle(window).network.hidden, "4 z", enter=False)
+    assert not window.files.save()
+    assert "not saved" in user.messages.pop()
+
+
 @pytest.mark.parametrize("lab", [None, "guided-01-stable-rate"])
 def test_looking_at_a_tab_adds_nothing_to_a_hand_in(open_window, hand_in, lab):
     window, ticked = open_window(lab), []
@@ -293,6 +374,38 @@ def test_a_stopped_run_is_not_restarted(window, hand_in, tmp_path):
     assert (row["stop"], int(row["iterations"])) == ("cancelled", iterations)
 
 
+def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
+    (tmp_path / "t.csv").write_text(ROWS)
+    text = TABLE.format(table="t.csv", enabled="true").replace(
+        "[[experiment.run", "patience = 0\n[[experiment.run"
+    )
+    text = text.replace("levenberg-marquardt", "steepest-descent").replace("= 3", "= 1e12")
+    tab = open_endless(window, tmp_path, text + "rate = 1e-9\nrestarts = 9")
+    wait_until(lambda: tab.solution and tab.solution.results[0].seconds)
+    tab.transport.stop_requested.emit()
+    result, (row,) = settle(window).solution.results[0], summary(hand_in(window))
+    assert (row["stop"], int(row["restarts"])) == ("cancelled", result.restarts_done)
+    assert int(row["iterations"]) == result.iterations > 0
+    assert float(row["value"]) == result.value < result.trace.values[0]
+    assert result.restarts_done < 9
+
+
+@pytest.mark.parametrize("how", ["run", "look away"])
+def test_a_run_that_is_running_again_no_longer_counts_as_stopped(window, tmp_path, how):
+    tab = open_endless(window, tmp_path, ENDLESS + FILTER)
+    wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
+    tab.transport.stop_requested.emit()
+    experiment = settle(window).solution.experiment
+    assert window.document.stopped.runs(experiment, 0)
+    if how == "run":
+        tab.transport.started.emit()
+    else:
+        tab.editor.show_experiment(1)
+        settle(window).editor.show_experiment(0)
+        wait_until(lambda: not tab.solution.finished)
+    assert not window.document.stopped.runs(experiment, 0)
+
+
 def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
     text = ENDLESS.replace("experiment.run", "experiment.multistart").replace("start = [1, 2]", "")
     tab = open_endless(window, tmp_path, text + "starts = 4")
@@ -300,6 +413,9 @@ def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
     click(tab.stop)
     settle(window)
     assert "report.pdf" in files_in(hand_in(window))
+    click(tab.stop)
+    wait_until(lambda: tab.picture.findings.running)
+    assert not window.document.stopped.surveys(tab.editor.experiment, 0)
 
 
 def test_a_stopped_sweep_is_not_restarted(window, hand_in, tmp_path):
@@ -324,6 +440,17 @@ def test_a_cancelled_export_leaves_no_half_file(window, tmp_path):
     wait_until(lambda: list(tmp_path.glob("out/.*.part")))
     window.exporter.cancel()
     assert files_in(tmp_path / "out") == set()
+
+
+def test_quitting_need_not_wait_for_an_export(window, user, tmp_path):
+    (earlier := tmp_path / "a.csv").write_text("earlier")
+    window.exporter.write({earlier: write_slowly}, tmp_path)
+    wait_until(lambda: list(tmp_path.glob(".*.part")))
+    left = []
+    window.leaving.connect(lambda: left.append(list(tmp_path.glob(".*.part"))))
+    user.answers += [Button.Yes, Button.Cancel, Button.Abort]
+    assert [window.close() for _ in range(3)] == [False, False, True]
+    assert (left, earlier.read_text()) == ([[]], "earlier")
 
 
 def test_handing_in_does_not_hide_the_application_on_macos(window, monkeypatch):

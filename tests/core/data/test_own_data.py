@@ -87,6 +87,26 @@ def test_run_writes_nothing_if_one_file_would_replace_an_input(table, lab, capsy
     assert contents() == before
 
 
+@pytest.mark.parametrize("out", [".", "", "..", "/"])
+def test_a_folder_is_refused_as_an_output_file(out, capsys):
+    assert main(["predict", "network.json", "new-rows.csv", "--out", out]) == 2
+    assert "it is a folder" in capsys.readouterr().err
+
+
+def test_nothing_is_written_if_one_output_is_read_only(capsys):
+    trained_on("minus.csv")
+    Path("out/summary.csv").unlink()
+    Path("out/e/r.csv").chmod(0o444)
+    before = contents()
+    for command in (
+        "run lab.ladera --out out",
+        "predict network.json new-rows.csv --out out/e/r.csv",
+    ):
+        assert main(command.split()) == 2
+        assert capsys.readouterr().err.endswith("r.csv: the file is read-only.\n")
+    assert contents() == before
+
+
 def test_cells_come_out_as_they_went_in_and_remarks_go_beside(capsys):
     out, err = predicted(capsys, "network.json", "new-rows.csv")
     given, rows = Path("new-rows.csv").read_text().splitlines()[1:], out.splitlines()
@@ -101,8 +121,21 @@ def test_any_cells_survive_any_chunking(seed, monkeypatch):
     chance = random.Random(seed)
     kinds = [
         ["007", "1.50", "1e3", "-0", "+4", "-2.50", "NA", "", "-", "12345678901234567890", "inf"],
-        ["5%", "-12.0%", "n/a"],
-        ["Sí", "sí", "SÍ ", 'a "b"', "a,b;c", "two\nlines", "a  b", "e\u0301", "?", "2026-01-02"],
+        ["5%", "-12.0%", "n/a", "  7%"],
+        [
+            "Sí",
+            "sí",
+            "SÍ ",
+            "  sí",
+            " a, b",
+            'a "b"',
+            "a,b;c",
+            "two\nlines",
+            "a  b",
+            "e\u0301",
+            "?",
+            "2026-01-02",
+        ],
     ]
     given = [[str(k / 8), *map(chance.choice, kinds), str(k % 7)] for k in range(700)]
     csv.writer(text := io.StringIO()).writerows([["x", "a", "b", "c", "y"], *given])
@@ -119,6 +152,9 @@ def test_only_a_spreadsheets_file_changes_the_decimal_mark(capsys):
     Path("t.csv").write_text('id,x,rate,v\n007,0.50,"1,200.5",v1.2\n008,0.25,3,v1.3\n')
     out = predicted(capsys, "network.json", "t.csv", "--decimal-comma").out
     assert out.splitlines()[1].startswith("007;0,50;1.200,5;v1.2;")
+    Path("t.csv").write_text("version,code,x,rate\n1.10,001.500,0.5,2.5\n1.2,002.100,0.3,1.5\n")
+    out = predicted(capsys, "network.json", "t.csv", "--decimal-comma").out
+    assert out.splitlines()[1].startswith("1.10;001.500;0,5;2,5;")
     Path("t.csv").write_text("x;rate\n0,50;3\n0,25;4\n")
     assert rows_of(predicted(capsys, "network.json", "t.csv").out)[0]["x"] == "0,50"
 

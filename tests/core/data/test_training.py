@@ -6,13 +6,14 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from core import labfile
+from core import labfile, restarts
 from core.cli import main
 from core.data.assessment import assess
 from core.data.generated import EXAMPLES
 from core.data.jobs import usual_run
 from core.data.model import Model, load_model, save_model
 from core.data.split import TEST, TRAINING, VALIDATION, split_rows
+from core.endings import ending_of
 from core.engine import Run
 from core.errors import InputError
 from core.export.csvfile import Dialect
@@ -127,6 +128,28 @@ def test_restarts_keep_the_lowest_validation_error():
     starts = [problem.default_start(0), *(problem.fresh_start([0, k]) for k in range(1, 6))]
     each = [Run(problem, method, method.defaults(), start).finish().state for start in starts]
     assert train(problem, restarts=6).validation == min(state.best_validation for state in each)
+
+
+@pytest.mark.parametrize("keys", [{"patience": 0}, {"split": [1, 0, 0]}, {"patience": 10**4}])
+def test_stopped_restarts_keep_the_best_that_was_trained(keys, monkeypatch):
+    monkeypatch.setattr(restarts, "core_count", lambda: 2)
+    problem, method = network(hidden=[2], **keys), METHODS["steepest-descent"]
+    settings = method.defaults() | {"rate": 1e-6, "max_iterations": 10**9}
+    starts = [problem.default_start(0), problem.fresh_start([0, 1])]
+    run = restarts.RestartedRun(problem, method, settings, starts[0], 0, 5, 2**20)
+    while sum(one.state.iteration > 20 for one in run._under_way.copy()) < 2:
+        run.advance_briefly()
+    rivals = run._under_way.copy()
+    run.halt()
+    trace = run.finish().trace
+    assert (ending_of(run).stop, run.tried) == ("cancelled", 2)
+    assert run.counts.evaluations > trace.last_iteration >= 20
+    measure = "validation" if problem.validates else "value"
+    assert trace.column(measure)[-1] == min(one.trace.column(measure)[-1] for one in rivals)
+    assert trace.points[0].tolist() in [start.tolist() for start in starts]
+    limited = settings | {"max_iterations": trace.last_iteration}
+    again = Run(problem, method, limited, trace.points[0]).finish()
+    assert again.trace.rows[-1].tolist() == trace.rows[-1].tolist()
 
 
 @pytest.mark.parametrize("target", ["kind", "mass"])

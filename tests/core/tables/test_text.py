@@ -208,3 +208,9 @@ def test_any_text_gives_a_table_or_a_message():
         else:
             assert len(shown(table)) == len(table.columns) > 0
             assert {len(column.missing) for column in table.columns} == {table.rows}
+
+
+def test_leading_spaces_are_kept_but_hide_no_quote_or_comment():
+    table = parse_table('name, x\n  Ana , 1\n  # pause\n "Li, Bo", 2\n Eva,3\n')
+    assert shown(table) == {"name": ["Ana", "Li, Bo", "Eva"], "x": ["1", "2", "3"]}
+    assert list(table.columns[0].cells()) == ["  Ana ", "Li, Bo", " Eva"]
