@@ -74,6 +74,10 @@ def choose_new_file(
 ) -> tuple[Path, int] | None:
     """A path to write, and which kind was chosen. `kinds` maps a description to a suffix."""
     filters = [f"{description} (*{suffix})" for description, suffix in kinds.items()]
+    suffixes = list(kinds.values())
+    # The dialog would take the end of "Ana M. Pérez" for a suffix, and replace it.
+    if suggestion.suffix.lower() not in ("", *suffixes):
+        suggestion = Path(f"{suggestion}{suffixes[first]}")
     # The suffix may be added below, after which the dialog's own question would be the wrong one.
     name, chosen = QFileDialog.getSaveFileName(
         parent, title, str(suggestion), ";;".join(filters), filters[first],
@@ -81,7 +85,7 @@ def choose_new_file(
     )  # fmt: skip
     if not name:
         return None
-    kind, suffixes = filters.index(chosen) if chosen in filters else first, list(kinds.values())
+    kind = filters.index(chosen) if chosen in filters else first
     path = Path(name if Path(name).suffix.lower() in suffixes else name + suffixes[kind])
     return (path, kind) if may_overwrite(parent, [path], inputs) else None
 

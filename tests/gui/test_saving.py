@@ -283,6 +283,14 @@ def test_a_guided_lab_is_ones_own_only_once_it_is_chosen(open_window, own_lab, u
     assert not open_window(own_lab).document.is_handout
 
 
+def test_a_dot_in_a_name_is_not_taken_for_a_suffix(open_window, own_lab, monkeypatch):
+    write_lab(own_lab, FILTER, 'author = "Ana M. Ruiz"\nlock = ["seed"]')
+    asked = []
+    monkeypatch.setattr(QFileDialog, "getSaveFileName", lambda *a: (asked.append(a[2]), ""))
+    assert not open_window(own_lab).files.save()
+    assert asked[0].endswith("work - Ana M. Ruiz.ladera")
+
+
 def test_a_read_only_lab_is_saved_as_a_copy(open_window, own_lab, user, tmp_path):
     own_lab.chmod(0o444)
     before, window = own_lab.read_bytes(), open_window(own_lab)
