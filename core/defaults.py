@@ -11,7 +11,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from core.compiled import Matrix
+from core.compiled import Matrix, Vector
 from core.engine import Run
 from core.methods import Method
 from core.methods.backprop import patterns_per_update
@@ -44,6 +44,8 @@ class Trial:
     fall: float
     # A difference in score that does not matter.
     tie: float
+    # From the last start, in ranges.
+    end: Vector
 
     def clearly_beats(self, other: "Trial") -> bool:
         if not (self.is_calm and other.is_calm):
@@ -91,8 +93,22 @@ def choosing(
         )
     if settings["rate"] is not None or not len(starts):
         return settings
+    chosen, has_arrived = yield from _with_rate(problem, method, settings, starts, seed, longest)
+    cautious = {key: value for key, value in method.cautious.items() if settings[key] is None}
+    if cautious and not (has_arrived or problem.pattern_count):
+        other, has_arrived = yield from _with_rate(
+            problem, method, {**settings, **cautious}, starts, seed, longest
+        )
+        return other if has_arrived else chosen
+    return chosen
 
-    epochs = int(np.clip(TRIAL_BUDGET / cost, 10, USUAL_ITERATIONS))
+
+def _with_rate(
+    problem: Problem, method: Method, settings: Settings, starts: Matrix, seed: int, longest: int
+) -> Generator[Run, None, tuple[Settings, bool]]:
+    """And whether its trials converged."""
+    limit = settings["max_iterations"]
+    epochs = int(np.clip(TRIAL_BUDGET / (problem.cost + 100), 10, USUAL_ITERATIONS))
     length, usual_limit = epochs, USUAL_ITERATIONS
     if is_by_pattern := patterns_per_update(settings):
         epoch = math.ceil(problem.pattern_count / patterns_per_update(settings))
@@ -110,16 +126,21 @@ def choosing(
             or not problem.pattern_count
             or problem.size <= 2
         )
-        if gains and (patient.has_arrived or patient.is_falling) and not patient.is_bottomless:
+        # RMSProp never rests, but it should hover at the end of its way.
+        went_on = (
+            patient.is_calm
+            and not problem.pattern_count
+            and patient.score < best.score
+            and np.abs(patient.end - best.end).max() > 0.01
+        )
+        is_steady = patient.has_arrived or patient.is_falling or went_on
+        if gains and is_steady and not patient.is_bottomless:
             best, usual_limit = patient, longest
     elif len(starts) > 1 and best.iterations > length / 10:
         # Some start that was not tried will be slower.
         usual_limit = max(usual_limit, longest * (not is_by_pattern))
-    return {
-        **settings,
-        "rate": best.rate,
-        "max_iterations": usual_limit if limit is None else limit,
-    }
+    limit = usual_limit if limit is None else limit
+    return {**settings, "rate": best.rate, "max_iterations": limit}, best.has_arrived
 
 
 def _sample(problem: Problem, starts: Matrix) -> Matrix:
@@ -158,8 +179,13 @@ class _Tuner:
 
     def best_rate(self, length: int) -> Generator[Run, None, Trial]:
         best = usual = yield from self._try(self._usual, length)
-        if usual.has_arrived or (usual.is_bottomless and usual.is_falling):
+        if usual.has_arrived:
             return usual
+        if usual.is_bottomless:
+            if nearer := (yield from self._short_of_the_drop(length)):
+                return nearer
+            if usual.is_falling:
+                return usual
         for direction in (-1, 1) if usual.is_calm else (-1,):
             misses = 0
             for rate in _rates_from(self._usual, direction):
@@ -176,6 +202,16 @@ class _Tuner:
                 if misses >= (2 if is_past else 6) or (direction > 0 and not trial.is_calm):
                     break
         return best if best.clearly_beats(usual) else usual
+
+    def _short_of_the_drop(self, length: int) -> Generator[Run, None, Trial | None]:
+        """Long steps may have leapt over a well, or a pole, to where F has no floor."""
+        misses = 0
+        for rate in _rates_from(self._usual, -1):
+            trial = yield from self._try(rate, length)
+            misses += trial.is_calm and not trial.is_bottomless
+            if trial.has_arrived or misses == 3:
+                return trial if trial.has_arrived else None
+        return None
 
     def best_in_the_long_run(self, first: Trial, length: int) -> Generator[Run, None, Trial]:
         """The surface may grow steeper further on, so lower rates get their chance."""
@@ -212,6 +248,10 @@ class _Tuner:
             late = float(values[-1] if arrived else values[-len(values) // 4 :].mean())
             rise = values.max() - values[0]
             is_calm = state.stop != DIVERGED and rise <= max(values[0] - late, 0.01 * scales.relief)
+            if not patterns_per_update(run.settings):
+                # It was thrown out of a well, however gently it then came to rest.
+                lowest = values.min()
+                is_calm &= bool(late - lowest <= 0.5 * (values[0] - lowest) + 1e-12 * abs(lowest))
             if not is_calm:
                 break
             has_arrived &= arrived
@@ -222,5 +262,5 @@ class _Tuner:
         tie = TIE * (fall if is_noisy else min(fall, scales.depth * len(self._starts)))
         return Trial(
             rate, is_calm, is_calm and has_arrived, is_falling and (is_calm or is_bottomless),
-            is_bottomless, iterations, score, fall, tie,
+            is_bottomless, iterations, score, fall, tie, state.x / scales.widths,
         )  # fmt: skip

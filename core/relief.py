@@ -92,7 +92,20 @@ def _curve_of(problem: Problem, view: View) -> Relief:
             peak = np.fmax.reduce(sign * problem.values(closer[:, None]))
             if peak - sign * span[side] > abs(span[side] - usual[side]) > np.ptp(usual) > 0:
                 span[side] = usual[side]
+        span[1] = min(span[1], _below_walls(values, span[1]))
     return Relief(view, x, np.zeros(1), values[None], np.array(span))
+
+
+def _below_walls(values: Vector, top: float) -> float:
+    """How high a curve need be shown, where a wall would hide the well beside it."""
+    lowest, highest = int(np.nanargmin(values)), int(np.nanargmax(values))
+    floor, ends = values[lowest], (0, len(values) - 1)
+    is_wall = highest in ends or top < values[highest] or np.isnan(values).any()
+    if lowest in ends or not is_wall:
+        return top
+    rim = min(np.nanmax(values[: lowest + 1]), np.nanmax(values[lowest:]))
+    depth = float(max(rim, np.nanmedian(values)) - floor)
+    return float(floor) + 4 * depth if 0 < 20 * depth < top - floor else top
 
 
 def _drawable(values: Matrix) -> Matrix:

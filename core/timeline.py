@@ -17,15 +17,19 @@ class Timeline:
 
     @staticmethod
     def of(solution: Solution) -> "Timeline":
-        lengths = [max(1, result.iterations) for result in solution.results.values()] or [1]
+        lengths = [result.iterations for result in solution.results.values()] or [1]
         longest = max(lengths)
         return Timeline(longest, longest > 20_000 or longest > max(200, 20 * min(lengths)))
 
     def fraction(self, iterations: Any) -> Any:
-        return np.log1p(iterations) / math.log1p(self.last) if self.log else iterations / self.last
+        if self.log:
+            return np.log1p(iterations) / math.log1p(self.last)
+        return iterations / max(self.last, 1)
 
     def iteration(self, fraction: float) -> float:
-        return math.expm1(fraction * math.log1p(self.last)) if self.log else fraction * self.last
+        if self.log:
+            return math.expm1(fraction * math.log1p(self.last))
+        return fraction * max(self.last, 1)
 
     def rounded_up(self) -> "Timeline":
         """To a round length, so that an axis need not be redrawn for every change."""

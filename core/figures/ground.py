@@ -53,9 +53,11 @@ def value_range(relief: Relief, spots: Iterable[Spot]) -> tuple[float, float]:
     slice or down a well too narrow for its grid."""
     low, high = relief.span
     step, below, above = (high - low) / 10, 0, 0
+    # A start may be far up a wall that the relief leaves out.
+    highest = np.fmax.reduce(relief.values, axis=None, initial=high + 20 * step)
     for point, value in spots:
         in_view = (np.abs(np.ravel(relief.view.fractions(np.array([point]))) - 0.5) <= 0.5).all()
-        if in_view and low - 20 * step < value < high + 20 * step:
+        if in_view and low - 20 * step < value < highest:
             below = max(below, math.ceil((low - value) / step - 0.1))
             above = max(above, math.ceil((value - high) / step - 0.1))
     return low - below * step, high + above * step

@@ -79,8 +79,11 @@ class FilterSignals(Plot[Scene]):
         colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
         self.restored.set_color(colour)
         self.error.set_color(colour)
-        reach = self._reach = 1.5 * self.problem.signal_reach or 1.0
+        reach = 1.5 * self.problem.signal_reach or 1.0
         self.is_recorded = self.problem.is_from_table
+        # An error is small beside the signal sought, however loud the noise.
+        signal = 0.0 if self.is_recorded else self.problem.settings["signal"]
+        self._least_error = 0.4 * signal or reach / 6
         # A diverged run sets no scale past its start.
         self._most_error = self._first_error(result) if result and result.diverged else math.inf
         if self.background_is(reach, self.length, colour, self.is_recorded):
@@ -118,7 +121,7 @@ class FilterSignals(Plot[Scene]):
     def _frame(self, first: int, errors: Vector) -> None:
         """The error's axis is linear, and just wide enough; but a small error looks small."""
         largest = min(np.abs(errors).max(where=np.isfinite(errors), initial=0), self._most_error)
-        mark = _rounded_up(min(max(largest, self._reach / 6), 1e100))
+        mark = _rounded_up(min(max(largest, self._least_error), 1e100))
         if self._limits == (first, mark):
             return
         self._limits, span = (first, mark), (first - 1, first - 1 + self.length)

@@ -91,6 +91,8 @@ class Method:
     prepare: Callable[[Problem, Settings], dict[str, Any]] = lambda problem, settings: {}
     # What settings that a lab file gives say of those that it leaves out.
     implied: Callable[[Settings], Settings] = lambda given: {}
+    # Values to try for unset settings, when no rate converges with their usual ones.
+    cautious: Mapping[str, float] = field(default_factory=dict)
     needs: tuple[Need, ...] = ()
     # Float fields of `state` that are logged.
     columns: tuple[str, ...] = ()

@@ -1,9 +1,11 @@
 """Newton-Raphson, undamped (Hagan et al., eq. 9.43):  solve A Δ = −g, then x ← x + Δ"""
 
+import math
+
 import numpy as np
 
-from core.algebra import add_scaled, copy, solve
-from core.compiled import Indices, Matrix, Struct, Vector, kernel
+from core.algebra import fill, solve
+from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
 from core.i18n import later
 from core.methods.method import Method, needs_matrix
 from core.methods.run_state import RUNNING, SINGULAR, RunState
@@ -13,17 +15,44 @@ class Newton(Struct):
     hessian: Matrix
     right_side: Vector
     uphill: Vector
+    units: Vector
     pivots: Indices
+
+
+@helper
+def _balance(own: Newton, size: int) -> None:
+    """Change units until each row's largest entry is near 1 (Ruiz), so that whether A is singular
+    does not depend on them. Powers of two add no rounding."""
+    fill(own.units, 1.0, size)
+    for _ in range(12):
+        is_balanced = True
+        for i in range(size):
+            largest = 0.0
+            for j in range(size):
+                largest = max(largest, abs(own.hessian[i, j]))
+            if 0 < largest < 1 / 16 or 16 < largest < math.inf:
+                factor, is_balanced = 1.0, False
+                while not 0.25 <= largest * factor * factor <= 4:
+                    factor *= 0.5 if largest > 1 else 2.0
+                own.units[i] *= factor
+                for j in range(size):
+                    own.hessian[i, j] *= factor
+                    own.hessian[j, i] *= factor
+        if is_balanced:
+            return
 
 
 @kernel
 def step(run: RunState, own: Newton) -> int:
     run.hessians += 1
     run.objective.hessian(run.objective, run.x, own.hessian)
-    copy(own.right_side, run.gradient, run.size)
+    _balance(own, run.size)
+    for i in range(run.size):
+        own.right_side[i] = run.gradient[i] * own.units[i]
     if not solve(own.hessian, own.right_side, own.uphill, own.pivots, run.size):
         return SINGULAR
-    add_scaled(run.x, run.x, -1.0, own.uphill, run.size)
+    for i in range(run.size):
+        run.x[i] -= own.uphill[i] * own.units[i]
     return RUNNING
 
 

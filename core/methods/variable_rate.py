@@ -15,7 +15,7 @@ from core.i18n import later, tr
 from core.methods.method import Method, learning_rate
 from core.methods.momentum import Momentum, momentum_coefficient, smooth_change
 from core.methods.run_state import RUNNING, RunState, value_at
-from core.parameters import Number
+from core.parameters import Number, automatic
 
 # Keeps α finite, since no multiplying by ρ would bring it back from infinity.
 LARGEST_ALPHA = 1e300
@@ -73,11 +73,14 @@ METHOD = Method(
             "rho", later("Shrink factor"), 0.7, symbol="ρ", low=0, low_excluded=True, high=1,
             step=0.05, help=later("The rate is multiplied by this after a discarded step."),
         ),
-        Number(
-            "zeta", later("Allowed rise"), 0.04, symbol="ζ", low=0, high=100, step=0.01,
+        automatic(
+            "zeta", later("Allowed rise"), 0.04, symbol="ζ", low_excluded=False, high=100,
+            log=False, step=0.01,
             help=later("A step that raises F by more than this fraction is discarded."),
         ),
     ),
+    # Where F's floor is far from 0, a fraction of F is a great rise, and the run never settles.
+    cautious={"zeta": 0.0},
     state=VariableRate,
     begin=begin,
     step=step,

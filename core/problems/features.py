@@ -176,7 +176,10 @@ def _pits(surface: Surface, sign: int, ends: Matrix) -> Features | None:
     if not len(ends):
         return None
     points = _distinct(surface, sign, ends)
-    depths, widths = _measured(surface, sign, points)
+    depths, widths, is_pole = _measured(surface, sign, points)
+    if (depths[~is_pole] > 0).any():
+        # A true pit is what was meant, as in a/x + bx, however deep a pole goes.
+        depths[is_pole] = 0
     if not (depths > 0).any():
         return None
     # Ripples beside a deep pit are not worth a wider map.
@@ -206,14 +209,19 @@ def _distinct(surface: Surface, sign: int, ends: Matrix) -> Matrix:
     # A start that rests on a valley's floor is a little above it, next to the valley's side.
     side = sign * surface.values(ends * 1.0003 + 3e-6 * scattered(1, surface.size)) - heights
     rim = heights + 1e-13 * np.abs(heights) + np.abs(np.nan_to_num(side))
-    joined = np.asarray((between <= np.maximum.outer(rim, rim)).all(axis=0))
+    # Beside a pole F is anything at all, so it lends no rim to an end far above it.
+    is_pole = heights[:, None] < heights - 1e3 * (np.abs(heights) + rim - heights)
+    lent = np.where(is_pole & (heights[:, None] < 0), -np.inf, rim[:, None])
+    joined = np.asarray((between <= np.maximum(lent, lent.T)).all(axis=0))
     joined &= joined.T
     order = np.argsort(np.maximum(heights, rim.min()), kind="stable")
     return np.asarray(ends[order][~np.tril(joined[order][:, order], -1).any(axis=1)])
 
 
-def _measured(surface: Surface, sign: int, points: Matrix) -> tuple[Vector, Matrix]:
-    """How far F rises all around each point, 0 if it does not; and `Features.widths`."""
+def _measured(
+    surface: Surface, sign: int, points: Matrix
+) -> tuple[Vector, Matrix, NDArray[np.bool]]:
+    """How far F rises all around each point, or 0; `Features.widths`; and which are poles."""
     size, heights = surface.size, sign * surface.values(points)
     directions = np.vstack([-np.eye(size), np.eye(size)])
     probes = points[:, None, None] + directions[:, None] * _RAY[:, None]
@@ -228,7 +236,8 @@ def _measured(surface: Surface, sign: int, points: Matrix) -> tuple[Vector, Matr
     # At a pole most of the rise comes at once, however closely one looks: it has no width.
     close = np.searchsorted(_RAY[:-15], 2e-5 * (np.abs(points).max(axis=1) + 1e-2))
     first, later = (rises[np.arange(len(points)), :, close + more] for more in (0, 13))
-    widths[((first > 0.3 * later) & (first > 0)).any(axis=1)] = 0
+    is_pole = np.asarray(((first > 0.3 * later) & (first > 0)).any(axis=1))
+    widths[is_pole] = 0
     # F may ignore a variable; along the others it must begin to rise close by.
     is_level = np.tile(~rises.any(axis=2).reshape(-1, 2, size).any(axis=1), 2)
     first_rise = (rises > 0).argmax(axis=2)
@@ -236,7 +245,7 @@ def _measured(surface: Surface, sign: int, points: Matrix) -> tuple[Vector, Matr
     is_far = 1e-2 * (np.abs(points).max(axis=1) + 1e-2)[:, None, None] < _RAY
     tops = np.where((falls & is_far).any(axis=2), 0, rises.max(axis=2))
     depths = np.where(is_level, np.inf, tops).min(axis=1)
-    return np.where(is_level.all(axis=1), 0, depths), widths.reshape(-1, 2, size)
+    return np.where(is_level.all(axis=1), 0, depths), widths.reshape(-1, 2, size), is_pole
 
 
 def _some(points: Matrix, heights: Vector) -> Vector:

@@ -98,9 +98,13 @@ def levels_off(probe: Probe, to_floor: int) -> int:
     # It has levelled off if what is left ahead is negligible beside what lies behind.
     is_level = largest <= rounding
     least = 1e8 * rounding + 1e-9 * min(usual, probe.fall) if is_level else largest / NEGLIGIBLE
+    seen = length / 4
     length, change = _feature_behind(probe, least, to_floor)
     if not change:
         return CONSTANT if is_level else CHANGES
+    # The middle of a flat bowl is level too, if one looks less far ahead than behind.
+    if abs(length) > seen and not abs(probe.rise(probe, probe.ray, abs(length), to_floor)) < least:
+        return CHANGES
     least = max(rounding, 1e-14 * change)
     if is_level and not _is_exponential(probe, length, least, change, to_floor):
         return WALLED

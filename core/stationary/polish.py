@@ -6,9 +6,9 @@ The Hessian is split into conjugate directions, whose curvatures have the signs 
 
 import math
 
-from core.algebra import add_scaled, copy, dot, fill
+from core.algebra import EPSILON, add_scaled, copy, dot, fill
 from core.compiled import helper, kernel
-from core.stationary.probe import Probe, finest
+from core.stationary.probe import CLEAR, Probe, finest, invisible
 
 # What is this small beside the terms that made it is rounding.
 CANCELLED = 1e-12
@@ -122,13 +122,15 @@ def _firm_span(probe: Probe, k: int, least: float) -> float:
     slope = dot(probe.gradient, v, probe.size)
     # A bending valley's straight tangent can pass for a weak parabola over one span, but not two.
     sides = 3 if abs(curvature) < 1e-5 * abs(probe.curvatures[0]) else 2
+    unseen = invisible(probe) + CLEAR * EPSILON * abs(probe.value)
     while span > least and curvature != 0 and abs(slope) <= 0.01 * span * abs(curvature):
         holds = True
         for side in range(0 if probe.objective.is_quadratic else sides):
             length = span if side == 0 else -span if side == 1 else span / 3
-            probe.rise(probe, v, length, 1)
+            change = probe.rise(probe, v, length, 1)
             ratio = (dot(probe.trial_gradient, v, probe.size) - slope) / (length * curvature)
-            holds = abs(ratio - 1) < 0.25
+            # A jump in F leaves no mark on the gradient.
+            holds = abs(ratio - 1) < 0.25 and abs(change) <= abs(curvature) * span * span + unseen
             if not holds:
                 break
         if holds:
@@ -198,3 +200,19 @@ def is_stationary(probe: Probe) -> bool:
         if not (probe.firm[k] or is_rounding or is_tiny):
             return False
     return True
+
+
+@helper
+def is_tilted_trough(probe: Probe) -> bool:
+    """Of a quadratic, whose slope along a straight direction is the same everywhere. Far down a
+    trough rounding hides it, so it is read in the middle of the range."""
+    gradient = probe.trial_gradient
+    probe.objective.evaluate(probe.objective, probe.centre, gradient, 1)
+    for k in range(probe.size):
+        slope = terms = 0.0
+        for i in range(0 if probe.curvatures[k] else probe.size):
+            slope += gradient[i] * probe.directions[k, i]
+            terms += abs(gradient[i]) * probe.widths[i]
+        if abs(slope) > 1e-9 * terms + CANCELLED * probe.magnitudes[k]:
+            return True
+    return False

@@ -193,8 +193,9 @@ def look_around(probe: Probe) -> int:
         is_level = 1e-3 * floor - clear / 4 <= height - floor <= clear - 1e-3 * floor
         falls = height < floor and not is_level
         is_lower = falls and stationary and slope * radius <= -0.01 * height
-        # Where terms cancel, F can show a shape that its own gradient denies.
-        if (is_lower or _is_higher(probe, height)) and not abs(probe.outward) < 0.01 * abs(height):
+        # Where terms cancel, or F jumps, it can show a shape that its own gradient denies.
+        is_denied = abs(probe.outward) < 0.01 * abs(height)
+        if (is_lower or _is_higher(probe, height)) and not is_denied:
             is_split = is_split or probe.highest > clear
             share = _shrinking(probe, radius, height) if is_lower or level_radius > 1e-7 else 0.5
             is_faint = share > 2e-5 and abs(height) * share <= CLEAR * probe.rounding
@@ -211,7 +212,7 @@ def look_around(probe: Probe) -> int:
                 found = LOWER if is_lower else HIGHER
                 break
         if falls and (height < -0.01 * probe.allowance or radius > 1e-3):
-            found = TILTED
+            found = UNCLEAR if is_lower and is_denied else TILTED
             break
         if is_level and radius > 1e-3 and probe.highest > clear and _rises_opposite(probe, radius):
             found = ONE_SIDED

@@ -6,7 +6,7 @@ from core.algebra import EPSILON, copy
 from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
 from core.methods.run_state import DIVERGED, GOAL, GRADIENT, STALLED, UNBOUNDED
 from core.stationary import asymptotes, shells
-from core.stationary.polish import is_stationary
+from core.stationary.polish import is_stationary, is_tilted_trough
 from core.stationary.probe import (
     CLEAR,
     EDGE,
@@ -123,7 +123,7 @@ def _verdict(probe: Probe, calm: float) -> int:
         # The slope across a crease is no sign that its floor has not levelled off.
         is_creased = kind == VALLEY and not (is_plain or _is_level(probe, calm))
         return PLATEAU if is_creased and asymptotes.far_out(probe) == asymptotes.DIES_AWAY else kind
-    if not is_stationary(probe):
+    if not is_stationary(probe) or (is_quadratic and not is_firm and is_tilted_trough(probe)):
         return SLOPE
     if rises and falls:
         return SADDLE

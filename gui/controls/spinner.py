@@ -5,7 +5,7 @@ locale's decimal mark.
 """
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QWheelEvent
+from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolTip
 
 from core import notation
@@ -50,11 +50,22 @@ class Spinner(QAbstractSpinBox):
 
     def show_automatic(self, value: float | None) -> None:
         """What was chosen for it while it is unset."""
-        self._automatic, text = value, tr(self.parameter.blank)
+        self._automatic = value
+        self._write_placeholder()
+
+    def _write_placeholder(self) -> None:
+        line, text, value = self.lineEdit(), tr(self.parameter.blank), self._automatic
         if value is not None:
             number = notation.count(int(value)) if self.parameter.whole else notation.number(value)
-            text = f"{text} {number}"
-        self.lineEdit().setPlaceholderText(text)
+            room = line.width() - line.textMargins().right() - 6
+            # Beside a long limit the number matters more than the word; its grey says the rest.
+            fits = line.fontMetrics().horizontalAdvance(f"{text} {number}") <= room
+            text = f"{text} {number}" if fits or self.limit is None else number
+        line.setPlaceholderText(text)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._write_placeholder()
 
     def mark_limit(self, limit: Limit | None) -> None:
         """Show a stability limit inside the box, in red once the value is past it."""
@@ -68,6 +79,7 @@ class Spinner(QAbstractSpinBox):
         is_past = limit is not None and (self.value or 0) > limit.rate
         set_property(self.limit, "role", "warning" if is_past else "note")
         self.lineEdit().setTextMargins(0, 0, self.limit.sizeHint().width() * bool(limit), 0)
+        self._write_placeholder()
 
     def _write(self, is_typed: bool = True) -> None:
         """A number that the user gave is shown whole; one worked out for them, rounded."""

@@ -126,7 +126,7 @@ class Transport(QWidget):
 
     def _tick(self) -> None:
         timeline, now = self.timeline, time.perf_counter()
-        seconds = min(FULL_SECONDS, timeline.last / SLOWEST_STEPS_PER_SECOND)
+        seconds = min(FULL_SECONDS, max(timeline.last, 1) / SLOWEST_STEPS_PER_SECOND)
         passed = (now - self._ticked_at) * self.speed.currentData() / seconds
         self._ticked_at, fraction = now, timeline.fraction(self.position) + passed
         if fraction >= 1:

@@ -42,7 +42,7 @@ def test_every_method_gets_down_a_banana(key, text, start, minimum):
     ended = result(formula(text), key, start)
     if key == "rmsprop":
         # Its steps never shrink, so it hovers by nature.
-        assert ended.value < 0.01 * ended.trace.values[0]
+        assert ended.point == pytest.approx(minimum, rel=0.05)
     else:
         assert (ended.ending.shape, ended.point) == ("minimum", pytest.approx(minimum, rel=1e-2))
 
@@ -102,3 +102,19 @@ def test_settings_do_not_leak_to_an_unrelated_problem():
         assert {one.settings[key] for key in keys & one.settings.keys()} == {None}
     assert moved.runs[3].settings["update"] == "pattern"
     assert not any(ended.diverged for ended in solve(moved, 0).results.values())
+
+
+@pytest.mark.parametrize(
+    "key", ["steepest-descent", "momentum", "nesterov", "variable-rate", "adam"]
+)
+@pytest.mark.parametrize(
+    ("text", "start", "minimum"),
+    [
+        ("4((1/x)^12-(1/x)^6)", (1.5,), (2 ** (1 / 6),)),
+        ("60000/x+0.15x", (100,), (400_000**0.5,)),
+        (f"{BANANA}+1000", (-1.2, 1), (1, 1)),
+    ],
+)
+def test_no_rate_is_chosen_that_leaps_out_of_a_well_or_never_settles(key, text, start, minimum):
+    ended = result(formula(text), key, start)
+    assert (ended.ending.shape, ended.point) == ("minimum", pytest.approx(minimum, rel=1e-4))

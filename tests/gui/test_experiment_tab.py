@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, QPointF, Qt
@@ -221,3 +223,24 @@ def test_closing_in_mid_run_asks_saves_and_ends_the_thread(window, single, user,
     assert window.close()
     assert not single.worker.isRunning()
     assert "1000000000000" in (tmp_path / "work.ladera").read_text()
+
+
+def test_a_chosen_rate_shows_whole_beside_a_long_limit(single):
+    single.editor.edit(single.editor.experiment.with_problem(build("filter", amplitude=325)))
+    spinner = settings_of(single, 0)["rate"]
+    type_in(spinner, "")
+    spinner.setFixedWidth(146)
+    rate, line = results(single)[0].settings["rate"], spinner.lineEdit()
+    assert float(line.placeholderText().removeprefix("auto")) == rate
+    needed = line.fontMetrics().horizontalAdvance(line.placeholderText())
+    assert needed < line.width() - line.textMargins().right()
+
+
+def test_a_run_that_takes_no_step_is_at_iteration_0_of_0(single, qtbot):
+    experiment = single.editor.experiment
+    still = replace(experiment.runs[0], settings={**experiment.runs[0].settings, "goal": 1e9})
+    single.editor.edit(replace(experiment, runs=(still,)))
+    assert results(single)[0].iterations == 0
+    single.transport.toggle()
+    qtbot.waitUntil(lambda: not single.transport.is_playing)
+    assert single.transport.counter.text() == "Iteration 0 of 0"

@@ -269,3 +269,12 @@ def test_a_populations_dots_are_its_members():
     x, y = read(drawn(ContourMap, shown).populations.dots[0])
     assert len(x) > 3
     assert bowl(x, y).min() == pytest.approx(result.value)
+
+
+@pytest.mark.parametrize(
+    ("text", "floor"), [("4((1/x)^12-(1/x)^6)", -1), ("(1-exp(-2(x-1.5)))^2", 0)]
+)
+def test_a_wall_does_not_flatten_the_well_beside_it(text, floor):
+    shown = scene(f'kind = "formula"\nformula = "{text}"', 'method = "bfgs"\nstart = [1.2]')
+    low, high = drawn(FunctionCurve, shown).axes.get_ylim()
+    assert floor - 2 < low < floor < floor + 1 < high < floor + 20

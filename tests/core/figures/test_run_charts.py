@@ -266,3 +266,9 @@ def test_a_steps_numbers_stand_by_their_neurons():
     assert [one.get_text()[0] for one in notes] == list("nas" * 3)
     assert [value_of(one.get_text()[4:]) for one in notes] == pytest.approx(expected.ravel(), 1e-3)
     assert "Δw²₁,₂\n0.05" in texts(plot)
+
+
+def test_under_loud_noise_the_error_is_drawn_to_the_signals_scale():
+    run = 'method = "newton"\nstart = [0, -2]'
+    plot = drawn(FilterSignals, scene('kind = "filter"\namplitude = 325', run))
+    assert plot.lower.get_ylim()[1] < 0.2

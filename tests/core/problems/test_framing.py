@@ -129,3 +129,20 @@ def test_the_window_start_is_not_beside_a_minimum():
 def test_a_map_of_more_variables_slices_through_the_feature(sign):
     problem = formula(sign + "exp(-(x - 7)^2 - (y + 3)^2 - (z - 20)^2)")
     assert problem.anchor(np.ones(3), 0) == pytest.approx([7, -3, 20])
+
+
+@pytest.mark.parametrize(
+    ("text", "pit"),
+    [
+        ("60000/x + 0.15x", [400_000**0.5]),
+        ("2 pi x^2 + 660/x", [(165 / np.pi) ** (1 / 3)]),
+        ("x + y + 100/(xy)", [100 ** (1 / 3)] * 2),
+        ("xy + 64/x + 64/y", [4, 4]),
+    ],
+)
+def test_a_pit_beside_a_pole_is_framed_on_its_own_side(text, pit):
+    low, high = box(text)
+    assert (low == 0).all()
+    assert ((pit < high) & (high < 4 * np.array(pit))).all()
+    trace, _ = finish(formula(text), "bfgs", formula(text).suitable_start())
+    assert trace.points[-1] == pytest.approx(pit, rel=1e-4)

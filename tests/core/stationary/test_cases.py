@@ -14,7 +14,7 @@ from core import labfile
 from core.cli import main
 from core.results import solve
 from core.workbook import Workbook
-from tests.oracles import build, finish
+from tests.oracles import build, finish, formula
 
 HIMMELBLAU = [(-3.779310, -3.283186), (-2.805118, 3.131312), (3, 2), (3.584428, -1.848126)]
 
@@ -182,3 +182,43 @@ def test_the_star_is_the_lowest_f_that_any_start_reached():
     assert survey(12, "sine")["best"]["value"] == ended.values[lowest] < 2e-8
     starred = [place for place, entry in enumerate(findings.entries) if entry.is_best]
     assert starred == [findings.entry_of[0][ended.outcome_of[lowest]]]
+
+
+@pytest.mark.parametrize("method", ["bfgs", "annealing", "differential-evolution"])
+@pytest.mark.parametrize(
+    "trough",
+    [
+        build("quadratic", A=[[1, 1], [1, 1]], d=[1, 0]),
+        build("quadratic", eigenvalues=[2, 0], angle=30, d=[1, 1]),
+        *map(formula, ["(x+y)^2+x-y", "(x-y)^2+1e-4x", "(x-y)^4+x", "(x-y)^2+x/2+sin(x-y)"]),
+    ],
+)
+def test_far_down_a_tilted_trough_is_no_valley(trough, method):
+    _, ending = finish(trough, method, (1, 0.5))
+    assert (ending.shape, ending.cause or ending.remark) in {
+        ("", cause) for cause in ("unbounded", "falling", "stuck")
+    }
+
+
+@pytest.mark.parametrize("method", ["newton", "bfgs", "steepest-descent"])
+@pytest.mark.parametrize(
+    ("text", "start", "shape"),
+    [
+        ("x^2+sign(x)", (1,), ""),
+        ("hardlim(x)+x^2+y^2", (1, 1), ""),
+        ("floor(x)+(x-1)^2", (1.5,), ""),
+        ("hardlim(x)+(x-0.001)^2", (1,), "minimum"),
+    ],
+)
+def test_the_top_of_a_jump_is_no_minimum(text, start, shape, method):
+    rate = {"rate": 0.25} if method == "steepest-descent" else {}
+    assert finish(formula(text), method, start, **rate)[1].shape == shape
+
+
+@pytest.mark.parametrize("unit", [1, 1e4, 1e9])
+def test_whether_newton_has_a_step_does_not_depend_on_units(unit):
+    x, y = f"(x/{unit})", f"({unit}y)"
+    for bowl in (f"({x}-1)^2+({y}-1)^2", f"({x}-1)({y}-1)", f"({x}+{y}-2)^2+({y}-1)^2"):
+        trace, _ = finish(formula(bowl), "newton", (0, 0), max_iterations=1)
+        assert trace.points[-1] == approx([unit, 1 / unit], rel=1e-12, abs=0)
+    assert finish(formula(f"({x}+0.3{y}-2)^2"), "newton", (0, 0))[1].stop == "singular"
