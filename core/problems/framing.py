@@ -65,7 +65,7 @@ def _short_of_poles(
         is_pit = (values[:top] >= values[0] - 1e-6 * abs(values[0])).all()
         if top > 8 and 0 < values.argmin() - top <= 2 and is_pit and not is_beyond.any():
             edges[side, axis] = way[top, axis]
-    return (low, high) if (edges == [low, high]).all() else _rounded(*edges, 8)
+    return (low, high) if (edges == [low, high]).all() else _rounded(edges[0], edges[1], 8)
 
 
 def _grain(low: Vector, high: Vector, parts: float) -> Vector:
