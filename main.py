@@ -19,15 +19,15 @@ def main() -> int:
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_lab(arguments[0])):
         _load_before_threads()
-        from gui.application import open_window
+        from gui.app.application import open_window
 
         return open_window(arguments[0] if arguments else None)
     if arguments[0] == "self-test":
         _load_before_threads()
-        from gui.self_test import main as self_test
+        from gui.app.self_test import main as self_test
 
         return self_test(arguments[1:])
-    from core.cli import main as run_command
+    from core.cli.main import main as run_command
 
     return run_command(arguments)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 from llvmlite import binding
 
 import core
-from core.compiled import store
-from core.compiled.compiler import compile_kernel
-from core.compiled.linking import bind_imports
-from core.warmup import kernel_names
+from core.all_kernels import kernel_names
+from core.compiled.backend import store
+from core.compiled.backend.compiler import compile_kernel
+from core.compiled.backend.linking import bind_imports
 
 
 def write_kernels(folder: Path) -> None:

@@ -5,7 +5,7 @@ import sys
 from fnmatch import fnmatch
 from pathlib import Path
 
-from core.i18n import LANGUAGES
+from core.base.i18n import LANGUAGES
 
 UNUSED_MODULES = [
     # The kernels are already compiled.

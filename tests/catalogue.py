@@ -8,8 +8,9 @@ import tomllib
 
 import polib
 
-from core import RESOURCES, labfile
-from core.i18n import LANGUAGES
+from core import RESOURCES
+from core.base.i18n import LANGUAGES
+from core.lab import labfile
 
 FOLDERS = [RESOURCES / "translations" / code for code in LANGUAGES if code != "en"]
 

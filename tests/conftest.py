@@ -6,9 +6,9 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from core import i18n
-from core.compiled import store
-from core.warmup import kernel_names
+from core.all_kernels import kernel_names
+from core.base import i18n
+from core.compiled.backend import store
 
 
 @pytest.fixture(scope="session", autouse=True)

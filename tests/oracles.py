@@ -4,12 +4,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from core.endings import ending_of
-from core.engine import Run
+from core.engine.endings import ending_of
+from core.engine.run import Run
+from core.engine.trace import RUN_BYTES
 from core.methods import METHODS
 from core.problems import read_problem
-from core.section import Section
-from core.trace import RUN_BYTES
+from core.settings.toml_section import Section
 
 PAPER_WEIGHTS = [10, 10, -5, 5, 1, 1, -1]
 PAPER_INPUTS = np.arange(-20, 21) / 10

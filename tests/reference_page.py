@@ -1,13 +1,14 @@
 """Writes docs/parameters.md from the declarations: uv run python -m tests.reference_page"""
 
-from core import RESOURCES, notation
-from core.lab import RESTARTS, SEED
+from core import RESOURCES
+from core.base import notation
+from core.lab.model import RESTARTS, SEED
+from core.lab.multistart_spec import SAMPLING, STARTS
+from core.lab.sweep_spec import MEASURE, POINTS
 from core.methods import METHODS
-from core.methods.method import STOP_PARAMETERS
-from core.multistart.spec import SAMPLING, STARTS
-from core.parameters import LARGEST, Choice
+from core.methods.common.method import STOP_PARAMETERS
 from core.problems import PROBLEMS, TableNetwork
-from core.sweep.spec import MEASURE, POINTS
+from core.settings.parameters import LARGEST, Choice
 
 PAGE = RESOURCES.parent / "docs" / "parameters.md"
 

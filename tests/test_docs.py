@@ -2,9 +2,10 @@ import re
 
 import pytest
 
-from core import RESOURCES, labfile
+from core import RESOURCES
+from core.lab import labfile
 from core.methods import METHODS
-from core.results import solve
+from core.studies.runs.results import solve
 from tests.reference_page import PAGE, page
 
 PAGES = [RESOURCES.parent / "README.md", *PAGE.parent.glob("*.md")]

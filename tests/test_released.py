@@ -13,9 +13,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from core import labfile
-from core.data.model import load_model
-from core.results import solve
+from core.lab import labfile
+from core.problems.network.saved_model import load_model
+from core.studies.runs.results import solve
 from core.tables import read_table
 
 RELEASED = Path(__file__).parent / "released"

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from functools import cached_property, partial
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
-from core.compiled import store
+from core.compiled.backend import store
 from core.compiled.interruption import CURRENT
 from core.compiled.structs import Matrix, MatrixArgument, Struct, array_address
 

@@ -3,14 +3,14 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from core.explain.layers import Passage, passage_of
-from core.explain.overlay import Overlay, overlay_of
+from core.explain.layer_values import Passage, passage_of
+from core.explain.map_overlay import Overlay, overlay_of
 from core.explain.step import step_at
-from core.explain.working import weight_table, working
-from core.lab import Experiment
-from core.live import OneShot
+from core.explain.worked_step import weight_table, working
+from core.lab.model import Experiment
 from core.problems import Network
-from core.replay import Replay
+from core.studies.runs.replay import Replay
+from core.studies.tasks import OneShot
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from core.compiled import Matrix, Struct, Vector
-from core.engine import advance
-from core.lab import RunSpec
+from core.engine.run import advance
+from core.lab.model import RunSpec
 from core.methods import levenberg_marquardt
+from core.methods.common.run_state import RUNNING
 from core.methods.levenberg_marquardt import Marquardt
-from core.methods.run_state import RUNNING
 from core.problems import Problem
-from core.replay import MOST_NOTES, Replay
+from core.studies.runs.replay import MOST_NOTES, Replay
 
 # The damping values along the curve of Levenberg-Marquardt steps.
 _DAMPINGS = np.geomspace(1e-12, 1e8, 241)

@@ -5,16 +5,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core import notation
+from core.base import notation
+from core.base.i18n import tr
 from core.compiled import Vector
-from core.engine import Run
-from core.explain.typeset import equation, heading, note, table
-from core.i18n import tr
-from core.lab import RunSpec
-from core.live import OneShot
+from core.engine.run import Run
+from core.explain.html import equation, heading, note, table
+from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
 from core.problems import Filter, Problem
-from core.results import Result, Solution
+from core.studies.runs.results import Result, Solution
+from core.studies.tasks import OneShot
 
 SEEDS = 200
 LONGEST_ENSEMBLE, SHORTEST_ENSEMBLE = 4000, 200

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from core import labfile
-from core.examples import first_lab
-from core.files import is_within
-from core.i18n import tr_count, tr_lab
-from core.lab import Experiment, Lab
-from core.stopped import Stopped
+from core.base.files import is_within
+from core.base.i18n import tr_count, tr_lab
+from core.lab import labfile
+from core.lab.examples import first_lab
+from core.lab.model import Experiment, Lab
+from core.studies.stopped import Stopped
 
 
 @dataclass(frozen=True)

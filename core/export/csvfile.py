@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 import orjson
 
+from core.base.files import replacing
 from core.compiled import Indices, Matrix
-from core.files import replacing
 
 # Columns of numbers; or one of text, as its possible texts and each row's (−1 for a gap).
 Block = Matrix | tuple[Sequence[str], Indices]

@@ -4,17 +4,17 @@ from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
-from core import labfile
-from core.data import model
-from core.errors import cannot_write
+from core.base.errors import cannot_write
+from core.base.files import safe_names
+from core.engine.trace import Trace
 from core.export.csvfile import Dialect, write_blocks
+from core.export.studies import write_outcomes, write_starts, write_sweep
 from core.export.summary import write_summary
-from core.export.surveys import write_outcomes, write_starts, write_sweep
 from core.export.training import write_own_predictions, write_weights
-from core.files import safe_names
+from core.lab import labfile
 from core.problems import TableNetwork
-from core.trace import Trace
-from core.workbook import Workbook
+from core.problems.network import saved_model
+from core.studies.lab_results import Workbook
 
 SUMMARY, REPORT, LAB = "summary.csv", "report.pdf", f"lab{labfile.SUFFIX}"
 TABLES, MANIFEST = "tables", "contents.sha256"
@@ -49,7 +49,7 @@ def plan_folder(
         if isinstance(experiments[index].problem, TableNetwork):
             names = safe_names(experiments[index].run_names())
             for run in experiments[index].active_runs():
-                plan[folder / name / f"{names[run]}-network{model.SUFFIX}"] = partial(
+                plan[folder / name / f"{names[run]}-network{saved_model.SUFFIX}"] = partial(
                     _write_model, book, index, run
                 )
         if formats:
@@ -97,7 +97,7 @@ def _write_trained(
 
 
 def _write_model(book: Workbook, index: int, run: int, path: Path) -> None:
-    model.save_model(book.assessment(index, run).model, path)
+    saved_model.save_model(book.assessment(index, run).model, path)
 
 
 def _write_sweep(book: Workbook, index: int, run: int, dialect: Dialect, path: Path) -> None:

@@ -8,14 +8,14 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from core import labfile
+from core.base.files import is_within, replacing, safe_names
+from core.base.i18n import tr_lab
 from core.export.csvfile import Dialect
 from core.export.folder import LAB, MANIFEST, REPORT, TABLES, Plan, plan_folder
 from core.export.manifest import with_manifest
-from core.files import is_within, replacing, safe_names
-from core.i18n import tr_lab
-from core.lab import Lab
-from core.workbook import Workbook
+from core.lab import labfile
+from core.lab.model import Lab
+from core.studies.lab_results import Workbook
 
 
 def plan_hand_in(folder: Path, book: Workbook, dialect: Dialect) -> Plan:

@@ -9,8 +9,8 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from core.base.files import remove_drafts, replacing
 from core.export.folder import MANIFEST, Plan
-from core.files import remove_drafts, replacing
 
 
 def with_manifest(folder: Path, plan: Plan, spared: Collection[Path]) -> Plan:

@@ -10,28 +10,33 @@ from typing import Any
 
 from matplotlib.figure import Figure
 
-from core.data.assessment import Assessment
-from core.data.landscape import Landscape, landscape_of
+from core.base.files import replacing, safe_names
 from core.export.folder import Plan
 from core.figures import plots_for
-from core.figures.basins import Basins
-from core.figures.curves import LearningCurves
-from core.figures.diagram import Diagram
-from core.figures.fit import fit_plots
-from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
-from core.figures.plot import Plot, S
-from core.figures.response import Response
-from core.figures.scene import RunsScene, Scene, scene_of
-from core.figures.signals import FilterSignals
-from core.figures.surface import Surface
-from core.figures.sweep import sweep_plot, without_limits
-from core.figures.training import SurfaceAround, TrainingCurves
-from core.files import replacing, safe_names
-from core.lab import RunSpec
-from core.multistart.picture import Picture, picture_of
+from core.figures.common.plot import Plot, S
+from core.figures.common.scene import RunsScene, Scene, scene_of
+from core.figures.runs.diagram import Diagram
+from core.figures.runs.learning_curves import LearningCurves
+from core.figures.runs.response import Response
+from core.figures.runs.signals import FilterSignals
+from core.figures.runs.surface_3d import Surface
+from core.figures.studies.basins import Basins
+from core.figures.studies.fit import fit_plots
+from core.figures.studies.outcome_charts import (
+    BestByEvaluations,
+    BestByStarts,
+    FinalValues,
+    ProfileChart,
+)
+from core.figures.studies.sweep import sweep_plot, without_limits
+from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.lab.model import RunSpec
 from core.problems import TableNetwork
-from core.sweep.results import SweepResult
-from core.workbook import Workbook
+from core.problems.network.metrics import Assessment
+from core.studies.lab_results import Workbook
+from core.studies.multistart.scene import Picture, picture_of
+from core.studies.sweep.results import SweepResult
+from core.studies.training.surface_slice import Landscape, landscape_of
 
 DOTS_PER_INCH = 200
 MOST_TARGETS = 8

@@ -13,19 +13,21 @@ from matplotlib.figure import Figure
 from matplotlib.image import imread
 from matplotlib.lines import Line2D
 
-from core import VERSION, labfile, notation
-from core.comparison import comparison
-from core.data.description import description
-from core.data.source import DIGEST
+from core import VERSION
+from core.base import notation
+from core.base.files import replacing
+from core.base.i18n import tr, tr_count, tr_lab
+from core.base.palette import ACCENT, INK, MUTED, RULE
+from core.datasets.source import DIGEST
 from core.export.pictures import illustrations, render
-from core.figures.sweep import best_text
-from core.files import replacing
-from core.i18n import tr, tr_count, tr_lab
-from core.lab import Experiment
-from core.multistart.tables import advice, letters, outcome_table
-from core.palette import ACCENT, INK, MUTED, RULE
+from core.figures.studies.sweep import best_text
+from core.lab import labfile
+from core.lab.model import Experiment
 from core.problems import TableNetwork
-from core.workbook import Workbook
+from core.problems.network.data_summary import description
+from core.studies.lab_results import Workbook
+from core.studies.multistart.text import advice, letters, outcome_table
+from core.studies.runs.comparison_table import comparison
 
 # A4 is narrower than Letter and Letter shorter, so the margins fit both. In points.
 WIDTH, HEIGHT, MARGIN = 595.0, 842.0, 52.0

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from core.export.csvfile import Dialect, write_blocks
-from core.filtering import filtered, samples_per_update
 from core.problems import Filter, RecordedFilter
-from core.results import Solution
+from core.studies.runs.filter_signals import filtered, samples_per_update
+from core.studies.runs.results import Solution
 
 # Of the simulated signals, which have no end.
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 10**6

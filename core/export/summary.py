@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
-from core.comparison import starts_tried
-from core.endings import Ending
+from core.engine.endings import Ending
 from core.export.csvfile import Dialect, write_rows
-from core.results import Solution
+from core.studies.runs.comparison_table import starts_tried
+from core.studies.runs.results import Solution
 
 _LAST = ("gradients", "hessians", "restarts")
 

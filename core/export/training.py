@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from core import notation
+from core.base import notation
+from core.base.files import replacing
 from core.compiled import Indices
-from core.data.coding import Feature
-from core.data.model import Model
-from core.data.split import PARTS
+from core.datasets.encoding import Feature
+from core.datasets.split import PARTS
 from core.export.csvfile import Block, Dialect, body_lines, header_line, write_rows
-from core.files import replacing
-from core.lab import numbered
+from core.lab.model import numbered
 from core.problems import TableNetwork
+from core.problems.network.saved_model import Model
 from core.tables import Column, Table
 from core.tables.cells import Cell, amount
 

@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from core.figures.contour_map import ContourMap, FunctionCurve
-from core.figures.curves import LearningCurves
-from core.figures.diagram import Diagram
-from core.figures.plot import Plot
-from core.figures.response import Response
-from core.figures.signals import FilterSignals
-from core.figures.surface import Surface
+from core.figures.common.plot import Plot
+from core.figures.runs.contour_map import ContourMap, FunctionCurve
+from core.figures.runs.diagram import Diagram
+from core.figures.runs.learning_curves import LearningCurves
+from core.figures.runs.response import Response
+from core.figures.runs.signals import FilterSignals
+from core.figures.runs.surface_3d import Surface
 from core.problems import Filter, Network, Problem
 
 

@@ -2,8 +2,8 @@
 
 from importlib import import_module
 
-from core.i18n import later
-from core.methods.method import Method
+from core.base.i18n import later
+from core.methods.common.method import Method
 
 __all__ = ["FAMILIES", "METHODS", "Method"]
 

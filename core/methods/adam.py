@@ -4,13 +4,13 @@ m ← β₁ m + (1 − β₁) g      m̂ = m / (1 − β₁ᵏ)
 s ← β₂ s + (1 − β₂) g²     ŝ = s / (1 − β₂ᵏ)      x ← x − α m̂ / (√ŝ + ε)
 """
 
-from core.algebra import fill
+from core.base.i18n import later
 from core.compiled import Vector, kernel
-from core.i18n import later
-from core.methods.adaptive import GUARD, Adaptive, descend, forget, square_memory
-from core.methods.method import Method, learning_rate
-from core.methods.run_state import RUNNING, RunState
-from core.parameters import Number
+from core.compiled.linalg import fill
+from core.methods.common.adaptive import GUARD, Adaptive, descend, forget, square_memory
+from core.methods.common.method import Method, learning_rate
+from core.methods.common.run_state import RUNNING, RunState
+from core.settings.parameters import Number
 
 
 class Adam(Adaptive):

@@ -8,16 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from core.algebra import add_scaled
-from core.chance import uniform
+from core.base.i18n import later
 from core.compiled import Indices, Struct, Vector, helper, kernel
-from core.i18n import later
-from core.methods.method import Method, learning_rate, needs_patterns
-from core.methods.run_state import RUNNING, RunState
-from core.methods.stability import Limit, batch_limit, fixed_rate_contraction, pattern_limit
-from core.parameters import Choice, Number, Parameter, Settings
+from core.compiled.linalg import add_scaled
+from core.compiled.random_numbers import uniform
+from core.methods.common.method import Method, learning_rate, needs_patterns
+from core.methods.common.run_state import RUNNING, RunState
+from core.methods.common.stability import Limit, batch_limit, fixed_rate_contraction, pattern_limit
 from core.problems import Problem
-from core.problems.propagation import BLOCK
+from core.problems.network.propagation import BLOCK
+from core.settings.parameters import Choice, Number, Parameter, Settings
 
 CYCLIC, RANDOM = range(2)
 

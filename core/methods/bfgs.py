@@ -8,13 +8,20 @@ and the change y that it made in the gradient:
 
 import math
 
-from core.algebra import EPSILON, add_scaled, copy, dot, fill
+from core.base.i18n import later
 from core.compiled import Matrix, Vector, helper, kernel
-from core.i18n import later
-from core.methods.line_search import search_parameters
-from core.methods.method import Method, needs_matrix
-from core.methods.run_state import RUNNING, STALLED, RunState
-from core.methods.step_length import WOLFE, StepLength, move, move_rule, step_choice, wolfe_fields
+from core.compiled.linalg import EPSILON, add_scaled, copy, dot, fill
+from core.methods.common.line_search import search_parameters
+from core.methods.common.method import Method, needs_matrix
+from core.methods.common.run_state import RUNNING, STALLED, RunState
+from core.methods.common.step_length import (
+    WOLFE,
+    StepLength,
+    move,
+    move_rule,
+    step_choice,
+    wolfe_fields,
+)
 
 
 class BFGS(StepLength):

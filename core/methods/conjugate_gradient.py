@@ -5,12 +5,12 @@ The `paper` choice follows eq. 11 of Granada et al. as printed: p = −(g + β g
 
 import math
 
-from core.algebra import copy, dot
+from core.base.i18n import later
 from core.compiled import Vector, helper, kernel
-from core.i18n import later
-from core.methods.method import Method
-from core.methods.run_state import STALLED, RunState
-from core.methods.step_length import (
+from core.compiled.linalg import copy, dot
+from core.methods.common.method import Method
+from core.methods.common.run_state import STALLED, RunState
+from core.methods.common.step_length import (
     WOLFE,
     StepLength,
     is_exact,
@@ -19,8 +19,8 @@ from core.methods.step_length import (
     step_parameters,
     wolfe_fields,
 )
-from core.parameters import Choice, Number, Settings
 from core.problems import Problem
+from core.settings.parameters import Choice, Number, Settings
 
 FLETCHER_REEVES, POLAK_RIBIERE, HESTENES_STIEFEL, PAPER = range(4)
 

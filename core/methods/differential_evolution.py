@@ -9,16 +9,23 @@ from typing import Any
 
 import numpy as np
 
-from core.algebra import copy
+from core.base.i18n import later
 from core.compiled import Vector, helper, kernel
-from core.i18n import later
-from core.methods import global_search
-from core.methods.global_search import FROZEN, GlobalSearch, begin_search, draw, end_stage, try_out
+from core.compiled.linalg import copy
+from core.methods.common import global_search
+from core.methods.common.global_search import (
+    FROZEN,
+    GlobalSearch,
+    begin_search,
+    draw,
+    end_stage,
+    try_out,
+)
+from core.methods.common.method import Method, needs_matrix
+from core.methods.common.run_state import RUNNING, STALLED, RunState
 from core.methods.levenberg_marquardt import damped_step
-from core.methods.method import Method, needs_matrix
-from core.methods.run_state import RUNNING, STALLED, RunState
-from core.parameters import Number, Settings
 from core.problems import Problem
+from core.settings.parameters import Number, Settings
 
 
 class Evolution(GlobalSearch):

@@ -6,12 +6,12 @@ same J. An iteration is an accepted step.
 
 import math
 
-from core.algebra import add_scaled, copy, solve_damped
+from core.base.i18n import later
 from core.compiled import Matrix, Struct, Vector, helper, kernel
-from core.i18n import later
-from core.methods.method import Method, needs_matrix, needs_residuals
-from core.methods.run_state import DAMPING, RUNNING, STALLED, RunState, note, value_at
-from core.parameters import Number, automatic
+from core.compiled.linalg import add_scaled, copy, solve_damped
+from core.methods.common.method import Method, needs_matrix, needs_residuals
+from core.methods.common.run_state import DAMPING, RUNNING, STALLED, RunState, note, value_at
+from core.settings.parameters import Number, automatic
 
 # Keeps μ from reaching zero, which no multiplying would leave.
 SMALLEST_MU = 1e-300

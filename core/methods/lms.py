@@ -5,9 +5,9 @@
 
 from dataclasses import replace
 
-from core.i18n import later
+from core.base.i18n import later
 from core.methods import backprop
-from core.methods.method import learning_rate
+from core.methods.common.method import learning_rate
 
 METHOD = replace(
     backprop.METHOD,

@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from core.algebra import add_scaled, fill
+from core.base.i18n import later
 from core.compiled import Struct, Vector, helper, kernel
-from core.i18n import later
-from core.methods.method import Method, learning_rate
-from core.methods.run_state import RUNNING, RunState
-from core.methods.stability import Limit, batch_limit
-from core.parameters import Number, Settings
+from core.compiled.linalg import add_scaled, fill
+from core.methods.common.method import Method, learning_rate
+from core.methods.common.run_state import RUNNING, RunState
+from core.methods.common.stability import Limit, batch_limit
 from core.problems import Problem
+from core.settings.parameters import Number, Settings
 
 
 class Momentum(Struct):

@@ -3,13 +3,13 @@
 Δx ← γ Δx − α ∇F(x + γ Δx),  x ← x + Δx
 """
 
-from core.algebra import add_scaled
+from core.base.i18n import later
 from core.compiled import Vector, kernel
-from core.i18n import later
-from core.methods.method import Method, learning_rate
+from core.compiled.linalg import add_scaled
+from core.methods.common.method import Method, learning_rate
+from core.methods.common.run_state import RUNNING, RunState
+from core.methods.common.stability import batch_limit
 from core.methods.momentum import Momentum, begin, momentum_coefficient
-from core.methods.run_state import RUNNING, RunState
-from core.methods.stability import batch_limit
 
 
 class Nesterov(Momentum):

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 
-from core.algebra import fill, solve
+from core.base.i18n import later
 from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
-from core.i18n import later
-from core.methods.method import Method, needs_matrix
-from core.methods.run_state import RUNNING, SINGULAR, RunState
+from core.compiled.linalg import fill, solve
+from core.methods.common.method import Method, needs_matrix
+from core.methods.common.run_state import RUNNING, SINGULAR, RunState
 
 
 class Newton(Struct):

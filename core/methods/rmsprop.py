@@ -3,11 +3,11 @@
 s ← ρ s + (1 − ρ) g²,  x ← x − α g / (√s + ε)
 """
 
+from core.base.i18n import later
 from core.compiled import kernel
-from core.i18n import later
-from core.methods.adaptive import GUARD, Adaptive, begin, descend, square_memory
-from core.methods.method import Method, learning_rate
-from core.methods.run_state import RUNNING, RunState
+from core.methods.common.adaptive import GUARD, Adaptive, begin, descend, square_memory
+from core.methods.common.method import Method, learning_rate
+from core.methods.common.run_state import RUNNING, RunState
 
 
 class RMSProp(Adaptive):

@@ -7,12 +7,12 @@ either one is 0:                          x ← x − sign(g) Δ
 
 import numpy as np
 
-from core.algebra import fill
+from core.base.i18n import later, tr
 from core.compiled import Struct, Vector, kernel
-from core.i18n import later, tr
-from core.methods.method import Method
-from core.methods.run_state import RUNNING, RunState
-from core.parameters import Number, automatic
+from core.compiled.linalg import fill
+from core.methods.common.method import Method
+from core.methods.common.run_state import RUNNING, RunState
+from core.settings.parameters import Number, automatic
 
 
 class Rprop(Struct):

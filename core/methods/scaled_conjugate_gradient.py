@@ -11,12 +11,12 @@ The paper's λ̄ only takes an old λ back out of δ. Keeping the undamped curva
 
 import math
 
-from core.algebra import add_scaled, copy, dot, fill
+from core.base.i18n import later
 from core.compiled import Struct, Vector, helper, kernel
-from core.i18n import later
-from core.methods.method import Method
-from core.methods.run_state import RUNNING, STALLED, RunState, value_at
-from core.parameters import automatic
+from core.compiled.linalg import add_scaled, copy, dot, fill
+from core.methods.common.method import Method
+from core.methods.common.run_state import RUNNING, STALLED, RunState, value_at
+from core.settings.parameters import automatic
 
 # Keeps λ from reaching zero, where δ could be zero too.
 SMALLEST_LAMBDA = 1e-300

@@ -1,11 +1,11 @@
 """Steepest descent (Hagan et al., eq. 9.10):  x ← x − α g"""
 
+from core.base.i18n import later
 from core.compiled import Vector, kernel
-from core.i18n import later
-from core.methods.method import Method
-from core.methods.run_state import RunState
-from core.methods.stability import batch_limit, fixed_rate_contraction
-from core.methods.step_length import (
+from core.methods.common.method import Method
+from core.methods.common.run_state import RunState
+from core.methods.common.stability import batch_limit, fixed_rate_contraction
+from core.methods.common.step_length import (
     StepLength,
     begin,
     move,
@@ -13,7 +13,7 @@ from core.methods.step_length import (
     step_parameters,
     wolfe_fields,
 )
-from core.parameters import Settings
+from core.settings.parameters import Settings
 
 
 @kernel

@@ -9,13 +9,13 @@ A discarded step counts as an iteration.
 
 import math
 
-from core.algebra import add_scaled, copy, fill
+from core.base.i18n import later, tr
 from core.compiled import Vector, kernel
-from core.i18n import later, tr
-from core.methods.method import Method, learning_rate
+from core.compiled.linalg import add_scaled, copy, fill
+from core.methods.common.method import Method, learning_rate
+from core.methods.common.run_state import RUNNING, RunState, value_at
 from core.methods.momentum import Momentum, momentum_coefficient, smooth_change
-from core.methods.run_state import RUNNING, RunState, value_at
-from core.parameters import Number, automatic
+from core.settings.parameters import Number, automatic
 
 # Keeps α finite, since no multiplying by ρ would bring it back from infinity.
 LARGEST_ALPHA = 1e300

@@ -1,15 +1,15 @@
 """The kinds of performance surface."""
 
-from core.data.source import has_source
-from core.problems.filter import Filter
-from core.problems.formula import PRESETS, Formula
-from core.problems.formula_tokens import FormulaError
-from core.problems.network import Network
+from core.datasets.source import has_source
+from core.problems.filter.filter import Filter
+from core.problems.filter.recorded import RecordedFilter
+from core.problems.formula.formula import PRESETS, Formula
+from core.problems.formula.tokens import FormulaError
+from core.problems.network.network import Network
+from core.problems.network.on_table import TableNetwork
 from core.problems.problem import Problem
 from core.problems.quadratic import Quadratic
-from core.problems.recorded_filter import RecordedFilter
-from core.problems.table_network import TableNetwork
-from core.section import Section
+from core.settings.toml_section import Section
 
 __all__ = [
     "PRESETS",

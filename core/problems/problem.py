@@ -7,10 +7,10 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from core.compiled import Indices, Kernel, Matrix, Vector
-from core.parameters import Parameter
 from core.problems.objective import Objective, differentiate_all, evaluate_all
 from core.problems.scales import Scales
-from core.section import Section
+from core.settings.parameters import Parameter
+from core.settings.toml_section import Section
 
 
 class Problem(ABC):

@@ -5,14 +5,14 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.algebra import copy, dot
+from core.base.i18n import later, tr
+from core.base.notation import subscript
 from core.compiled import Matrix, Vector, kernel
-from core.i18n import later, tr
-from core.notation import subscript
-from core.parameters import Number
+from core.compiled.linalg import copy, dot
 from core.problems.objective import Objective
 from core.problems.problem import Problem
-from core.section import Section
+from core.settings.parameters import Number
+from core.settings.toml_section import Section
 
 MAX_VARIABLES = 200
 

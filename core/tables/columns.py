@@ -6,16 +6,16 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.base.i18n import later
 from core.compiled import Vector
-from core.i18n import later
-from core.parameters import LARGEST
-from core.section import MAX_TEXT, quoted
+from core.settings.parameters import LARGEST
+from core.settings.toml_section import MAX_TEXT, quoted
 from core.tables import limits
 from core.tables.cells import Cell, amount, is_blank, is_gap, kind, spelling, spread
 from core.tables.decimals import decimal_marks
 from core.tables.grid import Grid
-from core.tables.layout import TOTAL
 from core.tables.table import Column
+from core.tables.trimming import TOTAL
 from core.tables.written import Written
 
 _CELLS_PER_BLOCK = 20_000

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from core.i18n import later, tr
-from core.section import quoted
+from core.base.i18n import later, tr
+from core.settings.toml_section import quoted
 from core.tables.cells import Cell, amount, spread
 from core.tables.grid import Grid
 from core.tables.options import AUTO, AmbiguousTable

@@ -3,8 +3,8 @@
 import csv
 import re
 
-from core.errors import InputError
-from core.i18n import later, tr
+from core.base.errors import InputError
+from core.base.i18n import later, tr
 from core.tables import limits
 from core.tables.cells import filled, kind
 from core.tables.grid import Grid

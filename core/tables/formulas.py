@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import IO
 
-from core.i18n import later
+from core.base.i18n import later
 from core.tables.table import Note
 
 _XLSX_FORMULA = re.compile(

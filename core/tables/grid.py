@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from core.section import quoted
+from core.settings.toml_section import quoted
 from core.tables import limits
 from core.tables.cells import Row, extent, filled, spelling
 from core.tables.table import Note

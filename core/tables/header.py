@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from core.i18n import later
+from core.base.i18n import later
 from core.tables.cells import Row, amount, extent, filled, kind, spelling, spread
 from core.tables.grid import Grid
 from core.tables.options import AUTO

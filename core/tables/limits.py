@@ -1,8 +1,8 @@
 """How large a table may be, so that reading one never exhausts a lab machine."""
 
-from core import notation
-from core.errors import InputError
-from core.i18n import tr
+from core.base import notation
+from core.base.errors import InputError
+from core.base.i18n import tr
 
 MAX_BYTES = 100 << 20
 MAX_UNPACKED_BYTES = 400 << 20

@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
-from core.errors import InputError
-from core.i18n import later
-from core.parameters import Choice
-from core.section import Section
+from core.base.errors import InputError
+from core.base.i18n import later
+from core.settings.parameters import Choice
+from core.settings.toml_section import Section
 
 AUTO = "auto"
 # Its value is a sheet's name, so it is not a Choice. Empty: the first sheet that holds a table.

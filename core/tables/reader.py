@@ -4,16 +4,16 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from core.errors import InputError, cannot_read
-from core.files import decode
+from core.base.errors import InputError, cannot_read
+from core.base.files import decode
 from core.tables import limits
 from core.tables.columns import read_columns
 from core.tables.delimited import cut_text, not_a_table
 from core.tables.grid import Grid
-from core.tables.layout import trim
 from core.tables.options import SHEET, checked
+from core.tables.spreadsheet import cut_workbook, is_workbook
 from core.tables.table import Table
-from core.tables.workbook import cut_workbook, is_workbook
+from core.tables.trimming import trim
 
 # For file dialogs. A file is read by its content, whatever its name.
 SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods")

@@ -10,8 +10,8 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.i18n import later, tr
-from core.section import quoted
+from core.base.i18n import later, tr
+from core.settings.toml_section import quoted
 from core.tables.cells import filled, kind
 from core.tables.grid import Grid
 from core.tables.options import AmbiguousTable

@@ -9,8 +9,8 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
+from core.base.i18n import tr
 from core.compiled import Indices, Vector
-from core.i18n import tr
 from core.tables.cells import Cell
 from core.tables.written import Written
 

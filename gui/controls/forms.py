@@ -6,10 +6,10 @@ from functools import partial
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
-from core import notation
-from core.guide import NO_GUIDE, Guide
-from core.i18n import later, tr
-from core.parameters import Choice, Number, Parameter, Settings
+from core.base import notation
+from core.base.i18n import later, tr
+from core.lab.guide import NO_GUIDE, Guide
+from core.settings.parameters import Choice, Number, Parameter, Settings
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Picker, label, tip
 

@@ -7,7 +7,7 @@ from functools import cache
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QColor, QIcon, QPainter, QPen, QPixmap
 
-from core.palette import INK, style_of
+from core.base.palette import INK, style_of
 
 _SCALE = 3
 # Outlines on a 16 × 16 grid. One that ends where it began is filled.

@@ -8,11 +8,11 @@ from PySide6.QtCore import QEvent, QSize, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolTip
 
-from core import notation
-from core.errors import InputError
-from core.i18n import tr
-from core.methods.stability import Limit
-from core.parameters import Number
+from core.base import notation
+from core.base.errors import InputError
+from core.base.i18n import tr
+from core.methods.common.stability import Limit
+from core.settings.parameters import Number
 from gui.controls.layouts import row
 from gui.controls.widgets import label, set_property, tip
 

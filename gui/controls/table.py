@@ -6,8 +6,8 @@ from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
+from core.base.palette import WARNING
 from core.export.csvfile import for_pasting
-from core.palette import WARNING
 from gui.controls.widgets import tip
 
 

@@ -8,11 +8,11 @@ from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
 
-from core import labfile
-from core.guide import NO_GUIDE
-from core.lab import Lab
+from core.lab import labfile
+from core.lab.guide import NO_GUIDE
+from core.lab.model import Lab
 from core.problems import Problem
-from core.stopped import Stopped
+from core.studies.stopped import Stopped
 
 HISTORY = 200
 # Turns of one spinner, or moves of one drag, this close together are one step to undo.

@@ -15,9 +15,9 @@ from pathlib import Path
 
 from PySide6.QtCore import QLockFile
 
-from core import labfile
-from core.files import is_read_only, replacing
-from core.lab import Lab
+from core.base.files import is_read_only, replacing
+from core.lab import labfile
+from core.lab.model import Lab
 from gui.lab.document import OnDisk
 
 _ANY_TOKEN = "[0-9a-f]" * 8

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
 
-from core.errors import InputError
-from core.lab import Experiment, RunSpec
-from core.view import View
+from core.base.errors import InputError
+from core.lab.model import Experiment, RunSpec
+from core.problems.map_view import View
 from gui.lab.document import Document
 
 

@@ -11,18 +11,18 @@ from PySide6.QtCore import QObject, Qt, Signal, Slot
 from PySide6.QtGui import QImage
 from PySide6.QtWidgets import QApplication, QFileDialog, QWidget
 
-from core import i18n
-from core.errors import InputError
+from core.base import i18n
+from core.base.errors import InputError
+from core.base.files import remove_drafts, safe_names
+from core.base.i18n import tr
+from core.base.processes import HelperDied, Helpers
 from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, Plan, carry_out
-from core.files import remove_drafts, safe_names
-from core.i18n import tr
-from core.lab import Lab
-from core.processes import HelperDied, Helpers
-from core.workbook import Workbook
-from gui import dialogs
+from core.lab.model import Lab
+from core.studies.lab_results import Workbook
+from gui.base import dialogs
+from gui.base.preferences import Preferences
 from gui.lab.document import Document
-from gui.preferences import Preferences
 
 if TYPE_CHECKING:
     from gui.plots.canvas import Canvas

@@ -6,14 +6,14 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
 
-from core import notation
+from core.base import notation
+from core.base.i18n import tr, tr_lab
+from core.base.palette import WARNING
 from core.export.contents import Part, only, parts_of
-from core.i18n import tr, tr_lab
-from core.lab import MAX_NOTES, Lab
-from core.palette import WARNING
-from core.section import MAX_TEXT
+from core.lab.model import MAX_NOTES, Lab
+from core.settings.toml_section import MAX_TEXT
+from gui.base.dialogs import FormDialog
 from gui.controls.widgets import label, tip
-from gui.dialogs import FormDialog
 from gui.lab.document import Document
 
 

@@ -8,19 +8,19 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Signal
 from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QFileDialog, QLineEdit, QWidget
 
-from core import labfile
-from core.data.shares import known_shares, remember_share, share_of
-from core.errors import InputError
-from core.examples import first_lab
-from core.files import is_read_only, safe_names
-from core.guide import NO_GUIDE
-from core.i18n import tr, tr_lab
-from core.lab import Lab
-from gui import dialogs
-from gui.dialogs import Button
-from gui.errand import Errand
+from core.base.errors import InputError
+from core.base.files import is_read_only, safe_names
+from core.base.i18n import tr, tr_lab
+from core.datasets.network_shares import known_shares, remember_share, share_of
+from core.lab import labfile
+from core.lab.examples import first_lab
+from core.lab.guide import NO_GUIDE
+from core.lab.model import Lab
+from gui.base import dialogs
+from gui.base.background_job import Errand
+from gui.base.dialogs import Button
+from gui.base.preferences import Preferences
 from gui.lab.document import Document, OnDisk
-from gui.preferences import Preferences
 
 
 def commit_typing() -> None:

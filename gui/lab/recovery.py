@@ -8,15 +8,15 @@ from pathlib import Path
 from PySide6.QtCore import QDateTime, QObject, Signal, Slot
 from PySide6.QtWidgets import QWidget
 
-from core import labfile
-from core.data.shares import known_shares
-from core.errors import InputError
-from core.i18n import tr, tr_lab
-from core.lab import Lab
-from gui import dialogs
+from core.base.errors import InputError
+from core.base.i18n import tr, tr_lab
+from core.datasets.network_shares import known_shares
+from core.lab import labfile
+from core.lab.model import Lab
+from gui.base import dialogs
+from gui.base.background_job import Errand
+from gui.base.dialogs import Button
 from gui.controls.widgets import single_shot
-from gui.dialogs import Button
-from gui.errand import Errand
 from gui.lab.document import Document
 from gui.lab.drafts import Draft, Label, drafts_of
 

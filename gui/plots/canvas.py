@@ -11,8 +11,8 @@ from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEven
 from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
-from core.figures.plot import Plot
-from core.i18n import tr
+from core.base.i18n import tr
+from core.figures.common.plot import Plot
 from gui.controls.widgets import single_shot
 
 # After this long, drawing gives way to the user's input and goes on in the next turn.

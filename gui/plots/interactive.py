@@ -5,11 +5,11 @@ from typing import Any
 from PySide6.QtCore import QPointF, Qt, Signal
 from PySide6.QtGui import QKeyEvent, QMouseEvent, QWheelEvent
 
-from core.figures.contour_map import ContourMap
-from core.figures.diagram import Diagram
-from core.figures.plot import Plot
-from core.figures.surface import Surface
-from core.view import View
+from core.figures.common.plot import Plot
+from core.figures.runs.contour_map import ContourMap
+from core.figures.runs.diagram import Diagram
+from core.figures.runs.surface_3d import Surface
+from core.problems.map_view import View
 from gui.plots.canvas import Canvas, Easel
 
 ZOOM_PER_NOTCH = 0.8

@@ -6,8 +6,8 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QToolButton, QWidget
 
-from core.figures.plot import Plot
-from core.i18n import tr
+from core.base.i18n import tr
+from core.figures.common.plot import Plot
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Card, ElidedLabel, Picker, label, tool_button
 from gui.lab.exporter import Exporter

@@ -6,8 +6,8 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
-from core.i18n import tr
-from core.relief import Relief, respaced
+from core.base.i18n import tr
+from core.problems.surface_grid import Relief, respaced
 from gui.controls.widgets import tool_button
 
 

@@ -5,19 +5,19 @@ from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
 
-from core.comparison import comparison
-from core.i18n import tr
-from core.live import Request
-from core.results import Solution, log_share
-from core.timeline import Timeline
+from core.base.i18n import tr
+from core.studies.runs.comparison_table import comparison
+from core.studies.runs.results import Solution, log_share
+from core.studies.runs.timeline import Timeline
+from core.studies.tasks import Request
+from gui.base.worker import REPORT_INTERVAL, Task
 from gui.controls.icons import run_icon
+from gui.controls.playback import Transport
 from gui.controls.table import Table
-from gui.controls.transport import Transport
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
-from gui.tabs.run_list import RunList
+from gui.panels.run_list import RunList
 from gui.tabs.tab import Tab
-from gui.worker import REPORT_INTERVAL, Task
 
 
 class RunsTab(Tab):

@@ -7,16 +7,16 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from core.i18n import tr, tr_lab
+from core.base.i18n import tr, tr_lab
+from gui.base.worker import REPORT_INTERVAL, Task, Worker
+from gui.controls.help_pages import Page
 from gui.controls.layouts import column, row, sidebar, split
 from gui.controls.veiled import Veiled
 from gui.controls.widgets import Picker
-from gui.help_pages import Page
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, Easel
 from gui.tabs.waiting import Waiting
-from gui.worker import REPORT_INTERVAL, Task, Worker
 
 
 class Tab(QWidget):

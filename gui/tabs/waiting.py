@@ -5,11 +5,11 @@ import time
 from PySide6.QtCore import QEvent, QObject, QTimer, Signal
 from PySide6.QtWidgets import QProgressBar, QPushButton
 
-from core.i18n import tr
+from core.base.i18n import tr
+from gui.base.worker import Worker
 from gui.controls.layouts import column, row
 from gui.controls.veiled import Veiled
 from gui.controls.widgets import Card, label
-from gui.worker import Worker
 
 # Most answers come in a blink, and nothing should flash for those.
 PATIENCE_SECONDS = 0.8

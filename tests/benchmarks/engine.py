@@ -4,8 +4,8 @@ from dataclasses import replace
 
 import numpy as np
 
-from core.examples import example_experiment
-from core.results import solve
+from core.lab.examples import example_experiment
+from core.studies.runs.results import solve
 from tests.benchmarks.timing import best_seconds, compare
 
 UPDATES = 25_079

@@ -16,7 +16,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from core.notation import duration
+from core.base.notation import duration
 from tests.benchmarks.timing import compare, report
 
 ROOT = Path(__file__).resolve().parents[2]

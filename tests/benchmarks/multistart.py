@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 from scipy.optimize import least_squares
 
-from core.examples import example_experiment
+from core.base.notation import duration
+from core.lab.examples import example_experiment
+from core.lab.multistart_spec import MultiStart
 from core.methods import METHODS
-from core.multistart.spec import MultiStart
-from core.multistart.survey import survey_of
-from core.notation import duration
+from core.studies.multistart.results import survey_of
 from tests.benchmarks.engine import TARGETS, P, jax_descent, response
 from tests.benchmarks.timing import best_seconds, compare, report
 

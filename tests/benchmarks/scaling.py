@@ -6,24 +6,24 @@ from pathlib import Path
 
 import numpy as np
 
-from core import labfile
-from core.engine import Run
-from core.examples import example_experiment
+from core.base.notation import duration
+from core.engine.run import Run
 from core.explain.inspector import Inspector, StepRequest
 from core.explain.theory import theory_of
 from core.export.csvfile import Dialect
 from core.export.folder import write_log
 from core.export.report import write_report
-from core.lab import Experiment, Lab, RunSpec
+from core.lab import labfile
+from core.lab.examples import example_experiment
+from core.lab.model import Experiment, Lab, RunSpec
+from core.lab.sweep_spec import Sweep
 from core.methods import METHODS
-from core.multistart.survey import survey_of
-from core.notation import duration
 from core.problems import read_problem
-from core.results import solve
-from core.section import Section
-from core.sweep.results import sweep_of
-from core.sweep.spec import Sweep
-from core.workbook import Workbook
+from core.settings.toml_section import Section
+from core.studies.lab_results import Workbook
+from core.studies.multistart.results import survey_of
+from core.studies.runs.results import solve
+from core.studies.sweep.results import sweep_of
 from tests.benchmarks.timing import best_seconds, report
 from tests.benchmarks.training import random_network
 

@@ -1,6 +1,6 @@
 import time
 
-from core.notation import duration
+from core.base.notation import duration
 
 
 def best_seconds(work, repeats=5):

@@ -11,15 +11,15 @@ from pathlib import Path
 import numpy as np
 from scipy.optimize import least_squares
 
-from core.data.assessment import assess
-from core.data.jobs import usual_run
-from core.data.split import TEST, TRAINING
-from core.engine import Run
-from core.lab import RunSpec
+from core.base.notation import duration
+from core.datasets.split import TEST, TRAINING
+from core.engine.run import Run
+from core.lab.model import RunSpec
 from core.methods import METHODS
-from core.notation import duration
 from core.problems import read_problem
-from core.section import Context, Section
+from core.problems.network.metrics import assess
+from core.settings.toml_section import Context, Section
+from core.studies.training.tasks import usual_run
 from core.tables import SUFFIXES, read_table
 from tests.benchmarks.timing import best_seconds, compare, report
 

@@ -12,11 +12,11 @@ import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
-from core.examples import first_lab
-from core.notation import duration
-from gui.application import create_application
-from gui.preferences import Preferences
-from gui.window import Window
+from core.base.notation import duration
+from core.lab.examples import first_lab
+from gui.app.application import create_application
+from gui.app.window import Window
+from gui.base.preferences import Preferences
 from tests.benchmarks.timing import report
 from tests.gui.driving import LEFT, run_for, settle, spot, wait_until
 

@@ -4,9 +4,9 @@ import pytest
 from PySide6.QtCore import QThread
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
-from gui.application import configure
-from gui.preferences import Preferences
-from gui.window import Window
+from gui.app.application import configure
+from gui.app.window import Window
+from gui.base.preferences import Preferences
 from tests.gui.driving import settle
 
 

@@ -30,10 +30,10 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
-from core import labfile
-from core.examples import first_lab
+from core.lab import labfile
+from core.lab.examples import first_lab
 from gui.controls.spinner import Spinner
-from tests.core.data.test_training import as_text, leaves
+from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, NO_KEYS, run_for, settle, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
@@ -201,9 +201,9 @@ def megabytes():
 
 
 def main(actions=10_000, seed=0):
-    from gui.application import create_application
-    from gui.preferences import Preferences
-    from gui.window import Window
+    from gui.app.application import create_application
+    from gui.app.window import Window
+    from gui.base.preferences import Preferences
 
     create_application()
     errors = []

@@ -19,9 +19,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.base.theme import apply_theme
 from gui.controls.widgets import Fold
 from gui.plots.canvas import Canvas
-from gui.theme import apply_theme
 from tests.catalogue import FOLDERS, translations
 from tests.gui.driving import pick, settle
 

@@ -4,8 +4,8 @@ import pytest
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from core import labfile
 from core.export.folder import MANIFEST
+from core.lab import labfile
 from gui.lab.hand_in import HandInDialog
 from tests.gui.driving import (
     LEFT,

@@ -6,8 +6,8 @@ from PySide6.QtCore import QPoint
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
-from core import labfile
-from tests.core.data.test_training import as_text, leaves
+from core.lab import labfile
+from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, click, pick, results, settle, trigger, type_in, wait_until
 
 

@@ -7,7 +7,7 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from gui.dialogs import Button
+from gui.base.dialogs import Button
 from tests.gui.driving import (
     LEFT,
     click,

@@ -8,8 +8,8 @@ from PySide6.QtCore import QLocale, QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtWidgets import QApplication
 
-from core import labfile
-from gui.dialogs import Button
+from core.lab import labfile
+from gui.base.dialogs import Button
 from gui.plots.pane import Pane
 from tests.gui.driving import results, settings_of, settle, trigger, type_in, wait_until
 

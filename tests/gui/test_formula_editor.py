@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PySide6.QtTest import QTest
 
-from core import labfile
+from core.lab import labfile
 from tests.gui.driving import pick, results, settle, type_in
 
 

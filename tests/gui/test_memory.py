@@ -3,7 +3,7 @@ import weakref
 
 import pytest
 
-from gui import memory
+from gui.base import garbage_collection
 
 
 class Cycle:
@@ -22,7 +22,7 @@ def test_long_lived_garbage_is_collected(qapp, request, new_objects):
     gc.collect(0)
     del cycle
     kept = []
-    for _ in range(memory.MOST_BUSY_TURNS + 2):
+    for _ in range(garbage_collection.MOST_BUSY_TURNS + 2):
         kept.append([[] for _ in range(new_objects)])
-        memory.take_turn()
+        garbage_collection.take_turn()
     assert watcher() is None

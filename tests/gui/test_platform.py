@@ -10,8 +10,8 @@ from PySide6.QtCore import QEvent, QLocale, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
-from core import i18n
-from core.errors import InputError
+from core.base import i18n
+from core.base.errors import InputError
 from tests.gui.driving import results, settle, trigger, wait_until
 
 CASES = Path(__file__).parents[1] / "cases" / "files"

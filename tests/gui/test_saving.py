@@ -11,12 +11,12 @@ from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 
-from core import labfile
-from core.files import replacing
-from core.lab import MAX_NOTES
-from gui.dialogs import Button
+from core.base.files import replacing
+from core.lab import labfile
+from core.lab.model import MAX_NOTES
+from gui.app.menus import build_menus
+from gui.base.dialogs import Button
 from gui.lab.hand_in import HandInDialog
-from gui.menus import build_menus
 from tests.core.export.test_hand_in import ENDLESS, FILTER, ROWS, TABLE, files_in, summary
 from tests.gui.driving import click, settle, type_in, wait_until
 from tests.gui.test_files import autosave, crash, exported, rate_in, set_rate

@@ -10,10 +10,10 @@ import pytest
 
 from core import RESOURCES
 from core.compiled.interruption import Interruption
-from core.live import LiveRuns
-from core.multistart.picture import LiveSurveys
 from core.problems import read_problem
-from core.section import Section
+from core.settings.toml_section import Section
+from core.studies.multistart.scene import LiveSurveys
+from core.studies.tasks import LiveRuns
 from tests.gui.driving import click, results, settle, wait_until
 
 

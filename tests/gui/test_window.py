@@ -5,8 +5,9 @@ import sys
 import pytest
 from PySide6.QtWidgets import QAbstractButton, QLabel, QWidget
 
-from core import RESOURCES, i18n
-from gui.about import show_about
+from core import RESOURCES
+from core.base import i18n
+from gui.app.about import show_about
 from gui.controls.widgets import ElidedLabel
 from tests.gui.driving import column, settings_of, settle, type_in
 

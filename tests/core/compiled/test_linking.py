@@ -4,9 +4,9 @@ import math
 import pytest
 from llvmlite import binding
 
-from core.compiled import store
-from core.compiled.linking import bind_imports, imported_names
-from core.errors import InputError
+from core.base.errors import InputError
+from core.compiled.backend import store
+from core.compiled.backend.linking import bind_imports, imported_names
 
 
 def calling(function: str, arguments: int) -> bytes:

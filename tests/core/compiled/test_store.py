@@ -8,8 +8,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from core.compiled import store
-from core.errors import InputError
+from core.base.errors import InputError
+from core.compiled.backend import store
 from tests.core.compiled.test_linking import calling
 
 
@@ -38,7 +38,7 @@ def damaged(request, monkeypatch, tmp_path):
 def test_it_is_compiled_again_and_stored(damaged, monkeypatch):
     code = calling("cosh", 1)
     compiler = SimpleNamespace(compile_kernel=lambda name, levels: dict.fromkeys(levels, code))
-    monkeypatch.setitem(sys.modules, "core.compiled.compiler", compiler)
+    monkeypatch.setitem(sys.modules, "core.compiled.backend.compiler", compiler)
     kernel = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(store.load("calls_cosh"))
     assert kernel(2.5) == pytest.approx(math.cosh(2.5))
     assert damaged.read_bytes() == store.sealed("calls_cosh", code)

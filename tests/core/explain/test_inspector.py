@@ -4,16 +4,16 @@ import re
 import numpy as np
 import pytest
 
-from core import labfile
-from core.examples import example_experiment
 from core.explain.inspector import Inspector, StepRequest
 from core.explain.step import step_at
 from core.explain.theory import ensemble_of, observed_factor, theory_of
-from core.lab import Experiment, RunSpec
+from core.lab import labfile
+from core.lab.examples import example_experiment
+from core.lab.model import Experiment, RunSpec
 from core.methods import METHODS
-from core.methods.run_state import DAMPING, PROBE, SECTION
-from core.replay import Replay
-from core.results import solve
+from core.methods.common.run_state import DAMPING, PROBE, SECTION
+from core.studies.runs.replay import Replay
+from core.studies.runs.results import solve
 
 FILTER, NETWORK = (example_experiment(f"paper-{name}") for name in ("filter", "network"))
 

@@ -7,19 +7,19 @@ from pathlib import Path
 
 import pytest
 
-from core import labfile
-from core.examples import first_lab
 from core.export import report
 from core.export.contents import only, parts_of
 from core.export.csvfile import Dialect
 from core.export.folder import MANIFEST, carry_out
 from core.export.hand_in import hand_in_folder, plan_hand_in
-from core.lab import Lab
-from core.multistart.findings import Findings
-from core.multistart.survey import Surveyor
-from core.results import Solver, solve
-from core.stopped import Stopped
-from core.workbook import Workbook
+from core.lab import labfile
+from core.lab.examples import first_lab
+from core.lab.model import Lab
+from core.studies.lab_results import Workbook
+from core.studies.multistart.comparison import Findings
+from core.studies.multistart.results import Surveyor
+from core.studies.runs.results import Solver, solve
+from core.studies.stopped import Stopped
 
 FILTER = """
 [[experiment]]

@@ -5,9 +5,9 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
-from core import labfile
-from core.figures.scene import scene_of
-from core.workbook import Workbook
+from core.figures.common.scene import scene_of
+from core.lab import labfile
+from core.studies.lab_results import Workbook
 
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--", "≤≥\u00a0 ")
 

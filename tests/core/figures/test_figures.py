@@ -2,12 +2,12 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from core import labfile
 from core.export.pictures import page_figure, render
 from core.figures import ContourMap, FilterSignals, plots_for
-from core.figures.plot import round_ticks
-from core.figures.scene import scene_of
-from core.results import solve
+from core.figures.common.plot import round_ticks
+from core.figures.common.scene import scene_of
+from core.lab import labfile
+from core.studies.runs.results import solve
 
 NET = 'kind = "network"\ninputs = [[0, 1], [1, 0], [1, 1]]\n'
 AWKWARD = {

@@ -10,7 +10,7 @@ from matplotlib.contour import ContourSet
 from core.explain.inspector import Inspector, StepRequest
 from core.export.pictures import illustrations, render
 from core.figures import ContourMap, FunctionCurve, LearningCurves, Surface, plots_for
-from core.relief import contour_levels, respaced
+from core.problems.surface_grid import contour_levels, respaced
 from tests.core.figures.reading import (
     book,
     colour_at,

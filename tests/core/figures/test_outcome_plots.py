@@ -7,9 +7,14 @@ from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.contour import ContourSet
 from scipy.spatial.distance import pdist
 
-from core.figures.basins import Basins
-from core.figures.outcome_charts import BestByEvaluations, BestByStarts, FinalValues, ProfileChart
-from core.multistart.picture import picture_of
+from core.figures.studies.basins import Basins
+from core.figures.studies.outcome_charts import (
+    BestByEvaluations,
+    BestByStarts,
+    FinalValues,
+    ProfileChart,
+)
+from core.studies.multistart.scene import picture_of
 from tests.core.figures.reading import (
     book,
     colour_at,

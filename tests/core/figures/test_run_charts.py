@@ -9,14 +9,14 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle
 
-from core.explain.layers import passage_of
+from core.explain.layer_values import passage_of
 from core.explain.theory import Ensemble
 from core.figures import Diagram, FilterSignals, LearningCurves, Response
-from core.figures.ensemble import EnsembleCurve
-from core.figures.passage import PassageDiagram
-from core.figures.scene import Setup
-from core.figures.sweep import DIVERGED_COLOUR, SweepCurve, SweepMap
-from core.view import View
+from core.figures.common.scene import Setup
+from core.figures.explain.backprop_diagram import PassageDiagram
+from core.figures.explain.lms_ensemble import EnsembleCurve
+from core.figures.studies.sweep import DIVERGED_COLOUR, SweepCurve, SweepMap
+from core.problems.map_view import View
 from tests.core.figures.reading import (
     book,
     colour_at,

@@ -6,14 +6,14 @@ from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
 from matplotlib.contour import ContourSet
 
-from core.data.assessment import assess
-from core.data.landscape import landscape_of
 from core.export.pictures import illustrations
-from core.figures.fit import Confusion, FittedCurve, PredictedAgainstActual, Regions
-from core.figures.outcome_charts import BestByEvaluations, FinalValues
-from core.figures.scene import RunsScene
-from core.figures.training import SurfaceAround, TrainingCurves
-from core.multistart.picture import picture_of
+from core.figures.common.scene import RunsScene
+from core.figures.studies.fit import Confusion, FittedCurve, PredictedAgainstActual, Regions
+from core.figures.studies.outcome_charts import BestByEvaluations, FinalValues
+from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.problems.network.metrics import assess
+from core.studies.multistart.scene import picture_of
+from core.studies.training.surface_slice import landscape_of
 from tests.core.figures.reading import book, colour_at, drawn, pixel_at, read, texts, ticks
 
 U, V = np.random.default_rng(3).uniform((0, -5), (4, 15), (60, 2)).round(3).T

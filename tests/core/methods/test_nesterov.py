@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from core.engine import Run
-from core.examples import example_problem
+from core.engine.run import Run
+from core.lab.examples import example_problem
 from core.methods import METHODS
 
 METHOD = METHODS["nesterov"]

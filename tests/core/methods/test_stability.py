@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from core.methods.stability import pattern_limit
+from core.methods.common.stability import pattern_limit
 from tests.oracles import build, take_steps
 
 

@@ -8,11 +8,13 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize
 
-from core import i18n, labfile
-from core.errors import InputError
+from core.base import i18n
+from core.base.errors import InputError
+from core.lab import labfile
 from core.methods import METHODS
-from core.problems import PRESETS, FormulaError, interpreter
-from core.problems.formula_parser import MAX_DEPTH, MAX_LENGTH
+from core.problems import PRESETS, FormulaError
+from core.problems.formula import interpreter
+from core.problems.formula.parser import MAX_DEPTH, MAX_LENGTH
 from tests.oracles import build, complex_step, differences, finish, formula
 
 POINT = np.array([0.7, 1.3])

@@ -9,10 +9,11 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy import optimize, special
 
-from core import RESOURCES, labfile
-from core.errors import InputError
+from core import RESOURCES
+from core.base.errors import InputError
+from core.lab import labfile
 from core.problems import FormulaError
-from core.problems.formula_functions import FUNCTIONS
+from core.problems.formula.functions import FUNCTIONS
 from tests.oracles import build, differences, finish, formula
 
 POINT = np.array([0.7, -1.3, 0.4, 2.1])

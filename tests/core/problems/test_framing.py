@@ -5,9 +5,9 @@ import random
 import numpy as np
 import pytest
 
-from core.compiled import store
+from core.compiled.backend import store
 from core.compiled.kernel import KERNELS
-from core.multistart.spec import Starts
+from core.lab.multistart_spec import Starts
 from tests.oracles import finish, formula
 
 HIMMELBLAU = "((x^2 + y - 11)^2 + (x + y^2 - 7)^2)"

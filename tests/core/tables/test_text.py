@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from core import i18n
-from core.errors import InputError
+from core.base import i18n
+from core.base.errors import InputError
 from core.tables import AmbiguousTable, limits, parse_table, read_table
 
 PLAIN = "x,año,kind\n1.5,20,a\n-0.25,1300,b\n3,40,a\n"

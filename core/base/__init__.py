@@ -1,0 +1,1 @@
+"""Errors, files, processes, translation, notation and colours."""

@@ -1,0 +1,33 @@
+"""The errors a user can cause, in words a user can act on."""
+
+import errno
+
+from core.base.i18n import later, tr
+
+_CAUSES = {
+    errno.EACCES: later("permission is denied, or another program has it open"),
+    errno.EPERM: later("permission is denied, or another program has it open"),
+    errno.EROFS: later("the drive is read-only"),
+    errno.ENOSPC: later("the disk is full"),
+    errno.ENOENT: later("there is no such file or folder"),
+    errno.EISDIR: later("it is a folder, not a file"),
+    errno.ENOTDIR: later("part of the path is a file, not a folder"),
+    errno.EEXIST: later("a file of that name is in the way"),
+    errno.ENAMETOOLONG: later("the name is too long"),
+}
+
+
+class InputError(Exception):
+    """Bad input. The message is one translated line that names the cause."""
+
+
+def cannot_read(error: OSError) -> InputError:
+    return InputError(tr("Cannot read {path}: {cause}.", path=error.filename, cause=_cause(error)))
+
+
+def cannot_write(error: OSError) -> InputError:
+    return InputError(tr("Cannot write {path}: {cause}.", path=error.filename, cause=_cause(error)))
+
+
+def _cause(error: OSError) -> str:
+    return tr(_CAUSES[error.errno]) if error.errno in _CAUSES else str(error.strerror)

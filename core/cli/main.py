@@ -1,0 +1,218 @@
+"""The commands that need no display."""
+
+import argparse
+import sys
+from collections.abc import Iterable, Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any, NoReturn
+
+import orjson
+
+from core import VERSION
+from core.base import notation
+from core.base.errors import InputError
+from core.base.files import protect, state_folder
+from core.base.i18n import later, set_language, system_language, tr, tr_count, tr_lab
+from core.base.streams import printing, tell
+from core.cli import predict, table
+from core.cli.table import print_columns
+from core.datasets.network_shares import known_shares
+from core.datasets.source import source_name
+from core.export import studies
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
+from core.lab import labfile
+from core.lab.model import Lab
+from core.lab.table_changes import change_notices
+from core.problems.network.data_summary import table_remarks
+from core.settings.toml_section import quoted
+from core.studies.lab_results import Workbook
+from core.studies.multistart.comparison import Findings
+from core.studies.multistart.text import advice, letters, outcome_table
+from core.studies.runs.comparison_table import comparison
+from core.studies.runs.results import Solution
+
+
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        raise InputError(f"{self.prog}: {message}")
+
+
+# Those of argparse's own messages that a user meets.
+_ARGPARSE_MESSAGES = (
+    later("usage: "),
+    later("positional arguments"),
+    later("options"),
+    later("show this help message and exit"),
+    later("the following arguments are required: %s"),
+    later("unrecognized arguments: %s"),
+    later("expected one argument"),
+    later("argument %(argument_name)s: %(message)s"),
+    later("invalid choice: %(value)r (choose from %(choices)s)"),
+)
+
+
+def _parser() -> argparse.ArgumentParser:
+    # argparse looks its messages up through this name.
+    vars(argparse)["_"] = tr
+    parser = _Parser(
+        prog="ladera", description=tr("With no arguments, or with a lab file, it opens the window.")
+    )
+    parser.add_argument(
+        "--version",
+        action="version",
+        version=f"Ladera {VERSION}",
+        help=tr("show the version and exit"),
+    )
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    run = commands.add_parser("run", help=tr("run a lab and print a summary"))
+    run.add_argument("lab", metavar="LAB", help=tr("a lab file, or a built-in lab's name"))
+    run.add_argument("--out", metavar="DIR", type=Path, help=tr("write CSV files to this folder"))
+    run.add_argument("--figures", metavar="png,svg,pdf", help=tr("write figures there too"))
+    run.add_argument(
+        "--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel")
+    )
+    run.add_argument("--report", action="store_true", help=tr("write a PDF report there too"))
+    run.add_argument("--json", action="store_true", help=tr("print JSON in place of the table"))
+    run.set_defaults(action=_run)
+    commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
+    # main.py sends this one to the window; it is here to be listed.
+    commands.add_parser("self-test", help=tr("check this computer, through the real window"))
+    table.add_parser(commands)
+    predict.add_parser(commands)
+    return parser
+
+
+def main(arguments: Sequence[str]) -> int:
+    set_language(system_language())
+    try:
+        with printing(sys.stdout):
+            options = _parser().parse_args(arguments)
+            options.action(options)
+    except InputError as error:
+        tell(str(error))
+        return 2
+    except KeyboardInterrupt:
+        return 130
+    return 0
+
+
+def _labs(options: argparse.Namespace) -> None:
+    labs = labfile.builtin_labs()
+    print_columns([[name, tr_lab(labfile.load(path).title)] for name, path in labs.items()])
+
+
+def _run(options: argparse.Namespace) -> None:
+    formats = options.figures.lower().replace(" ", "").split(",") if options.figures else []
+    if unknown := [name for name in formats if name not in PICTURE_FORMATS]:
+        expected = tr("expected one of {options}", options=", ".join(PICTURE_FORMATS))
+        raise InputError(f"--figures {quoted(unknown[0])}: {expected}")
+    if (formats or options.report) and options.out is None:
+        option = "--figures" if formats else "--report"
+        raise InputError(tr("{option} needs --out, the folder to write to", option=option))
+    path = labfile.find_lab(options.lab)
+    lab = labfile.load(path, known_shares(state_folder()))
+    if lab.experiments:
+        book = Workbook(lab)
+        if options.out is not None:
+            _write_files(book, path, options, formats)
+        for remark in (*change_notices(lab), *_remarks(lab)):
+            tell(remark)
+        _print_results(book, options.json)
+    if lab.set_aside:
+        reasons = dict.fromkeys(waiting.reason for waiting in lab.set_aside)
+        raise InputError(f"{path.name}: {' '.join(reasons)}")
+
+
+def _remarks(lab: Lab) -> Iterable[str]:
+    """Each once, though several experiments may share a table."""
+    return dict.fromkeys(
+        f"{source_name(experiment.problem.source)}: {remark}"
+        for experiment in lab.experiments
+        for remark in table_remarks(experiment.problem)
+    )
+
+
+def _write_files(
+    book: Workbook, lab_file: Path, options: argparse.Namespace, formats: list[str]
+) -> None:
+    dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
+    plan = plan_folder(options.out, book, dialect, formats)
+    if options.report:
+        # Matplotlib takes longer to import than most labs take to run.
+        from core.export.report import write_report
+
+        plan[options.out / REPORT] = partial(write_report, book)
+    protect(book.lab.inputs(lab_file), plan)
+    carry_out(plan)
+
+
+def _print_results(book: Workbook, as_json: bool) -> None:
+    indices = range(len(book.lab.experiments))
+    if as_json:
+        # orjson writes a number that is not finite as null.
+        print(
+            orjson.dumps(
+                {"experiments": [_as_json(book, i) for i in indices]},
+                option=orjson.OPT_SERIALIZE_NUMPY,
+            ).decode()
+        )
+        return
+    for index in indices:
+        _print_experiment(book.solution(index), book.findings(index))
+
+
+def _print_experiment(solution: Solution, findings: Findings) -> None:
+    print(tr_lab(solution.experiment.name))
+    if solution.results:
+        headings, rows = comparison(solution)
+        print_columns([headings, *rows])
+    for index, letter in letters(findings).items():
+        title, survey = solution.experiment.multistart_titles()[index], findings.surveys[index]
+        count, spent = notation.count(survey.finished), notation.duration(survey.seconds)
+        done = tr_count(
+            "{done} of {total} start in {time}",
+            "{done} of {total} starts in {time}",
+            survey.finished,
+            done=count,
+            total=count,
+            time=spent,
+        )
+        print(f"{letter} {title}: {done}. {advice(findings, index)}".strip())
+    if findings.surveys:
+        headings, rows = outcome_table(findings)
+        print_columns([headings, *rows])
+    print()
+
+
+def _as_json(book: Workbook, place: int) -> dict[str, Any]:
+    solution, findings = book.solution(place), book.findings(place)
+    experiment, names = solution.experiment, solution.experiment.run_names()
+    runs = [
+        {
+            "name": names[index],
+            "method": experiment.runs[index].method_key,
+            "stop": result.ending.stop,
+            "end": result.ending.shape or result.ending.cause or None,
+            "message": result.ending.describe(),
+            "iterations": result.iterations,
+            "paper_iterations": experiment.runs[index].paper_iterations,
+            **result.counts._asdict(),
+            "restarts": experiment.runs[index].restarts,
+            "settings": experiment.runs[index].method.in_force(experiment.problem, result.settings),
+            "value": result.value,
+            "point": result.end,
+            "seconds": result.seconds,
+        }
+        | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
+        | (
+            {"sweep": studies.sweep_json(book.sweep(place, index))}
+            if experiment.runs[index].sweep
+            else {}
+        )
+        for index, result in solution.results.items()
+        if result.ending
+    ]
+    multistarts = [studies.as_json(findings, index) for index in findings.surveys]
+    return {"name": experiment.name, "runs": runs, "multistarts": multistarts}

@@ -1,0 +1,40 @@
+"""The command that applies a saved network to a table."""
+
+import argparse
+import sys
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from core.base.files import protect
+from core.base.i18n import tr
+from core.base.streams import tell
+from core.cli.table import add_reading_options, table_from
+from core.export.csvfile import Dialect
+from core.export.folder import carry_out
+from core.export.training import prediction_lines, write_predictions
+from core.problems.network.saved_model import load_model
+
+
+def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
+    parser = commands.add_parser("predict", help=tr("apply a saved network to a table"))
+    parser.add_argument("model", metavar="MODEL", type=Path, help=tr("a saved network"))
+    add_reading_options(parser)
+    parser.add_argument("--out", metavar="FILE", type=Path, help=tr("write the CSV to this file"))
+    parser.add_argument(
+        "--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel")
+    )
+    parser.set_defaults(action=_predict)
+
+
+def _predict(options: argparse.Namespace) -> None:
+    model, table = load_model(options.model), table_from(options)
+    dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
+    remarks = model.remarks_on(table)
+    if options.out:
+        protect([options.model, options.file], [options.out])
+        carry_out({options.out: partial(write_predictions, model, table, dialect)})
+    for remark in remarks:
+        tell(remark)
+    if not options.out:
+        sys.stdout.buffer.writelines(prediction_lines(model, table, dialect))

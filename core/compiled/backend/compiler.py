@@ -1,0 +1,50 @@
+"""Turns a kernel into object code, through Numba."""
+
+import importlib
+import os
+import threading
+
+# Numba reads these on import. Vector code is written out with Lanes, so one processor-neutral
+# translation serves every level, and sums are taken in the same order on all of them.
+os.environ.update(NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="", NUMBA_LOOP_VECTORIZE="0")
+
+import numba
+from llvmlite import binding
+from numba.extending import register_jitable
+
+from core.compiled.backend.numba_structs import numba_type
+from core.compiled.backend.store import target_machine
+from core.compiled.kernel import HELPERS, KERNELS
+
+_lock = threading.Lock()
+
+
+def compile_kernel(name: str, levels: list[str]) -> dict[str, bytes]:
+    """One object file for each processor level. It exports `name` and needs only the C library."""
+    importlib.import_module(name.rpartition(".")[0])
+    kernel = KERNELS[name]
+    with _lock:
+        while HELPERS:
+            register_jitable(error_model="numpy", forceinline=True)(HELPERS.pop())
+        signature = numba_type(kernel.returns)(*map(numba_type, kernel.takes))
+        compiled = numba.cfunc(signature, error_model="numpy", forceinline=True)(kernel.function)
+        source = compiled.inspect_llvm()
+        return {level: _emit(source, compiled.native_name, name, level) for level in levels}
+
+
+def _emit(source: str, entry: str, name: str, level: str) -> bytes:
+    module = binding.parse_assembly(source)
+    module.get_function(entry).name = name
+    for value in (*module.functions, *module.global_variables):
+        if not value.is_declaration and value.name != name:
+            value.linkage = "internal"
+    machine = target_machine(level)
+    passes = binding.create_new_module_pass_manager()
+    passes.add_global_dead_code_eliminate_pass()
+    passes.add_strip_dead_prototype_pass()
+    tuning = binding.create_pipeline_tuning_options()
+    passes.run(module, binding.create_pass_builder(machine, tuning))
+    for function in module.functions:
+        if function.is_declaration and function.name.startswith(("numba_", "NRT_", "Py")):
+            raise TypeError(f"{name} allocates or raises, which kernels cannot: {function.name}")
+    return bytes(machine.emit_object(module))

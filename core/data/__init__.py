@@ -1,1 +1,0 @@
-"""From a user's table to a network's numbers and back: sources, coding, splits and models."""

@@ -1,0 +1,1 @@
+"""From a user's table to a network's numbers: its source, roles, encoding and split."""

@@ -1,0 +1,77 @@
+"""Small tables to start from. Each is the same every time."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from core.base.i18n import later
+from core.compiled import Matrix
+from core.tables import Column, Table
+
+_EVERY_ROW = {"split": [1, 0, 0]}
+# The validation error of these rests for a while before each new bend is learned.
+_PATIENT = {"patience": 100}
+
+
+def _classes(points: Matrix, codes: Any, labels: tuple[str, ...]) -> list[Column]:
+    inputs = [Column(f"x{k}", numbers=values.copy()) for k, values in enumerate(points.T, 1)]
+    return [*inputs, Column("y", codes=np.asarray(codes, np.int64), labels=labels)]
+
+
+def _parity(bits: int) -> list[Column]:
+    points = np.array(list(product((0.0, 1.0), repeat=bits)))
+    return _classes(points, points.sum(axis=1) % 2, ("0", "1"))
+
+
+def _sine() -> list[Column]:
+    random = np.random.default_rng(1)
+    x = np.sort(random.uniform(-2 * np.pi, 2 * np.pi, 200))
+    return [Column("x", x.round(4)), Column("y", (np.sin(x) + random.normal(0, 0.1, 200)).round(4))]
+
+
+def _twins(arm: Matrix, noise: float) -> list[Column]:
+    """Two classes: points along a curve, and the same turned half a circle."""
+    points = np.vstack([arm, -arm]) + np.random.default_rng(2).normal(0, noise, (2 * len(arm), 2))
+    return _classes(points.round(4), np.repeat([0, 1], len(arm)), ("A", "B"))
+
+
+def _moons() -> list[Column]:
+    angle = np.linspace(0, np.pi, 200)
+    return _twins(np.column_stack([np.cos(angle) - 0.5, np.sin(angle) - 0.25]), 0.15)
+
+
+def _spirals() -> list[Column]:
+    angle = 3.3 * np.pi * np.sqrt(np.linspace(0.01, 1, 300))
+    return _twins(np.column_stack([np.cos(angle), np.sin(angle)]) * angle[:, None] / 2, 0.16)
+
+
+@dataclass(frozen=True)
+class Example:
+    title: str
+    make: Callable[[], list[Column]]
+    # Its own defaults for some lab-file keys; and the hidden layers that the window gives it.
+    defaults: dict[str, Any] = field(default_factory=dict)
+    hidden: tuple[int, ...] = ()
+
+    @property
+    def keys(self) -> dict[str, Any]:
+        return self.defaults | ({"hidden": list(self.hidden)} if self.hidden else {})
+
+
+EXAMPLES = {
+    "xor": Example(later("XOR"), lambda: _parity(2), _EVERY_ROW, (4,)),
+    "parity": Example(later("Parity of four bits"), lambda: _parity(4), _EVERY_ROW),
+    "sine": Example(later("Sine"), _sine, {"patience": 2000}),
+    "moons": Example(later("Moons"), _moons, _PATIENT),
+    "spirals": Example(later("Spirals"), _spirals, _PATIENT, (12, 12)),
+}
+
+
+@cache
+def example_table(key: str) -> Table:
+    columns = tuple(EXAMPLES[key].make())
+    return Table(columns, len(columns[0].missing), {})

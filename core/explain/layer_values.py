@@ -1,0 +1,43 @@
+"""One pattern's way through a network and back, read from the kernel's own scratch rows."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.compiled import Vector
+from core.problems import Network
+from core.problems.map_view import View
+
+
+@dataclass(frozen=True, eq=False)
+class Passage:
+    problem: Network
+    view: View
+    pattern: int
+    # By unit, the inputs first.
+    n: Vector
+    a: Vector
+    s: Vector
+    targets: Vector
+    # What the whole step did to each free weight, by name.
+    changes: dict[str, float]
+
+    def of_layer(self, values: Vector, layer: int) -> Vector:
+        first = self.problem.layout.first
+        return values[first[layer] : first[layer + 1]]
+
+    @property
+    def errors(self) -> Vector:
+        return self.targets - self.of_layer(self.a, len(self.problem.transfer))
+
+
+def passage_of(network: Network, view: View, x: Vector, change: Vector, pattern: int) -> Passage:
+    net = network.objective()
+    # Sensitivities are wanted for every neuron, not only those that a free weight needs.
+    net.live[:] = 1
+    net.sample(net, np.array(x), np.array([pattern], np.int64), 1, np.empty(network.size))
+    n, a, s = (rows[:-1, 0].copy() for rows in (net.n, net.a, net.s))
+    changes = dict(zip(network.names, change.tolist(), strict=True))
+    return Passage(
+        network, view, pattern, n, a, s * net.pattern_scale, network.targets[pattern], changes
+    )

@@ -1,0 +1,128 @@
+"""A step set out as a student would work it by hand."""
+
+import numpy as np
+
+from core.base import notation
+from core.base.i18n import tr
+from core.engine.endings import STOP_KEYS, Ending
+from core.explain.html import equation, heading, note, table
+from core.explain.layer_values import Passage
+from core.explain.step import Step
+from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED, WOLFE_TRIAL
+from core.problems import Filter, Network
+
+MOST_TRIALS = 40
+
+
+def working(step: Step, passage: Passage | None) -> str:
+    values = _with_problem_values(step)
+    parts = (
+        _passage(passage) if passage else [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
+    )
+    parts.append(heading(tr("The update")))
+    for line in step.run.method.rule(values):
+        if "{" not in line:
+            parts.append(note(line))
+        elif all(name in values for name in _names_in(line)):
+            parts.append(equation(line, values))
+    if step.refusal == RUNNING:
+        parts.append(equation("F(x[k+1]) = {F_next}", values))
+    else:
+        cause = "unbounded" if step.refusal == UNBOUNDED else ""
+        parts[-1:] = [note(Ending(STOP_KEYS[step.refusal], cause=cause).describe())]
+    parts += _dampings(step) + _line_search(step) + _wolfe_search(step)
+    if "J" in values:
+        parts += [
+            heading(tr("Errors and their Jacobian")),
+            equation("e = {e}   J = ∂e/∂x = {J}", values),
+        ]
+    return "".join(parts)
+
+
+def _names_in(line: str) -> list[str]:
+    return [piece.partition("}")[0] for piece in line.split("{")[1:]]
+
+
+def _with_problem_values(step: Step) -> dict[str, object]:
+    """What a rule may mention beyond the method's memory, from the problem's own kernels."""
+    problem, values = step.problem, dict(step.values)
+    if problem.size <= 50:
+        values["A"] = problem.hessian(step.x)
+    if isinstance(problem, Network) and "jtj" in values and problem.cost * problem.size < 1e8:
+        values["J"] = problem.jacobian(step.x)
+        values["e"] = (problem.targets - problem.response(step.x, problem.inputs)).ravel()
+    if isinstance(problem, Filter) and values.get("by_pattern") and values["batch_size"] == 1:
+        time = int(values["chosen_before"][0]) + 1
+        values["z"], values["o"], values["e"] = problem.observation(step.seed, time, step.x)
+        values["t"] = time
+    return values
+
+
+def _passage(passage: Passage) -> list[str]:
+    depth = len(passage.problem.transfer)
+    parts = [heading(tr("Pattern {number}, forwards", number=passage.pattern + 1))]
+    parts.append(equation("p = {p}", {"p": _plain(passage.of_layer(passage.a, 0))}))
+    for layer in range(1, depth + 1):
+        up, below = notation.superscript(layer), "a" + notation.superscript(layer - 1)
+        line = f"n{up} = W{up}{'p' if layer == 1 else below} + b{up} = {{n}}    "
+        line += f"a{up} = {passage.problem.transfer[layer - 1]}(n{up}) = {{a}}"
+        rows = {"n": passage.n, "a": passage.a}
+        parts.append(
+            equation(line, {k: _plain(passage.of_layer(v, layer)) for k, v in rows.items()})
+        )
+    errors = {"t": _plain(passage.targets), "e": _plain(passage.errors)}
+    parts.append(equation(f"t = {{t}}    e = t − a{notation.superscript(depth)} = {{e}}", errors))
+    parts.append(heading(tr("Sensitivities, backwards")))
+    for layer in range(depth, 0, -1):
+        up, above = notation.superscript(layer), notation.superscript(layer + 1)
+        last = {"cross-entropy": "−e", "half-mean": f"−Ḟ{up}(n{up}) e"}
+        rule = last.get(passage.problem.error, f"−2 Ḟ{up}(n{up}) e")
+        rule = rule if layer == depth else f"Ḟ{up}(n{up}) (W{above})ᵀ s{above}"
+        parts.append(
+            equation(f"s{up} = {rule} = {{s}}", {"s": _plain(passage.of_layer(passage.s, layer))})
+        )
+    return parts
+
+
+def _plain(values: np.ndarray) -> object:
+    return values if len(values) > 1 else values[0]
+
+
+def weight_table(step: Step) -> str:
+    names = map(notation.symbol, step.problem.names[:MOST_TRIALS])
+    rows = zip(names, step.x, step.values["dx"], step.values["x_next"], strict=False)
+    return table(["", tr("Before"), tr("Change"), tr("After")], rows)
+
+
+def _dampings(step: Step) -> list[str]:
+    tried = step.noted(DAMPING)[:MOST_TRIALS]
+    rows = [
+        (mu, value, tr("F falls: accept") if value < step.values["F"] else tr("reject: μ ← θμ"))
+        for mu, value, *_ in tried
+    ]
+    return [heading(tr("Every μ tried")), table(["μ", "F(x + Δx)", ""], rows)] if rows else []
+
+
+def _wolfe_search(step: Step) -> list[str]:
+    if not len(trials := step.noted(WOLFE_TRIAL)[:MOST_TRIALS, :3]):
+        return []
+    start = 0.0, step.values["F"], step.values["g"] @ step.values["direction"]
+    return [
+        heading(tr("Every α tried")),
+        equation("F(x + αp) ≤ F + c₁ α gᵀp    |∇F(x + αp)ᵀp| ≤ c₂ |gᵀp|", {}),
+        table(["α", "F(x + αp)", "∇F(x + αp)ᵀp"], [start, *trials]),
+    ]
+
+
+def _line_search(step: Step) -> list[str]:
+    sections = step.noted(SECTION)
+    if not len(step.noted(PROBE)):
+        return []
+    # The probes before the first section's two inner points located the interval.
+    first = int(np.argmax(step.notes[:, 0] == SECTION)) - 2 if len(sections) else MOST_TRIALS
+    located = [(0.0, step.values["F"]), *step.notes[:first, 1:3][:MOST_TRIALS]]
+    parts = [heading(tr("Interval location")), table(["α", "F(x + αp)"], located)]
+    if len(sections):
+        headings = ["a", "c", "d", "b", "F(c)", "F(d)"]
+        parts += [heading(tr("Golden section")), table(headings, sections[:MOST_TRIALS])]
+    return parts

@@ -1,0 +1,20 @@
+"""Names for what F is, where methods minimise different things on one problem."""
+
+from core.base.i18n import tr
+from core.methods import Method
+from core.problems import Problem, TableNetwork
+
+
+def loss_of(problem: Problem, method: Method | None = None) -> str:
+    """What a method minimises, or else the problem's own F. Empty where that cannot differ."""
+    if not (isinstance(problem, TableNetwork) and problem.classifies):
+        return ""
+    surface = method.surface(problem) if method else problem
+    assert isinstance(surface, TableNetwork)
+    return tr("cross-entropy") if surface.error == "cross-entropy" else tr("squared error")
+
+
+def marked(name: str, *losses: str) -> str:
+    """A name with the losses that it stands for."""
+    known = " / ".join(dict.fromkeys(filter(None, losses)))
+    return f"{name} ({known})".strip() if known else name

@@ -1,0 +1,59 @@
+"""Everything that the plots of one experiment show."""
+
+from dataclasses import dataclass
+
+from core.explain.map_overlay import Overlay
+from core.problems import Problem
+from core.problems.map_view import View
+from core.problems.surface_grid import Relief, relief_of
+from core.studies.runs.results import Result, Solution
+
+
+@dataclass(frozen=True, eq=False)
+class RunsScene:
+    solution: Solution
+    # The run in front, by position in the experiment.
+    selected: int
+    # The learning curves' quantity; empty for the one that suits the problem.
+    quantity: str = ""
+    # While the start is dragged, axes keep their limits, so that only the paths need drawing.
+    steady: bool = False
+
+    @property
+    def problem(self) -> Problem:
+        return self.solution.experiment.problem
+
+    @property
+    def featured(self) -> tuple[int, Result] | None:
+        """The selected run, or the first if that one is off."""
+        results = self.solution.results
+        index = self.selected if self.selected in results else next(iter(results), None)
+        return None if index is None else (index, results[index])
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Scene(RunsScene):
+    relief: Relief
+    # The 3D surface's azimuth and elevation, in degrees.
+    angles: tuple[float, float] = (-35.0, 38.0)
+    # The inspector's marks.
+    overlay: Overlay | None = None
+    eigenvectors: bool = False
+
+    @property
+    def view(self) -> View:
+        return self.relief.view
+
+
+@dataclass(frozen=True)
+class Setup:
+    """All that a diagram needs, which is known before anything is computed."""
+
+    problem: Problem
+    view: View
+
+
+def scene_of(solution: Solution) -> Scene:
+    experiment, seed = solution.experiment, solution.seed
+    relief = relief_of(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
+    return Scene(solution, experiment.first_selection(), relief=relief)

@@ -1,0 +1,1 @@
+"""Plots for the step inspector and the theory."""

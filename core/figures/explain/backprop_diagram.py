@@ -1,0 +1,58 @@
+"""The network's diagram with one step's numbers on it."""
+
+from core.base import notation
+from core.base.i18n import later
+from core.base.palette import DOWNHILL, INK
+from core.explain.layer_values import Passage
+from core.figures.runs.badges import Place
+from core.figures.runs.diagram import Diagram, Mapped
+
+
+def _short(value: float) -> str:
+    return notation.number(value, 4).replace("-", "−")
+
+
+class PassageDiagram(Diagram):
+    key = "backpropagation"
+    title = later("Forwards and backwards")
+    page_size = (5.6, 2.4)
+    margins = 60.0, 80.0
+    most_named = 12
+    widest_gap, bias_room = 72.0, 74.0
+
+    def show(self, scene: Passage) -> bool:  # type: ignore[override]
+        self.passage = scene
+        return super().show(scene)
+
+    def highlighted(self, scene: Mapped) -> set[str]:
+        return set()
+
+    def key_of(self) -> object:
+        return self.passage
+
+    def weight_text(self, name: str) -> str:
+        change = self.passage.changes.get(name)
+        return (
+            notation.symbol(name)
+            if change is None
+            else f"Δ{notation.symbol(name)}\n{_short(change)}"
+        )
+
+    def bias_shift(self, index: int, count: int) -> Place:
+        return (0.0, 32.0) if count == 1 else (-30.0, -23.0 if index else 23.0)
+
+    def end_text(self, layer: int, index: int, symbol: str) -> str:
+        value = self.passage.of_layer(self.passage.a, layer)[index]
+        error = f"\ne = {_short(self.passage.errors[index])}" if layer else ""
+        return f"{symbol} = {_short(value)}{error}"
+
+    def annotate(self, layer: int, index: int, at: Place, is_last: bool) -> None:
+        n, a, s = (
+            self.passage.of_layer(v, layer)[index]
+            for v in (self.passage.n, self.passage.a, self.passage.s)
+        )
+        top = at[1] + (-18 if is_last else 31)
+        for line, (text, colour) in enumerate(
+            ((f"n = {_short(n)}", INK), (f"a = {_short(a)}", INK), (f"s = {_short(s)}", DOWNHILL))
+        ):
+            self._text((at[0] + 5, top - 8.5 * line), text, "left", fontsize=7, color=colour)

@@ -1,0 +1,123 @@
+"""The contour map, or for a lone parameter the curve of F, with every run's path."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from core.base.i18n import later, tr
+from core.base.palette import INK, TERRAIN
+from core.figures.common.map_coordinates import Ground, tips_of
+from core.figures.common.map_plot import MapPlot, upright
+from core.figures.common.paths import Paths
+from core.figures.common.plot import moving_line
+from core.figures.common.scene import Scene
+from core.figures.explain.step_marks import StepMarks
+from core.figures.runs.populations import Populations
+from core.problems.map_view import View
+
+# How near, in points, a click must be to a mark.
+REACH = 9
+# So much of a diverged path is enough to see it go.
+DIVERGED_ROWS = 6
+
+
+class ContourMap(MapPlot[Scene]):
+    key = "map"
+    title = later("Contour map")
+    dot_size = 3.0
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.paths = Paths(self)
+        self.starts = moving_line(
+            self.axes, linestyle="", marker="o", markersize=9, markerfacecolor="white",
+            markeredgecolor=INK, markeredgewidth=1.6, zorder=4.9,
+            transform=self.axes.transAxes,
+        )  # fmt: skip
+        self.populations = Populations(self.axes)
+        self.marks = StepMarks(self.axes)
+        self.exits = self.paths.exits
+        self.ground: Ground | None = None
+
+    def show(self, scene: Scene) -> bool:
+        self.scene = scene
+        if not (scene.steady and self.ground and self.ground.view == scene.view):
+            self.ground = Ground.of(scene.relief, tips_of(scene.solution))
+        ground, results = self.ground, scene.solution.results.values()
+        self.paths.show(scene, ground, ground.project)
+        self.paths.mark_exits()
+        for path in self.paths.by_run.values():
+            path.line.set_markersize(self.dot_size)
+        starts = [ground.project(result.trace.rows[:1]) for result in results]
+        self.starts.set_data(*np.reshape(starts, (-1, 2)).T)
+        self.populations.show(scene, ground)
+        self.marks.show(scene, ground)
+        if self.background_is(scene.relief, ground):
+            return False
+        self.draw_ground(ground, self.parameter_labels(scene.problem, scene.view))
+        return True
+
+    def draw_ground(self, ground: Ground, labels: tuple[str, str]) -> None:
+        notes = [tr("A slice; paths are projected onto it")] * (self.scene.problem.size > 2)
+        self.draw_terrain(self.scene.relief, labels, notes)
+
+    def seek(self, cursor: float) -> None:
+        self.paths.seek(cursor)
+        self.populations.seek(cursor)
+
+    def moving(self) -> Sequence[Artist]:
+        lines = self.paths.artists()
+        heads = len(lines) - len(self.paths.by_run)
+        return [
+            *self.populations.dots.values(),
+            *lines[:heads],
+            self.starts,
+            *lines[heads:],
+            *self.exits.values(),
+            *self.marks.lines.values(),
+        ]
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        return self.paths.legend_entries() + self.marks.legend_entries()
+
+    def start_near(self, x: float, y: float) -> int | None:
+        """The run whose start is under a pixel; the selected one if several are."""
+        near = self._near(self.starts, x, y)
+        runs = [index for index, hit in zip(self.scene.solution.results, near, strict=True) if hit]
+        return self.scene.selected if self.scene.selected in runs else next(iter(runs), None)
+
+    def exit_near(self, x: float, y: float) -> bool:
+        return any(m.get_visible() and self._near(m, x, y).any() for m in self.exits.values())
+
+    def _near(self, marks: Line2D, x: float, y: float) -> np.ndarray:
+        pixels = self.axes.transAxes.transform(np.column_stack(marks.get_data()))
+        return np.asarray(np.hypot(*(pixels - (x, y)).T) <= REACH * self.figure.dpi / 72)
+
+    def fitted_view(self) -> View:
+        """Widened to hold every path, or the first steps of one that diverged."""
+        corners = []
+        for result in self.scene.solution.results.values():
+            points = result.trace.points[: DIVERGED_ROWS if result.diverged else None]
+            points = points[(np.abs(points) <= 1e11).all(axis=1)]
+            corners += [points.min(axis=0), points.max(axis=0)] if len(points) else []
+        view = self.scene.relief.view
+        return view.including(corners) if corners else view
+
+
+class FunctionCurve(ContourMap):
+    title = later("Curve of F")
+    # The steps lie along the curve, so it takes larger dots to tell them.
+    dot_size = 5.0
+
+    def draw_ground(self, ground: Ground, labels: tuple[str, str]) -> None:
+        assert ground.heights
+        self.frame(upright(ground.view, ground.heights), labels, None, {}, "")
+        x, y = self.draw_curve(self.scene.relief, ground.heights)
+        self._ground.append(
+            self.axes.fill_between(
+                x, -1, y, color=TERRAIN[2], alpha=0.45, linewidth=0, transform=self.axes.transAxes
+            )
+        )

@@ -1,0 +1,133 @@
+"""A network's response at each run's current weights, against its targets."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from core.base.i18n import later, tr
+from core.base.palette import MUTED, style_of
+from core.compiled import Matrix, Vector
+from core.figures.common.plot import (
+    Plot,
+    fitting_ticks,
+    framed,
+    label_width,
+    legend_sample,
+    line_properties,
+    moving_line,
+    open_frame,
+    round_ticks,
+    set_ticks,
+)
+from core.figures.common.scene import Scene
+from core.problems import Network
+
+MOST_TARGETS = 300
+MOST_OUTPUTS = 6
+CURVE_POINTS = 160
+
+
+def padded_range(values: Matrix, margin: float) -> tuple[float, float]:
+    low, high = float(np.nanmin(values, initial=1e100)), float(np.nanmax(values, initial=-1e100))
+    spread = high - low if high - low > 1e-9 * abs(high) else max(abs(high), 1.0)
+    return (low - margin * spread, high + margin * spread) if low <= high else (0.0, 1.0)
+
+
+class Response(Plot[Scene]):
+    """Along the input where there is one; otherwise, pattern by pattern."""
+
+    key = "response"
+    title = later("Network response")
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        open_frame(self.axes)
+        self.targets = self.axes.add_line(
+            Line2D([], [], linestyle="", marker="o", markersize=5, markerfacecolor="white",
+                   markeredgecolor=MUTED, markeredgewidth=0.9)
+        )  # fmt: skip
+        self.lines: dict[int, Line2D] = {}
+        self._rows: dict[int, int] = {}
+        self._network: Network | None = None
+
+    def show(self, scene: Scene) -> bool:
+        assert isinstance(scene.problem, Network)
+        self.scene, self._rows = scene, {}
+        results = scene.solution.results
+        for index in self.lines.keys() - results.keys():
+            self.lines.pop(index).remove()
+        for index in results:
+            if index not in self.lines:
+                self.lines[index] = moving_line(self.axes, **line_properties(style_of(index)))
+            self.lines[index].set_linewidth(1.9 if index == scene.selected else 1.3)
+        is_new = scene.problem is not self._network
+        if is_new:
+            self._take(scene.problem)
+        if is_new or not scene.steady:
+            self._range = self._fitting_range(scene)
+        if self.background_is(scene.problem, self._range):
+            return False
+        self._draw_frame(scene.problem.layers[0] == 1)
+        return True
+
+    def _fitting_range(self, scene: Scene) -> tuple[float, float]:
+        """The targets, and within reason the runs' first and last responses, in round steps."""
+        low, high = padded_range(self._targets, 0.1)
+        step, least, most = (high - low) / 4, low, high
+        for result in list(scene.solution.results.values())[:12]:
+            for row in (0,) if result.diverged else (0, -1):
+                outputs = np.nan_to_num(self._respond(result.trace.points[row]), nan=low)
+                least, most = min(least, outputs.min()), max(most, outputs.max())
+        below, above = np.ceil(np.minimum([low - least, most - high], 8 * step) / step) * step
+        return low - below, high + above
+
+    def _take(self, network: Network) -> None:
+        self._network = network
+        count, one_input = len(network.inputs), network.layers[0] == 1
+        chosen = np.unique(np.linspace(0, count - 1, MOST_TARGETS).round().astype(int))
+        across = network.inputs[chosen, 0] if one_input else chosen + 1.0
+        targets = self._targets = network.targets[chosen]
+        self.targets.set_data(*_joined(across, targets))
+        left, right = self._span = padded_range(across, 0.02)
+        self._across = np.linspace(left, right, CURVE_POINTS) if one_input else across
+        self._respond = network.responder(
+            self._across[:, None] if one_input else network.inputs[chosen]
+        )
+
+    def _draw_frame(self, one_input: bool) -> None:
+        (width, height), (left, right), (low, high) = self.size, self._span, self._range
+        top = 2 + self.put_above([(self.targets, tr("Target"))])
+        ticks = round_ticks(low, high, min((height - top) / 26, 7))
+        margin = label_width(ticks) + 20
+        self.place(self.axes, margin, 26, 12, top)
+        set_ticks(self.axes.xaxis, fitting_ticks(left, right, width - margin, not one_input))
+        set_ticks(self.axes.yaxis, ticks)
+        self.axes.set(
+            xlim=(left, right), ylim=(low, high), ylabel=tr("Output a"),
+            xlabel=tr("Input p") if one_input else tr("Pattern"),
+        )  # fmt: skip
+
+    def seek(self, cursor: float) -> None:
+        for index, result in self.scene.solution.results.items():
+            row = result.trace.row_at(cursor)
+            if self._rows.get(index) != row:
+                self._rows[index] = row
+                x, y = _joined(self._across, self._respond(result.trace.points[row]))
+                self.lines[index].set_data(*framed(x, y, self._span, self._range))
+
+    def moving(self) -> Sequence[Artist]:
+        return [self.lines[i] for i in sorted(self.lines, key=lambda i: i == self.scene.selected)]
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        titles = self.scene.solution.experiment.run_titles()
+        return [(legend_sample(style_of(index)), titles[index]) for index in sorted(self.lines)]
+
+
+def _joined(across: Vector, outputs: Matrix) -> tuple[Vector, Vector]:
+    """A curve per output, as one line with gaps."""
+    outputs = outputs[:, :MOST_OUTPUTS]
+    ended = np.vstack([outputs, np.full(outputs.shape[1], np.nan)])
+    return np.tile(np.append(across, np.nan), outputs.shape[1]), ended.T.ravel()

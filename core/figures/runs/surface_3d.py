@@ -1,0 +1,197 @@
+"""The surface in 3D, with every run's path.
+
+It is projected here and drawn on plain axes. A height field needs no depth sort, only the right
+order of rows, so this turns several times faster than mplot3d and lets paths move over it alone.
+"""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection, QuadMesh
+from matplotlib.colors import LinearSegmentedColormap
+from matplotlib.figure import Figure
+from numpy.typing import NDArray
+
+from core.base import notation
+from core.base.i18n import later
+from core.base.palette import INK, MUTED, RULE, SOLID_TERRAIN
+from core.compiled import Matrix, Vector
+from core.compiled.path_thinning import clipped
+from core.figures.common.map_coordinates import Ground, tips_of, value_range
+from core.figures.common.paths import Paths
+from core.figures.common.plot import Plot, round_ticks
+from core.figures.common.scene import Scene
+from core.problems.surface_grid import Relief
+from core.studies.runs.results import Result
+
+# The box's height, its sides being 1.
+HEIGHT = 0.62
+_LIGHT = np.array([-0.45, -0.35, 0.82])
+# Shadows take less blue than red, which keeps them from looking muddy.
+_SHADOW = np.array([0.22, 0.24, 0.16])
+_SOLID_MAP = LinearSegmentedColormap.from_list("solid", SOLID_TERRAIN)
+_FLOOR = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
+# Distances towards the eye at which the ground is tested.
+_SIGHT = np.linspace(0.05, 0.8, 10)[:, None]
+_UP = np.array([0, 0, 1.0])
+# A path is cut this share of the box's height above or below it.
+_LEEWAY = 0.02
+
+
+def _between(values: Vector, places: Vector) -> Vector:
+    """The values at positions that may be fractional."""
+    before, after = values[np.floor(places).astype(int)], values[np.ceil(places).astype(int)]
+    return np.asarray(np.where(places % 1 == 0, before, before + places % 1 * (after - before)))
+
+
+class Surface(Plot[Scene]):
+    key = "surface"
+    title = later("3D surface")
+    page_size = (6.0, 4.8)
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.axes.set_axis_off()
+        self.paths = Paths(self, "ghost")
+        self._ground: list[Artist] = []
+        self._taken: tuple[Relief, tuple[float, float]] | None = None
+
+    def show(self, scene: Scene) -> bool:
+        self.scene, relief = scene, scene.relief
+        self.paths.show(scene, relief.view, Ground(relief.view).project)
+        if not (scene.steady and self._taken and self._taken[0] is relief):
+            self._range = value_range(relief, tips_of(scene.solution))
+        if self.background_is(relief, self._range, scene.angles):
+            return False
+        if (relief, self._range) != self._taken:
+            self._take(relief)
+        self._aim(*map(math.radians, scene.angles))
+        for artist in self._ground:
+            artist.remove()
+        self._ground = []
+        self._draw_box()
+        self._draw_mesh()
+        return True
+
+    def _take(self, relief: Relief) -> None:
+        self._taken = relief, self._range
+        every = 1 if self.for_page or len(relief.x) < 80 else 2
+        values = relief.values[::every, ::every]
+        across = np.linspace(0, 1, len(values))
+        heights = np.nan_to_num(self._height(values))
+        self._nodes = np.dstack([*np.meshgrid(across, across), heights])
+        middle = (values[:-1, :-1] + values[1:, :-1] + values[:-1, 1:] + values[1:, 1:]) / 4
+        scaled = self._nodes * (1, 1, HEIGHT)
+        normals = np.cross(scaled[1:, 1:] - scaled[:-1, :-1], scaled[1:, :-1] - scaled[:-1, 1:])
+        lit = normals @ _LIGHT / np.linalg.norm(normals, axis=2)
+        self._colours = _SOLID_MAP(relief.tones(middle))
+        self._colours[..., :3] *= 1 - (1 - lit[..., None]) * _SHADOW
+
+    def _height(self, values: Matrix) -> Matrix:
+        low, high = self._range
+        return np.asarray((values - low) / (high - low))
+
+    def _aim(self, azimuth: float, elevation: float) -> None:
+        """Fit the box to the figure, at a scale that turning it does not change."""
+        right = np.array([math.cos(azimuth), math.sin(azimuth), 0])
+        self._away = np.array([-math.sin(azimuth), math.cos(azimuth), 0])
+        up = self._away * math.sin(elevation) + _UP * HEIGHT * math.cos(elevation)
+        width, height = self.size
+        tall = math.sqrt(2) * math.sin(elevation) + HEIGHT * math.cos(elevation)
+        scale_y = max(height - 8, 10) / tall
+        # A pane is usually wider than the box; some stretching uses the room.
+        scale_x = min(max(width - 40, 10) / math.sqrt(2), 1.5 * scale_y)
+        scale_y = min(scale_y, 1.15 * scale_x)
+        self._matrix = np.column_stack([right * scale_x / width, up * scale_y / height])
+        self._centre = np.array([0.5 + 10 / width, 0.5 + 3 / height])
+
+    def _project(self, points: Matrix) -> Matrix:
+        return np.asarray((points - 0.5) @ self._matrix + self._centre)
+
+    def _draw_mesh(self) -> None:
+        far_first = tuple(slice(None, None, -1 if self._away[i] > 0 else 1) for i in (1, 0))
+        mesh = QuadMesh(
+            self._project(self._nodes[far_first]), antialiased=False, rasterized=True,
+            facecolors=self._colours[far_first].reshape(-1, 4), transform=self.axes.transAxes,
+            zorder=2,
+        )  # fmt: skip
+        self._ground.append(self.axes.add_collection(mesh, autolim=False))
+
+    def _draw_box(self) -> None:
+        view = self.scene.relief.view
+        nearest = int(np.argmin(_FLOOR @ self._away))
+        near, right, far, left = np.roll(_FLOOR, -nearest, axis=0)
+        lines = [(near, right), (right, far), (far, left), (left, near)]
+        lines += [(corner, corner + _UP) for corner in (left, far, right)]
+        roomy = min(self.size) > 230
+        for value, text in round_ticks(*self._range, 5 if roomy else 3).items():
+            rise = _UP * self._height(np.array(value))
+            lines += [(left + rise, far + rise), (far + rise, right + rise)]
+            if self.scene.angles[1] < 70 and (rise[2] > 0.12 or roomy):
+                self._label(left + rise, (-3, 0), text, "right")
+        self._label(left + _UP, (0, 8), "F", "center", named=True)
+        for corner, side in ((left, -1), (right, 1)):
+            axis = int(corner[0] == near[0])
+            low, high = view.low[axis], view.high[axis]
+            length = np.hypot(*(self._project(corner) - self._project(near)) * self.size)
+            align = "right" if side < 0 else "left"
+            for value, text in round_ticks(low, high, 6 if roomy else 3).items():
+                point = near.copy()
+                point[axis] = (value - low) / (high - low)
+                if length > 45 and 0.04 < point[axis] < 0.96:
+                    self._label(point, (2 * side, -6), text, align)
+            name = notation.symbol(self.scene.problem.names[view.axes[axis]])
+            self._label(0.45 * near + 0.55 * corner, (10 * side, -19), name, align, named=True)
+        box = LineCollection(
+            list(self._project(np.array(lines))), colors=RULE, linewidths=0.7, zorder=1,
+            transform=self.axes.transAxes,
+        )  # fmt: skip
+        self._ground.append(self.axes.add_collection(box, autolim=False))
+
+    def _label(
+        self, point: Matrix, shift: tuple[float, float], text: str, align: str, named: bool = False
+    ) -> None:
+        x, y = self._project(point) + np.divide(shift, self.size)
+        self._ground.append(
+            self.axes.text(
+                x, y, text, ha=align, va="center", transform=self.axes.transAxes,
+                fontsize=9 if named else 7, color=INK if named else MUTED,
+            )
+        )  # fmt: skip
+
+    @np.errstate(all="ignore")
+    def _lift(self, result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
+        """An iterate is at its own F, and a step is the straight line to the next, as far as it
+        is in the box."""
+        heights = self._height(_between(result.trace.values, vertices[:, 2]))
+        heights[np.isnan(vertices[:, 0])] = np.nan
+        shares = (heights + _LEEWAY) / (1 + 2 * _LEEWAY)
+        if (np.abs(shares - 0.5) > 0.5).any():
+            _, shares, places = clipped(np.linspace(0, 1, len(shares)), shares).T
+            vertices = np.column_stack([_between(column, places) for column in vertices.T])
+            heights = shares * (1 + 2 * _LEEWAY) - _LEEWAY
+        points = np.column_stack([vertices[:, :2], heights])
+        return np.column_stack([self._project(points), vertices[:, 2]]), self._are_hidden(points)
+
+    def _are_hidden(self, points: Matrix) -> NDArray[np.bool]:
+        """Whether the surface rises above the line of sight. A few long jumps are left whole."""
+        if len(points) < 30:
+            return np.zeros(len(points), bool)
+        rise = math.tan(math.radians(self.scene.angles[1])) / HEIGHT
+        sight = np.nan_to_num(points)[:, None] + _SIGHT * (rise * _UP - self._away)
+        cells = np.rint(sight[..., :2] * (len(self._nodes) - 1)).astype(int)
+        inside = ((cells >= 0) & (cells < len(self._nodes))).all(axis=2)
+        cells *= inside[..., None]
+        ground = self._nodes[cells[..., 1], cells[..., 0], 2]
+        return np.asarray((inside & (ground > sight[..., 2] + 0.02)).any(axis=1))
+
+    def seek(self, cursor: float) -> None:
+        self.paths.seek(cursor, self._lift)
+
+    def moving(self) -> Sequence[Artist]:
+        return self.paths.artists()
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        return self.paths.legend_entries()

@@ -1,0 +1,1 @@
+"""Plots of multi-starts, sweeps and training."""

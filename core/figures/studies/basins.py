@@ -1,0 +1,305 @@
+"""Basins of attraction: each start coloured by where it ends, and shaded by how long that took.
+
+Over a lone parameter the colours fill the room under the curve of F.
+Beyond two parameters there is no map, so some paths are shown on their principal plane instead.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+from matplotlib.patheffects import withStroke
+
+from core.base import notation
+from core.base.i18n import later, tr
+from core.base.palette import INK, MUTED
+from core.compiled import Indices, Matrix, Vector
+from core.compiled.path_thinning import Stroke
+from core.figures.common.losses import loss_of, marked
+from core.figures.common.map_coordinates import Ground
+from core.figures.common.map_plot import MapPlot, component_labels, spacing_notes, upright
+from core.figures.common.plot import moving_line
+from core.lab.multistart_spec import stand_ins
+from core.problems.surface_grid import Relief
+from core.studies.multistart.comparison import Entry
+from core.studies.multistart.sample_paths import Bundle
+from core.studies.multistart.scene import Picture
+from core.studies.multistart.text import letters, shown_entries
+
+# More scattered starts than this are painted as pixels, not as dots.
+MOST_DOTS = 6000
+MOST_MARKED = 12
+SHADES = 32
+# No more starts than this are dots on the curve of a lone parameter.
+MOST_ON_CURVE = 48
+_LEVELS = np.linspace(0, 1, SHADES)[:, None]
+
+
+def shades_of(colours: Sequence[str]) -> Matrix:
+    """A row for each: from a tint, for the quickest starts, to a dark tone for the slowest."""
+    tint = np.clip(0.62 - 1.05 * _LEVELS, 0, 1)
+    tone = np.clip(1.05 * _LEVELS - 0.62, 0, 1)
+    channels = np.frombuffer(bytes.fromhex("".join(colours).replace("#", "")), np.uint8) / 255
+    return np.asarray((channels.reshape(-1, 1, 3) * (1 - tint) + tint) * (1 - tone))
+
+
+class Basins(MapPlot[Picture]):
+    key = "basins"
+    title = later("Basins of attraction")
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        # It shows through wherever a start is unfinished.
+        self.axes.patch.set(hatch="/////", hatchcolor="#b9c1c9", hatch_linewidth=0.6)
+        unit: dict[str, Any] = {"transform": self.axes.transAxes}
+        self.halo = moving_line(self.axes, color="white", linewidth=3.6, **unit)
+        self.path = moving_line(self.axes, color=INK, linewidth=1.6, markersize=3.5, **unit)
+        self.start = moving_line(
+            self.axes, marker="o", markersize=8, markerfacecolor="white", markeredgecolor=INK,
+            markeredgewidth=1.5, **unit,
+        )  # fmt: skip
+
+    def show(self, scene: Picture) -> bool:
+        self.scene, self.survey = scene, scene.findings.surveys[scene.index]
+        problem, relief = scene.problem, scene.reliefs.get(scene.index)
+        bundle = scene.bundles.get(scene.index) if problem.size > 1 else None
+        self.view = bundle.view if bundle else self.survey.spec.starts.view
+        spots = ((entry.landing.point, entry.landing.value) for entry in self._marked())
+        self.ground = Ground.of(relief, spots) if relief else Ground(self.view)
+        self._show_preview()
+        self._colours = [entry.colour for entry in scene.findings.entries]
+        if self.background_is(self.survey, bundle, relief, self._colours, self.ground):
+            return False
+        self._entry_of = scene.findings.entry_of[scene.index]
+        sample = np.flatnonzero(self.survey.outcome_of[:: 1 + len(self.survey.starts) // 8000] >= 0)
+        sample *= 1 + len(self.survey.starts) // 8000
+        taken = self.survey.iterations[sample] if len(sample) else np.zeros(1)
+        self._steps = np.quantile(taken, _LEVELS[:, 0] * 0.998, method="nearest")
+        is_map = problem.size <= 2
+        self.axes.patch.set_visible(is_map and self.survey.spec.starts.sampling == "grid")
+        labels = (
+            self.parameter_labels(problem, self.view)
+            if is_map
+            else component_labels(bundle.plane if bundle else None)
+        )
+        marks = self._shade_marks(int(taken.max()))
+        shaded = is_map and bundle is None
+        self.frame(
+            upright(self.view, self.ground.heights), labels,
+            shades_of([MUTED])[0] if shaded else None, marks, tr("Iter."),
+            notes=spacing_notes(relief) if relief else (),
+        )  # fmt: skip
+        if relief and problem.size == 1:
+            self._draw_line(relief)
+        elif relief:
+            self.draw_contours(relief, INK, 0.3)
+        if bundle:
+            self._draw_bundle(bundle)
+        elif problem.size == 2:
+            self._draw_starts()
+        self._mark_outcomes(bundle)
+        return True
+
+    def _paint(self, starts: Indices) -> Any:
+        """RGBA bytes for these starts: white while pending, clear where unfinished."""
+        entries = self.scene.findings.entries
+        palette = np.full((len(entries) + 1, SHADES, 4), 255, np.uint8)
+        palette[:-1, :, :3] = 255 * shades_of(self._colours)
+        palette[[k for k, one in enumerate(entries) if one.landing.kind == "unfinished"], :, 3] = 0
+        rows = self._entry_of[self.survey.outcome_of[starts]]
+        return palette[rows, self._shade(self.survey.iterations[starts])]
+
+    def _shade(self, iterations: Any) -> Any:
+        """Equal counts share the middle of their run of shades."""
+        ends = (np.searchsorted(self._steps, iterations, side) for side in ("left", "right"))
+        return np.minimum(sum(ends) // 2, SHADES - 1)
+
+    def _shade_marks(self, most: int) -> dict[float, str]:
+        """Some counts, each beside the shade that it is painted in."""
+        marks: dict[float, str] = {}
+        for count in map(int, self._steps[[-1, 0, 16, 8, 24]]):
+            at = float(self._shade(count)) + 0.5
+            if all(abs(at - other) > 2 for other in marks):
+                is_open = at > SHADES - 1 and most > count
+                # Padded alike, so that maps side by side are the same size.
+                marks[at] = ("≥" * is_open + notation.count(count)).ljust(6)
+        return marks
+
+    def _draw_line(self, relief: Relief) -> None:
+        """Under the curve, the colour of the nearest start; or a few starts, as dots on it."""
+        assert self.ground.heights
+        x, y = self.draw_curve(relief, self.ground.heights)
+        finished = np.flatnonzero(self.survey.outcome_of >= 0)
+        starts, is_few = self.survey.starts[finished], len(self.survey.starts) <= MOST_ON_CURVE
+        self.axes.patch.set_visible(not is_few and len(finished) > 0)
+        if is_few:
+            places = self.ground.places(starts, self.scene.problem.values(starts))
+            self._draw_dots(finished, *places)
+        elif len(finished):
+            order = np.argsort(starts[:, 0])
+            along = self.view.fractions(starts[order])[0]
+            nearest = np.searchsorted((along[1:] + along[:-1]) / 2, (np.arange(1024) + 0.5) / 1024)
+            self.draw_pixels(self._paint(finished[order][nearest][None]), 0)
+            # A strip stays uncovered where F is below the frame or has no value.
+            self._ground.append(
+                self.axes.fill_between(
+                    x, np.fmax(y, 0.03), 2, color="white", linewidth=0, zorder=1,
+                    transform=self.axes.transAxes,
+                )
+            )  # fmt: skip
+
+    def _draw_starts(self) -> None:
+        survey, starts = self.survey, self.survey.spec.starts
+        done = survey.outcome_of >= 0
+        if starts.sampling == "grid" and starts.side > 1:
+            # Coarser while it runs, when drawing has to share the cores.
+            every = 1 if self.for_page else -(-starts.side // (320 if survey.running else 640))
+            cells = np.arange(len(done)).reshape(-1, starts.side)[::every, ::every]
+            # While it runs, a coarser neighbour stands in for each pending cell.
+            chosen = cells.ravel()[stand_ins(done[cells])] if survey.running else cells
+            self.draw_pixels(self._paint(chosen), 0.5 / (starts.side - 1))
+            return
+        finished = np.flatnonzero(done)
+        x, y = self.view.fractions(survey.starts[finished])
+        if len(done) > MOST_DOTS:
+            side = int(np.clip(np.sqrt(len(done) / 12), 32, 512))
+            rows, columns = (np.clip(along * side, 0, side - 1).astype(int) for along in (y, x))
+            cells = np.full((side, side), -1)
+            cells[rows, columns] = finished
+            self.axes.patch.set_visible(True)
+            self.draw_pixels(
+                np.where(cells[..., None] < 0, 255, self._paint(cells)).astype(np.uint8), 0
+            )
+            return
+        self._draw_dots(finished, x, y)
+
+    def _draw_dots(self, starts: Indices, x: Vector, y: Vector) -> None:
+        colours = self._paint(starts) / 255
+        ended = colours[:, 3] > 0
+        size = min(50, 0.45 * min(self.size) ** 2 / len(self.survey.starts))
+        dots: dict[str, Any] = {"transform": self.axes.transAxes, "linewidths": 0.6, "zorder": 2.3}
+        self._ground += [
+            self.axes.scatter(x[ended], y[ended], size, colours[ended], edgecolors="none", **dots),
+            self.axes.scatter(x[~ended], y[~ended], size / 2, MUTED, marker="x", **dots),
+        ]
+
+    def _draw_bundle(self, bundle: Bundle) -> None:
+        if not bundle.lines:
+            return
+        entries = self.scene.findings.entries
+        own = [entries[self._entry_of[self.survey.outcome_of[start]]] for start in bundle.lines]
+        colours, (x, y) = [entry.colour for entry in own], np.array(list(bundle.tips.values())).T
+        unit: dict[str, Any] = {"transform": self.axes.transAxes, "zorder": 3}
+        lines = LineCollection(
+            list(bundle.lines.values()), colors=colours, linewidths=2 if len(own) < 10 else 1.1,
+            linestyles=[":" if one.landing.kind == "unfinished" else "-" for one in own], **unit,
+        )  # fmt: skip
+        self._ground += [
+            self.axes.add_collection(lines, autolim=False),
+            self.axes.scatter(x[0], y[0], 30, "white", edgecolors=colours, linewidths=1.3, **unit),
+            self.axes.scatter(x[1], y[1], 36, colours, edgecolors="white", linewidths=0.7, **unit),
+        ]
+
+    def _marked(self) -> list[Entry]:
+        """The best outcome whatever its kind, and then the lowest isolated points."""
+        own = [one for one in self.scene.findings.entries if self.scene.index in one.by_survey]
+        places = [one for one in own if len(one.landing.fingerprint)][:MOST_MARKED]
+        best = next((one for one in own if one.is_best), None)
+        return list(dict.fromkeys([best, *places])) if best else places
+
+    def _mark_outcomes(self, bundle: Bundle | None) -> None:
+        """Each with its number; at the edge, if it lies beyond. None covers a lower one."""
+        taken: list[Vector] = []
+        for entry in self._marked():
+            one = entry.landing
+            if self.scene.problem.size > 2 and not (bundle and bundle.plane):
+                return
+            point = (
+                bundle.plane.project(one.point[None])
+                if bundle and bundle.plane
+                else one.point[None]
+            )
+            x, y = (float(along[0]) for along in self.ground.places(point, np.array([one.value])))
+            beyond = max(zip((x - 1, -x, y - 1, -y), "><^v", strict=True))
+            at = np.clip((x, y), 0.025, 0.975) if beyond[0] > 0 else np.array((x, y))
+            if any((np.abs(at - other) * min(self.size) < (26, 14)).all() for other in taken):
+                continue
+            taken.append(at)
+            shape = "*" if entry.is_best else "o" if one.kind == "minimum" else "X"
+            self._ground += self.axes.plot(
+                *at, marker=beyond[1] if beyond[0] > 0 else shape, color="white",
+                markersize=15 if shape == "*" and beyond[0] <= 0 else 9, markeredgecolor=INK,
+                markeredgewidth=1.0, transform=self.axes.transAxes, zorder=4, clip_on=False,
+            )  # fmt: skip
+            shift = -12 if at[0] > 0.9 else 11, -2 - 3 * (at[1] > 0.9)
+            self._ground.append(
+                self.axes.annotate(
+                    str(entry.number) if len(one.fingerprint) else "", tuple(at), shift,
+                    "axes fraction", "offset points", ha="center", va="center", fontsize=9,
+                    fontweight="bold", path_effects=[withStroke(linewidth=2.2, foreground="white")],
+                )
+            )  # fmt: skip
+
+    def _show_preview(self) -> None:
+        vertices, first = np.empty((0, 3)), np.empty((3, 0))
+        if (result := self.scene.preview) and self.scene.problem.size <= 2:
+            stroke = Stroke(self.ground.project, 512)
+            stroke.extend(result.trace.rows)
+            vertices, first = stroke.up_to(len(result.trace) - 1)[0], stroke.up_to(0)[1][:, None]
+        # Only iterates have dots, not the places where steps cross the frame.
+        dotted = bool(result and len(result.trace) < 80 and len(vertices))
+        self.path.set(marker="o" * dotted, markevery=vertices[:, 2] % 1 == 0 if dotted else None)
+        for line in (self.halo, self.path):
+            line.set_data(vertices[:, 0], vertices[:, 1])
+        self.start.set_data(first[0], first[1])
+
+    def moving(self) -> Sequence[Artist]:
+        return self.halo, self.path, self.start
+
+    @property
+    def heading(self) -> str:
+        return (
+            tr(self.title)
+            if self.scene.problem.size <= 2
+            else tr("Paths, on their principal plane")
+        )
+
+    def subject(self) -> str:
+        findings, index = self.scene.findings, self.scene.index
+        title = f"{letters(findings)[index]} {findings.experiment.multistart_titles()[index]}"
+        return marked(title.strip(), loss_of(self.scene.problem, self.survey.spec.method))
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        entries = [e for e in shown_entries(self.scene.findings) if self.scene.index in e.by_survey]
+        return [
+            (
+                Patch(facecolor="white", edgecolor=MUTED, hatch="/////")
+                if entry.landing.kind == "unfinished"
+                else Patch(color=entry.colour),
+                entry.title
+                + f", F = {notation.number(entry.landing.value, 3)}" * entry.landing.is_stationary,
+            )
+            for entry in entries[:MOST_MARKED]
+        ]
+
+    def start_near(self, x: float, y: float) -> int | None:
+        """The start under a pixel."""
+        if not self.contains(x, y):
+            return None
+        at = self.axes.transAxes.inverted().transform((x, y))
+        starts, bundle = self.survey.spec.starts, self.scene.bundles.get(self.scene.index)
+        if bundle is not None and not self.view.is_line:
+            gaps = {start: np.hypot(*(tips[0] - at)) for start, tips in bundle.tips.items()}
+            return min((s for s in gaps if gaps[s] < 0.025), key=gaps.__getitem__, default=None)
+        if self.scene.problem.size > 2:
+            return None
+        if starts.sampling == "grid":
+            column, row = np.rint(at * (starts.side - 1)).astype(int)
+            return int(column + row * starts.side * (not self.view.is_line))
+        across, up = self.view.fractions(self.survey.starts)
+        squares = (across - at[0]) ** 2 + (up - at[1]) ** 2 * (not self.view.is_line)
+        return int(squares.argmin()) if squares.min() < 0.025**2 else None

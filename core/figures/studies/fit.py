@@ -1,0 +1,249 @@
+"""How a trained network fits its table."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from core.base import notation
+from core.base.i18n import later, tr
+from core.base.palette import ACCENT, COLOURS, INK, MUTED, outcome_colour
+from core.compiled import Indices, Vector
+from core.datasets.split import TEST, TRAINING, VALIDATION
+from core.figures.common.chart import Chart
+from core.figures.common.map_plot import MapPlot
+from core.figures.common.plot import TERRAIN_MAP, Plot, framed
+from core.figures.common.scales import Scale, extremes
+from core.problems import TableNetwork
+from core.problems.map_view import View
+from core.problems.network.metrics import Assessment
+from core.tables import Column
+
+MOST_DOTS = 1500
+MOST_CLASSES_NAMED = 12
+REGION_SIDE = 120
+PART_NAMES = (later("Training"), later("Validation"), later("Test"))
+PART_STYLES = (("o", "#9fb0bf"), ("s", COLOURS[3]), ("^", COLOURS[0]))
+CLASS_COLOURS = tuple(
+    colour for colour in (COLOURS[1], COLOURS[5], *COLOURS[3:5], COLOURS[0], *COLOURS[6:])
+)
+
+
+def short(text: str, length: int = 28) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def _sample(problem: TableNetwork, part: int) -> Indices:
+    """Positions among the usable rows; evenly thinned where there are many."""
+    chosen = np.flatnonzero(problem.parts == part)
+    return chosen[:: 1 + len(chosen) // (MOST_DOTS // (1 if part == TRAINING else 3))]
+
+
+def _numbers(problem: TableNetwork, column: Column) -> Vector:
+    assert column.numbers is not None
+    return column.numbers[problem.rows]
+
+
+def _span(values: Any) -> Scale:
+    least, _, most = extremes(np.asarray(values, float))
+    return Scale.linear(min(least, most), most)
+
+
+def _class_colour(code: int) -> str:
+    return CLASS_COLOURS[code] if code < len(CLASS_COLOURS) else outcome_colour("minimum", code)
+
+
+class _PartsChart(Chart[Assessment]):
+    def scatter(self, problem: TableNetwork, x: Any, y: Any) -> list[tuple[Artist, str]]:
+        """Each part's rows with their own marker. Returns their legend."""
+        legend: list[tuple[Artist, str]] = []
+        for part, (marker, colour) in enumerate(PART_STYLES):
+            if len(rows := _sample(problem, part)):
+                rows = rows[np.abs(y[rows] - 0.5) <= 0.5]
+                (dots,) = self.axes.plot(
+                    x[rows], y[rows], marker, color=colour, markersize=3.4, markeredgewidth=0,
+                    alpha=0.85,
+                )  # fmt: skip
+                legend.append((dots, tr(PART_NAMES[part])))
+        return legend
+
+
+class PredictedAgainstActual(_PartsChart):
+    key = "predicted"
+    title = later("Predicted against actual")
+    page_size = (5.0, 4.6)
+
+    def draw(self, scene: Assessment) -> None:
+        k = scene.focus or 0
+        actual, outputs = scene.actual[:, k], scene.outputs[:, k]
+        # Poor predictions are shown too, but not those of a run that blew up.
+        is_near = np.abs(_span(actual).fraction(outputs) - 0.5) < 2.5
+        scale, name = _span(np.r_[actual, outputs[is_near]]), short(scene.model.targets[k].name)
+        far = int(np.count_nonzero(~(np.abs(scale.fraction(outputs) - 0.5) <= 0.5)))
+        notes = [tr("Predictions off this scale: {count}", count=notation.count(far))] * (far > 0)
+        self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
+        legend = self.scatter(scene.problem, scale.fraction(actual), scale.fraction(outputs))
+        self.frame(
+            scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"), legend=legend, notes=notes
+        )
+
+
+class FittedCurve(_PartsChart):
+    key = "fit"
+    title = later("Fitted curve")
+
+    def draw(self, scene: Assessment) -> None:
+        problem, (column,) = scene.problem, scene.problem.input_columns
+        k = scene.focus or 0
+        inputs, target = _numbers(problem, column), scene.model.targets[k]
+        across, grid = _span(inputs), np.linspace(0, 1, 300)
+        curves = scene.model.outputs([Column("", across.low + grid * (across.high - across.low))])
+        up = Scale.linear(0, 1) if problem.classifies else _span(scene.actual[:, k])
+        x, legend = across.fraction(inputs), []
+        if not problem.classifies:
+            legend = self.scatter(problem, x, up.fraction(scene.actual[:, k]))
+            self.axes.plot(*framed(grid, up.fraction(curves[:, k])), color=ACCENT, linewidth=1.8)
+        for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
+            colour, own = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
+            (line,) = self.axes.plot(grid, up.fraction(curves[:, code]), color=colour)
+            legend.append((line, short(name, 16)))
+            self.axes.plot(own, np.full(len(own), 0.02), "|", color=colour)
+        name = tr("Probability") if problem.classifies else short(target.name)
+        self.frame(across, up, short(column.name), name, legend=legend)
+
+
+class Regions(MapPlot[Assessment]):
+    """Over two inputs: the class predicted, or a target's value."""
+
+    key = "regions"
+    title = later("Over the two inputs")
+
+    def show(self, scene: Assessment) -> bool:
+        self.scene, problem = scene, scene.problem
+        if self.background_is(scene):
+            return False
+        x, y = (_numbers(problem, column) for column in problem.input_columns)
+        across, up = _span(x), _span(y)
+        view = View((0, 1), (across.low, up.low), (across.high, up.high))
+        meshes = np.meshgrid(*np.linspace(view.low, view.high, REGION_SIDE).T)
+        outputs = np.nan_to_num(scene.model.outputs([Column("", mesh.ravel()) for mesh in meshes]))
+        first, second = (short(column.name) for column in problem.input_columns)
+        # A page has its legend underneath.
+        legend = [] if self.for_page else self.legend_entries()
+        if problem.classifies:
+            palette = np.array([to_rgb(_class_colour(code)) for code in range(outputs.shape[1])])
+            sureness = np.clip((outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1), 0, 1)
+            pixels = 1 - (1 - palette[outputs.argmax(axis=1)]) * (0.04 + 0.32 * sureness[:, None])
+            dots = palette[scene.actual]
+            self.frame(view, (first, second), None, {}, "", legend=legend)
+        else:
+            k = scene.focus or 0
+            shades = _span(scene.actual[:, k])
+            pixels, dots = (
+                TERRAIN_MAP(shades.fraction(v[:, k]))[:, :3] for v in (outputs, scene.actual)
+            )
+            marks = {64 * at: text for at, text in shades.ticks(120).items()}
+            self.frame(
+                view,
+                (first, second),
+                TERRAIN_MAP(np.linspace(0, 1, 64)),
+                marks,
+                short(scene.model.targets[k].name, 6),
+                legend=legend,
+            )
+        self.draw_pixels(
+            (255 * pixels).astype(np.uint8).reshape(REGION_SIDE, REGION_SIDE, 3), 0.5 / REGION_SIDE
+        )
+        size = 60 if len(x) < 30 else 13
+        for part, (marker, _) in enumerate(PART_STYLES):
+            rows = _sample(problem, part)
+            edge = "white" if part == TRAINING and problem.classifies else INK
+            self._ground.append(
+                self.axes.scatter(
+                    x[rows],
+                    y[rows],
+                    size,
+                    dots[rows],
+                    marker=marker,
+                    edgecolors=edge,
+                    linewidths=0.4,
+                )
+            )
+        return True
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        def mark(marker: str, colour: str) -> Line2D:
+            return Line2D([], [], marker=marker, color=colour, linestyle="")
+
+        labels = self.scene.model.targets[0].labels[:MOST_CLASSES_NAMED]
+        parts = (part for part in range(3) if self.scene.problem.part_sizes[part])
+        return [
+            *((mark("o", _class_colour(code)), short(name)) for code, name in enumerate(labels)),
+            *((mark(PART_STYLES[part][0], MUTED), tr(PART_NAMES[part])) for part in parts),
+        ]
+
+
+class Confusion(Chart[Assessment]):
+    key = "confusion"
+    title = later("Confusion matrix")
+    page_size = (5.2, 4.4)
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.axes.grid(False)
+
+    def draw(self, scene: Assessment) -> None:
+        self.part = (
+            next(iter(focuses(Confusion, scene.problem))) if scene.focus is None else scene.focus
+        )
+        counts, labels = scene.confusion(self.part), scene.model.targets[0].labels
+        size, (width, _) = len(labels), self.size
+        middles, named = [(k + 0.5) / size for k in range(size)], size <= MOST_CLASSES_NAMED
+        room = max(2, int((width - 90) / size / 4.8))
+        across = {at: short(name, room) for at, name in zip(middles, labels, strict=True) if named}
+        down = {1 - at: short(name, 18) for at, name in zip(middles, labels, strict=True) if named}
+        unit = Scale(0, 1, log=False)
+        self.frame(unit, unit, tr("Predicted class"), tr("Actual class"), across or {0.5: ""}, down)
+        shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
+        hues = np.where(np.eye(size, dtype=bool)[..., None], to_rgb(ACCENT), to_rgb(COLOURS[0]))
+        strength = np.where(counts > 0, 0.15 + 0.85 * shares, 0.0)[..., None]
+        edges = np.linspace(0, 1, size + 1)
+        self.axes.pcolormesh(
+            edges, edges[::-1], 0.97 - (0.97 - hues) * strength, edgecolors="white", linewidth=named
+        )
+        for (row, column), count in np.ndenumerate(counts if named else np.zeros((0, 0), int)):
+            if count or size <= 5:
+                self.axes.text(
+                    middles[column], 1 - middles[row], notation.count(int(count)), ha="center",
+                    va="center", color="white" if shares[row, column] > 0.55 else INK,
+                    fontsize=10 if size <= 5 else 7,
+                )  # fmt: skip
+
+    def subject(self) -> str:
+        return tr(PART_NAMES[self.part]) if self.for_page else ""
+
+
+def fit_plots(problem: TableNetwork) -> list[type[Plot[Any]]]:
+    """Those that suit the problem, the most telling first."""
+    plots: list[type[Plot[Any]]] = [Confusion if problem.classifies else PredictedAgainstActual]
+    if (
+        all(column.is_number for column in problem.input_columns)
+        and len(problem.input_columns) <= 2
+    ):
+        plots.insert(0, FittedCurve if len(problem.input_columns) == 1 else Regions)
+    return plots
+
+
+def focuses(kind: type[Plot[Any]], problem: TableNetwork) -> dict[int, str]:
+    """What a plot can show, by its `focus`, the usual first."""
+    if kind is Confusion:
+        return {
+            part: tr(PART_NAMES[part])
+            for part in (TEST, VALIDATION, TRAINING)
+            if problem.part_sizes[part]
+        }
+    return {k: short(column.name) for k, column in enumerate(problem.target_columns)}

@@ -1,0 +1,207 @@
+"""Charts of a multi-start: the final values, the best for the effort, and F between outcomes."""
+
+import math
+from abc import abstractmethod
+from collections.abc import Iterable
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.lines import Line2D
+from matplotlib.patches import Patch
+
+from core.base import notation
+from core.base.i18n import later, tr
+from core.base.palette import INK, MUTED, Style, style_of
+from core.compiled import Indices, Vector
+from core.figures.common.chart import Chart
+from core.figures.common.losses import loss_of, marked
+from core.figures.common.plot import framed, legend_sample, line_properties
+from core.figures.common.scales import Scale, extremes, extremes_of_ends
+from core.studies.multistart.results import starts_for
+from core.studies.multistart.scene import Picture
+from core.studies.multistart.text import letters
+
+BINS = 48
+# A histogram of more starts than this is taken from an even sample of them.
+MOST_SAMPLED = 30_000
+
+
+def _style(index: int) -> Style:
+    """From black on, since the first colours are the minima's."""
+    return style_of(index + 2)
+
+
+def _losses(scene: Picture) -> dict[int, str]:
+    surveys = scene.findings.surveys
+    return {index: loss_of(scene.problem, one.spec.method) for index, one in surveys.items()}
+
+
+def _value_scale(scene: Picture, indices: Iterable[int]) -> Scale:
+    """An end outside the box may be anywhere. It counts only if its F is of the size that F has
+    inside: at some starts, and at the stationary points found there."""
+    findings, ranges = scene.findings, []
+    for index in indices:
+        survey, values = findings.surveys[index], findings.ranked_values[index]
+        box, landings = survey.spec.starts, (one.landing for one in survey.outcomes)
+        inside = [
+            one.value
+            for one in landings
+            if one.is_stationary and ((box.low <= one.point) & (one.point <= box.high)).all()
+        ]
+        starts = survey.starts[:: 1 + len(survey.starts) // 13]
+        size = extremes(np.abs(np.r_[inside, scene.problem.values(starts)]))[2]
+        if (near := np.abs(values) <= 10 * size).any():
+            values = values[near]
+        ranges.append(extremes_of_ends(values))
+    return Scale.over(ranges)
+
+
+class FinalValues(Chart[Picture]):
+    key = "final-values"
+    title = later("Final F")
+
+    def draw(self, scene: Picture) -> None:
+        findings, losses = scene.findings, _losses(scene)
+        survey, loss = findings.surveys[scene.index], losses[scene.index]
+        scale = _value_scale(scene, (index for index in losses if losses[index] == loss))
+        rows = np.flatnonzero(survey.outcome_of >= 0)
+        rows = rows[:: 1 + len(rows) // MOST_SAMPLED]
+        entries = findings.entry_of[scene.index][survey.outcome_of[rows]]
+        ended = np.array([entry.landing.kind != "diverged" for entry in findings.entries], bool)
+        places = scale.fraction(survey.values[rows])
+        shown = ended[entries] & (np.abs(places - 0.5) <= 0.5)
+        bins = np.minimum(places[shown] * BINS, BINS - 1).astype(int)
+        shares = np.zeros((len(findings.entries), BINS))
+        np.add.at(shares, (entries[shown], bins), 100 / max(len(rows), 1))
+        tops = shares.cumsum(axis=0)
+        heights = Scale(0, 1.08 * float(tops.max(initial=1.0)), log=False)
+        notes = []
+        if not shown.all():
+            share = notation.percent(1 - shown.mean())
+            notes.append(tr("{share} diverged or ended off this scale", share=share))
+        self.frame(scale, heights, marked(tr("Final F"), loss), tr("% of starts"), notes=notes)
+        owners, columns = np.nonzero(shares)
+        low, high = (heights.fraction(part[owners, columns]) for part in (tops - shares, tops))
+        colours = [findings.entries[owner].colour for owner in owners]
+        self.draw_bars(columns / BINS, 0.88 / BINS, low, high, colours)
+
+    def key_of(self, scene: Picture) -> object:
+        return scene.findings, scene.index
+
+    def subject(self) -> str:
+        return letters(self.scene.findings)[self.scene.index]
+
+
+def _rank(total: int, miss: float, counts: Vector) -> Indices:
+    """The rank that the best of so many starts fails to reach with this chance."""
+    return np.asarray(total * (1 - miss ** (1 / counts))).astype(int)
+
+
+class _BestValues(Chart[Picture]):
+    """The lowest F among k random starts: the median as a line, and up to its 95th percentile."""
+
+    @abstractmethod
+    def cost(self, scene: Picture, index: int) -> tuple[float, str]:
+        """Of one start along the horizontal axis, and that axis's name."""
+
+    def key_of(self, scene: Picture) -> object:
+        return scene.findings
+
+    def draw(self, scene: Picture) -> None:
+        findings, heights = scene.findings, _value_scale(scene, scene.findings.surveys)
+        ranked = {index: values for index, values in findings.ranked_values.items() if len(values)}
+        costs = {index: self.cost(scene, index)[0] for index in ranked} or {0: 1.0}
+        needs = (
+            min(starts_for(0.99, findings.success(i)), len(ranked[i])) * costs[i] for i in ranked
+        )
+        low = math.floor(math.log10(min(costs.values())))
+        across = Scale(
+            low, max(low + 1, math.ceil(math.log10(2 * max(needs, default=1)))), log=True
+        )
+        losses = _losses(scene)
+        is_mixed = len(set(losses.values())) > 1
+        legend: list[tuple[Artist, str]] = [
+            (
+                Line2D([], [], **line_properties(_style(index))),
+                marked(letters(findings)[index] or tr("median"), losses[index] * is_mixed),
+            )
+            for index in ranked
+        ]
+        legend.append((Patch(color=MUTED, alpha=0.2, linewidth=0), tr("95% of the time")))
+        name = (
+            tr("F: two losses, not comparable")
+            if is_mixed
+            else marked(tr("Best F"), *losses.values())
+        )
+        self.frame(across, heights, self.cost(scene, scene.index)[1], name, legend=legend)
+        for index, values in ranked.items():
+            counts = np.unique(np.geomspace(1, 10**across.high / costs[index] + 1, 90).round())
+            x, style = across.fraction(counts * costs[index]), _style(index)
+            # These lines are level or upright, so bringing their far ends nearer bends none.
+            median, unlucky = (
+                heights.fraction(values[_rank(len(values), miss, counts)]).clip(-1, 2)
+                for miss in (0.5, 0.05)
+            )
+            self.axes.fill_between(
+                x, median, unlucky, step="post", color=style.colour, alpha=0.16, lw=0
+            )
+            self.axes.plot(x, median, drawstyle="steps-post", lw=1.7, **line_properties(style))
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        titles = self.scene.findings.experiment.multistart_titles()
+        labels = letters(self.scene.findings).items()
+        return [(legend_sample(_style(i)), f"{letter} {titles[i]}".strip()) for i, letter in labels]
+
+
+class BestByStarts(_BestValues):
+    key = "best-by-starts"
+    title = later("Best F by starts used")
+
+    def cost(self, scene: Picture, index: int) -> tuple[float, str]:
+        return 1, tr("Starts used")
+
+
+class BestByEvaluations(_BestValues):
+    key = "best-by-evaluations"
+    title = later("Best F at equal cost")
+
+    def cost(self, scene: Picture, index: int) -> tuple[float, str]:
+        return scene.findings.surveys[index].mean_cost, tr("Cost: F or ∇F is 1; ∇²F or J is n")
+
+
+class ProfileChart(Chart[Picture]):
+    key = "profile"
+    title = later("F between two outcomes")
+
+    def key_of(self, scene: Picture) -> object:
+        return scene.profile
+
+    def draw(self, scene: Picture) -> None:
+        if (profile := scene.profile) is None:
+            self.explain(tr("It takes two distinct outcomes."))
+            return
+        between = profile.values[np.abs(profile.along - 0.5) <= 0.501]
+        least, _, most = extremes(between)
+        heights = Scale.linear(least, most + 0.15 * (most - least))
+        across = Scale(profile.along[0], profile.along[-1], log=False)
+        ends = {
+            float(across.fraction(at)): one
+            for at, one in enumerate((profile.first, profile.second))
+        }
+        distance = np.linalg.norm(profile.first.landing.point - profile.second.landing.point)
+        name = tr("Straight line, {length} long", length=notation.number(float(distance), 3))
+        self.frame(
+            across,
+            heights,
+            name,
+            marked("F", loss_of(scene.problem)),
+            {x: entry.title for x, entry in ends.items()},
+        )
+        x, y = across.fraction(profile.along), heights.fraction(profile.values)
+        self.axes.fill_between(x, 0, y.clip(-1, 2), color=MUTED, alpha=0.12, linewidth=0)
+        self.axes.plot(*framed(x, y), color=INK, linewidth=1.5)
+        for at, entry in ends.items():
+            self.axes.plot(
+                at, np.interp(at, x, y), "o", color=entry.colour, markersize=8,
+                markeredgecolor="white",
+            )  # fmt: skip

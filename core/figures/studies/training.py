@@ -1,0 +1,143 @@
+"""A network learning a table: its curves, and the surface that it crossed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
+
+from core.base.i18n import later, tr
+from core.base.palette import INK, MUTED, style_of
+from core.engine.trace import LEADING_COLUMNS
+from core.figures.common.losses import loss_of, marked
+from core.figures.common.map_plot import MapPlot, component_labels
+from core.figures.common.paths import Paths
+from core.figures.common.plot import Entries, legend_sample, moving_line
+from core.figures.common.scene import RunsScene
+from core.figures.runs.learning_curves import LearningCurves
+from core.studies.runs.results import Result
+from core.studies.training.surface_slice import Landscape
+
+
+class TrainingCurves(LearningCurves):
+    title = later("Training and validation")
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.validation = Paths(self, "faint")
+        self.best = moving_line(
+            self.axes, linestyle="", marker="*", markersize=11, color="white", markeredgecolor=INK,
+            transform=self.axes.transAxes, zorder=6, clip_on=False,
+        )  # fmt: skip
+        self._bests = np.empty((0, 3))
+
+    def columns_with(self, result: Result, column: int) -> list[int]:
+        return [column] if result.validation is None else [column, -1]
+
+    def key_of(self, scene: RunsScene) -> object:
+        return scene.problem, self._losses
+
+    def captions(self, scene: RunsScene, quantity: str) -> tuple[str, Entries]:
+        has_decay = scene.problem.settings.get("weight_decay")
+        legend: list[tuple[Artist | tuple[Artist, ...], str]] = [
+            (Line2D([], [], color=MUTED), tr("Training + decay") if has_decay else tr("Training"))
+        ]
+        if scene.problem.validates:
+            legend += [
+                (Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2), tr("Validation")),
+                (Line2D([], [], ls="", marker="*", ms=9, color="white", mec=INK), tr("Kept")),
+            ]
+        losses = list(dict.fromkeys(self._losses.values()))
+        if len(losses) < 2:
+            return marked("F", *losses) if any(losses) else tr("F, in scaled units"), legend
+        for loss in losses:
+            runs = (index for index, own in self._losses.items() if own == loss)
+            legend.append((tuple(legend_sample(style_of(index)) for index in runs), loss))
+        return tr("F: two losses, not comparable"), legend
+
+    def legend_entries(self) -> list[tuple[Artist, str]]:
+        entries, losses = super().legend_entries(), self._losses.values()
+        if len(set(losses)) < 2:
+            return entries
+        return [
+            (line, marked(name, loss)) for (line, name), loss in zip(entries, losses, strict=True)
+        ]
+
+    def show(self, scene: RunsScene) -> bool:
+        runs = scene.solution.experiment.runs
+        self._losses = {
+            index: loss_of(scene.problem, runs[index].method)
+            for index in sorted(scene.solution.results)
+        }
+        changed = super().show(scene)
+        assert self.limits is not None
+        timeline, scale = self.limits
+        solution = (
+            scene.solution if scene.problem.validates else replace(scene.solution, results={})
+        )
+        self.validation.show(
+            RunsScene(solution, scene.selected), self.limits,
+            lambda rows: (timeline.fraction(rows[:, 0]), scale.fraction(rows[:, -1])),
+        )  # fmt: skip
+        kept = (result for result in solution.results.values() if result.restored is not None)
+        self._bests = np.reshape(
+            [
+                (r.restored, timeline.fraction(r.restored), scale.fraction(r.validation))
+                for r in kept
+            ],
+            (-1, 3),
+        )
+        return changed
+
+    def seek(self, cursor: float) -> None:
+        super().seek(cursor)
+        self.validation.seek(cursor)
+        shown = (self._bests[:, 0] <= cursor) & (np.abs(self._bests[:, 2] - 0.5) <= 0.5)
+        self.best.set_data(*self._bests[shown, 1:].T)
+
+    def moving(self) -> Sequence[Artist]:
+        return [*self.validation.artists(), *super().moving(), self.best]
+
+
+class SurfaceAround(MapPlot[Landscape]):
+    key = "surface"
+    title = later("Surface")
+
+    def __init__(self, figure: Figure, for_page: bool = False) -> None:
+        super().__init__(figure, for_page)
+        self.paths = Paths(self)
+        self.marks = [
+            moving_line(self.axes, marker=shape, markersize=size, color="white", mec=INK, zorder=6)
+            for shape, size in (("o", 8), ("*", 12))
+        ]
+
+    def show(self, scene: Landscape) -> bool:
+        plane, view, size = scene.plane, scene.relief.view, scene.problem.size
+        first = len(LEADING_COLUMNS)
+        self.paths.show_results(
+            {scene.run: scene.result}, scene.run, scene,
+            lambda rows: view.fractions(plane.project(rows[:, first : first + size])),
+        )  # fmt: skip
+        self.paths.mark_exits()
+        if self.background_is(scene):
+            return False
+        if scene.axes is None:
+            labels = component_labels(plane, brief=not self.for_page)
+        else:
+            labels = self.parameter_labels(scene.problem, replace(view, axes=scene.axes))
+        loss = loss_of(scene.problem)
+        self.draw_terrain(scene.relief, labels, [f"F: {loss}"] * bool(loss))
+        with np.errstate(all="ignore"):
+            start, end = plane.project(np.array([scene.result.trace.points[0], scene.result.point]))
+        for mark, at in zip(self.marks, (start, end), strict=True):
+            is_shown = (view.low <= at).all() and (at <= view.high).all()
+            mark.set_data(*at[None][: int(is_shown)].T)
+        return True
+
+    def seek(self, cursor: float) -> None:
+        self.paths.seek(cursor)
+
+    def moving(self) -> Sequence[Artist]:
+        return [*self.paths.artists(), *self.paths.exits.values(), *self.marks]

@@ -1,0 +1,89 @@
+"""Lab files: finding, opening and saving them."""
+
+import hashlib
+import os
+from collections.abc import Collection
+from pathlib import Path
+
+from core import RESOURCES
+from core.base.errors import InputError, cannot_read, cannot_write
+from core.base.files import decode, replacing
+from core.base.i18n import tr
+from core.lab.model import Lab
+from core.lab.reading import loads
+from core.lab.writing import dumps, experiment_sections
+from core.settings.toml_section import nearest, quoted
+
+__all__ = [
+    "SUFFIX",
+    "builtin_labs",
+    "dumps",
+    "experiment_sections",
+    "find_lab",
+    "load",
+    "loads",
+    "save",
+    "stamp",
+]
+
+SUFFIX = ".ladera"
+MAX_BYTES = 8 * 2**20
+
+
+def builtin_labs() -> dict[str, Path]:
+    """By name, the paper's first."""
+    paths = sorted((RESOURCES / "labs").glob(f"*{SUFFIX}"))
+    return {path.stem: path for path in sorted(paths, key=lambda p: p.stem[:6] != "paper-")}
+
+
+def find_lab(name: str) -> Path:
+    """A file, or else a built-in lab."""
+    path, builtin = Path(name), builtin_labs()
+    if name in builtin and not path.is_file():
+        return builtin[name]
+    if not path.suffix and not os.path.exists(path):
+        raise InputError(
+            tr(
+                "There is no file or built-in lab {name}; the nearest built-in one is {nearest}.",
+                name=quoted(name),
+                nearest=quoted(nearest(name, builtin)),
+            )
+        )
+    return path
+
+
+def load(path: Path, shares: Collection[str] = (), folder: Path | None = None) -> Lab:
+    """`folder` is where its tables' paths start from, if not its own."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise cannot_read(error) from error
+    try:
+        if len(data) > MAX_BYTES:
+            raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+        if (text := decode(data)) is None:
+            raise InputError(tr("it is not a text file"))
+        return loads(text, folder or path.absolute().parent, shares)
+    except InputError as error:
+        raise InputError(f"{path.name}: {error}") from error
+
+
+def stamp(path: Path) -> str:
+    """Changes whenever the file's content does. Empty if it cannot be read."""
+    try:
+        with path.open("rb") as file:
+            return hashlib.sha256(file.read(MAX_BYTES + 1)).hexdigest()
+    except OSError:
+        return ""
+
+
+def save(lab: Lab, path: Path) -> None:
+    data = dumps(lab, path.absolute().parent).encode()
+    if len(data) > MAX_BYTES:
+        raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+    try:
+        with replacing(path) as file:
+            file.write(data)
+    except OSError as error:
+        raise cannot_write(error) from error

@@ -1,0 +1,324 @@
+"""A lab: everything the user has set up, as a value. An edit makes a new one."""
+
+from collections import Counter
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from core.base.errors import InputError
+from core.base.i18n import later, tr, tr_lab
+from core.lab.guide import NO_GUIDE, Guide
+from core.lab.multistart_spec import MAX_NUMBERS, MultiStart, Starts
+from core.lab.sweep_spec import Sweep, sweepable
+from core.methods import METHODS, Method
+from core.problems import Problem
+from core.problems.map_view import Point, View
+from core.settings.parameters import Number, Settings
+
+T = TypeVar("T")
+
+MAX_RUNS, MAX_MULTISTARTS = 200, 8
+# A multi-start of a slow method. Backpropagation needs some 200,000 updates to the paper's local
+# minimum.
+SLOW_STARTS, SLOW_ITERATIONS = 1024, 300_000
+MAX_NOTES = 20_000
+RESTARTS = Number(
+    "restarts", later("Restarts"), 1, low=1, high=500, whole=True,
+    help=later("Train from this many starts, and keep the one with the lowest validation error."),
+)  # fmt: skip
+SEED = Number(
+    "seed", later("Seed"), 0, low=0, high=2**53, whole=True,
+    help=later("Decides every random choice, so that a lab always repeats exactly."),
+)  # fmt: skip
+
+
+def put(items: tuple[T, ...], index: int, item: T) -> tuple[T, ...]:
+    return (*items[:index], item, *items[index + 1 :])
+
+
+def numbered(names: Iterable[str]) -> list[str]:
+    """Tell repeated names apart: a, a (2), a (3)."""
+    seen: Counter[str] = Counter()
+    result = []
+    for name in names:
+        seen[name] += 1
+        result.append(name if seen[name] == 1 else f"{name} ({seen[name]})")
+    return result
+
+
+@dataclass(frozen=True)
+class RunSpec:
+    method_key: str
+    settings: Settings
+    name: str = ""
+    # None is the problem's own start.
+    start: Point | None = None
+    enabled: bool = True
+    # What the paper reports for exactly these settings.
+    paper_iterations: int | None = None
+    paper_seconds: float | None = None
+    sweep: Sweep | None = None
+    restarts: int = 1
+
+    @property
+    def method(self) -> Method:
+        return METHODS[self.method_key]
+
+    def checked(self, problem: Problem) -> "RunSpec":
+        """Raises InputError if its sweep cannot be run."""
+        if self.sweep:
+            known = sweepable(self.method, self.settings)
+            for axis in self.sweep.axes:
+                axis.checked(known[axis.key])
+            if self.sweep.points ** len(self.sweep.axes) * problem.size > MAX_NUMBERS:
+                raise InputError(tr("too many points for a problem of this size"))
+        return self
+
+    def changed(self, **changes: Any) -> "RunSpec":
+        """With other numbers, to which the paper's figures no longer apply."""
+        if replace(self, **changes) == self:
+            return self
+        run = replace(self, **changes, paper_iterations=None, paper_seconds=None)
+        return (
+            run
+            if run.sweep is None or run.sweep.suits(run.method, run.settings)
+            else replace(run, sweep=None)
+        )
+
+
+@dataclass(frozen=True)
+class Experiment:
+    name: str
+    problem: Problem
+    runs: tuple[RunSpec, ...] = ()
+    # None is the problem's own ranges, widened to show every start.
+    view: View | None = None
+    multistarts: tuple[MultiStart, ...] = ()
+
+    def start_of(self, run: RunSpec, seed: int) -> Point:
+        return tuple(self.problem.default_start(seed).tolist()) if run.start is None else run.start
+
+    def anchor(self, seed: int) -> Point:
+        if self.problem.size <= 2:
+            return (0.0,) * self.problem.size
+        starts = (np.array(self.start_of(run, seed)) for run in self.active_runs().values())
+        return tuple(
+            self.problem.anchor(next(starts, self.problem.default_start(seed)), seed).tolist()
+        )
+
+    def active_runs(self) -> dict[int, RunSpec]:
+        """By position: those that are switched on and can run on this problem."""
+        usable = (run.enabled and not run.method.obstacle(self.problem) for run in self.runs)
+        return {index: self.runs[index] for index, is_usable in enumerate(usable) if is_usable}
+
+    def reseeded(self, seed: int) -> "Experiment":
+        problem = self.problem.reseeded(seed)
+        return self if problem is self.problem else replace(self, problem=problem)
+
+    def run_names(self) -> list[str]:
+        """For files; the same in every language."""
+        return numbered(run.name or run.method_key for run in self.runs)
+
+    def run_titles(self) -> list[str]:
+        return numbered(tr_lab(run.name) or tr(run.method.title) for run in self.runs)
+
+    def multistart_names(self) -> list[str]:
+        return numbered(one.name or one.method_key for one in self.multistarts)
+
+    def multistart_titles(self) -> list[str]:
+        return numbered(tr_lab(one.name) or tr(one.method.title) for one in self.multistarts)
+
+    def numbers_of(self, run: RunSpec, seed: int) -> Hashable:
+        """Equal for any two runs that must give the same trace."""
+        return (
+            self.problem,
+            run.method_key,
+            *run.settings.items(),
+            self.start_of(run, seed),
+            seed,
+            run.restarts,
+        )
+
+    def home_view(self, seed: int, axes: tuple[int, int] | None = None) -> View:
+        axes = axes or (self.view.axes if self.view else (0, min(1, self.problem.size - 1)))
+        low, high = zip(
+            *(self.problem.default_range(self.problem.names[i]) for i in axes), strict=True
+        )
+        points = [self.start_of(run, seed) for run in self.active_runs().values()]
+        if self.problem.optimum is not None:
+            points.append(tuple(self.problem.optimum))
+        return View(axes, low, high).including(points) if points else View(axes, low, high)
+
+    def shown_view(self, seed: int) -> View:
+        return self.view or self.home_view(seed)
+
+    def showing_starts(self, seed: int) -> "Experiment":
+        starts = [self.start_of(run, seed) for run in self.active_runs().values()]
+        return replace(self, view=self.view.including(starts)) if self.view and starts else self
+
+    def first_selection(self) -> int:
+        """On the filter LMS has most to show, since its signals change as it adapts."""
+        methods = [run.method_key if run.enabled else "" for run in self.runs]
+        return methods.index("lms") if self.problem.kind == "filter" and "lms" in methods else 0
+
+    def with_run(self, index: int, run: RunSpec) -> "Experiment":
+        """Replace a run, or add one at the end."""
+        return replace(self, runs=put(self.runs, index, run))
+
+    def without_run(self, index: int) -> "Experiment":
+        return replace(self, runs=self.runs[:index] + self.runs[index + 1 :])
+
+    def moved_start(self, index: int, seed: int, values: dict[int, float]) -> Point:
+        """A run's start with some coordinates replaced."""
+        return tuple(values.get(i, x) for i, x in enumerate(self.start_of(self.runs[index], seed)))
+
+    def sharing_start(self, index: int, seed: int) -> list[int]:
+        start = self.start_of(self.runs[index], seed)
+        return [i for i, run in enumerate(self.runs) if self.start_of(run, seed) == start]
+
+    def with_start(self, indices: Sequence[int], start: Point) -> "Experiment":
+        runs = (
+            run.changed(start=start) if i in indices else run for i, run in enumerate(self.runs)
+        )
+        return replace(self, runs=tuple(runs))
+
+    def with_axes(self, across: str, up: str, seed: int) -> "Experiment":
+        """Map these two parameters. If either is fixed, they become the only free ones."""
+        problem, names = self.problem, list(dict.fromkeys((across, up)))
+        if not set(names) <= set(problem.names):
+            return self.with_problem(problem.edited(free=names))
+        axes = problem.names.index(across), problem.names.index(up)
+        return replace(self, view=self.home_view(seed, axes))
+
+    def with_problem(self, problem: Problem) -> "Experiment":
+        """Keep the runs. A start keeps its place on the map, or else its values by name."""
+
+        def carried(run: RunSpec) -> RunSpec:
+            start = run.start
+            if start is not None and len(start) != problem.size:
+                known = dict(zip(self.problem.names, start, strict=True))
+                defaults = zip(problem.names, problem.default_start(0).tolist(), strict=True)
+                start = tuple(known.get(name, default) for name, default in defaults)
+            return replace(run, start=start, paper_iterations=None, paper_seconds=None)
+
+        view = self.view if problem.names == self.problem.names else None
+        multistarts = tuple(
+            one
+            if problem.size == self.problem.size
+            and (one.starts.sampling != "nguyen-widrow" or problem.kind == "network")
+            else replace(
+                one, starts=Starts.usual(problem, one.method.thorough_starts or SLOW_STARTS)
+            )
+            for one in self.multistarts
+            if not one.method.obstacle(problem)
+        )
+        runs = tuple(map(carried, self.runs))
+        return replace(self, problem=problem, runs=runs, view=view, multistarts=multistarts)
+
+    def afresh_on(self, problem: Problem) -> "Experiment":
+        """The same methods on an unrelated surface, from its own start and in its own ranges.
+
+        Rates, tolerances and limits suited the old one, so they are left to be chosen again.
+        """
+        moved = self.with_problem(problem)
+        runs = tuple(
+            replace(run, start=None, sweep=None, settings=run.method.untuned(run.settings))
+            for run in moved.runs
+        )
+        multistarts = tuple(
+            replace(
+                one,
+                starts=Starts.usual(problem, one.starts.count),
+                settings=one.method.untuned(one.settings),
+            )
+            for one in moved.multistarts
+        )
+        return replace(moved, runs=runs, view=None, multistarts=multistarts)
+
+    def with_multistart(
+        self, index: int, method: Method, others: Iterable["Experiment"] = ()
+    ) -> "Experiment":
+        """Use a method for one multi-start, or add one. The number of starts, shared by all of
+        them, and the iteration limit are made to suit its pace."""
+        # Settings that already work on this problem, here or in the other experiments.
+        alike = (one for one in (self, *others) if one.problem.source == self.problem.source)
+        users: list[MultiStart | RunSpec] = []
+        for one in alike:
+            users += [*one.multistarts, *one.runs]
+        tuned = [one for one in users if one.method is method]
+        settings = method.defaults()
+        if tuned:
+            settings |= {one.key: tuned[0].settings[one.key] for one in method.parameters}
+        if method.thorough_starts is None:
+            settings["max_iterations"] = SLOW_ITERATIONS if self.problem.size <= 2 else 20_000
+        starts = self.multistarts[0].starts if self.multistarts else Starts.usual(self.problem)
+        multistarts = put(self.multistarts, index, MultiStart(method.key, settings, starts))
+        count = min(one.method.thorough_starts or SLOW_STARTS for one in multistarts)
+        starts = replace(starts, count=Starts.usual(self.problem, count).count)
+        return replace(self, multistarts=multistarts).with_starts(starts)
+
+    def with_some_multistart(self) -> "Experiment":
+        if self.multistarts:
+            return self
+        keys = ("levenberg-marquardt", "conjugate-gradient")
+        usable = (METHODS[key] for key in keys if not METHODS[key].obstacle(self.problem))
+        return self.with_multistart(0, next(usable))
+
+    def with_starts(self, starts: Starts) -> "Experiment":
+        """Give every multi-start the same starts."""
+        starts = starts.fitted(self.problem).checked(self.problem)
+        return replace(self, multistarts=tuple(replace(m, starts=starts) for m in self.multistarts))
+
+
+@dataclass(frozen=True)
+class SetAside:
+    """An experiment that waits for its table. It is saved again just as it was written."""
+
+    # Among all the lab's experiments, from 0.
+    place: int
+    name: str
+    table: str
+    # Its section of the lab file.
+    keys: Mapping[str, Any]
+    reason: str
+    # The network folder that its table is in, if that is why it was not read.
+    share: str = ""
+
+
+@dataclass(frozen=True)
+class Lab:
+    title: str = ""
+    seed: int = 0
+    experiments: tuple[Experiment, ...] = ()
+    guide: Guide = NO_GUIDE
+    # The student's, for the hand-in.
+    author: str = ""
+    notes: str = ""
+    set_aside: tuple[SetAside, ...] = ()
+    # The names of those that are not what they were when the lab was saved.
+    changed_tables: tuple[str, ...] = ()
+
+    @property
+    def tables(self) -> list[Path]:
+        """The files that its experiments have read."""
+        named = (experiment.problem.source.get("table") for experiment in self.experiments)
+        return [Path(table) for table in dict.fromkeys(named) if table]
+
+    def inputs(self, own_file: Path | None = None) -> list[Path]:
+        """The files that no output may replace. A table that no longer suits it is one of them."""
+        waiting = [Path(one.table) for one in self.set_aside if not one.share]
+        return [*self.tables, *waiting, *filter(None, [own_file])]
+
+    def with_experiment(self, index: int, experiment: Experiment) -> "Lab":
+        """Replace an experiment, or add one at the end."""
+        return replace(
+            self, experiments=put(self.experiments, index, experiment.reseeded(self.seed))
+        )
+
+    def with_seed(self, seed: int) -> "Lab":
+        return replace(
+            self, seed=seed, experiments=tuple(e.reseeded(seed) for e in self.experiments)
+        )

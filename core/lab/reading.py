@@ -1,0 +1,243 @@
+"""From TOML to a Lab."""
+
+import re
+import tomllib
+from collections.abc import Collection
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+import rtoml
+
+from core.base.errors import InputError
+from core.base.i18n import tr
+from core.datasets import source
+from core.lab import guide
+from core.lab.formula_variables import with_stated_variables
+from core.lab.model import (
+    MAX_MULTISTARTS,
+    MAX_NOTES,
+    MAX_RUNS,
+    RESTARTS,
+    SEED,
+    Experiment,
+    Lab,
+    RunSpec,
+    SetAside,
+)
+from core.lab.multistart_spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
+from core.lab.sweep_spec import MEASURE, POINTS, Sweep, sweepable
+from core.methods import METHODS
+from core.problems import Problem, TableNetwork, read_problem
+from core.problems.map_view import RANGE_RULE, View
+from core.settings.parameters import Number, Settings
+from core.settings.toml_section import Context, Section, quoted
+
+FORMAT = 1
+
+
+MAX_EXPERIMENTS = 100
+
+
+PAPER = (
+    Number("paper_iterations", "", None, low=0, high=1e12, whole=True, help=""),
+    Number("paper_seconds", "", None, low=0, help=""),
+)
+
+
+def loads(text: str, folder: Path | None = None, shares: Collection[str] = ()) -> Lab:
+    """An experiment whose table cannot be had is set aside, and the rest opens."""
+    top = Section(_parse(text))
+    version = top.required("format")
+    if type(version) is not int or version < 1:
+        top.reject("format", tr("expected format = {version}", version=FORMAT))
+    if version > FORMAT:
+        top.reject("format", tr("this lab needs a newer Ladera"))
+    top.allow(["format", "title", "seed", "experiment", "author", "notes", *guide.KEYS])
+    top.context = Context(folder or Path.cwd(), top.setting(SEED), shares=shares)
+    sections = top.tables("experiment", MAX_EXPERIMENTS)
+    if not sections:
+        top.fail(tr("a lab needs at least one [[experiment]] section"))
+    experiments, set_aside, changed = [], [], []
+    for place, section in enumerate(sections):
+        try:
+            experiment, has_changed = read_experiment(section, place)
+        except source.TableFault as fault:
+            set_aside.append(_set_aside(section, place, fault))
+            continue
+        experiments.append(experiment)
+        if has_changed:
+            changed.append(source.source_name(experiment.problem.source))
+    return Lab(
+        top.text("title"),
+        top.setting(SEED),
+        tuple(experiments),
+        guide.read_guide(top),
+        top.text("author"),
+        top.text("notes", longest=MAX_NOTES),
+        tuple(set_aside),
+        tuple(dict.fromkeys(changed)),
+    )
+
+
+def _set_aside(section: Section, place: int, fault: InputError) -> SetAside:
+    problem = section.table("problem")
+    try:
+        # Nothing in it has been checked, and it must be saved again.
+        rtoml.dumps(section.values)
+    except ValueError:
+        raise fault from None
+    table, share = str(source.stated_path(problem)), source.unknown_share(problem)
+    return SetAside(place, _name(section, place), table, section.values, str(fault), share)
+
+
+def _name(section: Section, place: int) -> str:
+    return section.text("name") or f"experiment-{place + 1}"
+
+
+def _parse(text: str) -> dict[str, Any]:
+    try:
+        return tomllib.loads(text)
+    except (ValueError, RecursionError) as error:
+        lines = text.split("\n")
+        found = re.search(r"at line (\d+)", str(error))
+        number = int(found[1]) if found else len(text.rstrip().split("\n"))
+        line = lines[number - 1].strip()
+        hint = tr("check its quotes, brackets and = sign, and that no key is repeated")
+        if re.search(r"[^\S \t]|[“”‘’−]", lines[number - 1].rstrip("\r")):
+            hint = tr("it has a special space, quote or dash, as word processors make; retype it")
+        elif re.search(r"=\s*[+-]?\d+,\d", line):
+            hint = tr("a lab file needs a decimal point, not a comma")
+        raise InputError(
+            tr("line {number}, {line}, is not valid TOML: {hint}",
+               number=number, line=quoted(line), hint=hint)
+        ) from error  # fmt: skip
+
+
+def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
+    """And whether its table has changed since it was saved."""
+    section.allow(["name", "problem", "run", "view", "multistart"])
+    keys, has_changed = section.table("problem"), False
+    if "table" in keys:
+        table, _ = source.read_source(keys)
+        keys.context = replace(keys.context, table=table)
+        has_changed = source.has_changed(keys, table)
+    try:
+        problem = with_stated_variables(read_problem(keys), section.values)
+        return _experiment_on(problem, section, place), has_changed
+    except InputError as error:
+        if not has_changed:
+            raise
+        name = source.source_name(keys.values)
+        cause = str(error).removeprefix(f"{keys.place}: ").removeprefix(f"{name}: ")
+        raise source.TableFault(
+            tr("The table {name} has changed, and no longer suits the lab: {cause}.",
+               name=name, cause=cause.rstrip("."))
+        ) from error  # fmt: skip
+
+
+def _experiment_on(problem: Problem, section: Section, place: int) -> Experiment:
+    return Experiment(
+        name=_name(section, place),
+        problem=problem,
+        runs=tuple(_read_run(run, problem) for run in section.tables("run", MAX_RUNS)),
+        view=_read_view(section.table("view"), problem) if "view" in section else None,
+        multistarts=tuple(
+            _read_multistart(one, problem) for one in section.tables("multistart", MAX_MULTISTARTS)
+        ),
+    )
+
+
+def _read_method(section: Section, problem: Problem, own_keys: list[str]) -> tuple[str, Settings]:
+    method = METHODS[section.word("method", METHODS)]
+    section.allow(["method", *own_keys, *(parameter.key for parameter in method.all_parameters)])
+    if section.flag("enabled", True) and (obstacle := method.obstacle(problem)):
+        section.reject("method", obstacle)
+    implied = {k: v for k, v in method.implied(section.values).items() if k not in section}
+    return method.key, section.settings(method.all_parameters) | implied
+
+
+def _read_run(section: Section, problem: Problem) -> RunSpec:
+    own_keys = [
+        "name",
+        "start",
+        "enabled",
+        "sweep",
+        *["restarts"] * isinstance(problem, TableNetwork),
+        *(parameter.key for parameter in PAPER),
+    ]
+    method_key, settings = _read_method(section, problem, own_keys)
+    start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
+    name, enabled = section.text("name"), section.flag("enabled", True)
+    run = RunSpec(
+        method_key, settings, name, start, enabled, **section.settings((*PAPER, RESTARTS))
+    )
+    return _with_sweep(run, section.table("sweep"), problem) if "sweep" in section else run
+
+
+def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
+    section.allow(["vary", "low", "high", "log", "points", "measure"])
+    if not (known := sweepable(run.method, run.settings)):
+        section.fail(tr("this run has no number to vary"))
+    keys = section.words("vary", known, distinct=True)
+    if len(keys) > 2:
+        section.reject("vary", tr("expected one or two names"))
+    usual = Sweep.usual(problem, run.method, run.settings, list(keys))
+    axes = list(usual.axes)
+    for side in ("low", "high"):
+        if side in section:
+            bounds = section.vector(side, len(keys)).tolist()
+            axes = [replace(axis, **{side: at}) for axis, at in zip(axes, bounds, strict=True)]
+    if any(key in section for key in ("low", "high", "log")):
+        logs = section.words("log", keys) if section.values.get("log", []) != [] else ()
+        axes = [replace(axis, log=axis.key in logs) for axis in axes]
+    sweep = Sweep(tuple(axes), section.setting(POINTS) or usual.points, section.setting(MEASURE))
+    try:
+        return replace(run, sweep=sweep).checked(problem)
+    except InputError as error:
+        section.fail(f"low, high: {error}")
+
+
+def _read_multistart(section: Section, problem: Problem) -> MultiStart:
+    own_keys = ["name", "sampling", "starts", "low", "high", "points"]
+    method_key, settings = _read_method(section, problem, own_keys)
+    usual, size = Starts.usual(problem), problem.size
+    low, high = (
+        tuple(section.vector(key, size).tolist()) if key in section else default
+        for key, default in (("low", usual.low), ("high", usual.high))
+    )
+    sampling = section.setting(SAMPLING) or ("points" if "points" in section else usual.sampling)
+    if "sampling" not in section and sampling == "nguyen-widrow" and "low" in section:
+        sampling = "latin-hypercube"
+    rows = section.values.get("points")
+    points = (
+        section.matrix("points", size).tolist()
+        if rows or (rows is None and sampling == "points")
+        else []
+    )
+    if len(points) > MAX_POINTS:
+        section.reject("points", tr("the limit for this problem is {most}", most=MAX_POINTS))
+    starts = Starts(
+        sampling, section.setting(STARTS) or usual.count, low, high, tuple(map(tuple, points))
+    )
+    try:
+        starts = (starts if "starts" in section else starts.fitted(problem)).checked(problem)
+    except InputError as error:
+        section.fail(str(error))
+    return MultiStart(method_key, settings, starts, section.text("name"))
+
+
+def _read_view(section: Section, problem: Problem) -> View:
+    section.allow(["axes", "low", "high"])
+    names = section.words("axes", problem.names) if "axes" in section else problem.names[:2]
+    if len(set(names)) != min(2, problem.size) or len(names) > 2:
+        section.reject("axes", tr("expected two different free parameters"))
+    axes = problem.names.index(names[0]), problem.names.index(names[-1])
+    # A curve has one range, which may be written once.
+    given = section.values.get("low")
+    count = 1 if problem.size == 1 and isinstance(given, list) and len(given) == 1 else 2
+    corners = (section.vector(key, count).tolist() * (2 // count) for key in ("low", "high"))
+    view = View.checked(axes, *corners)
+    if view is None:
+        section.reject("high", tr(RANGE_RULE))
+    return view

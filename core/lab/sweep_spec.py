@@ -1,0 +1,105 @@
+"""A sweep as a lab describes it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.base.errors import InputError
+from core.base.i18n import later, tr
+from core.compiled import Vector
+from core.methods import Method
+from core.methods.common.method import USUAL_ITERATIONS
+from core.problems import Problem
+from core.settings.parameters import Choice, Number, Settings
+
+MEASURE = Choice(
+    "measure", later("Show"), "iterations",
+    options={"iterations": later("Iterations"), "value": later("Final F")},
+    help=later("What is plotted for each setting."),
+)  # fmt: skip
+POINTS = Number(
+    "points", later("Points"), None, low=2, high=1024, whole=True, log=True, first=2,
+    help=later("How many values of each setting are tried."),
+)  # fmt: skip
+
+
+def sweepable(method: Method, settings: Settings) -> dict[str, Number]:
+    """The settings in force that vary continuously."""
+    return {
+        one.key: one
+        for one in method.parameters
+        if isinstance(one, Number)
+        and not (one.whole or (one.blank and not one.usual))
+        and one.applies(settings)
+        and method.field_of(one.key)
+    }
+
+
+@dataclass(frozen=True)
+class Axis:
+    key: str
+    low: float
+    high: float
+    log: bool
+
+    @staticmethod
+    def usual(problem: Problem, method: Method, settings: Settings, key: str) -> "Axis":
+        """A rate up to just past its limit; a fraction over its whole range; else some decades."""
+        one, value = sweepable(method, settings)[key], settings[key]
+        if key == "rate" and (limit := method.stability_limit(problem, settings)):
+            return Axis(key, _round(0.01 * limit.rate), _round(1.15 * limit.rate), False)
+        if one.high <= 2:
+            return Axis(
+                key,
+                max(one.low, 0.01 * one.low_excluded),
+                min(one.high, 0.99 * round(one.high)),
+                False,
+            )
+        centre = value or one.usual or one.default or 1.0
+        if not one.log:
+            return Axis(
+                key,
+                one.low,
+                min(one.high, _round(one.low + 4 * abs(centre - one.low) + 0.1)),
+                False,
+            )
+        return Axis(
+            key, _round(min(centre, one.high) / 100), min(one.high, _round(centre * 30)), True
+        )
+
+    def checked(self, one: Number) -> "Axis":
+        one.check(self.low)
+        one.check(self.high)
+        if not self.high - self.low > 1e-9 * abs(self.high):
+            raise InputError(tr("the range must end above where it begins"))
+        if self.log and self.low <= 0:
+            raise InputError(tr("a logarithmic range must begin above 0"))
+        return self
+
+    def values(self, count: int) -> Vector:
+        return np.asarray((np.geomspace if self.log else np.linspace)(self.low, self.high, count))
+
+
+def _round(value: float) -> float:
+    return float(f"{value:.2g}")
+
+
+@dataclass(frozen=True)
+class Sweep:
+    axes: tuple[Axis, ...]
+    points: int
+    measure: str = "iterations"
+
+    @staticmethod
+    def usual(problem: Problem, method: Method, settings: Settings, keys: list[str]) -> "Sweep":
+        is_slow = (settings["max_iterations"] or USUAL_ITERATIONS) * (problem.cost + 100) > 2e7
+        points = ((240, 96), (40, 20))[is_slow][len(keys) - 1]
+        return Sweep(tuple(Axis.usual(problem, method, settings, key) for key in keys), points)
+
+    def suits(self, method: Method, settings: Settings) -> bool:
+        return all(axis.key in sweepable(method, settings) for axis in self.axes)
+
+    def grid(self) -> dict[str, Vector]:
+        """Each setting's value for every run. The first varies fastest."""
+        meshes = np.meshgrid(*(axis.values(self.points) for axis in self.axes))
+        return {axis.key: mesh.ravel() for axis, mesh in zip(self.axes, meshes, strict=True)}

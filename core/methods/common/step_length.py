@@ -1,0 +1,136 @@
+"""How far to go along a direction: a fixed rate, a decreasing one, the optimal step, or Wolfe's."""
+
+import math
+
+from core.base.i18n import later
+from core.compiled import helper, kernel
+from core.compiled.linalg import EPSILON, add_scaled, dot
+from core.methods.common.line_search import LineSearch, line_minimum, search_parameters
+from core.methods.common.method import learning_rate
+from core.methods.common.run_state import RUNNING, STALLED, UNBOUNDED, RunState
+from core.methods.common.wolfe import wolfe_step
+from core.problems import Problem
+from core.settings.parameters import Choice, Number, Parameter, Settings
+
+STEPS = {
+    "optimal": later("Optimal"),
+    "search": later("Golden section"),
+    "wolfe": later("Strong Wolfe"),
+    "fixed": later("Fixed"),
+    "decreasing": later("Decreasing"),
+}
+OPTIMAL, SEARCH, WOLFE, FIXED, DECREASING = range(len(STEPS))
+
+
+def step_choice(default: str, count: int = len(STEPS)) -> Choice:
+    return Choice(
+        "step", later("Step"), default, options=dict(list(STEPS.items())[:count]),
+        help=later("The optimal step is exact on a quadratic, and a golden section elsewhere. A "
+                   "strong Wolfe step is only good enough, and takes far fewer evaluations."),
+    )  # fmt: skip
+
+
+def wolfe_fields(problem: Problem, flattening: float) -> dict[str, float]:
+    return {"flattening": flattening, "first_length": problem.units[1]}
+
+
+def step_parameters(default: str) -> tuple[Parameter, ...]:
+    return (
+        step_choice(default),
+        learning_rate(0.25, step=("fixed", "decreasing")),
+        Number(
+            "decay", later("Decay"), 0.05, low=0, high=1e6, log=True, first=1e-4,
+            when={"step": ("decreasing",)},
+            help=later("After k updates the rate is α / (1 + decay · k)."),
+        ),
+        *search_parameters(step=("optimal", "search")),
+    )  # fmt: skip
+
+
+class StepLength(LineSearch):
+    step: int
+    rate: float
+    decay: float
+    # α gᵀp of the last Wolfe step: the fall that its slope promised.
+    promised: float
+    # The α to try first, where the method knows one; or else 0.
+    guess: float
+
+
+@kernel
+def begin(run: RunState, own: StepLength) -> None:
+    own.alpha = 0.0
+
+
+@helper
+def _exact_step(run: RunState, own: StepLength) -> float:
+    """α = −gᵀp / pᵀAp; 0 where F is level along p, and infinite where it does not curve upwards."""
+    a, p = run.objective.curvature, own.direction
+    run.hessians = 1
+    curvature = p_size = x_size = 0.0
+    for i in range(run.size):
+        curvature += p[i] * dot(a[i], p, run.size)
+        p_size += math.sqrt(abs(a[i, i])) * abs(p[i])
+        x_size += math.sqrt(abs(a[i, i])) * abs(run.x[i])
+    slope = dot(run.gradient, p, run.size)
+    # Along a valley's floor pᵀAx and pᵀAp are only rounding, whose sign means nothing.
+    rounding = 4 * run.size * EPSILON * p_size
+    if abs(slope) <= rounding * x_size:
+        return 0.0
+    if curvature > rounding * p_size:
+        return -slope / curvature
+    # A slope this small has underflowed, or is what rounding leaves of a network's errors.
+    return math.inf if abs(slope) > 1e-28 * abs(run.value) + 1e-280 else 0.0
+
+
+@helper
+def _wolfe_length(run: RunState, own: StepLength) -> float:
+    """The first trial expects as much of this step as the last one gave."""
+    slope = dot(run.gradient, own.direction, run.size)
+    if run.iteration == 0:
+        trial = own.first_length / math.sqrt(dot(own.direction, own.direction, run.size))
+    else:
+        trial = own.guess or own.promised / slope
+    alpha = wolfe_step(run, own, trial)
+    own.promised = alpha * slope or own.promised
+    return alpha
+
+
+@helper
+def is_exact(run: RunState, own: StepLength) -> bool:
+    return own.step == OPTIMAL and run.objective.is_quadratic != 0
+
+
+@helper
+def move(run: RunState, own: StepLength) -> int:
+    """x ← x + α · direction"""
+    if own.step == FIXED:
+        own.alpha = own.rate
+    elif own.step == DECREASING:
+        own.alpha = own.rate / (1 + own.decay * run.iteration)
+    else:
+        if own.step == WOLFE:
+            own.alpha = _wolfe_length(run, own)
+        else:
+            own.alpha = _exact_step(run, own) if is_exact(run, own) else line_minimum(run, own)
+        if own.alpha == 0:
+            return STALLED
+        if own.alpha == math.inf:
+            return UNBOUNDED
+    add_scaled(run.x, run.x, own.alpha, own.direction, run.size)
+    return RUNNING
+
+
+def move_rule(values: Settings) -> tuple[str, ...]:
+    """The lines of a rule that choose α and take the step along p."""
+    if values["step"] == FIXED:
+        length: tuple[str, ...] = ()
+    elif values["step"] == DECREASING:
+        length = ("α[k] = α / (1 + decay · k) = {rate} / (1 + {decay} · {k}) = {alpha}",)
+    elif values["step"] == OPTIMAL and values["is_quadratic"]:
+        length = ("α[k] = −gᵀp / pᵀAp = {alpha}    A = {A}",)
+    elif values["step"] == WOLFE:
+        length = ("α[k] = {alpha}    c₁ = 0.0001    c₂ = {flattening}",)
+    else:
+        length = ("α[k] = argmin F(x + αp) = {alpha}",)
+    return (*length, "x[k+1] = x[k] + α p = {x} + {alpha} {direction} = {x_next}")

@@ -1,0 +1,1 @@
+"""The adaptive filter, on generated or recorded signals."""

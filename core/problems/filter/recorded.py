@@ -1,0 +1,107 @@
+"""The adaptive filter on recorded signals: a reference column v and a contaminated one o.
+
+R, h and c are means over the recording, with v taken as 0 before it begins. LMS goes round it again
+when it reaches the end.
+"""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from core.base.i18n import later, tr
+from core.compiled import Matrix, Vector
+from core.datasets import source
+from core.datasets.source import SIGNAL_KEYS
+from core.problems.filter.filter import TAPS, Filter
+from core.settings.toml_section import Section, quoted
+
+# LMS's stability limit is worked out on the loudest stretch of this many samples.
+LIMIT_SAMPLES = 2048
+LARGEST_SAMPLE = 1e40
+
+
+class RecordedFilter(Filter):
+    title = later("Recorded signals")
+    keys = ("free", *source.KEYS, *SIGNAL_KEYS)
+    parameters = (TAPS,)
+    is_from_table = True
+
+    def _describe_signals(self, section: Section) -> None:
+        self.table, self.source = source.read_source(section)
+        self.context = replace(section.context, folder=None, table=self.table)
+        # A column of times rises all the way.
+        usual = [
+            column
+            for column in self.table.columns
+            if column.numbers is not None and not (np.diff(column.numbers) > 0).all()
+        ]
+        if len(usual) < 2 and not all(key in section for key in SIGNAL_KEYS):
+            section.fail(tr("it takes two columns of numbers: a reference and a contaminated one"))
+        self.columns = [
+            source.read_columns(section, key, self.table)[0] if key in section else usual[place]
+            for place, key in enumerate(SIGNAL_KEYS)
+        ]
+        signals = []
+        for column in self.columns:
+            if column.numbers is None or not (np.abs(column.numbers) < LARGEST_SAMPLE).all():
+                bad = (
+                    0
+                    if column.numbers is None
+                    else np.argmin(np.abs(column.numbers) < LARGEST_SAMPLE)
+                )
+                section.fail(
+                    tr("a signal needs a number in every row, but {name} has {text} in row {row}",
+                       name=quoted(column.name), text=quoted(column.text(int(bad))), row=bad + 1)
+                )  # fmt: skip
+            signals.append(np.ascontiguousarray(column.numbers))
+        self.reference, self.measured = signals
+        if (count := len(self.measured)) <= len(self.all_names):
+            section.fail(tr("the recording must be longer than the filter"))
+        self.pattern_count, delays = count, self.delays.astype(int)
+        self.r = _lagged_products(self.reference, delays) / count
+        self.h = np.array([self.measured[d:] @ self.reference[: count - d] for d in delays]) / count
+        self.c = float(self.measured @ self.measured) / count
+        self.signal_reach = float(np.abs(self.measured).max())
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        names = (column.name for column in self.columns)
+        columns = dict(zip(SIGNAL_KEYS, names, strict=True))
+        return source.reading_keys(self.source, self.table) | columns
+
+    def _signal_fields(self) -> dict[str, Any]:
+        count = len(self.measured)
+        return {
+            "reference": self.reference,
+            "measured": self.measured,
+            "recorded": count,
+            "patterns": count,
+        }
+
+    def default_start(self, seed: int) -> Vector:
+        return np.zeros(self.size)
+
+    def default_range(self, name: str) -> tuple[float, float]:
+        """Around the start and the optimum, whatever the signals' units."""
+        optimum = np.zeros(self.size) if self.optimum is None else self.optimum
+        centre, reach = optimum[self.names.index(name)] / 2, np.abs(optimum).max() or 1.0
+        return float(centre - reach), float(centre + reach)
+
+    def pattern_inputs(self) -> Matrix:
+        count = min(len(self.measured), LIMIT_SAMPLES)
+        power = np.convolve(self.reference**2, np.ones(len(self.all_names)), "same")
+        first = np.clip(power.argmax() - count // 2, 0, len(power) - count)
+        times = first + np.arange(count)[:, None] - self.delays.astype(int)
+        return np.where(times < 0, 0.0, 2**0.5 * self.reference[times])
+
+
+def _lagged_products(v: Vector, delays: Any) -> Matrix:
+    """Σ v(t − i) v(t − j): one pass per lag, less the last few products that a delay cuts off."""
+    longest, count = int(delays.max()), len(v)
+    sums = np.zeros((longest + 1, longest + 1))
+    for lag in range(longest + 1):
+        later_part, earlier_part = v[lag:], v[: count - lag]
+        cut = np.cumsum((later_part[::-1][: longest - lag]) * (earlier_part[::-1][: longest - lag]))
+        sums[lag, : longest - lag + 1] = later_part @ earlier_part - np.r_[0, cut]
+    return np.asarray(sums[np.abs(delays[:, None] - delays), np.minimum(delays[:, None], delays)])

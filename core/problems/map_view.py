@@ -1,0 +1,84 @@
+"""The part of a surface that a map shows."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from core.base.i18n import later
+
+Point = tuple[float, ...]
+RANGE_RULE = later('each number must be above its "low", and within ±1e12')
+
+
+@dataclass(frozen=True)
+class View:
+    """What a map shows: two free parameters, by position, and their ranges."""
+
+    axes: tuple[int, int]
+    low: tuple[float, float]
+    high: tuple[float, float]
+
+    @staticmethod
+    def checked(
+        axes: tuple[int, int], low: Sequence[float], high: Sequence[float]
+    ) -> "View | None":
+        """None where the ranges are too wide or too narrow to draw."""
+        for a, b in zip(low, high, strict=True):
+            if not (1e-11 * max(abs(a), abs(b), 1e-3) < b - a and max(abs(a), abs(b)) <= 1e12):
+                return None
+        return View(axes, (float(low[0]), float(low[1])), (float(high[0]), float(high[1])))
+
+    @property
+    def is_line(self) -> bool:
+        """A lone parameter is on both axes, with one range, and is drawn against F."""
+        return self.axes[0] == self.axes[1]
+
+    def _moved(self, low: Sequence[float], high: Sequence[float]) -> "View":
+        if self.is_line:
+            low, high = (low[0], low[0]), (high[0], high[0])
+        return View.checked(self.axes, low, high) or self
+
+    def fractions(self, points: Any) -> tuple[Any, Any]:
+        """Points of the whole space, in the unit square. A lone parameter runs along its middle."""
+        x, y = (
+            (points[:, axis] - low) / (high - low)
+            for axis, low, high in zip(self.axes, self.low, self.high, strict=True)
+        )
+        return x, (np.full_like(x, 0.5) if self.is_line else y)
+
+    def zoomed(self, factor: float, centre: tuple[float, float]) -> "View":
+        low, high = ([c + (v - c) * factor for v, c in zip(corner, centre, strict=True)]
+                     for corner in (self.low, self.high))  # fmt: skip
+        return self._moved(low, high)
+
+    def snapped(self, x: float, y: float) -> dict[int, float]:
+        """A pointer's place inside the view, by parameter, without digits finer than a pixel."""
+        places = reversed(list(zip(self.axes, (x, y), self.low, self.high, strict=True)))
+        return {
+            axis: round(min(max(at, low), high), 3 - math.floor(math.log10(high - low) + 0.5))
+            for axis, at, low, high in places
+        }
+
+    @property
+    def centre(self) -> tuple[float, float]:
+        return (self.low[0] + self.high[0]) / 2, (self.low[1] + self.high[1]) / 2
+
+    def panned(self, widths: float, heights: float) -> "View":
+        dx, dy = widths * (self.high[0] - self.low[0]), heights * (self.high[1] - self.low[1])
+        low, high = ((x + dx, y + dy) for x, y in (self.low, self.high))
+        return self._moved(low, high)
+
+    def including(self, points: Any) -> "View":
+        """Widened, where need be, to show these points of the whole space."""
+        shown = np.reshape(points, (-1, np.shape(points)[-1]))[:, self.axes]
+        shown = shown[(np.abs(shown) <= 1e11).all(axis=1)]
+        if not len(shown):
+            return self
+        least, most = shown.min(axis=0), shown.max(axis=0)
+        margin = 0.07 * (np.maximum(most, self.high) - np.minimum(least, self.low))
+        low = np.where(least <= self.low, least - margin, self.low)
+        high = np.where(most >= self.high, most + margin, self.high)
+        return self._moved(low.tolist(), high.tolist())

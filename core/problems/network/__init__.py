@@ -1,0 +1,1 @@
+"""Multilayer networks, on typed patterns or a table."""

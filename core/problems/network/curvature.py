@@ -1,0 +1,198 @@
+"""A network's Jacobian, JᵀJ and exact Hessian, accumulated a block of patterns at a time."""
+
+from core.compiled import Matrix, Vector, helper, kernel
+from core.compiled.lanes import Lanes, multiply_add, spread, total
+from core.compiled.linalg import fill
+from core.problems.network.propagation import (
+    BLOCK,
+    NetworkObjective,
+    backward,
+    block_count,
+    block_error,
+    block_size,
+    decay_of,
+    forward_block,
+    output_units,
+    pulled_back,
+    row_product,
+    set_weights,
+    through_softmax,
+)
+from core.problems.network.transfer import SOFTMAX, bend, slope
+
+
+@helper
+def _jacobian_rows(net: NetworkObjective, output: int) -> None:
+    """∂e/∂x for one output unit, a row per free parameter, from Marquardt sensitivities."""
+    first, end = output_units(net)
+    kind = net.transfer[net.depth]
+    for unit in range(first, end):
+        sign = -1.0 if unit == output else 0.0
+        for v in range(net.groups):
+            net.s[unit, v] = sign * slope(kind, net.a[unit, v]) * net.t[end - first, v]
+    through_softmax(net, net.s)
+    backward(net)
+    for p in range(net.size):
+        for v in range(net.groups):
+            net.jacobian[p, v] = net.s[net.target_unit[p], v] * net.a[net.source_unit[p], v]
+
+
+@helper
+def _add_tile(net: NetworkObjective, result: Matrix, p: int, q: int) -> None:
+    """Three rows of J by three: each number loaded serves three products."""
+    j = net.jacobian
+    a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = spread(0.0)
+    for v in range(net.groups):
+        first, second, third = j[q, v], j[q + 1, v], j[q + 2, v]
+        a, b, c = j[p, v], j[p + 1, v], j[p + 2, v]
+        a0, a1, a2 = (
+            multiply_add(a, first, a0),
+            multiply_add(a, second, a1),
+            multiply_add(a, third, a2),
+        )
+        b0, b1, b2 = (
+            multiply_add(b, first, b0),
+            multiply_add(b, second, b1),
+            multiply_add(b, third, b2),
+        )
+        c0, c1, c2 = (
+            multiply_add(c, first, c0),
+            multiply_add(c, second, c1),
+            multiply_add(c, third, c2),
+        )
+    _add_three(result[p], q, a0, a1, a2)
+    _add_three(result[p + 1], q, b0, b1, b2)
+    _add_three(result[p + 2], q, c0, c1, c2)
+
+
+@helper
+def _add_three(row: Vector, q: int, first: Lanes, second: Lanes, third: Lanes) -> None:
+    row[q] += total(first)
+    row[q + 1] += total(second)
+    row[q + 2] += total(third)
+
+
+@helper
+def _add_products(net: NetworkObjective, result: Matrix) -> None:
+    """This block's part of JᵀJ, in the lower triangle."""
+    for p in range(0, net.size, 3):
+        tiled = p if p + 3 <= net.size else 0
+        for q in range(0, tiled, 3):
+            _add_tile(net, result, p, q)
+        for row in range(p, min(p + 3, net.size)):
+            for q in range(tiled, row + 1):
+                result[row, q] += row_product(net.jacobian, row, net.jacobian, q, net.groups)
+
+
+@kernel
+def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
+    set_weights(net, x)
+    first, end = output_units(net)
+    for p in range(net.size):
+        fill(result[p], 0.0, p)
+        result[p, p] = decay_of(net, p) / net.whole_scale
+    for block in range(block_count(net)):
+        forward_block(net, block)
+        for output in range(first, end):
+            if net.halted:
+                return
+            _jacobian_rows(net, output)
+            _add_products(net, result)
+
+
+@kernel
+def jacobian(net: NetworkObjective, x: Vector, result: Matrix) -> None:
+    """J itself: every output of pattern 1, then of pattern 2, and so on."""
+    set_weights(net, x)
+    first, end = output_units(net)
+    for block in range(block_count(net)):
+        forward_block(net, block)
+        for output in range(first, end):
+            _jacobian_rows(net, output)
+            for column in range(block_size(net, block)):
+                row = (block * BLOCK + column) * (end - first) + output - first
+                for p in range(net.size):
+                    result[row, p] = net.jacobian[p][column]
+
+
+@helper
+def _forward_change(net: NetworkObjective, p: int) -> None:
+    """How every n and a changes with free parameter p."""
+    for layer in range(1, net.depth + 1):
+        below, first, kind = net.first[layer - 1], net.first[layer], net.transfer[layer]
+        for unit in range(first, net.first[layer + 1]):
+            row = net.row[unit] - below
+            for v in range(net.groups):
+                change = net.a[net.source_unit[p], v] if unit == net.target_unit[p] else spread(0.0)
+                if net.target_unit[p] < first:
+                    for source in range(below, first):
+                        weight = net.weights[row + source]
+                        change = multiply_add(weight, net.a_change[source, v], change)
+                net.n_change[unit, v] = change
+                net.a_change[unit, v] = slope(kind, net.a[unit, v]) * change
+    through_softmax(net, net.a_change)
+
+
+@helper
+def _output_change(net: NetworkObjective) -> None:
+    """How the last layer's sensitivities change."""
+    first, end = output_units(net)
+    kind = net.transfer[net.depth]
+    for unit in range(first, end):
+        for v in range(net.groups):
+            a, change = net.a[unit, v], net.a_change[unit, v] * net.t[end - first, v]
+            if not net.cross_entropy:
+                bending = bend(kind, a) * net.n_change[unit, v] * net.s[unit, v]
+                change = 2.0 * slope(kind, a) * change + bending
+            net.s_change[unit, v] = change
+    if kind == SOFTMAX and not net.cross_entropy:
+        through_softmax(net, net.s_change)
+        for v in range(net.groups):
+            mean, along = spread(0.0), spread(0.0)
+            for unit in range(first, end):
+                mean += net.a[unit, v] * net.n_change[unit, v]
+                along += net.s[unit, v] * net.n_change[unit, v]
+            for unit in range(first, end):
+                bending = (net.n_change[unit, v] - mean) * net.s[unit, v] - net.a[unit, v] * along
+                net.s_change[unit, v] += bending
+
+
+@helper
+def _backward_change(net: NetworkObjective, p: int) -> None:
+    """How the hidden layers' sensitivities change."""
+    for layer in range(net.depth - 1, 0, -1):
+        kind = net.transfer[layer]
+        for unit in range(net.first[layer], net.first[layer + 1]):
+            if net.live[unit]:
+                for v in range(net.groups):
+                    above = pulled_back(net, net.s_change, layer, unit, v)
+                    if unit == net.source_unit[p]:
+                        above += net.s[net.target_unit[p], v]
+                    a = net.a[unit, v]
+                    bending = bend(kind, a) * net.n_change[unit, v] * net.s[unit, v]
+                    net.s_change[unit, v] = slope(kind, a) * above + bending
+
+
+@kernel
+def hessian(net: NetworkObjective, x: Vector, result: Matrix) -> None:
+    """Backpropagation differentiated along each free parameter in turn (Pearlmutter, 1994)."""
+    set_weights(net, x)
+    for p in range(net.size):
+        fill(result[p], 0.0, p)
+        result[p, p] = 2 * decay_of(net, p)
+    for block in range(block_count(net)):
+        forward_block(net, block)
+        block_error(net)
+        backward(net)
+        for p in range(net.size):
+            if net.halted:
+                return
+            _forward_change(net, p)
+            _output_change(net)
+            _backward_change(net, p)
+            for q in range(p + 1):
+                target, source = net.target_unit[q], net.source_unit[q]
+                change = row_product(net.s_change, target, net.a, source, net.groups)
+                change += row_product(net.s, target, net.a_change, source, net.groups)
+                result[p, q] += net.whole_scale * change
+                result[q, p] = result[p, q]

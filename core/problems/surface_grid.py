@@ -1,0 +1,153 @@
+"""A problem's surface, sampled over a view."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from core.compiled import Matrix, Vector
+from core.problems import Problem
+from core.problems.map_view import Point, View
+
+FINEST = 145
+FINEST_LINE = 801
+BANDS, MOST_EVEN_BANDS = 18, 32
+# Multiplications allowed for one relief: some tens of milliseconds.
+BUDGET = 2e8
+
+
+@dataclass(frozen=True, eq=False)
+class Relief:
+    view: View
+    x: Vector
+    y: Vector
+    # A row for each y; one row for a lone parameter. NaN where F is not finite.
+    values: Matrix
+    # Round numbers. For a lone parameter, only the ends of the range worth showing.
+    levels: Vector
+    is_even: bool = True
+
+    @cached_property
+    def span(self) -> tuple[float, float]:
+        """Of the values that are shown."""
+        low, high = self.levels[[0, -1]].tolist() if self.view.is_line else _span(self.values)
+        return low, high
+
+    def tones(self, values: Matrix) -> Matrix:
+        """Where values fall along the colours, from 0 to 1."""
+        shares = np.interp(values, self.levels, np.linspace(0, 1, len(self.levels)))
+        # Most of a bowl is in its lowest few even bands, and would be of one dark colour.
+        return np.asarray(np.sqrt(shares) if self.is_even else shares)
+
+
+@lru_cache(maxsize=4)
+def respaced(relief: Relief, even: bool) -> Relief:
+    """With contours at equal steps of F, or not."""
+    if even == relief.is_even or relief.view.is_line:
+        return relief
+    return replace(relief, levels=contour_levels(relief.values, even), is_even=even)
+
+
+def relief_of(problem: Problem, anchor: Point, view: View) -> Relief:
+    """`anchor` gives the parameters that are not on the view's axes."""
+    if view.is_line:
+        return _curve_of(problem, view)
+    origin, directions = np.array(anchor), np.zeros((2, problem.size))
+    origin[list(view.axes)] = 0
+    directions[[0, 1], view.axes] = 1
+    return relief_on(problem, origin, directions, view, BUDGET)
+
+
+def relief_on(
+    problem: Problem, origin: Vector, directions: Matrix, view: View, budget: float
+) -> Relief:
+    """Over origin + x · directions[0] + y · directions[1]."""
+    side = int(np.clip(math.sqrt(budget / problem.cost), 9, FINEST)) | 1
+    x, y = (np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True))
+    values, along = np.empty((side, side)), origin + x[:, None] * directions[0]
+    # A few rows at a time, since a point has every free parameter.
+    rows = max(1, 2**18 // (side * problem.size))
+    for first in range(0, side, rows):
+        points = along + y[first : first + rows, None, None] * directions[1]
+        values[first : first + rows] = problem.values(points.reshape(-1, problem.size)).reshape(
+            -1, side
+        )
+    values = _drawable(values)
+    even = problem.is_quadratic or _looks_quadratic(values)
+    return Relief(view, x, y, values, contour_levels(values, even), even)
+
+
+def _curve_of(problem: Problem, view: View) -> Relief:
+    count = int(np.clip(BUDGET / 2 / problem.cost, 21, FINEST_LINE)) | 1
+    x = np.linspace(view.low[0], view.high[0], count)
+    values = _drawable(problem.values(x[:, None]))
+    span = list(_span(values))
+    if np.isfinite(values).any():
+        # A pole would flatten the rest. It is an extreme that a closer look finds far exceeded.
+        usual = np.nanquantile(values, (0.04, 0.96))
+        for side, sign in enumerate((-1, 1)):
+            at = int(np.nanargmax(sign * values))
+            closer = np.linspace(x[max(at - 1, 0)], x[min(at + 1, count - 1)], count // 4)
+            peak = np.fmax.reduce(sign * problem.values(closer[:, None]))
+            if peak - sign * span[side] > abs(span[side] - usual[side]) > np.ptp(usual) > 0:
+                span[side] = usual[side]
+        span[1] = min(span[1], _below_walls(values, span[1]))
+    return Relief(view, x, np.zeros(1), values[None], np.array(span))
+
+
+def _below_walls(values: Vector, top: float) -> float:
+    """How high a curve need be shown, where a wall would hide the well beside it."""
+    lowest, highest = int(np.nanargmin(values)), int(np.nanargmax(values))
+    floor, ends = values[lowest], (0, len(values) - 1)
+    is_wall = highest in ends or top < values[highest] or np.isnan(values).any()
+    if lowest in ends or not is_wall:
+        return top
+    rim = min(np.nanmax(values[: lowest + 1]), np.nanmax(values[lowest:]))
+    depth = float(max(rim, np.nanmedian(values)) - floor)
+    return float(floor) + 4 * depth if 0 < 20 * depth < top - floor else top
+
+
+def _drawable(values: Matrix) -> Matrix:
+    return np.where(np.abs(values) < 1e100, values, np.nan)
+
+
+def _span(values: Matrix) -> tuple[float, float]:
+    """The least and the greatest, kept apart where they are equal."""
+    finite = values[np.isfinite(values)]
+    low, high = (float(finite.min()), float(finite.max())) if len(finite) else (0.0, 1.0)
+    is_flat = high - low <= 1e-13 * max(abs(low), abs(high)) + 1e-200
+    return low, (low + max(abs(low), 1.0) * 1e-3 if is_flat else high)
+
+
+def _looks_quadratic(values: Matrix) -> bool:
+    """As a formula may be: every third difference is rounding."""
+    thirds = (np.diff(np.diff(values, k, axis=0), 3 - k, axis=1) for k in range(4))
+    return all(np.abs(third).max() <= 1e-13 * np.abs(values).max() for third in thirds)
+
+
+def contour_levels(values: Matrix, even: bool) -> Vector:
+    """Round numbers, so that their labels are exact. Uneven ones follow the surface's own
+    distribution, so that valleys and plateaus both show."""
+    low, high = _span(values)
+    if even:
+        least = (high - low) / MOST_EVEN_BANDS
+        decade = 10.0 ** math.floor(math.log10(least))
+        step = next(m * decade for m in (1, 2, 2.5, 5, 10) if m * decade >= least)
+        first, last = math.floor(low / step + 1e-6), math.ceil(high / step - 1e-6)
+        return step * (first + np.arange(last - first + 1, dtype=float))
+    finite, levels = np.sort(values[np.isfinite(values)]), [low]
+    # Squaring the shares spaces a bowl's rings evenly.
+    shares = np.linspace(0, 1, BANDS + 1)[1:-1] ** 2
+    for level in finite[np.round(shares * (len(finite) - 1)).astype(int)] if len(finite) else ():
+        # On a plateau most values are nearly equal, and it would take every level.
+        level = max(level, levels[-1] + 0.04 * (levels[-1] - low))
+        margin = 1e-13 * abs(level) + 1e-200
+        if levels[-1] + margin < level < high - margin:
+            levels.append(level)
+    levels.append(high)
+    gaps = np.diff(levels)
+    units = 10 ** np.floor(np.log10(0.3 * np.minimum([*gaps, np.inf], [np.inf, *gaps])))
+    counts = np.divide(levels, units)
+    ends = np.floor(counts[0] + 1e-6), np.ceil(counts[-1] - 1e-6)
+    return np.asarray(units * np.r_[ends[0], np.rint(counts[1:-1]), ends[1]])

@@ -1,0 +1,1 @@
+"""Declared parameters, and the checked reading of TOML."""

@@ -1,0 +1,160 @@
+"""What an experiment's multi-starts found, side by side."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from core.base.i18n import tr
+from core.base.palette import outcome_colour
+from core.compiled import Vector
+from core.lab.model import Experiment
+from core.studies.multistart.outcomes import KIND_NAMES, Landing, merge
+from core.studies.multistart.results import PENDING, Outcome, Survey
+
+# A place outside the box is set apart, unless it draws this share of the starts.
+MAIN_SHARE = 0.2
+# A start with no verdict has reached the lowest F if it is within this share of F's usual spread.
+AS_LOW = 1e-9
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    """One distinct outcome, and how each multi-start came to it, if it did."""
+
+    landing: Landing
+    # Among its kind, from 1.
+    number: int
+    # It holds the lowest F that any start reached, or is as low.
+    is_best: bool
+    is_outside: bool
+    is_apart: bool
+    by_survey: dict[int, Outcome]
+
+    @property
+    def title(self) -> str:
+        name = tr(KIND_NAMES[self.landing.kind])
+        title = f"{name} {self.number}" if self.landing.is_stationary else name
+        return tr("{outcome}, outside the box", outcome=title) if self.is_outside else title
+
+    @property
+    def colour(self) -> str:
+        return outcome_colour(self.landing.kind, self.number)
+
+
+def _as_low_as(lowest: float, landings: list[Landing]) -> list[Landing]:
+    # A plateau's slack is how far it slopes, and is no doubt about its lowest F.
+    tied = [one for one in landings if one.value - one.slack * (one.kind != "plateau") <= lowest]
+    return [one for one in tied if one.is_stationary] or tied
+
+
+class Findings:
+    """`remembered` outcomes keep their numbers and colours taken, so that zooming changes none."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        seed: int,
+        surveys: dict[int, Survey],
+        remembered: Sequence[Landing] = (),
+    ) -> None:
+        self.experiment, self.seed, self.surveys = experiment, seed, surveys
+        found = [(index, one) for index, survey in surveys.items() for one in survey.outcomes]
+        known, groups = merge([*(one.landing for _, one in found), *remembered])
+        reached: dict[int, dict[int, Outcome]] = {group: {} for group in range(len(known))}
+        for (index, outcome), group in zip(found, groups.tolist(), strict=False):
+            reached[group][index] = outcome
+        outside = [self._is_outside(one) for one in known]
+        main = {*groups[len(found) :].tolist()} | {
+            group
+            for group, outcomes in reached.items()
+            if not outside[group]
+            or any(one.count >= MAIN_SHARE * surveys[i].finished for i, one in outcomes.items())
+        }
+        self.known = [known[group] for group in sorted(main) if known[group].is_stationary]
+        # Two losses cannot be compared, so each has its own best.
+        self._lowest: dict[str, float] = {}
+        best: list[Landing] = []
+        for loss in {survey.surface.error for survey in surveys.values()}:
+            ended = [g for g in reached if known[g].kind != "diverged" and known[g].loss == loss]
+            rivals = [known[group] for group in [g for g in ended if g in main] or ended]
+            self._lowest[loss] = min((one.value for one in rivals), default=-np.inf)
+            best += _as_low_as(self._lowest[loss], rivals)
+        self.mixes_losses = len(self._lowest) > 1
+        counts: dict[str, int] = {}
+        self.entries: list[Entry] = []
+        places = {}
+        for group in sorted(reached, key=lambda group: group not in main):
+            one = known[group]
+            counts[one.kind] = counts.get(one.kind, 0) + 1
+            if reached[group]:
+                places[group] = len(self.entries)
+                flags = one in best, outside[group], group not in main
+                self.entries.append(Entry(one, counts[one.kind], *flags, reached[group]))
+        # Per survey: the entry of each of its outcomes, then PENDING, so that −1 maps to itself.
+        self.entry_of = {
+            index: np.array(
+                [places[g] for (i, _), g in zip(found, groups.tolist(), strict=False) if i == index]
+                + [PENDING]
+            )
+            for index in surveys
+        }
+
+    def _is_outside(self, one: Landing) -> bool:
+        """Of an isolated point. A network's twins are one outcome, which has no single place."""
+        boxes = [survey.spec.starts for survey in self.surveys.values()]
+        return one.fingerprint is one.point and all(
+            box.sampling not in ("points", "nguyen-widrow")
+            and (np.abs(np.clip(one.point, box.low, box.high) - one.point) > one.margins).any()
+            for box in boxes
+        )
+
+    @property
+    def running(self) -> bool:
+        return any(survey.running for survey in self.surveys.values())
+
+    def lowest(self, index: int) -> float:
+        """The lowest known of the F that a multi-start minimises; −∞ if every start diverged."""
+        return self._lowest[self.surveys[index].surface.error]
+
+    def success(self, index: int) -> float:
+        """The share of one multi-start's finished starts that reached the best outcome."""
+        survey = self.surveys[index]
+        hits = 0
+        for entry in self.entries:
+            if entry.is_best and (outcome := entry.by_survey.get(index)):
+                if entry.landing.is_stationary:
+                    hits += outcome.count
+                else:
+                    own = survey.values[survey.outcome_of == survey.outcomes.index(outcome)]
+                    most = self.lowest(index) + AS_LOW * survey.surface.scales.relief
+                    hits += int((own <= most).sum())
+        return hits / max(survey.finished, 1)
+
+    @cached_property
+    def ranked_values(self) -> dict[int, Vector]:
+        """Each multi-start's final values of F, ascending; infinite where a start diverged."""
+        return {
+            index: np.sort(survey.reached)[: survey.finished]
+            for index, survey in self.surveys.items()
+        }
+
+    def best_start(self, index: int) -> int | None:
+        """The one with the lowest F, but for those that diverged or are set apart."""
+        survey = self.surveys[index]
+        apart = np.array([self.entries[k].is_apart for k in self.entry_of[index][:-1]] + [True])
+        for values in (np.where(apart[survey.outcome_of], np.inf, survey.reached), survey.reached):
+            if (values < np.inf).any():
+                return int(values.argmin())
+        return None
+
+    def seconds_left(self) -> float:
+        return max(
+            (
+                survey.seconds * (len(survey.starts) / survey.finished - 1)
+                for survey in self.surveys.values()
+                if survey.running and survey.finished
+            ),
+            default=0.0,
+        )

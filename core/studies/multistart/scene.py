@@ -1,0 +1,141 @@
+"""Everything that the multi-start plots show, kept up to date while the experiment is edited."""
+
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+
+from core.compiled import Vector
+from core.compiled.path_thinning import follow
+from core.lab.model import Experiment
+from core.problems import Problem
+from core.problems.surface_grid import Relief, relief_of
+from core.studies.multistart.comparison import Entry, Findings
+from core.studies.multistart.outcomes import Landing
+from core.studies.multistart.results import Survey, Surveyor
+from core.studies.multistart.sample_paths import Bundle, bundle_of, has_bundle
+from core.studies.multistart.text import shown_entries
+from core.studies.runs.results import Result
+
+MOST_REMEMBERED = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """F along the straight line through two outcomes, at 0 and 1."""
+
+    first: Entry
+    second: Entry
+    along: Vector
+    values: Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Picture:
+    findings: Findings
+    # By multi-start. The relief is there for up to two parameters.
+    reliefs: dict[int, Relief]
+    bundles: dict[int, Bundle]
+    profile: Profile | None
+    # Which multi-start a map shows, and a path to draw over it.
+    index: int = 0
+    preview: Result | None = None
+
+    @property
+    def problem(self) -> Problem:
+        return self.findings.experiment.problem
+
+
+_relief = lru_cache(maxsize=4)(relief_of)
+_bundle = lru_cache(maxsize=4)(bundle_of)
+
+
+def picture_of(findings: Findings, chosen: int = 1) -> Picture:
+    """`chosen` is the entry whose profile from the best one is wanted."""
+    problem, seed, surveys = findings.experiment.problem, findings.seed, findings.surveys
+    reliefs = {
+        index: _relief(problem, (0.0,) * problem.size, survey.spec.starts.view)
+        for index, survey in surveys.items()
+        if problem.size <= 2
+    }
+    bundles = {
+        index: _bundle(problem, survey, seed)
+        for index, survey in surveys.items()
+        if has_bundle(problem, survey) and not survey.running
+    }
+    _ = findings.ranked_values
+    return Picture(findings, reliefs, bundles, _profile(findings, chosen))
+
+
+def _profile(findings: Findings, chosen: int) -> Profile | None:
+    shown = shown_entries(findings)
+    places = [entry for entry in shown if entry.landing.is_stationary]
+    if len(places) < 2:
+        return None
+    first, second = places[0], places[1]
+    if 0 < chosen < len(shown) and shown[chosen].landing.is_stationary:
+        second = shown[chosen]
+    problem = findings.experiment.problem
+    along = np.linspace(-0.15, 1.15, 261 if problem.cost < 1e6 else 27)
+    points = first.landing.point + along[:, None] * (second.landing.point - first.landing.point)
+    return Profile(first, second, along, problem.values(points))
+
+
+@dataclass(frozen=True)
+class SurveyRequest:
+    experiment: Experiment
+    seed: int
+    # The multi-starts to compute, and the entry chosen in the table.
+    shown: tuple[int, ...]
+    chosen: int = 1
+    retry: bool = False
+
+
+class LiveSurveys:
+    def __init__(self) -> None:
+        self._surveyors: dict[Hashable, Surveyor] = {}
+        self._problem: Problem | None = None
+        self._remembered: list[Landing] = []
+
+    def take(self, request: SurveyRequest) -> None:
+        experiment, self._request = request.experiment, request
+        if experiment.problem is not self._problem:
+            self._problem, self._remembered = experiment.problem, []
+        specs = {index: experiment.multistarts[index] for index in request.shown}
+        self._keys = {
+            index: (self._problem, request.seed, one.method_key, one.starts, *one.settings.items())
+            for index, one in specs.items()
+        }
+        for key, surveyor in list(self._surveyors.items()):
+            if key not in self._keys.values() or (request.retry and surveyor.batch.halted):
+                surveyor.batch.halt()
+                surveyor.batch.finish()
+                del self._surveyors[key]
+        for index, key in self._keys.items():
+            if key not in self._surveyors:
+                self._surveyors[key] = Surveyor(self._problem, specs[index], request.seed).start()
+        follow.load()
+
+    @property
+    def busy(self) -> bool:
+        return any(surveyor.batch.busy for surveyor in list(self._surveyors.values()))
+
+    def work(self, seconds: float) -> None:
+        deadline = time.perf_counter() + seconds
+        for surveyor in self._surveyors.values():
+            surveyor.batch.wait(deadline - time.perf_counter())
+
+    def report(self) -> Picture:
+        request = self._request
+        surveys: dict[int, Survey] = {
+            index: self._surveyors[key].survey() for index, key in self._keys.items()
+        }
+        findings = Findings(request.experiment, request.seed, surveys, self._remembered)
+        self._remembered = findings.known[:MOST_REMEMBERED]
+        return picture_of(findings, request.chosen)
+
+    def halt(self) -> None:
+        for surveyor in list(self._surveyors.values()):
+            surveyor.batch.halt()

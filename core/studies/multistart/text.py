@@ -1,0 +1,94 @@
+"""A multi-start's findings as text for people."""
+
+import math
+
+from core.base import notation
+from core.base.i18n import tr, tr_count
+from core.problems.network.network import ERROR
+from core.studies.multistart.comparison import Entry, Findings
+from core.studies.multistart.results import starts_for
+
+MOST_ROWS, MOST_APART = 60, 6
+
+
+def shown_entries(findings: Findings) -> list[Entry]:
+    """The lowest stationary points, every other kind of outcome, and a few of those set apart."""
+    main = [entry for entry in findings.entries if not entry.is_apart]
+    apart = sorted(
+        findings.entries[len(main) :],
+        key=lambda entry: (not entry.is_best, -sum(one.count for one in entry.by_survey.values())),
+    )
+    return [
+        entry
+        for rank, entry in enumerate(main)
+        if rank < MOST_ROWS or not entry.landing.is_stationary
+    ] + sorted(apart[:MOST_APART], key=lambda entry: entry.landing.value)
+
+
+def outcome_table(findings: Findings) -> tuple[list[str], list[list[str]]]:
+    headings = [tr("Outcome"), "F"]
+    for letter in letters(findings).values():
+        headings += [
+            f"{letter} {name}".strip()
+            for name in (tr("Share"), tr("Iterations"), tr("Evaluations"))
+        ]
+    rows = []
+    for entry in shown_entries(findings):
+        one = entry.landing
+        has_value = one.is_stationary or entry.is_best
+        value = "≥ " * (not one.is_stationary) + notation.number(one.value)
+        loss = f" ({tr(ERROR.options[one.loss])})" if findings.mixes_losses else ""
+        cells = [entry.title + loss + " ★" * entry.is_best, value * has_value]
+        for index, survey in findings.surveys.items():
+            outcome = entry.by_survey.get(index)
+            cells += (
+                [
+                    notation.percent(outcome.count / survey.finished),
+                    notation.count(round(outcome.median_iterations)),
+                    notation.count(round(outcome.median_evaluations)),
+                ]
+                if outcome
+                else ["–"] * 3
+            )
+        where = notation.point(one.point) * has_value
+        is_one_place = len(one.fingerprint) or not where
+        rows.append([*cells, where if is_one_place else tr("such as {point}", point=where)])
+    return [*headings, tr("Point")], rows
+
+
+def letters(findings: Findings) -> dict[int, str]:
+    """Short labels for the multi-starts, where there is more than one."""
+    return {
+        index: chr(ord("A") + index) * (len(findings.surveys) > 1) for index in findings.surveys
+    }
+
+
+def advice(findings: Findings, index: int) -> str:
+    """How often one multi-start reaches the best outcome, and what being sure of it costs."""
+    survey, share = findings.surveys[index], findings.success(index)
+    if not survey.finished:
+        return tr("No start has finished.")
+    if findings.lowest(index) == -math.inf:
+        return tr("Every start diverged.")
+    if not share:
+        value = notation.number(findings.lowest(index))
+        return tr("None of these starts reached the lowest F known, {value}.", value=value)
+    text = tr("{share} reach the best ★.", share=notation.percent(share))
+    apart = [e.landing.value for e in findings.entries if e.is_apart and index in e.by_survey]
+    if min(apart, default=math.inf) < findings.lowest(index):
+        value = notation.number(min(apart))
+        text += " " + tr("Outside the box, F went as low as {value}.", value=value)
+    # Starts picked by hand say nothing about random ones.
+    if survey.spec.starts.sampling == "points":
+        return text
+    likely, surely = (
+        tr_count("{starts} start ({cost} evaluations)", "{starts} starts ({cost} evaluations)",
+                 count, starts=notation.count(int(count)),
+                 cost=notation.count(math.ceil(count * survey.mean_evaluations)))
+        for count in (starts_for(chance, share) for chance in (0.95, 0.99))
+    )  # fmt: skip
+    return (
+        text
+        + " "
+        + tr("For a 95% chance: {likely}; for 99%: {surely}.", likely=likely, surely=surely)
+    )

@@ -1,0 +1,109 @@
+"""The table that compares an experiment's runs, as text for people."""
+
+from functools import partial
+
+from core.base import notation
+from core.base.i18n import tr, tr_count
+from core.datasets.split import PARTS
+from core.lab.model import RunSpec
+from core.methods.backprop import patterns_per_update
+from core.problems import TableNetwork
+from core.studies.runs.results import Result, Solution
+
+
+def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str], list[list[str]]]:
+    """Its headings, and a row for each result."""
+    runs, titles = solution.experiment.runs, solution.experiment.run_titles()
+    results = solution.results
+    columns = {
+        tr("Name"): [_name(titles[index], runs[index], one) for index, one in results.items()],
+        tr("Iterations"): [notation.count(result.iterations) for result in results.values()],
+        tr("Paper"): [_reported(runs[index]) for index in results],
+        tr("Evaluations"): [_evaluations(result) for result in results.values()],
+        "∇F": [notation.count(result.counts.gradients) for result in results.values()],
+        "∇²F, J": [notation.count(result.counts.hessians) for result in results.values()],
+        tr("Time"): [notation.duration(result.seconds) for result in results.values()],
+        **(
+            _metric_columns
+            if isinstance(solution.experiment.problem, TableNetwork)
+            else _point_columns
+        )(solution),
+        tr("How it ended"): [
+            result.ending.describe(with_limits) if result.ending else _progress(result)
+            for result in results.values()
+        ],
+    }
+    if not any(columns[tr("Paper")]):
+        del columns[tr("Paper")]
+    return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def starts_tried(run: RunSpec, result: Result) -> int:
+    """Fewer than its restarts, if it was stopped before they had all begun."""
+    return (result.restarts_done or 1) if result.ending else run.restarts
+
+
+def _name(title: str, run: RunSpec, result: Result) -> str:
+    count = starts_tried(run, result)
+    return title if count == 1 else tr("{run}, best of {count}", run=title, count=count)
+
+
+def _evaluations(result: Result) -> str:
+    """One of a few patterns costs less than one of F, so it says which."""
+    count, size = notation.count(result.evaluations), patterns_per_update(result.settings)
+    if not size:
+        return count
+    return tr_count(
+        "{count} × {size} pattern", "{count} × {size} patterns", size, count=count, size=size
+    )
+
+
+def _progress(result: Result) -> str:
+    if result.restarts_done is None:
+        return tr("Running…")
+    return tr("Restarts finished: {count}…", count=result.restarts_done)
+
+
+def _point_columns(solution: Solution) -> dict[str, list[str]]:
+    results = solution.results.values()
+    return {
+        tr("Final F"): [notation.number(result.value) for result in results],
+        tr("Final point"): [notation.point(result.point) for result in results],
+    }
+
+
+def _metric_columns(solution: Solution) -> dict[str, list[str]]:
+    problem = solution.experiment.problem
+    assert isinstance(problem, TableNetwork)
+    titles = dict(zip(PARTS, (tr("training"), tr("validation"), tr("test")), strict=True))
+    parts = [part for part, size in zip(PARTS, problem.part_sizes, strict=True) if size]
+    # Targets in different units cannot share one error.
+    names = [f"_{column.name}" for column in problem.target_columns[:4]]
+
+    def column(part: str, key: str) -> list[str]:
+        keys = [key + name for name in names] if len(names) > 1 else [key]
+        shown = notation.percent if key == "accuracy" else partial(notation.number, digits=4)
+        return [
+            " / ".join(shown(one.metrics[part][k]) for k in keys).replace("nan", "–")
+            if one.metrics
+            else ""
+            for one in solution.results.values()
+        ]
+
+    kept = [
+        notation.count(r.restored) if r.restored is not None else ""
+        for r in solution.results.values()
+    ]
+    columns = {tr("Kept"): kept} if any(kept) else {}
+    if problem.classifies:
+        return columns | {
+            f"{tr('Accuracy')} {titles[part]}": column(part, "accuracy") for part in parts
+        }
+    columns |= {f"{tr('RMSE')} {titles[part]}": column(part, "rmse") for part in parts}
+    return columns | {f"R² {titles[parts[-1]]}": column(parts[-1], "r2")}
+
+
+def _reported(run: RunSpec) -> str:
+    iterations = "" if run.paper_iterations is None else notation.count(run.paper_iterations)
+    seconds = "" if run.paper_seconds is None else f"({notation.number(run.paper_seconds)} s)"
+    return f"{iterations} {seconds}".strip()

@@ -1,0 +1,62 @@
+"""Brings a run back to any iteration, with everything that its method had in memory then."""
+
+import time
+from typing import Any
+
+import numpy as np
+
+from core.compiled import Struct
+from core.engine.run import advance, new_state, restart
+from core.engine.tuning import suited
+from core.lab.model import Experiment
+from core.methods.common.run_state import NOTE_WIDTH, RUNNING, RunState
+
+MOST_NOTES = 400
+MOST_CHECKPOINTS = 24
+CHECKPOINT_SECONDS = 0.002
+
+
+def _memory(*structs: Struct) -> list[Any]:
+    held = (value for struct in structs for value in (struct.slots, *struct.referents.values()))
+    return [value for value in held if isinstance(value, np.ndarray)]
+
+
+class Replay:
+    """The engine runs again from the nearest checkpoint, and repeats itself exactly."""
+
+    def __init__(self, experiment: Experiment, index: int, seed: int) -> None:
+        run = experiment.runs[index]
+        problem, start = experiment.problem, np.array(experiment.start_of(run, seed))
+        settings = suited(problem, run.method, run.settings, start[None], seed)
+        self.settings = run.method.filled(run.method.surface(problem), settings)
+        self.state = new_state(problem, run.method, settings, seed)
+        self.state.notes, self.seed = np.zeros((MOST_NOTES, NOTE_WIDTH)), seed
+        restart(self.state, start)
+        advance(self.state, 1)
+        self._checkpoints: dict[int, list[Any]] = {}
+        self._steps = 1
+        self._keep()
+
+    def _keep(self) -> None:
+        if len(self._checkpoints) >= MOST_CHECKPOINTS:
+            self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
+            self._steps *= 2
+        memory = _memory(self.state, self.state.own)
+        self._checkpoints[self.state.iteration] = [array.copy() for array in memory]
+
+    def at(self, iteration: int) -> RunState:
+        """The state after so many updates, or at the run's end. It is valid until the next call."""
+        state, nearest = self.state, max(k for k in self._checkpoints if k <= iteration)
+        if not nearest <= state.iteration <= iteration or state.stop != RUNNING:
+            for array, kept in zip(
+                _memory(state, state.own), self._checkpoints[nearest], strict=True
+            ):
+                array[...] = kept
+        while state.iteration < iteration and state.stop == RUNNING:
+            began, steps = time.perf_counter(), min(self._steps, iteration - state.iteration)
+            advance(state, steps)
+            if steps == self._steps and time.perf_counter() - began < CHECKPOINT_SECONDS:
+                self._steps *= 2
+            elif steps == self._steps and state.stop == RUNNING:
+                self._keep()
+        return state

@@ -1,0 +1,172 @@
+"""Runs a sweep, on the same batches as a multi-start."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.compiled import Indices, Matrix, Vector
+from core.engine.batch import Batch
+from core.engine.endings import has_diverged, sharp_rate
+from core.engine.tuning import suited
+from core.lab.model import Experiment, RunSpec
+from core.lab.multistart_spec import coarse_to_fine
+from core.lab.sweep_spec import Sweep
+from core.methods.common import run_state
+from core.settings.parameters import Settings
+
+PENDING, FINISHED, UNFINISHED, DIVERGED = range(4)
+
+
+@dataclass(frozen=True, eq=False)
+class SweepResult:
+    run: RunSpec
+    # Its settings, with those that were chosen for it.
+    chosen: Settings
+    sweep: Sweep
+    settings: dict[str, Vector]
+    # A row per run. Only those whose status is not PENDING may be read.
+    status: Indices
+    stops: Indices
+    iterations: Indices
+    evaluations: Indices
+    values: Vector
+    ends: Matrix
+    names: tuple[str, ...]
+    # The rate's stability limit for each value of the other setting, or just once; NaN for none.
+    limits: Vector
+    # Which kind it is, unless it is the exact one.
+    limit_name: str
+    running: bool
+
+    @property
+    def measured(self) -> Vector:
+        """NaN where there is nothing to show."""
+        if self.sweep.measure == "value":
+            return np.where(np.isin(self.status, (FINISHED, UNFINISHED)), self.values, np.nan)
+        return np.where(self.status == FINISHED, self.iterations, np.nan)
+
+    @property
+    def best(self) -> int | None:
+        measured = self.measured
+        if np.isnan(measured).all():
+            return None
+        # Of several equally good, the middle one.
+        ties = np.flatnonzero(measured == np.nanmin(measured))
+        return int(ties[len(ties) // 2])
+
+
+class Sweeper:
+    def __init__(self, experiment: Experiment, run: RunSpec, sweep: Sweep, seed: int) -> None:
+        self._grid = sweep.grid()
+        self._problem, count = experiment.problem, sweep.points ** len(sweep.axes)
+        starts = np.tile(experiment.start_of(run, seed), (count, 1))
+        self._surface = run.method.surface(self._problem)
+        chosen = suited(self._problem, run.method, run.settings, starts[:1], seed)
+        # The whole grid shares one limit, which a single slow run's would make far too long.
+        settings = {**chosen, "max_iterations": run.settings["max_iterations"]}
+        self._settings = run.method.filled(self._surface, settings)
+        places = (
+            np.arange(count)[:, None] // sweep.points ** np.arange(len(sweep.axes)) % sweep.points
+        )
+        self.batch = Batch(
+            self._problem,
+            run.method,
+            settings,
+            seed,
+            starts,
+            coarse_to_fine(places),
+            self._grid,
+        )
+        others = [axis for axis in sweep.axes if axis.key != "rate"]
+        variants = (
+            [{}] if not others else [{others[0].key: v} for v in others[0].values(sweep.points)]
+        )
+        limits = [run.method.stability_limit(self._problem, {**settings, **v}) for v in variants]
+        self._limits = np.array([one.rate if one else np.nan for one in limits])
+        self._limit_name = next(
+            (one.kind_name for one in limits if one and one.kind != "exact"), ""
+        )
+        along = places[:, sweep.axes.index(others[0])] if others else np.zeros(count, int)
+        self._sharp = np.array(list(map(sharp_rate, limits)))[along]
+        self.batch.start()
+
+    def result(self, run: RunSpec, sweep: Sweep) -> SweepResult:
+        """`run` and `sweep` may differ from the first in what changes no number."""
+        running, finished, ledger = self.batch.busy, self.batch.finished.copy(), self.batch.ledger
+        rates = self._grid.get("rate", self._settings.get("rate", 0.0))
+        diverged = has_diverged(
+            self._surface, ledger.stops, ledger.first_values, ledger.last_values, rates, self._sharp
+        )
+        # At rest far uphill, as Newton can be at a maximum, a run has still finished.
+        diverged &= ledger.stops != run_state.GRADIENT
+        stops = np.where(diverged, run_state.DIVERGED, ledger.stops)
+        given = {key: value for key, value in run.settings.items() if value is not None}
+        chosen = {**self._settings, **given}
+        conditions = [
+            ~finished,
+            diverged,
+            np.isin(stops, (run_state.MAX_ITERATIONS, run_state.SINGULAR)),
+        ]
+        status = np.select(conditions, [PENDING, DIVERGED, UNFINISHED], FINISHED)
+        return SweepResult(
+            run, chosen, sweep, self._grid, status, stops, ledger.iterations,
+            ledger.evaluations, ledger.values, ledger.ends, self._problem.names, self._limits,
+            self._limit_name, running,
+        )  # fmt: skip
+
+
+def sweep_of(experiment: Experiment, index: int, seed: int) -> SweepResult:
+    run = experiment.runs[index]
+    assert run.sweep is not None
+    sweeper = Sweeper(experiment, run, run.sweep, seed)
+    sweeper.batch.finish()
+    return sweeper.result(run, run.sweep)
+
+
+@dataclass(frozen=True)
+class SweepRequest:
+    experiment: Experiment
+    seed: int
+    # None when no sweep is wanted any more.
+    run: RunSpec | None
+    sweep: Sweep | None
+
+
+class LiveSweep:
+    def __init__(self) -> None:
+        self._sweeper: Sweeper | None = None
+        self._key: Hashable = None
+
+    def take(self, request: SweepRequest) -> None:
+        self._request, run, sweep, key = request, request.run, request.sweep, None
+        if run and sweep:
+            # The settings swept make no difference, so a click on the plot recomputes nothing.
+            fixed = run.changed(settings={**run.settings, **dict.fromkeys(sweep.grid())})
+            key = request.experiment.numbers_of(fixed, request.seed), sweep.axes, sweep.points
+        if key != self._key:
+            if self._sweeper:
+                self._sweeper.batch.halt()
+                self._sweeper.batch.finish()
+            self._sweeper = None
+            if run and sweep:
+                self._sweeper = Sweeper(request.experiment, run, sweep, request.seed)
+            self._key = key
+
+    @property
+    def busy(self) -> bool:
+        return self._sweeper is not None and self._sweeper.batch.busy
+
+    def work(self, seconds: float) -> None:
+        if self._sweeper:
+            self._sweeper.batch.wait(seconds)
+
+    def report(self) -> SweepResult | None:
+        run, sweep = self._request.run, self._request.sweep
+        if not (self._sweeper and run and sweep):
+            return None
+        return self._sweeper.result(run, sweep)
+
+    def halt(self) -> None:
+        if sweeper := self._sweeper:
+            sweeper.batch.halt()

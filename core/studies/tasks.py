@@ -1,0 +1,70 @@
+"""Keeps an experiment's results and surface up to date while it is being edited."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from core.compiled.path_thinning import follow
+from core.engine.trace import RUN_BYTES
+from core.lab.model import Experiment
+from core.problems.surface_grid import Relief, relief_of
+from core.studies.runs.results import Solution, Solver
+
+
+@dataclass(frozen=True)
+class Request:
+    experiment: Experiment
+    seed: int
+    # Whether runs that were cancelled should start again.
+    retry: bool = False
+    log_bytes: int = RUN_BYTES
+
+
+class LiveRuns(Solver):
+    def take(self, request: Request) -> None:
+        if request.retry:
+            self.forget_cancelled()
+        self.follow(request.experiment, request.seed, request.log_bytes)
+        # The plots call compiled code too, and the window must never be the one to wait for it.
+        for needed in (follow, *request.experiment.problem.drawing_kernels):
+            needed.load()
+
+    def report(self) -> Any:
+        return self.solution()
+
+
+class LiveExperiment(LiveRuns):
+    def __init__(self) -> None:
+        super().__init__()
+        self._surface: Hashable = None
+
+    def take(self, request: Request) -> None:
+        super().take(request)
+        experiment, seed = request.experiment, request.seed
+        surface = experiment.problem, experiment.anchor(seed), experiment.shown_view(seed)
+        if surface != self._surface:
+            self._relief, self._surface = relief_of(*surface), surface
+
+    def report(self) -> tuple[Solution, Relief]:
+        return self.solution(), self._relief
+
+
+class OneShot:
+    """A worker's task that answers each request in one go."""
+
+    busy = False
+
+    def answer(self, request: Any) -> Any:
+        raise NotImplementedError
+
+    def take(self, request: Any) -> None:
+        self._answer = self.answer(request)
+
+    def work(self, seconds: float) -> None:
+        pass
+
+    def report(self) -> Any:
+        return self._answer
+
+    def halt(self) -> None:
+        pass

@@ -1,0 +1,67 @@
+"""The performance surface around a trained network, on a plane through its weights."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from core.compiled import Matrix, Vector
+from core.problems import Problem
+from core.problems.map_view import View
+from core.problems.pca_plane import Plane, principal_plane
+from core.problems.surface_grid import Relief, relief_on
+from core.studies.runs.calm_rows import calm_rows
+from core.studies.runs.results import Result
+from core.studies.tasks import OneShot
+
+# Multiplications allowed for it: some tenths of a second.
+BUDGET = 2e9
+# Where F is up by more than so many times its size, the path is let leave the picture.
+RISE = 10
+
+
+@dataclass(frozen=True, eq=False)
+class Landscape:
+    problem: Problem
+    run: int
+    result: Result
+    plane: Plane
+    # The two weights on the axes, or None for the path's principal plane.
+    axes: tuple[int, int] | None
+    relief: Relief
+
+
+def most_moved(result: Result) -> tuple[int, int]:
+    distances = np.nan_to_num(np.abs(result.trace.points[0] - result.point))
+    first, second = np.argsort(-distances, kind="stable")[:2].tolist()
+    return first, second
+
+
+def landscape_of(
+    problem: Problem, run: int, result: Result, axes: tuple[int, int] | None = None
+) -> Landscape:
+    calm = np.flatnonzero(calm_rows(result, RISE))
+    last = result.trace.points[calm[-1]] if result.restored is None else result.point
+    points = np.vstack([result.trace.points[calm[:: 1 + len(calm) // 200]], last])
+    points = np.vstack([points[(np.abs(points) < 1e6).all(axis=1)], np.clip(points[:1], -1e6, 1e6)])
+    solution: Vector = points[-2] if len(points) > 1 else points[0]
+    # A run that went wrong at once has no extent; its first step gives only a direction.
+    if len(calm) == 1 < len(result.trace):
+        step = np.nan_to_num(result.trace.points[1] - solution).clip(-1e100, 1e100)
+        points = np.vstack([points, solution + step / (np.linalg.norm(step) or 1)])
+    if axes is None:
+        plane = principal_plane(points, solution)
+    else:
+        directions: Matrix = np.zeros((2, problem.size))
+        directions[[0, 1], axes] = 1
+        plane = Plane(solution * (1 - directions.sum(axis=0)), directions, np.zeros(2))
+    places = plane.project(points)
+    middle = (places.min(axis=0) + places.max(axis=0)) / 2
+    reach = 0.75 * float(np.ptp(places, axis=0).max()) + 0.1
+    low, high = (tuple((middle + side * reach).tolist()) for side in (-1, 1))
+    relief = relief_on(problem, plane.origin, plane.directions, View((0, 1), low, high), BUDGET)
+    return Landscape(problem, run, result, plane, axes, relief)
+
+
+class Landscaper(OneShot):
+    def answer(self, request: tuple[Problem, int, Result, tuple[int, int] | None]) -> Landscape:
+        return landscape_of(*request)

@@ -1,0 +1,1 @@
+"""The main window, and what starts and surrounds it."""

@@ -1,0 +1,76 @@
+"""The menu bar."""
+
+import sys
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu, QMenuBar
+
+from core.base.i18n import LANGUAGES, tr, tr_lab
+from core.lab import labfile
+from gui.app.about import show_about
+from gui.controls import help_pages
+
+if TYPE_CHECKING:
+    from gui.app.window import Window
+
+
+def _add(menu: QMenu, text: str, action: Callable[[], object], keys: str = "") -> QAction:
+    item = menu.addAction(text)
+    item.triggered.connect(lambda: action())
+    item.setShortcut(QKeySequence(keys))
+    return item
+
+
+def build_menus(window: "Window") -> QMenuBar:
+    bar, files, document = QMenuBar(window), window.files, window.document
+    menu = bar.addMenu(tr("&File"))
+    _add(menu, tr("&New lab"), files.new, "Ctrl+N")
+    _add(menu, tr("&Open…"), files.choose, "Ctrl+O")
+    _add(menu, tr("&Save"), files.save, "Ctrl+S")
+    _add(menu, tr("Save &as…"), files.save_as, "Ctrl+Shift+S")
+    menu.addSeparator()
+    export = menu.addMenu(tr("&Export everything"))
+    _add(export, tr("With standard CSV…"), partial(window.export_everything, False), "Ctrl+E")
+    _add(export, tr("With CSV for this computer's spreadsheet…"),
+         partial(window.export_everything, True), "Ctrl+Shift+E")  # fmt: skip
+    # On macOS, Qt's Ctrl+H is ⌘H, which hides the application.
+    _add(menu, tr("&Hand in…"), window.hand_in,
+         "Ctrl+Shift+H" if sys.platform == "darwin" else "Ctrl+H")  # fmt: skip
+    menu.addSeparator()
+    _add(menu, tr("&Quit"), window.close, "Ctrl+Q")
+
+    menu = bar.addMenu(tr("&Edit"))
+    undo = _add(menu, tr("&Undo"), document.undo, "Ctrl+Z")
+    redo = _add(menu, tr("&Redo"), document.redo)
+    redo.setShortcuts([QKeySequence("Ctrl+Y"), QKeySequence("Ctrl+Shift+Z")])
+    window.history_actions = undo, redo
+    menu.addSeparator()
+    _add(menu, tr("&Title and random seed…"), window.edit_details)
+
+    labs = bar.addMenu(tr("&Labs"))
+    labs.aboutToShow.connect(partial(_list_labs, labs, window))
+
+    menu = bar.addMenu(tr("Lan&guage"))
+    group = QActionGroup(menu)
+    for code, name in {"": tr("Same as the system"), **LANGUAGES}.items():
+        item = group.addAction(_add(menu, name, partial(window.set_language, code)))
+        item.setCheckable(True)
+        item.setChecked(code == window.preferences.language)
+
+    menu = bar.addMenu(tr("&Help"))
+    for page, title in help_pages.PAGES.items():
+        _add(menu, tr(title), partial(help_pages.show, window, page), "F1" * (page == "using"))
+    _add(menu, tr("&About Ladera"), partial(show_about, window))
+    return bar
+
+
+def _list_labs(menu: QMenu, window: "Window") -> None:
+    if menu.isEmpty():
+        family = ""
+        for name, path in labfile.builtin_labs().items():
+            if family != (family := name.partition("-")[0]):
+                menu.addSeparator()
+            _add(menu, tr_lab(labfile.load(path).title), partial(window.files.open, str(path)))

@@ -1,0 +1,251 @@
+"""`ladera self-test`: opens the real window, runs the built-in labs through it, and exports."""
+
+import argparse
+import csv
+import sys
+import tempfile
+import time
+import traceback
+import zipfile
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QEventLoop, QTimer
+from PySide6.QtGui import QImage
+
+from core import VERSION
+from core.all_kernels import kernel_names
+from core.base import i18n
+from core.base.errors import InputError
+from core.base.files import protect
+from core.base.i18n import LANGUAGES, tr
+from core.base.streams import printing, tell
+from core.compiled.backend import store
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, SUMMARY, Plan, plan_folder
+from core.export.hand_in import plan_hand_in
+from core.lab import labfile
+from core.lab.examples import first_lab
+from core.lab.model import Lab
+from core.problems.network.saved_model import load_model
+from core.studies.lab_results import Workbook
+from core.tables import parse_table
+from gui.app.application import create_application
+from gui.app.tab_bar import MULTISTART
+from gui.app.window import Window
+from gui.base.preferences import Preferences
+
+if TYPE_CHECKING:
+    from gui.tabs.tab import Tab
+
+PATIENCE_SECONDS = 180
+# Iterations of each lab's first runs, from independent NumPy programs.
+KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
+SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF"}
+
+
+class CheckError(Exception):
+    pass
+
+
+def require(condition: object, failure: str) -> None:
+    if not condition:
+        raise CheckError(failure)
+
+
+class SelfTest:
+    def __init__(self, folder: Path, screenshot: Path | None) -> None:
+        self.folder, self.screenshot = folder, screenshot
+        self.errors: list[str] = []
+        self.window = Window(Preferences(folder))
+        self.window.exporter.failed.disconnect()
+        self.window.exporter.failed.connect(self.errors.append)
+
+    def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
+        yield tr("first plot"), self._open
+        yield tr("compiled code"), self._load_kernels
+        for name in labfile.builtin_labs():
+            yield tr("lab {name}", name=name), partial(self._run_lab, name)
+        yield tr("inspector, theory and sweep"), self._explore
+        yield tr("table, training and hand-in"), self._train
+        yield tr("save and open"), self._save_and_open
+        for name in KNOWN_COUNTS:
+            yield tr("export {name}", name=name), partial(self._export, name)
+        yield tr("languages and help"), self._switch_languages
+
+    def wait_until(self, condition: Callable[[], object]) -> None:
+        deadline = time.monotonic() + PATIENCE_SECONDS
+        while not (self.errors or condition()):
+            require(time.monotonic() < deadline, tr("it did not finish in time"))
+            loop = QEventLoop()
+            QTimer.singleShot(5, loop.quit)
+            loop.exec()
+        if self.errors:
+            raise CheckError(self.errors.pop())
+
+    def settled_tab(self) -> "Tab":
+        self.wait_until(lambda: (tab := self.window.tabs.current) and tab.is_settled)
+        tab = self.window.tabs.current
+        assert tab is not None
+        for canvas in tab.canvases:
+            require(
+                not canvas.isVisible() or _has_ink(canvas.grab().toImage()), tr("a plot is blank")
+            )
+        return tab
+
+    def _open(self) -> None:
+        self.window.show_first()
+        self.window.start()
+        self.settled_tab()
+        if self.screenshot:
+            require(self.window.grab().save(str(self.screenshot)), str(self.screenshot))
+
+    def _load_kernels(self) -> None:
+        """Every one, since a damaged file shows only when a lab first needs it."""
+        for name in kernel_names():
+            store.load(name)
+
+    def _run_lab(self, name: str) -> None:
+        tabs = self.window.tabs
+        self.window.document.open(labfile.load(labfile.builtin_labs()[name]), None)
+        experiments = self.window.document.lab.experiments
+        for index, editor in enumerate(tabs.editors):
+            for choice in editor.choices:
+                if index == MULTISTART and not experiments[choice].multistarts:
+                    continue
+                tabs.setCurrentIndex(index)
+                editor.show_experiment(choice)
+                tab = self.settled_tab()
+                if choice == 0 and index != MULTISTART and (known := KNOWN_COUNTS.get(name)):
+                    results = tab.canvases[0].scene.solution.results.values()
+                    for wanted, result in zip(known, results, strict=False):
+                        close = abs(result.iterations - wanted) <= 1e-4 * wanted
+                        require(close, f"{result.iterations} ≠ {wanted}")
+
+    def _explore(self) -> None:
+        from gui.tabs.surface.tab import DEPTH_TITLES, ExperimentTab
+
+        for name in ("guided-04-newton", "guided-05-lms", "guided-06-backpropagation"):
+            self.window.document.open(labfile.load(labfile.builtin_labs()[name]), None)
+            for key in DEPTH_TITLES:
+                tab = self.settled_tab()
+                assert isinstance(tab, ExperimentTab)
+                tab.open_depth(key)
+            self.settled_tab()
+
+    def _train(self) -> None:
+        """From a spreadsheet, through the window, to a saved network that predicts."""
+        rows = [(k / 10, (k / 10) ** 2) for k in range(-30, 31)]
+        _write_spreadsheet(self.folder / "Año.ods", rows)
+        self.window.document.open(first_lab(), None)
+        self.window.tabs.take_table(self.folder / "Año.ods")
+        lab = Lab(experiments=(self.settled_tab().editor.experiment,))
+        plan = plan_hand_in(self.folder / "hand-in", Workbook(lab), Dialect())
+        self._carry_out(plan)
+        model = load_model(next(path for path in plan if path.suffix == ".json"))
+        outputs = model.outputs(model.columns_in(parse_table("1.5\n2.5")))
+        require(abs(outputs[0, 0] - 2.25) < 0.3, f"{outputs[0, 0]} ≠ 2.25")
+
+    def _carry_out(self, plan: Plan) -> None:
+        self.window.exporter.write(plan, self.folder)
+        self.wait_until(lambda: not self.window.exporter.is_busy)
+        for path in plan:
+            data = path.read_bytes()
+            require(data and data.startswith(SIGNATURES.get(path.suffix, b"")), path.name)
+
+    def _save_and_open(self) -> None:
+        path = self.folder / f"Práctica 1{labfile.SUFFIX}"
+        self.window.document.open(labfile.load(labfile.builtin_labs()["paper-network"]), None)
+        self.window.document.save(path)
+        same = labfile.dumps(labfile.load(path)) == labfile.dumps(self.window.document.lab)
+        require(same, path.name)
+
+    def _export(self, name: str) -> None:
+        book = Workbook(labfile.load(labfile.builtin_labs()[name]))
+        for dialect, formats in ((Dialect(), PICTURE_FORMATS), (Dialect.spreadsheet(","), ())):
+            folder = self.folder / name / dialect.encoding
+            self._carry_out(plan_folder(folder, book, dialect, formats))
+            with (folder / SUMMARY).open(encoding=dialect.encoding, newline="") as file:
+                first = next(csv.DictReader(file, delimiter=dialect.separator))
+            require(int(first["iterations"]) == KNOWN_COUNTS[name][0], SUMMARY)
+
+    def _switch_languages(self) -> None:
+        from gui.controls import help_pages
+
+        before, titles = i18n.language(), set()
+        for code in (*LANGUAGES, before):
+            self.window.set_language(code)
+            for index in range(self.window.tabs.count()):
+                self.window.tabs.setCurrentIndex(index)
+                self.settled_tab()
+            for page in help_pages.PAGES:
+                help_pages.show(self.window, page).close()
+            titles.add(self.window.tabs.tabText(0))
+        require(len(titles) == len(LANGUAGES), tr("a translation is missing"))
+
+
+def _write_spreadsheet(path: Path, rows: Sequence[Sequence[float]]) -> None:
+    """The least that counts as an OpenDocument spreadsheet."""
+    cell = '<table:table-cell office:value-type="float" office:value="{}"/>'
+    body = "".join(
+        f"<table:table-row>{''.join(map(cell.format, row))}</table:table-row>" for row in rows
+    )
+    spaces = " ".join(
+        f'xmlns:{n}="urn:oasis:names:tc:opendocument:xmlns:{n}:1.0"' for n in ("office", "table")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest/>")
+        archive.writestr(
+            "content.xml",
+            f'<office:document-content {spaces}><table:table table:name="data">{body}'
+            "</table:table></office:document-content>",
+        )
+
+
+def _has_ink(image: QImage) -> bool:
+    return len(set(bytes(image.constBits())[::61])) > 2
+
+
+def _say(line: str) -> None:
+    """The exit status still tells, if the line cannot be printed."""
+    with suppress(InputError), printing(sys.stdout):
+        print(line)
+
+
+def main(arguments: Sequence[str]) -> int:
+    began = time.perf_counter()
+    parser = argparse.ArgumentParser(prog="ladera self-test")
+    parser.add_argument("--screenshot", type=Path, metavar="FILE")
+    options = parser.parse_args(arguments)
+    try:
+        protect([], filter(None, [options.screenshot]))
+    except InputError as error:
+        tell(str(error))
+        return 2
+    application = create_application()
+    passed = failed = 0
+    with tempfile.TemporaryDirectory(prefix="ladera-", ignore_cleanup_errors=True) as folder:
+        test = SelfTest(Path(folder), options.screenshot)
+        sys.excepthook = lambda *error: test.errors.append(
+            "".join(traceback.format_exception(*error))
+        )
+        _say(f"Ladera {VERSION}, {application.platformName()}, {store.processor_level()}")
+        for name, check in test.checks():
+            try:
+                check()
+            except Exception as error:
+                failed, outcome = failed + 1, f"{tr('FAILED')}: {error}"
+            else:
+                passed, outcome = passed + 1, tr("ok")
+            _say(f"{time.perf_counter() - began:6.2f} s  {name}: {outcome}")
+            # Without a first plot, every other check would only wait out its time.
+            if not passed:
+                break
+        test.window.shut_down()
+        test.window.close()
+    _say(tr("{passed} passed, {failed} failed", passed=passed, failed=failed))
+    return 1 if failed else 0

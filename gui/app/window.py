@@ -1,0 +1,243 @@
+"""The main window."""
+
+import gc
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QSize, QTimer, Signal
+from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
+from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
+
+from core.base.i18n import tr, tr_lab
+from core.export.csvfile import Dialect
+from core.export.folder import PICTURE_FORMATS, Plan, plan_folder
+from core.export.hand_in import hand_in_folder, plan_hand_in
+from core.lab.examples import first_lab
+from core.lab.model import SEED, Lab
+from core.settings.toml_section import MAX_TEXT
+from core.studies.lab_results import Workbook
+from core.tables import SUFFIXES
+from gui.app.error_reporter import ErrorReporter
+from gui.app.menus import build_menus
+from gui.app.startup import Preparation
+from gui.app.status import Status
+from gui.app.tab_bar import Tabs
+from gui.base import dialogs
+from gui.base.dialogs import Button
+from gui.base.preferences import Preferences
+from gui.controls.layouts import column, holding
+from gui.controls.spinner import Spinner
+from gui.lab.document import Document
+from gui.lab.exporter import Exporter
+from gui.lab.hand_in import HandInDialog
+from gui.lab.lab_files import LabFiles, commit_typing
+from gui.lab.recovery import Recovery
+from gui.panels.table_notices import TableNotices
+
+
+class Window(QMainWindow):
+    # The user's work is put away, and only computations are left to end.
+    leaving = Signal()
+    history_actions: tuple[QAction, QAction]
+
+    def __init__(self, preferences: Preferences) -> None:
+        super().__init__()
+        self.preferences = preferences
+        preferences.apply_language()
+        self.document = Document(first_lab())
+        self.files = LabFiles(self, self.document, preferences, self._refusal)
+        self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.errand)
+        self.reporter = ErrorReporter(self, preferences.state_folder)
+        self.exporter = Exporter(self, self.document, preferences)
+        self.preparation = Preparation(self)
+        self.tabs, self.status = Tabs(self.document, self.exporter), Status()
+        self.tabs.setCornerWidget(self.status)
+        self.notices = TableNotices(self.document, preferences, self.files.errand)
+        self.setCentralWidget(holding(column(self.notices, self.tabs, spacing=0)))
+        self.setMenuBar(build_menus(self))
+        self.setAcceptDrops(True)
+        # Remembered from one hand-in to the next, but not for whoever next uses this computer.
+        self._student = ""
+        self._closing = self._closes_after_export = False
+
+        self.document.changed.connect(self._describe_document)
+        self.files.said.connect(self.status.say)
+        self.files.errand.busy_changed.connect(self.status.show_opening)
+        self.files.opened.connect(self.recovery.offer)
+        self.notices.located.connect(self.tabs.show_run)
+        self.reporter.happened.connect(self.recovery.write)
+        self.exporter.failed.connect(self.complain)
+        self.exporter.said.connect(self.status.say)
+        self.exporter.busy_changed.connect(self._follow_export)
+        self.status.cancelled.connect(self.exporter.cancel)
+        self.preparation.progressed.connect(self.status.show_compiling)
+        self.preparation.ready.connect(self._build_tabs)
+        for editor in self.tabs.editors:
+            editor.refused.connect(self.status.warn)
+        self._describe_document()
+
+    def show_first(self) -> None:
+        # Sized first, so that the plots are not drawn twice while a window manager catches up.
+        self.resize(self.screen().availableSize())
+        self.showMaximized()
+
+    def start(self, lab: str | None = None) -> None:
+        """Load what the plots need, and open a lab file if there is one."""
+        self.status.say(tr("Starting…"))
+        self.preparation.start()
+        if lab:
+            self._open_soon(lab)
+        else:
+            QTimer.singleShot(0, self, self.recovery.offer)
+
+    def _open_soon(self, lab: str) -> None:
+        QTimer.singleShot(0, self, lambda: self.files.open(lab))
+
+    def complain(self, text: str) -> None:
+        self._closes_after_export = False
+        dialogs.complain(self, text)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = Path(next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile()))
+        if path.suffix.lower() in SUFFIXES:
+            self.tabs.take_table(path)
+        else:
+            # Later, since the program that the file came from is frozen until this returns.
+            self._open_soon(str(path))
+
+    def _build_tabs(self) -> None:
+        if not self._closing:
+            if self.status.bar.isHidden():
+                self.status.say("")
+            # Modules live for good, and walking them would make every full collection a freeze.
+            gc.freeze()
+            self.tabs.allow_building()
+
+    def set_language(self, code: str) -> None:
+        commit_typing()
+        self.preferences.language = code
+        self.preferences.apply_language()
+        self.setMenuBar(build_menus(self))
+        self.tabs.rebuild()
+        self.notices.refresh()
+        self.status.say("")
+        self._describe_document()
+
+    def _lab_in_view(self) -> Lab:
+        """The whole lab, with the example in view if it is not part of the lab yet."""
+        lab, editor = self.document.lab, self.tabs.editors[self.tabs.currentIndex()]
+        place = len(lab.experiments) if editor.index is None else editor.index
+        return lab.with_experiment(place, editor.experiment)
+
+    def _refusal(self) -> str:
+        """Enter what has been typed. If the lab does not hold what is on screen, say why."""
+        reasons: list[str] = []
+        signals, note = [editor.refused for editor in self.tabs.editors], reasons.append
+        if isinstance(field := QApplication.focusWidget(), Spinner):
+            signals.append(field.refused)
+        for signal in signals:
+            signal.connect(note)
+        commit_typing()
+        for signal in signals:
+            signal.disconnect(note)
+        if reasons:
+            return reasons[0]
+        for index in (self.tabs.currentIndex(), *range(self.tabs.count())):
+            if self.tabs.editors[index].show_refused_formula():
+                self.tabs.setCurrentIndex(index)
+                return tr("The formula has a mistake, so it has no results. Mend it first.")
+        return ""
+
+    def export_everything(self, spreadsheet: bool) -> None:
+        if reason := self._refusal():
+            self.complain(reason)
+            return
+        self.preferences.spreadsheet_csv = spreadsheet
+        plan = partial(plan_folder, formats=PICTURE_FORMATS, hidden=self.document.lab.guide.hidden)
+        self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
+
+    def hand_in(self) -> None:
+        if reason := self._refusal():
+            self.complain(reason)
+            return
+        dialog = HandInDialog(self, self.document, self._lab_in_view(), self._student)
+        lab = dialog.ask()
+        self._student = dialog.author.text()
+        dialog.deleteLater()
+        if lab:
+            self.exporter.save_folder(tr("Hand in to a folder"), lab, self._plan_hand_in)
+
+    def _plan_hand_in(self, parent: Path, book: Workbook, dialect: Dialect) -> Plan:
+        in_use = self.document.lab.inputs(self.document.path)
+        folder = hand_in_folder(parent, book.lab, self.document.path, in_use)
+        return plan_hand_in(folder, book, dialect)
+
+    def edit_details(self) -> None:
+        commit_typing()
+        dialog, lab = dialogs.FormDialog(self, tr("Title and random seed")), self.document.lab
+        title, seed = QLineEdit(tr_lab(lab.title), maxLength=MAX_TEXT), Spinner(SEED)
+        seed.show_value(lab.seed)
+        seed.setEnabled("seed" not in lab.guide.locked)
+        dialog.add_row(tr("Title"), title)
+        dialog.add_row(tr(SEED.label), seed)
+        if dialog.exec():
+            seed.commit()
+            text = title.text() if title.isModified() else lab.title
+            self.document.edit(replace(lab, title=text).with_seed(int(seed.value or 0)))
+        dialog.deleteLater()
+
+    def _describe_document(self) -> None:
+        self.setWindowTitle(self.files.name.replace("[*]", "[*][*]") + "[*] — Ladera")
+        self.status.clear_warning()
+        self.setWindowModified(self.document.modified)
+        undo, redo = self.history_actions
+        undo.setEnabled(self.document.can_undo)
+        redo.setEnabled(self.document.can_redo)
+
+    def _follow_export(self, busy: bool) -> None:
+        self.status.show_exporting(busy)
+        if self._closes_after_export and not busy:
+            self._closes_after_export = False
+            QTimer.singleShot(0, self, self.close)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        tabs = self.tabs.tabBar().sizeHint()
+        self.status.room = QSize(max(0, self.width() - tabs.width() - 60), tabs.height())
+        self.status.updateGeometry()
+
+    def _may_leave_export(self) -> bool:
+        self._closes_after_export = False
+        if not self.exporter.is_busy:
+            return True
+        question = tr("An export is still being written. If you quit now, it will be incomplete.")
+        texts = {Button.Yes: tr("Quit when it ends"), Button.Abort: tr("Quit now")}
+        buttons = Button.Yes | Button.Abort | Button.Cancel
+        answer = dialogs.ask(self, question, buttons, Button.Yes, texts)
+        # It may have ended while the question was open.
+        if answer == Button.Yes and self.exporter.is_busy:
+            self._closes_after_export = True
+            self.status.say(tr("Ladera will close when the export ends."))
+        return answer != Button.Cancel and not self._closes_after_export
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if self._closing or (self._may_leave_export() and self.files.may_discard()):
+            # A long step may take a moment to give up, and nobody should watch that.
+            self.hide()
+            self.shut_down()
+        else:
+            event.ignore()
+
+    def shut_down(self) -> None:
+        self._closing = True
+        self.recovery.shut_down()
+        # Before the process may end, since this clears away half-written files.
+        self.exporter.shut_down()
+        self.leaving.emit()
+        self.files.errand.shut_down()
+        self.preparation.shut_down()
+        self.tabs.shut_down()

@@ -1,0 +1,1 @@
+"""Threads, dialogs, preferences and the theme."""

@@ -1,0 +1,79 @@
+"""The few choices that belong to the user rather than to a lab."""
+
+import hashlib
+import os
+from pathlib import Path
+
+from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
+from PySide6.QtWidgets import QApplication
+
+from core.base import files, i18n
+from core.export.csvfile import Dialect
+
+
+class Preferences:
+    def __init__(self, state_folder: Path | None = None) -> None:
+        # It also holds the error log, and unsaved work.
+        self.state_folder = state_folder or files.state_folder()
+        path = str(self.state_folder / "preferences.ini")
+        self._settings = QSettings(path, QSettings.Format.IniFormat)
+        self._qt_translator = QTranslator()
+
+    @property
+    def language(self) -> str:
+        """Empty to follow the system."""
+        return str(self._settings.value("language", ""))
+
+    @language.setter
+    def language(self, code: str) -> None:
+        self._settings.setValue("language", code)
+
+    def apply_language(self) -> None:
+        i18n.set_language(self.language or next(iter(QLocale.system().uiLanguages()), "en"))
+        # Qt's own buttons and file dialogs.
+        QApplication.removeTranslator(self._qt_translator)
+        folder = QLibraryInfo.path(QLibraryInfo.LibraryPath.TranslationsPath)
+        if self._qt_translator.load(f"qtbase_{i18n.language()}", folder):
+            QApplication.installTranslator(self._qt_translator)
+
+    @property
+    def spreadsheet_csv(self) -> bool:
+        return bool(self._settings.value("spreadsheet_csv", False, bool))
+
+    @spreadsheet_csv.setter
+    def spreadsheet_csv(self, chosen: bool) -> None:
+        self._settings.setValue("spreadsheet_csv", chosen)
+
+    @property
+    def dialect(self) -> Dialect:
+        if not self.spreadsheet_csv:
+            return Dialect()
+        return Dialect.spreadsheet(QLocale().decimalPoint(), i18n.list_separator())
+
+    @property
+    def documents(self) -> Path:
+        kind = QStandardPaths.StandardLocation.DocumentsLocation
+        return Path(QStandardPaths.writableLocation(kind))
+
+    @property
+    def folder(self) -> Path:
+        """Where file dialogs open."""
+        return Path(str(self._settings.value("folder", str(self.documents))))
+
+    @folder.setter
+    def folder(self, folder: Path) -> None:
+        self._settings.setValue("folder", str(folder))
+
+    def is_own(self, lab_file: Path, author: str) -> bool:
+        return bool(self._settings.contains(_own_key(lab_file, author)))
+
+    def note_own(self, lab_file: Path, author: str) -> None:
+        self._settings.setValue(_own_key(lab_file, author), True)
+        # The process may be about to end.
+        self._settings.sync()
+
+
+def _own_key(lab_file: Path, author: str) -> str:
+    """A digest, so that the next user of this account learns no names."""
+    place = os.path.normcase(os.path.realpath(lab_file))
+    return f"own_labs/{hashlib.sha256(ascii((place, author)).encode()).hexdigest()[:16]}"

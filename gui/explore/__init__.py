@@ -1,1 +1,0 @@
-"""The panels that open on request beside the map."""

@@ -1,0 +1,1 @@
+"""Editors for a problem and its runs, which the tabs share."""

@@ -1,0 +1,181 @@
+"""The problem: its diagram, which parameters are mapped, and its settings."""
+
+from functools import partial
+from typing import Any
+
+from PySide6.QtWidgets import QCheckBox, QWidget
+
+from core.base import notation
+from core.base.i18n import tr
+from core.figures.common.scene import Setup
+from core.lab.examples import example_problem
+from core.problems import PROBLEMS, Filter, Formula, Network, Problem, RecordedFilter
+from core.problems.remarks import remark_on
+from gui.controls.layouts import column, holding, row
+from gui.controls.widgets import Card, Fold, Picker, label, tip
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.panels.formula_editor import FormulaEditor
+from gui.panels.problem_settings import ProblemSettings
+from gui.panels.recording_panel import RecordingPanel
+from gui.panels.table_opener import TableOpener
+from gui.plots.canvas import Easel
+from gui.plots.interactive import DiagramCanvas
+from gui.plots.pane import export_button
+
+# Weights beyond this many are chosen in the lab file.
+MOST_CHOICES = 300
+
+
+RECORDED = "recorded"
+
+
+def _kind_of(problem: Problem) -> str:
+    return RECORDED if isinstance(problem, RecordedFilter) else problem.kind
+
+
+class ProblemPanel(Card):
+    def __init__(self, editor: Editor, kinds: list[str], easel: Easel, exporter: Exporter) -> None:
+        super().__init__()
+        self._editor = editor
+        titles = {kind: PROBLEMS[kind].title for kind in kinds}
+        titles |= {RECORDED: RecordedFilter.title} if "filter" in kinds else {}
+        self.kind = Picker(tr("Problem"), ((kind, tr(title)) for kind, title in titles.items()))
+        self.opener = TableOpener(self, exporter.preferences)
+        self.recording = RecordingPanel(editor, self.opener)
+        self.recording.chosen.connect(self.take_table)
+        self.kind.activated.connect(self._choose_kind)
+        self.diagram = DiagramCanvas(easel)
+        self.diagram.setFixedHeight(108)
+        self.diagram.weight_clicked.connect(self._map_weight)
+        self._export = export_button(self.diagram, exporter)
+        self.axes = Picker(tr("Horizontal axis")), Picker(tr("Vertical axis"))
+        for side, picker in enumerate(self.axes):
+            picker.setToolTip(picker.accessibleName())
+            picker.activated.connect(partial(self._choose_axis, side))
+        self.all_free = QCheckBox(tr("All free"))
+        self.all_free.setToolTip(tip(tr("Train every weight, not only the two on the map.")))
+        self.all_free.clicked.connect(self._set_all_free)
+        self._axes_row = holding(row(*self.axes, self.all_free))
+        self._next_axis = 0
+        # Going back to a kind of problem finds it as it was left.
+        self._left: dict[str, Problem] = {}
+        self.formula = FormulaEditor(editor)
+        self.remark = label(role="note", wrap=True)
+        self.settings: ProblemSettings | None = None
+        self.fold = Fold(tr("Problem settings"), self._build_settings)
+        self.heading = label(role="heading")
+        header = row(self.kind, self.heading, self._export)
+        (self.heading if len(kinds) > 1 else self.kind).hide()
+        self.setLayout(
+            column(
+                header,
+                self.recording,
+                self.diagram,
+                self.formula,
+                self._axes_row,
+                self.fold,
+                self.remark,
+                margin=5,
+                spacing=2,
+            )
+        )
+
+    def refresh(self) -> None:
+        problem, axes = self._editor.experiment.problem, self._editor.view.axes
+        is_locked = self._editor.is_locked("problem")
+        self.kind.show_value(_kind_of(problem))
+        self.recording.setVisible(isinstance(problem, RecordedFilter))
+        if isinstance(problem, RecordedFilter):
+            self.recording.show_problem(problem)
+        self.heading.setText(tr(problem.title))
+        for widget in (self.diagram, self._export):
+            # A lab's instructions, or a recording's controls, take its room.
+            is_crowded = self._editor.document.lab.guide.text or problem.is_from_table
+            widget.setVisible(
+                isinstance(problem, Filter | Network) and not (is_locked or is_crowded)
+            )
+        self.diagram.show_scene(Setup(problem, self._editor.view))
+        self.formula.setVisible(isinstance(problem, Formula))
+        self.fold.setVisible(not isinstance(problem, Formula))
+        if isinstance(problem, Formula):
+            self.formula.show_formula(problem)
+        self.setVisible(not self._editor.is_hidden("problem"))
+        for control in filter(None, (self.kind, self.recording, self.formula, self.settings)):
+            control.setEnabled(not is_locked)
+        mapped = [problem.names[axis] for axis in axes]
+        self._axes_row.setVisible(len(problem.all_names) > 2 and not is_locked)
+        names = dict.fromkeys([*problem.all_names[:MOST_CHOICES], *mapped])
+        for picker, name in zip(self.axes, mapped, strict=True):
+            picker.set_options((other, notation.symbol(other)) for other in names)
+            picker.show_value(name)
+        self.all_free.setVisible("free" in problem.keys)
+        self.all_free.setChecked(problem.size == len(problem.all_names))
+        self.remark.setText(remark_on(problem) if self._editor.refused_formula is None else "")
+        self.remark.setVisible(bool(self.remark.text()))
+        if self.settings:
+            if not self.settings.fits(problem):
+                self.fold.rebuild()
+            self.settings.show_problem(problem)
+
+    def _build_settings(self) -> QWidget:
+        self.settings = ProblemSettings(self._editor)
+        self.settings.setEnabled(not self._editor.is_locked("problem"))
+        return self.settings
+
+    def _choose_kind(self) -> None:
+        current, kind = self._editor.experiment.problem, self.kind.currentData()
+        self._left[_kind_of(current)] = current
+        if kind == RECORDED and kind not in self._left:
+            # The list goes back to what holds until a table has been read.
+            self.refresh()
+            if keys := self.opener.from_file():
+                self.take_table(keys)
+        elif kind != _kind_of(current):
+            problem = self._left.get(kind) or example_problem(kind)
+            self._editor.edit(self._editor.experiment.afresh_on(problem))
+            if kind == "quadratic" and not self.fold.is_open:
+                self.fold.toggle()
+
+    @property
+    def is_reading(self) -> bool:
+        return self.opener.is_busy
+
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        taps = self._editor.experiment.problem.settings.get("taps", 2)
+        self.opener.open(
+            {"kind": "filter", "taps": taps} | keys, self._editor.seed, self._use_recording
+        )
+        return True
+
+    def _use_recording(self, problem: Problem) -> None:
+        self._editor.edit(self._editor.experiment.afresh_on(problem))
+        if not self.fold.is_open:
+            self.fold.toggle()
+
+    def shut_down(self) -> None:
+        self.opener.shut_down()
+
+    def _choose_axis(self, side: int, _index: int = 0) -> None:
+        self._map(side, self.axes[side].currentData())
+
+    def _map_weight(self, name: str) -> None:
+        """Each click replaces the older of the two."""
+        if name not in (picker.currentData() for picker in self.axes):
+            self._map(self._next_axis, name)
+
+    def _map(self, side: int, name: str) -> None:
+        names = [self._editor.experiment.problem.names[axis] for axis in self._editor.view.axes]
+        if name == names[1 - side]:
+            names.reverse()
+        names[side], self._next_axis = name, 1 - side
+        self._editor.attempt(lambda old: old.with_axes(names[0], names[1], self._editor.seed))
+
+    def _set_all_free(self, everything: bool) -> None:
+        across, up = (picker.currentData() for picker in self.axes)
+        free = None if everything else list(dict.fromkeys((across, up)))
+        self._editor.attempt(
+            lambda old: old.with_problem(old.problem.edited(free=free)).with_axes(
+                across, up, self._editor.seed
+            )
+        )

@@ -1,0 +1,79 @@
+"""A problem's settings: its declared parameters and its own numbers."""
+
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from core.base.i18n import later, tr
+from core.problems import Network, Problem
+from core.problems.network.transfer import TRANSFERS
+from gui.controls.forms import Form, NumberGrid
+from gui.controls.layouts import column, row
+from gui.controls.widgets import Picker, label
+from gui.lab.editor import Editor
+
+# More numbers than this are edited in the lab file.
+MOST_SPINNERS = 24
+
+
+class ProblemSettings(QWidget):
+    """A problem's declared parameters, after the numbers that are particular to its kind."""
+
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor, problem = editor, editor.experiment.problem
+        self._shape = _shape(problem)
+        self.form = Form(problem.parameters)
+        self.form.edited.connect(self._set)
+        self.transfers: list[Picker] = []
+        self.numbers: NumberGrid | None = None
+        layout = column(spacing=2)
+        if isinstance(problem, Network):
+            for layer in range(len(problem.transfer)):
+                name = tr("Layer {number}", number=layer + 1)
+                picker = Picker(name, ((kind, kind) for kind in TRANSFERS))
+                picker.activated.connect(self._set_transfers)
+                self.transfers.append(picker)
+                layout.addLayout(row(label(name), picker))
+        if 0 < len(symbols := problem.coefficient_symbols()) <= MOST_SPINNERS:
+            help_text = later("One of the numbers that define the surface.")
+            self.numbers = NumberGrid(dict(enumerate(symbols)), help_text, 0.5)
+            self.numbers.edited.connect(self._set_coefficient)
+            layout.addWidget(label(tr(problem.coefficient_title), "note", wrap=True))
+            layout.addWidget(self.numbers)
+        layout.addWidget(self.form)
+        self.setLayout(layout)
+        self.show_problem(problem)
+
+    def fits(self, problem: Problem) -> bool:
+        return self._shape == _shape(problem)
+
+    def show_problem(self, problem: Problem) -> None:
+        self.form.show_settings(problem.settings)
+        if self.numbers:
+            self.numbers.show_values(problem.coefficients())
+        if isinstance(problem, Network):
+            for picker, kind in zip(self.transfers, problem.transfer, strict=True):
+                picker.show_value(kind)
+
+    def _set(self, key: str, value: Any) -> None:
+        # Fewer taps could leave a free one that no longer exists.
+        changes = {key: value} | ({"free": None} if key == "taps" else {})
+        self._editor.attempt(lambda old: old.with_problem(old.problem.edited(**changes)), key)
+
+    def _set_transfers(self) -> None:
+        self._set("transfer", [picker.currentData() for picker in self.transfers])
+
+    def _set_coefficient(self, index: int, value: float) -> None:
+        self._editor.attempt(
+            lambda old: old.with_problem(old.problem.with_coefficient(index, value)),
+            ("coefficient", index),
+        )
+
+
+def _shape(problem: Problem) -> tuple[object, ...]:
+    return (
+        type(problem),
+        *problem.coefficient_symbols()[: MOST_SPINNERS + 1],
+        getattr(problem, "layers", ()),
+    )

@@ -1,0 +1,148 @@
+"""The runs: a colour-keyed panel for each, of which the selected one is open."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QSize
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
+
+from core.base.i18n import tr
+from core.lab.model import MAX_RUNS, RunSpec
+from core.methods import FAMILIES, METHODS
+from core.studies.runs.results import Solution
+from gui.controls.icons import run_icon
+from gui.controls.layouts import column, discard, row
+from gui.controls.spinner import Spinner
+from gui.controls.widgets import Card, ElidedLabel, label, set_property, tip, tool_button
+from gui.lab.editor import Editor
+from gui.panels.run_settings import RunSettings
+
+
+def fill_method_menu(menu: QMenu, editor: Editor, choose: Callable[[str], None]) -> None:
+    """Every method, by family. One that cannot run on the problem is disabled and says why."""
+    menu.clear()
+    for family, methods in FAMILIES.items():
+        menu.addSection(tr(family))
+        for method in methods:
+            obstacle = method.obstacle(editor.experiment.problem)
+            text = f"{tr(method.title)} — {obstacle}" if obstacle else tr(method.title)
+            menu.addAction(text, partial(choose, method.key)).setEnabled(not obstacle)
+
+
+class RunCard(Card):
+    def __init__(self, editor: Editor, index: int) -> None:
+        super().__init__()
+        self._editor, self._index = editor, index
+        self.check = QCheckBox()
+        self.check.setIcon(run_icon(index))
+        self.check.setIconSize(QSize(28, 12))
+        self.check.clicked.connect(self._enable)
+        self.title = ElidedLabel()
+        self.opener = tool_button("closed", tr("Show its settings"), partial(editor.select, index))
+        self.duplicate = tool_button("copy", tr("Duplicate this run"), self._duplicate)
+        self.remove = tool_button("remove", tr("Remove this run"), self._remove)
+        self.note = label(role="note", wrap=True)
+        header = row(self.check, self.title, self.opener, self.duplicate, self.remove, spacing=0)
+        header.setStretchFactor(self.title, 1)
+        self.body = column(header, self.note, spacing=1)
+        self.body.setContentsMargins(5, 0, 3, 0)
+        self.setLayout(self.body)
+
+    def refresh(self, title: str) -> None:
+        experiment = self._editor.experiment
+        run, is_selected = experiment.runs[self._index], self._index == self._editor.selected
+        self.obstacle = run.method.obstacle(experiment.problem)
+        self.title.setText(title)
+        self.title.setToolTip(tip(f"{title} · {tr(run.method.title)}"))
+        self.check.setAccessibleName(title)
+        self.check.setChecked(run.enabled and not self.obstacle)
+        self.check.setEnabled(not self.obstacle)
+        self.title.setEnabled(not self.obstacle)
+        self.opener.setVisible(not is_selected)
+        is_editable = is_selected and not self._editor.is_locked("runs")
+        self.duplicate.setVisible(is_editable and len(experiment.runs) < MAX_RUNS)
+        self.remove.setVisible(is_editable)
+        set_property(self, "selected", is_selected)
+        if self.obstacle or not run.enabled or not is_selected:
+            self.say(self.obstacle or "", "note")
+
+    def say(self, text: str, role: str) -> None:
+        self.note.setText(text)
+        self.note.setVisible(bool(text))
+        set_property(self.note, "role", role)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._editor.select(self._index)
+
+    def _enable(self, enabled: bool) -> None:
+        experiment = self._editor.experiment
+        run = replace(experiment.runs[self._index], enabled=enabled)
+        self._editor.edit(experiment.with_run(self._index, run))
+
+    def _duplicate(self) -> None:
+        self._editor.add_run(self._editor.experiment.runs[self._index])
+
+    def _remove(self) -> None:
+        self._editor.edit(self._editor.experiment.without_run(self._index))
+
+
+class RunList(QWidget):
+    def __init__(self, editor: Editor) -> None:
+        super().__init__()
+        self._editor = editor
+        self.cards: list[RunCard] = []
+        self.settings: RunSettings | None = None
+        self._open: object = None
+        self.add = tool_button("add", tr("Add a run"), labelled=True)
+        self.menu = QMenu(self.add, toolTipsVisible=True)
+        self.menu.aboutToShow.connect(partial(fill_method_menu, self.menu, editor, self._add))
+        self.add.setMenu(self.menu)
+        self._stack = column(spacing=2)
+        header = row(label(tr("Runs"), "heading"), None, self.add)
+        header.setContentsMargins(6, 0, 0, 0)
+        self.setLayout(column(header, self._stack, spacing=1))
+
+    def refresh(self) -> None:
+        editor, runs = self._editor, self._editor.experiment.runs
+        is_open = editor.selected, runs[editor.selected].method_key if runs else None
+        unfolded = self.settings is not None and self.settings.more.is_open
+        if self.settings and is_open != self._open:
+            discard(self.settings)
+            self.settings = None
+        while len(self.cards) > len(runs):
+            discard(self.cards.pop())
+        while len(self.cards) < len(runs):
+            self.cards.append(RunCard(editor, len(self.cards)))
+            self._stack.addWidget(self.cards[-1])
+        for card, title in zip(self.cards, editor.experiment.run_titles(), strict=True):
+            card.refresh(title)
+        if runs:
+            card = self.cards[editor.selected]
+            if self.settings is None:
+                self.settings, self._open = RunSettings(editor, unfolded), is_open
+                card.body.insertWidget(1, self.settings)
+            self.settings.refresh()
+            self.settings.setEnabled(not card.obstacle)
+        self.add.setEnabled(len(runs) < MAX_RUNS and not editor.is_locked("runs"))
+
+    def show_solution(self, solution: Solution) -> None:
+        """A run that went wrong says so where its settings are."""
+        result = solution.results.get(self._editor.selected)
+        has_theory = not self._editor.is_hidden("theory")
+        if self.settings and isinstance(rate := self.settings.form.editors.get("rate"), Spinner):
+            rate.mark_limit(result.rate_limit if result and has_theory else None)
+        if self.settings:
+            self.settings.show_automatic(result.settings if result else {})
+        if result and result.ending and solution.experiment.runs == self._editor.experiment.runs:
+            text = result.ending.describe(has_theory) if result.failed else ""
+            role = "warning" if text else "note"
+            if has_theory and (limit := result.rate_limit) and limit.kind != "exact" and not text:
+                text = tr("max: the stability limit {kind}", kind=limit.kind_name)
+            self.cards[self._editor.selected].say(text, role)
+
+    def _add(self, key: str) -> None:
+        runs = self._editor.experiment.runs
+        start = runs[self._editor.selected].start if runs else None
+        self._editor.add_run(RunSpec(key, METHODS[key].defaults(), start=start))

@@ -1,0 +1,94 @@
+"""The first rows of a table, under two rows of boxes that make a column an input or a target."""
+
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+
+from core.base.i18n import tr
+from core.base.palette import INK
+from core.problems import TableNetwork
+from core.tables import Table
+from gui.base.theme import SELECTED
+from gui.controls.widgets import tip
+
+INPUT, TARGET = range(2)
+# Wider tables show fewer rows.
+MOST_CELLS, MOST_ROWS = 2500, 100
+_TARGET_TINT, _UNUSED = "#fdeedd", "#9aa4ad"
+
+
+class TablePreview(QTableWidget):
+    # A column, INPUT or TARGET, and whether it was ticked.
+    role_changed = Signal(int, int, bool)
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setAccessibleName(tr("The table, and its inputs and targets"))
+        self.setEditTriggers(self.EditTrigger.NoEditTriggers)
+        self.setSelectionMode(self.SelectionMode.SingleSelection)
+        self.setTabKeyNavigation(False)
+        self.setWordWrap(False)
+        self.setShowGrid(False)
+        self.setHorizontalScrollMode(self.ScrollMode.ScrollPerPixel)
+        self.horizontalHeader().setDefaultAlignment(
+            Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+        )
+        self.verticalHeader().setMinimumSectionSize(10)
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self._table: Table | None = None
+        self._roles: list[int | None] = []
+        self.itemChanged.connect(self._announce)
+
+    def _announce(self, item: QTableWidgetItem) -> None:
+        self.role_changed.emit(
+            item.column(), item.row(), item.checkState() == Qt.CheckState.Checked
+        )
+
+    def show_problem(self, problem: TableNetwork, editable: bool) -> None:
+        with QSignalBlocker(self):
+            if problem.table is not self._table:
+                self._fill(problem.table)
+            roles = dict.fromkeys(problem.input_columns, INPUT) | dict.fromkeys(
+                problem.target_columns, TARGET
+            )
+            for place, column in enumerate(problem.table.columns):
+                self._mark(place, roles.get(column), editable)
+        self.viewport().update()
+
+    def _fill(self, table: Table) -> None:
+        self._table, count = table, len(table.columns)
+        self._roles = [-1] * count
+        rows = min(table.rows, MOST_ROWS, max(3, MOST_CELLS // count))
+        self.clear()
+        self.setColumnCount(count)
+        self.setRowCount(2 + rows)
+        self.setVerticalHeaderLabels([tr("Input"), tr("Target"), *map(str, range(1, rows + 1))])
+        measure = self.fontMetrics().horizontalAdvance
+        for place, column in enumerate(table.columns):
+            texts = ["", "", *(column.text(row)[:60] or "–" for row in range(rows))]
+            heading = QTableWidgetItem(column.name[:60])
+            kind = (
+                tr("number") if column.is_number else tr("text (labels: {n})", n=len(column.labels))
+            )
+            heading.setToolTip(tip(f"{column.name[:200]}: {kind}"))
+            self.setHorizontalHeaderItem(place, heading)
+            for row, text in enumerate(texts):
+                self.setItem(row, place, QTableWidgetItem(text))
+            self.setColumnWidth(
+                place, min(200, 18 + max(30, *map(measure, [heading.text(), *texts[:12]])))
+            )
+
+    def _mark(self, place: int, role: int | None, editable: bool) -> None:
+        cells = [item for row in range(self.rowCount()) if (item := self.item(row, place))]
+        for row, box in enumerate(cells[:2]):
+            box.setCheckState(Qt.CheckState.Checked if role == row else Qt.CheckState.Unchecked)
+            flags = Qt.ItemFlag.ItemIsUserCheckable | Qt.ItemFlag.ItemIsSelectable
+            box.setFlags(flags | Qt.ItemFlag.ItemIsEnabled if editable else flags)
+        if role != self._roles[place]:
+            self._roles[place] = role
+            tint = {INPUT: SELECTED, TARGET: _TARGET_TINT}.get(
+                -1 if role is None else role, "white"
+            )
+            for row, cell in enumerate(cells):
+                cell.setForeground(QColor(_UNUSED if role is None else INK))
+                cell.setBackground(QColor(tint if row < 2 or role == TARGET else "white"))

@@ -1,0 +1,102 @@
+"""Getting a trained network's results out, and applying one to a new table."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
+
+from core.base.errors import InputError
+from core.base.i18n import tr
+from core.export.folder import write_log
+from core.export.summary import write_summary
+from core.export.training import write_own_predictions, write_predictions, write_weights
+from core.problems import TableNetwork
+from core.problems.network import saved_model
+from core.problems.network.saved_model import Model
+from core.studies.runs.results import Result, Solution
+from core.tables import AmbiguousTable, Table, read_table
+from gui.base import dialogs
+from gui.base.background_job import Errand
+from gui.lab.exporter import Exporter
+from gui.panels.table_opener import choose_table, settle_ambiguity
+
+# The solution and the selected run's result, if it has ended.
+Selection = Callable[[], tuple[Solution, Result] | None]
+
+
+class DataExports(QMenu):
+    def __init__(self, parent: QWidget, exporter: Exporter, selection: Selection) -> None:
+        super().__init__(parent)
+        self._parent, self._exporter, self._selection = parent, exporter, selection
+        self.errand = Errand(self)
+        self.aboutToShow.connect(self._fill)
+
+    def _fill(self) -> None:
+        self.clear()
+        if selected := self._selection():
+            solution, result = selected
+            problem, save = solution.experiment.problem, self._exporter.save_table
+            assert isinstance(problem, TableNetwork)
+            for name, write in (
+                (tr("Predictions"), partial(write_own_predictions, problem, result.point)),
+                (tr("Weights"), partial(write_weights, problem, result.point)),
+                (tr("Training log"), partial(write_log, result.trace)),
+                (tr("Comparison table"), partial(write_summary, [solution])),
+            ):
+                self.addAction(f"{name}…", partial(save, name, write))
+            self.addSeparator()
+            if not result.diverged or result.restored is not None:
+                trained = Model.of(problem, result.point)
+                self.addAction(tr("Save the trained network…"), partial(self._save, trained))
+                self.addAction(tr("Apply it to a new table…"), partial(self._apply, [], trained))
+        self.addAction(tr("Apply a saved network to a table…"), self._apply_saved)
+
+    def _save(self, trained: Model) -> None:
+        kinds = {tr("Trained networks"): saved_model.SUFFIX}
+        if chosen := self._exporter.choose(tr("Save the trained network"), tr("Network"), kinds):
+            self._exporter.write({chosen[0]: partial(saved_model.save_model, trained)}, chosen[0])
+
+    def _apply_saved(self) -> None:
+        kinds, folder = (
+            f"{tr('Trained networks')} (*{saved_model.SUFFIX})",
+            self._exporter.preferences.folder,
+        )
+        if name := QFileDialog.getOpenFileName(
+            self._parent, tr("Open a trained network"), str(folder), kinds
+        )[0]:
+            apply = partial(self._apply, [Path(name)])
+            self.errand.start(partial(saved_model.load_model, Path(name)), apply, self._complain)
+
+    def _apply(self, inputs: list[Path], trained: Model) -> None:
+        if path := choose_table(
+            self._parent, self._exporter.preferences, tr("The table to predict for")
+        ):
+            self._read(trained, path, inputs, {})
+
+    def _read(
+        self, trained: Model, path: Path, inputs: list[Path], options: dict[str, str]
+    ) -> None:
+        def read() -> tuple[Table, list[str]]:
+            table = read_table(path, options)
+            return table, trained.remarks_on(table)
+
+        def write(read: tuple[Table, list[str]]) -> None:
+            table, remarks = read
+            if remarks:
+                dialogs.complain(self._parent, "\n\n".join([*remarks[:-1][:7], remarks[-1]]))
+            name = f"{path.stem} - {tr('Predictions')}"
+            self._exporter.save_table(
+                name, partial(write_predictions, trained, table), [path, *inputs]
+            )
+
+        def refuse(error: InputError) -> None:
+            if not isinstance(error, AmbiguousTable):
+                self._complain(error)
+            elif option := settle_ambiguity(self._parent, error):
+                self._read(trained, path, inputs, options | option)
+
+        self.errand.start(read, write, refuse)
+
+    def _complain(self, error: InputError) -> None:
+        dialogs.complain(self._parent, str(error))

@@ -1,0 +1,256 @@
+"""The Your data tab: a multilayer perceptron trained on the user's own table."""
+
+import math
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence, QShortcut
+
+from core.base import notation
+from core.base.i18n import tr
+from core.datasets import source
+from core.figures.common.scene import RunsScene
+from core.figures.studies.fit import Confusion, fit_plots, focuses
+from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.problems import Problem, TableNetwork
+from core.problems.network.data_summary import description
+from core.problems.network.metrics import Assessment
+from core.studies.runs.results import Result, Solution
+from core.studies.tasks import LiveRuns
+from core.studies.training.surface_slice import Landscape, Landscaper, most_moved
+from core.studies.training.tasks import Assessor, Moment, on_new_table
+from gui.base.worker import Worker
+from gui.controls.layouts import column, holding, row, split
+from gui.controls.widgets import Card, Picker, tool_button
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.panels.table_opener import TableOpener
+from gui.panels.table_preview import TARGET, TablePreview
+from gui.plots.canvas import Canvas
+from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.spacing import Spacing
+from gui.tabs.data.exports import DataExports
+from gui.tabs.data.panels import NetworkPanel, SourcePanel
+from gui.tabs.runs_tab import RunsTab
+
+REPORT_SECONDS = 0.15
+MOST_CHOICES = 500
+
+
+class DataTab(RunsTab):
+    def __init__(self, editor: Editor, exporter: Exporter) -> None:
+        super().__init__(editor, exporter, LiveRuns(), REPORT_SECONDS)
+        self.opener = TableOpener(self, exporter.preferences)
+        self.assessor, self.landscaper = Worker(Assessor(), self), Worker(Landscaper(), self)
+        self.assessor.reported.connect(self._show_assessment)
+        self.landscaper.reported.connect(self._show_landscape)
+        self._moment: Moment | None = None
+        self._plane: object = None
+        self.source, self.network = SourcePanel(self.opener, True), NetworkPanel(editor)
+        self.source.chosen.connect(self.take_table)
+        self.source.reread.connect(self._reread)
+        QShortcut(QKeySequence.StandardKey.Paste, self, self.source.paste.click)
+        self.preview = TablePreview()
+        self.preview.role_changed.connect(self._set_role, Qt.ConnectionType.QueuedConnection)
+        self.curves, self.surface = (
+            Canvas(TrainingCurves, self.easel),
+            Canvas(SurfaceAround, self.easel),
+        )
+        self.fit = SwitchingPane((Confusion,), self.easel, exporter)
+        self.focus = Picker(tr("Show"))
+        self.focus.activated.connect(self._show_fit)
+        self.fit.header.insertWidget(self.fit.header.count() - 1, self.focus)
+        self.fit.picker.activated.connect(self._show_fit)
+        self._assessment: Assessment | None = None
+        self.plane = Picker(
+            tr("Plane"), ((False, tr("Principal plane")), (True, tr("Two weights")))
+        )
+        self.plane.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.axes = Picker(tr("Horizontal axis")), Picker(tr("Vertical axis"))
+        self._axes_row = holding(row(*self.axes, margin=2))
+        self._axes_row.hide()
+        self.plane.activated.connect(self._choose_plane)
+        for picker in self.axes:
+            picker.activated.connect(self._ask_for_landscape)
+        self.spacing = Spacing(self)
+        self.spacing.changed.connect(self._show_surface)
+        self._landscape: Landscape | None = None
+        surface = Pane(self.surface, exporter, self.plane, self.spacing.button)
+        surface.body.addWidget(self._axes_row)
+        plots = split(
+            Qt.Orientation.Horizontal, (Pane(self.curves, exporter), 1), (self.fit, 1), (surface, 1)
+        )
+        self.exports = DataExports(self, exporter, self._selection)
+        export = tool_button("export", tr("Export and predict"), labelled=True)
+        export.setMenu(self.exports)
+        work = column(
+            split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7)),
+            row(self.transport, export),
+            self.table,
+        )
+        work.setStretch(0, 1)
+        card = Card()
+        card.setLayout(column(self.source, margin=5))
+        self.lay_out((card, self.network, self.runs), work)
+
+    @property
+    def problem(self) -> TableNetwork:
+        problem = self.editor.experiment.problem
+        assert isinstance(problem, TableNetwork)
+        return problem
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        return [canvas for canvas in (self.curves, self.fit.canvas, self.surface) if canvas.scene]
+
+    @property
+    def is_settled(self) -> bool:
+        is_reading = self.opener.is_busy or self.exports.errand.is_busy
+        return (
+            super().is_settled
+            and self.assessor.is_current
+            and self.landscaper.is_current
+            and not is_reading
+        )
+
+    def refresh(self) -> None:
+        super().refresh()
+        # A retrained network is shown trained.
+        if not self.transport.is_playing:
+            self.transport.go_to(math.inf)
+        problem, is_locked = self.problem, self.editor.is_locked("problem")
+        self.source.show_table(problem.source, problem.table, *description(problem))
+        self.source.setEnabled(not is_locked)
+        self.network.refresh()
+        self.preview.show_problem(problem, not is_locked)
+
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        """The same file, read again, keeps its columns and network if they still fit."""
+        fresh, old = {"kind": "network"} | keys, self.problem.source
+        is_same = any(key in keys and keys[key] == old.get(key) for key in ("table", "table_text"))
+        if self.editor.is_locked("problem"):
+            self.editor.refuse(tr("This lab's problem is locked. Start a new lab to use a table."))
+        else:
+            self.opener.open(fresh, self.editor.seed, self._use, old if is_same else None)
+        return True
+
+    def _reread(self, options: dict[str, str]) -> None:
+        self.refresh()
+        self.take_table(source.source_keys(self.problem.source) | options)
+
+    def _use(self, problem: Problem) -> None:
+        assert isinstance(problem, TableNetwork)
+        for picker in self.axes:
+            picker.set_options(())
+        self.editor.edit(on_new_table(self.editor.experiment, problem))
+
+    def _set_role(self, place: int, role: int, chosen: bool) -> None:
+        problem = self.problem
+        if place < len(problem.table.columns):
+            change = partial(
+                problem.with_role, problem.table.columns[place], role == TARGET, chosen
+            )
+            self.editor.attempt(lambda old: old.with_problem(change()))
+
+    def show_report(self, solution: Solution) -> None:
+        self.show_solution(solution)
+        self.curves.show_scene(RunsScene(solution, self.editor.selected))
+        self._ask_for_assessment()
+        self._ask_for_landscape()
+
+    def seek(self, position: float) -> None:
+        self.curves.seek(position)
+        self.surface.seek(position)
+        self._ask_for_assessment()
+
+    def _featured(self) -> tuple[int, Result] | None:
+        return RunsScene(self.solution, self.editor.selected).featured if self.solution else None
+
+    def _selection(self) -> tuple[Solution, Result] | None:
+        featured = self._featured()
+        return (
+            (self.solution, featured[1])
+            if self.solution and featured and featured[1].ending
+            else None
+        )
+
+    def _ask_for_assessment(self) -> None:
+        if not (self.solution and (featured := self._featured())):
+            self.fit.canvas.clear()
+            self._moment = None
+            return
+        result, position, problem = (
+            featured[1],
+            self.transport.position,
+            self.solution.experiment.problem,
+        )
+        assert isinstance(problem, TableNetwork)
+        moment = Moment(
+            problem,
+            result,
+            None if position >= result.iterations else result.trace.row_at(position),
+        )
+        if moment != self._moment:
+            self._moment = moment
+            self.assessor.submit(moment)
+
+    def _show_assessment(self, assessment: Assessment) -> None:
+        if self._moment:
+            self._assessment = assessment
+            self.fit.offer(fit_plots(assessment.problem))
+            self._show_fit()
+
+    def _show_fit(self) -> None:
+        if self._assessment and self._moment:
+            options = focuses(self.fit.canvas.kind, self._assessment.problem)
+            self.focus.set_options(options.items())
+            self.focus.setVisible(len(options) > 1)
+            self.fit.canvas.show_scene(replace(self._assessment, focus=self.focus.currentData()))
+
+    def _choose_plane(self) -> None:
+        self._axes_row.setVisible(self.plane.currentData())
+        self._ask_for_landscape()
+
+    def _ask_for_landscape(self) -> None:
+        featured = self._featured()
+        if not (self.solution and featured and featured[1].ending and self.problem.size > 1):
+            self.landscaper.halt()
+            self.surface.clear()
+            self._plane = None
+            return
+        (index, result), experiment, axes = featured, self.solution.experiment, None
+        if self.plane.currentData():
+            axes = self._chosen_axes(experiment.problem, result)
+        request = experiment.runs[index].method.surface(experiment.problem), index, result, axes
+        if request != self._plane:
+            self._plane = request
+            # On a large table the last one could take minutes more.
+            self.landscaper.halt()
+            self.landscaper.submit(request)
+
+    def _chosen_axes(self, problem: Problem, result: Result) -> tuple[int, int]:
+        """The two in the lists; at first, and where those will not do, the two that moved most."""
+        first, second = (picker.currentData() for picker in self.axes)
+        if None in (first, second) or first == second or max(first, second) >= problem.size:
+            first, second = most_moved(result)
+        offered = dict.fromkeys([*range(min(problem.size, MOST_CHOICES)), first, second])
+        for picker, chosen in zip(self.axes, (first, second), strict=True):
+            picker.set_options((place, notation.symbol(problem.names[place])) for place in offered)
+            picker.show_value(chosen)
+        return first, second
+
+    def _show_landscape(self, landscape: Landscape) -> None:
+        self._landscape = landscape
+        self._show_surface()
+
+    def _show_surface(self) -> None:
+        if self._plane and (landscape := self._landscape):
+            relief = self.spacing.applied(landscape.relief)
+            self.surface.show_scene(replace(landscape, relief=relief))
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        for part in (self.opener, self.exports.errand, self.assessor, self.landscaper):
+            part.shut_down()

@@ -1,0 +1,309 @@
+"""The Multi-start tab: basins of attraction, and what they say about finding the best minimum."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtCore import QEvent, Qt, Signal
+from PySide6.QtGui import QMouseEvent
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSizePolicy, QWidget
+
+from core.base import notation
+from core.base.i18n import tr, tr_count
+from core.export.studies import write_outcomes, write_starts
+from core.figures.studies.basins import Basins
+from core.figures.studies.outcome_charts import (
+    BestByEvaluations,
+    BestByStarts,
+    FinalValues,
+    ProfileChart,
+)
+from core.lab.model import MAX_RUNS, Experiment, RunSpec
+from core.lab.multistart_spec import MAX_POINTS, Starts
+from core.problems.map_view import View
+from core.studies.multistart.scene import LiveSurveys, Picture, SurveyRequest
+from core.studies.multistart.text import advice, letters, outcome_table, shown_entries
+from core.studies.runs.results import Solution
+from core.studies.tasks import LiveRuns, Request
+from gui.base.worker import Worker
+from gui.controls.icons import swatch
+from gui.controls.layouts import MapSplitter, column, holding, row, split
+from gui.controls.table import Table
+from gui.controls.widgets import ElidedLabel, label, tool_button
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.panels.problem_panel import ProblemPanel
+from gui.plots.canvas import Canvas, Easel
+from gui.plots.interactive import ZoomingCanvas
+from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.spacing import Spacing
+from gui.tabs.multistart.panels import MethodList, StartsPanel
+from gui.tabs.tab import Tab
+
+REPORT_SECONDS = 0.2
+
+
+class BasinCanvas(ZoomingCanvas):
+    # The start under the pointer, or None.
+    hovered = Signal(object)
+
+    def __init__(self, easel: Easel) -> None:
+        super().__init__(Basins, easel)
+        self.start: int | None = None
+
+    def _hover(self, start: int | None) -> None:
+        if start != self.start:
+            self.start = start
+            self.hovered.emit(start)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        super().mouseMoveEvent(event)
+        is_free = self.plot is not None and not event.buttons()
+        self._hover(self.plot.start_near(*self.pixel_of(event)) if is_free else None)
+
+    def click_at(self, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
+        self.start = self.plot.start_near(x, y)
+        super().click_at(x, y, keys)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._hover(None)
+
+
+class MultiStartTab(Tab):
+    def __init__(self, editor: Editor, exporter: Exporter) -> None:
+        super().__init__(editor, exporter, LiveSurveys(), REPORT_SECONDS)
+        self.picture: Picture | None = None
+        self._chosen = 1
+        # The path under the pointer is run again on a thread of its own.
+        self.previewer = Worker(LiveRuns(), self)
+        self.previewer.reported.connect(self._show_preview)
+        self.problem = ProblemPanel(editor, [], self.easel, exporter)
+        self.starts, self.methods = StartsPanel(editor), MethodList(editor)
+        self.methods.selected_changed.connect(self.refresh)
+        self.maps = [BasinCanvas(self.easel) for _ in range(2)]
+        self.spacing = Spacing(self)
+        self.spacing.changed.connect(self._show_maps)
+        self._panes = [
+            self._map_pane(self.maps[0], self.spacing.button),
+            self._map_pane(self.maps[1]),
+        ]
+        self._panes[1].hide()
+        self.values = Canvas(FinalValues, self.easel)
+        self.chart = SwitchingPane(
+            (BestByStarts, BestByEvaluations, ProfileChart), self.easel, exporter
+        )
+        charts = split(Qt.Orientation.Vertical, (Pane(self.values, exporter), 1), (self.chart, 1))
+        maps = row(*self._panes, spacing=5)
+        for pane in self._panes:
+            maps.setStretchFactor(pane, 1)
+        self.plots = MapSplitter(holding(maps), charts)
+        self.table = Table(tr("Outcomes"), 6)
+        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.table.setToolTip(tr("Iterations and evaluations are medians."))
+        self.table.row_chosen.connect(self._choose_outcome)
+        self.advice = label(wrap=True)
+        self.advice.setContentsMargins(4, 0, 0, 0)
+        work = column(self.plots, self._progress_row(), self.advice, self.table)
+        work.setStretch(0, 1)
+        self.lay_out((self.problem, self.starts, self.methods), work)
+
+    def _map_pane(self, canvas: BasinCanvas, *tools: QWidget) -> Pane:
+        canvas.view_changed.connect(self._zoom)
+        canvas.hovered.connect(self._preview)
+        canvas.clicked.connect(partial(self._click, canvas))
+        home = tool_button("home", tr("Back to the whole surface"), self._go_home)
+        return Pane(canvas, self.exporter, home, *tools)
+
+    def _progress_row(self) -> QHBoxLayout:
+        self.bar = QProgressBar(textVisible=False)
+        self.bar.setAccessibleName(tr("Starts finished"))
+        self.bar.setFixedSize(150, 10)
+        self.progress, self.pointed = label(role="note"), ElidedLabel(self._hint(), "note")
+        self.pointed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self.stop = QPushButton(tr("Stop computing"))
+        self.stop.clicked.connect(self._stop_or_retry)
+        self.files = tool_button("export", tr("CSV"), labelled=True)
+        menu = QMenu(self.files)
+        menu.aboutToShow.connect(partial(self._fill_file_menu, menu))
+        self.files.setMenu(menu)
+        line = row(self.bar, self.progress, self.stop, self.pointed, self.files, spacing=8)
+        line.setContentsMargins(4, 0, 0, 0)
+        line.setStretchFactor(self.pointed, 1)
+        line.addStrut(self.stop.sizeHint().height())
+        return line
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        return [*self.maps[: len(self.methods.shown)], self.values, self.chart.canvas]
+
+    @property
+    def is_settled(self) -> bool:
+        return super().is_settled and self.picture is not None and not self.picture.findings.running
+
+    def refresh(self) -> None:
+        self.methods.refresh()
+        self.compute()
+        self.starts.shown = self.methods.selected
+        self.starts.refresh()
+        self.problem.refresh()
+        experiment = self.editor.experiment
+        for canvas, index in zip(self.maps, self.methods.shown, strict=False):
+            canvas.view = experiment.multistarts[index].starts.view
+
+    def compute(self, retry: bool = False) -> None:
+        editor, shown = self.editor, self.methods.shown
+        self.worker.submit(
+            SurveyRequest(editor.experiment, editor.seed, shown, self._chosen, retry)
+        )
+
+    def show_report(self, picture: Picture) -> None:
+        self.picture, findings = picture, picture.findings
+        self.editor.document.stopped.note_surveys(findings)
+        shown = list(findings.surveys)
+        if self._panes[1].isHidden() and len(shown) > 1:
+            self.chart.switch_to(BestByEvaluations)
+        self._panes[1].setVisible(len(shown) > 1)
+        self.plots.set_squares(len(shown))
+        self._show_maps()
+        selected = self.methods.selected if self.methods.selected in shown else shown[0]
+        for other in (self.values, self.chart.canvas):
+            other.show_scene(replace(picture, index=selected))
+        for index, card in enumerate(self.methods.cards):
+            if (survey := findings.surveys.get(index)) and survey.spec.method is card.method:
+                card.show_automatic(card.method.filled(survey.surface, survey.spec.settings))
+        entries = shown_entries(findings)
+        icons = [swatch(entry.colour, entry.landing.kind == "unfinished") for entry in entries]
+        self.table.show_rows(*outcome_table(findings), icons, steady=findings.running)
+        lines = (
+            f"{letter}  {advice(findings, i)}".strip() for i, letter in letters(findings).items()
+        )
+        self.advice.setText("\n".join(lines))
+        self._show_progress(picture)
+
+    def _show_maps(self) -> None:
+        if (picture := self.picture) is None:
+            return
+        self.spacing.button.setVisible(picture.problem.size == 2)
+        reliefs = {index: self.spacing.applied(one) for index, one in picture.reliefs.items()}
+        for canvas, index in zip(self.maps, picture.findings.surveys, strict=False):
+            preview = canvas.scene.preview if canvas.scene and canvas.start is not None else None
+            canvas.show_scene(replace(picture, reliefs=reliefs, index=index, preview=preview))
+
+    def _show_progress(self, picture: Picture) -> None:
+        findings, surveys = picture.findings, picture.findings.surveys.values()
+        done, total = sum(s.finished for s in surveys), sum(len(s.starts) for s in surveys)
+        self.bar.setRange(0, max(total, 1))
+        self.bar.setValue(done)
+        self.bar.setVisible(done < total)
+        self.stop.setVisible(done < total)
+        self.stop.setText(tr("Stop computing") if findings.running else tr("Start again"))
+        counts = {"done": notation.count(done), "total": notation.count(total)}
+        if findings.running:
+            left = notation.duration(max(1, round(findings.seconds_left())))
+            text = tr_count(
+                "{done} of {total} start, about {time} left",
+                "{done} of {total} starts, about {time} left",
+                total,
+                **counts,
+                time=left,
+            )
+        else:
+            spent = notation.duration(max(survey.seconds for survey in surveys))
+            text = tr_count(
+                "{done} of {total} start in {time}",
+                "{done} of {total} starts in {time}",
+                total,
+                **counts,
+                time=spent,
+            )
+        self.progress.setText(text)
+
+    def _stop_or_retry(self) -> None:
+        if self.picture and self.picture.findings.running:
+            self.worker.halt()
+        else:
+            self.compute(retry=True)
+
+    def _zoom(self, view: View) -> None:
+        if self.editor.experiment.problem.size <= 2:
+            moved = self.starts.starts.within(view)
+            self.starts.change("zoom", low=moved.low, high=moved.high)
+
+    def _go_home(self) -> None:
+        usual = Starts.usual(self.editor.experiment.problem)
+        self.starts.change(low=usual.low, high=usual.high)
+
+    def _choose_outcome(self, row: int) -> None:
+        self._chosen = row
+        self.chart.switch_to(ProfileChart)
+        self.compute()
+
+    def _run_from(self, picture: Picture, start: int) -> RunSpec:
+        survey = picture.findings.surveys[picture.index]
+        point = tuple(survey.starts[start].tolist())
+        return RunSpec(survey.spec.method_key, survey.spec.settings, start=point)
+
+    def _preview(self, start: int | None) -> None:
+        """The same start on every map in view."""
+        pictures = [canvas.scene for canvas in self.canvases[:-2] if canvas.scene]
+        runs = tuple(
+            self._run_from(picture, start)
+            for picture in pictures
+            if start is not None and start < len(picture.findings.surveys[picture.index].starts)
+        )
+        if pictures:
+            findings = pictures[0].findings
+            trial = Experiment("", findings.experiment.problem, runs)
+            self.previewer.submit(Request(trial, findings.seed))
+
+    def _show_preview(self, solution: Solution) -> None:
+        results = solution.results
+        for place, canvas in enumerate(self.maps):
+            if canvas.scene and canvas.scene.problem is solution.experiment.problem:
+                canvas.show_scene(replace(canvas.scene, preview=results.get(place)))
+        ends = (
+            tr_count("{count} iteration to F = {value}", "{count} iterations to F = {value}",
+                     result.iterations, count=notation.count(result.iterations),
+                     value=notation.number(result.value, 3))
+            for result in results.values()
+        )  # fmt: skip
+        start = notation.point(results[0].trace.points[0], 4, 3) + ": " if results else ""
+        self.pointed.setText(start + " | ".join(ends) or self._hint())
+
+    @staticmethod
+    def _hint() -> str:
+        return tr("Point at a start to see its path; click to open it.")
+
+    def _click(self, canvas: BasinCanvas, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
+        experiment, starts = self.editor.experiment, self.starts.starts
+        if canvas.scene.problem is not experiment.problem or self.editor.is_locked("start"):
+            return
+        if canvas.start is not None and len(experiment.runs) < MAX_RUNS:
+            self.editor.add_run(self._run_from(canvas.scene, canvas.start))
+            self.editor.edit(self.editor.experiment.showing_starts(self.editor.seed))
+            self.run_opened.emit(self.editor.index, self.editor.selected)
+        elif (
+            starts.sampling == "points"
+            and experiment.problem.size <= 2
+            and len(starts) < MAX_POINTS
+        ):
+            place = starts.view.snapped(x, y)
+            self.starts.change(points=(*starts.points, tuple(place[i] for i in sorted(place))))
+
+    def _fill_file_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        if self.picture is None:
+            return
+        findings = self.picture.findings
+        for index in findings.surveys:
+            title = findings.experiment.multistart_titles()[index]
+            for text, write in (
+                (tr("{name}, every start", name=title), write_starts),
+                (tr("{name}, outcomes", name=title), write_outcomes),
+            ):
+                save = partial(self.exporter.save_table, text, partial(write, findings, index))
+                menu.addAction(text.replace("&", "&&") + "…", save)
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.previewer.shut_down()
+        self.problem.shut_down()

@@ -1,0 +1,126 @@
+"""The step inspector."""
+
+from dataclasses import replace
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QCheckBox, QLabel
+
+from core.base import notation
+from core.base.i18n import later, tr
+from core.base.palette import DOWNHILL, INK, MODEL
+from core.explain.html import note
+from core.explain.inspector import Inspection, Inspector, StepRequest
+from core.figures.common.scene import Scene
+from core.figures.explain.backprop_diagram import PassageDiagram
+from core.settings.parameters import Number
+from gui.controls.layouts import column, holding, row
+from gui.controls.spinner import Spinner
+from gui.controls.widgets import ElidedLabel, label
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.plots.canvas import Canvas, Easel
+from gui.plots.pane import export_button
+from gui.tabs.surface.side_panels import DepthPanel, Sheet
+
+PATTERN = Number(
+    "pattern", later("Pattern"), 1, low=1, high=1e9, whole=True,
+    help=later("A batch update adds up every pattern. This is the one to follow."),
+)  # fmt: skip
+
+
+class StepPanel(DepthPanel):
+    # The overlay or None, and whether eigenvectors are wanted.
+    marked = Signal(object, bool)
+
+    def __init__(self, editor: Editor, easel: Easel, exporter: Exporter) -> None:
+        super().__init__(editor, Inspector())
+        self.worker.reported.connect(self._show)
+        self.inspection: Inspection | None = None
+        self._request: StepRequest | None = None
+        self.title, self.key = ElidedLabel(role="heading"), QLabel()
+        self.eigenvectors = QCheckBox(tr("Eigenvectors"))
+        self.eigenvectors.toggled.connect(self._mark)
+        self.pattern = Spinner(PATTERN)
+        self.pattern.edited.connect(self._choose_pattern)
+        self._pattern_row = holding(row(label(tr("Pattern")), self.pattern))
+        self.diagram = Canvas(PassageDiagram, easel)
+        self.diagram.most_growth = 1.0
+        self.diagram.setFixedHeight(186)
+        self._export = export_button(self.diagram, exporter)
+        self.sheet = Sheet(tr("Step inspector"))
+        top = row(self.title, self._pattern_row, self._export)
+        top.setStretchFactor(self.title, 1)
+        marks = row(self.key, None, self.eigenvectors)
+        self.setLayout(column(top, self.diagram, self.sheet, marks, margin=4, spacing=2))
+        self._show_parts(None)
+
+    def follow(self, scene: Scene, iteration: int) -> None:
+        solution, selected = scene.solution, scene.selected
+        self.eigenvectors.setVisible(scene.problem.size > 1)
+        result = solution.results.get(selected)
+        is_stuck = result and result.ending and result.ending.stop in ("singular", "stalled")
+        last = result.iterations - (not is_stuck) if result else -1
+        if last < 0 or (result and result.iterations == 0 and not result.failed):
+            self._request = None
+            self.title.setText("")
+            self.sheet.show_html(note(tr("Select a run that takes at least one step.")))
+            self._show_parts(None)
+            return
+        pattern = int(self.pattern.value or 1) - 1
+        self._ask(
+            StepRequest(solution.experiment, solution.seed, selected, min(iteration, last), pattern)
+        )
+
+    def _choose_pattern(self, number: int) -> None:
+        if self._request:
+            self._ask(replace(self._request, pattern=number - 1))
+
+    def _ask(self, request: StepRequest) -> None:
+        if request != self._request:
+            self._request = request
+            self.worker.submit(request)
+
+    def _show(self, inspection: Inspection) -> None:
+        if self._request is None or not self.isVisible():
+            return
+        run = self._request.experiment.run_titles()[self._request.run]
+        first, second = (notation.count(inspection.iteration + k) for k in (0, 1))
+        self.title.setText(f"{run}: k = {first} → {second}")
+        self.sheet.show_html(inspection.html)
+        self._show_parts(inspection)
+
+    def _show_parts(self, inspection: Inspection | None) -> None:
+        self.inspection = inspection
+        passage = inspection.passage if inspection else None
+        is_drawn = (
+            passage is not None
+            and max(passage.problem.layers) <= 2
+            and len(passage.problem.layers) <= 3
+        )
+        self.canvases = [self.diagram] * is_drawn
+        self.diagram.setVisible(is_drawn)
+        self._export.setVisible(is_drawn)
+        self._pattern_row.setVisible(
+            bool(inspection and passage and not inspection.pattern_is_given)
+        )
+        if is_drawn:
+            self.diagram.show_scene(passage)
+        keys = [(DOWNHILL, "→ " + tr("Direction of −g")), (INK, "→ " + tr("Step taken"))]
+        if inspection and self._request and len(inspection.overlay.model):
+            is_newton = self._request.experiment.runs[self._request.run].method_key == "newton"
+            keys.append(
+                (MODEL, "- - " + (tr("Quadratic model") if is_newton else tr("Steps as μ varies")))
+            )
+        if inspection and len(inspection.overlay.trials):
+            keys.append((MODEL, "•• " + tr("Points tried")))
+        self.key.setText(
+            " &nbsp; ".join(f'<font color="{colour}">{text}</font>' for colour, text in keys)
+        )
+        self._mark()
+
+    def _mark(self) -> None:
+        self.marked.emit(self.inspection and self.inspection.overlay, self.eigenvectors.isChecked())
+
+    def rest(self) -> None:
+        self._request = None
+        self._show_parts(None)

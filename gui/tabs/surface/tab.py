@@ -1,0 +1,287 @@
+"""The Single layer and Multilayer tabs: an experiment, its plots and its table."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QMenu, QSplitter
+
+from core.base.i18n import later, tr
+from core.explain.map_overlay import Overlay
+from core.export.folder import write_log
+from core.export.signals import write_signals
+from core.export.summary import write_summary
+from core.figures import plots_for
+from core.figures.common.scene import Scene
+from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quantities_for
+from core.figures.runs.response import Response
+from core.figures.runs.signals import FilterSignals
+from core.figures.runs.surface_3d import Surface
+from core.problems import Filter
+from core.problems.surface_grid import Relief
+from core.studies.runs.results import Solution
+from core.studies.tasks import LiveExperiment
+from gui.controls.icons import run_icon
+from gui.controls.layouts import MapSplitter, column, holding, row, split
+from gui.controls.widgets import Card, Picker, label, tip, tool_button
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.panels.problem_panel import ProblemPanel
+from gui.panels.run_settings import StartEditor
+from gui.plots.canvas import Canvas
+from gui.plots.interactive import MapCanvas, SurfaceCanvas
+from gui.plots.pane import Pane
+from gui.plots.spacing import Spacing
+from gui.tabs.runs_tab import RunsTab
+from gui.tabs.surface.side_panels import Depth, DepthPanel
+from gui.tabs.surface.step_panel import StepPanel
+from gui.tabs.surface.sweep_panel import SweepPanel
+from gui.tabs.surface.theory_panel import TheoryPanel
+
+DEPTH_TITLES = {
+    "inspector": later("Step inspector"),
+    "theory": later("Theory"),
+    "sweep": later("Parameter sweep"),
+}
+HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+class ExperimentTab(RunsTab):
+    def __init__(self, editor: Editor, exporter: Exporter, kinds: list[str]) -> None:
+        super().__init__(editor, exporter, LiveExperiment())
+        self.scene: Scene | None = None
+        # The runs whose start is being dragged.
+        self._dragged: list[int] = []
+        self.problem = ProblemPanel(editor, kinds, self.easel, exporter)
+        self.start = StartEditor(editor, alone=False)
+        self.logs = tool_button("export", tr("CSV"), labelled=True)
+        self.logs.setMenu(self._log_menu())
+        self.explore = tool_button("open", tr("Explore"), labelled=True)
+        self.explore.setMenu(QMenu(self.explore))
+        for key, title in DEPTH_TITLES.items():
+            self.explore.menu().addAction(tr(title), partial(self.open_depth, key)).setData(key)
+        start = self._start_card = Card()
+        start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
+        start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
+        work = column(
+            self._build_plots(),
+            row(self.transport, self.explore, self.logs),
+            self.table,
+        )
+        work.setStretch(0, 1)
+        self.lay_out((self.problem, start, self.runs), work)
+
+        self.map.view_changed.connect(editor.look)
+        self.map.clicked.connect(self._place_start)
+        self.map.start_grabbed.connect(self._grab_start)
+        self.map.start_dragged.connect(self._drag_start)
+        self.map.start_dropped.connect(self._drop_start)
+        self.map.fit_requested.connect(self._fit)
+        self.surface.turned.connect(self._turn)
+
+    def _build_plots(self) -> QSplitter:
+        self.map, self.surface = MapCanvas(self.easel), SurfaceCanvas(self.easel)
+        self.curves, self.detail = Canvas(LearningCurves, self.easel), Canvas(Response, self.easel)
+        self.fit = tool_button("fit", tr("Fit paths"), self._fit, labelled=True)
+        self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
+        self.spacing = Spacing(self)
+        self.spacing.changed.connect(self._respace)
+        self.quantity = Picker(tr("Quantity"))
+        self.quantity.setMinimumContentsLength(5)
+        self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
+        self.quantity.activated.connect(self._choose_quantity)
+        hint = "" if self.editor.is_locked("start") else tr("Click or drag the start")
+        self._panes = {
+            "surface": Pane(self.surface, self.exporter, hint=tr("Drag to turn")),
+            "curves": Pane(self.curves, self.exporter, self.quantity),
+            "detail": Pane(self.detail, self.exporter),
+        }
+        self._upper = split(HORIZONTAL, (self._panes["surface"], 1), (self._panes["curves"], 1))
+        self._others = split(VERTICAL, (self._upper, 6), (self._panes["detail"], 5))
+        parts = self.editor, self.easel, self.exporter
+        builders: tuple[Callable[[], DepthPanel], ...] = (
+            self._step_panel,
+            partial(TheoryPanel, *parts),
+            partial(SweepPanel, *parts),
+        )
+        titles = DEPTH_TITLES.items()
+        self.panels = Depth({key: (tr(t), b) for (key, t), b in zip(titles, builders, strict=True)})
+        self.panels.hide()
+        self.panels.changed.connect(self._follow_depth)
+        main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button, hint=hint)
+        return MapSplitter(main, holding(column(self._others, self.panels)))
+
+    def _step_panel(self) -> StepPanel:
+        panel = StepPanel(self.editor, self.easel, self.exporter)
+        panel.marked.connect(self._mark_step)
+        return panel
+
+    def open_depth(self, key: str) -> None:
+        self.panels.open(key)
+
+    def _follow_depth(self) -> None:
+        # At the end of a run there is little to see of a step; the first is where to begin.
+        if self.panels.key == "inspector" and self.transport.position == math.inf:
+            self.transport.go_to(0)
+        self._arrange()
+        self._update_depth()
+
+    def _update_depth(self) -> None:
+        if self.scene and self.panels.current:
+            self.panels.current.follow(self.scene, self.transport.iteration)
+
+    def _mark_step(self, overlay: Overlay | None, eigenvectors: bool) -> None:
+        if self.scene:
+            self.scene = replace(self.scene, overlay=overlay, eigenvectors=eigenvectors)
+            self.map.show_scene(self.scene)
+
+    def _arrange(self) -> None:
+        """Show what the problem has, and what the lab's author has not hidden."""
+        is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
+        has_detail = (FilterSignals in kinds or Response in kinds) and not is_hidden("detail")
+        offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
+        for key, pane in self._panes.items():
+            pane.setVisible(offers[key] and not is_hidden(key))
+        self.spacing.button.setVisible(Surface in kinds)
+        self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
+        offered = [key for key in DEPTH_TITLES if not is_hidden(key)]
+        self.panels.offer(offered)
+        for action in self.explore.menu().actions():
+            action.setVisible(action.data() in offered)
+        self._others.setVisible(not self.panels.key)
+        self.panels.setVisible(bool(self.panels.key))
+        self.explore.setVisible(bool(offered))
+        self._start_card.setVisible(not is_hidden("start"))
+
+    def shut_down(self) -> None:
+        super().shut_down()
+        self.panels.shut_down()
+        self.problem.shut_down()
+
+    @property
+    def canvases(self) -> list[Canvas]:
+        shown = [self.map, self.curves, self.surface, self.detail]
+        kinds = plots_for(self.scene.problem) if self.scene else []
+        return [canvas for canvas in shown if canvas.kind in kinds]
+
+    @property
+    def is_settled(self) -> bool:
+        if self.panels.current and not self.panels.current.is_settled:
+            return False
+        return super().is_settled and not self.problem.is_reading
+
+    def take_table(self, keys: dict[str, Any]) -> bool:
+        return self.editor.experiment.problem.is_from_table and self.problem.take_table(keys)
+
+    def refresh(self) -> None:
+        super().refresh()
+        self.map.view = self.editor.view
+        self.start.refresh()
+        if not self._dragged:
+            self.problem.refresh()
+            self._arrange()
+
+    def show_report(self, report: tuple[Solution, Relief]) -> None:
+        solution, self._relief = report
+        relief = self.spacing.applied(self._relief)
+        scene = self.scene or Scene(solution, 0, relief=relief)
+        selected, steady = self.editor.selected, bool(self._dragged)
+        self._show(
+            replace(scene, solution=solution, relief=relief, selected=selected, steady=steady)
+        )
+        self.show_solution(solution, steady)
+        self._update_depth()
+        quantities = quantities_for(solution.experiment.problem)
+        self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
+        self.quantity.show_value(scene.quantity if scene.quantity in quantities else quantities[0])
+
+    def _show(self, scene: Scene) -> None:
+        self.scene = scene
+        kinds = plots_for(scene.problem)
+        if self.map.kind is not kinds[0]:
+            self.map.set_kind(kinds[0])
+        if Surface not in kinds:
+            self.surface.clear()
+        details = [kind for kind in kinds if kind in (FilterSignals, Response)]
+        if details and self.detail.kind is not details[0]:
+            self.detail.set_kind(details[0])
+        for canvas in self.canvases:
+            canvas.show_scene(scene)
+
+    def seek(self, position: float) -> None:
+        for canvas in (self.map, self.curves, self.surface, self.detail):
+            canvas.seek(position)
+        self._update_depth()
+
+    def _turn(self, azimuth: float, elevation: float) -> None:
+        if self.scene:
+            before = self.scene.angles
+            angles = before[0] + azimuth, min(max(before[1] + elevation, 2.0), 88.0)
+            self.scene = replace(self.scene, angles=angles)
+            self.surface.show_scene(self.scene)
+
+    def _respace(self) -> None:
+        if self.scene:
+            self._show(replace(self.scene, relief=self.spacing.applied(self._relief)))
+
+    def _choose_quantity(self) -> None:
+        if self.scene:
+            self._show(replace(self.scene, quantity=self.quantity.currentData()))
+
+    def _fit(self) -> None:
+        if self.map.plot:
+            self.editor.look(self.map.plot.fitted_view())
+
+    def _go_home(self) -> None:
+        self.editor.look(self.editor.experiment.home_view(self.editor.seed))
+
+    def _place_start(self, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
+        self._grab_start(self.editor.selected, bool(keys & Qt.KeyboardModifier.ShiftModifier))
+        self._drag_start(x, y)
+        self._drop_start()
+
+    def _grab_start(self, run: int, alone: bool) -> None:
+        if run < len(self.editor.experiment.runs) and not self.editor.is_locked("start"):
+            self.editor.select(run)
+            self._gesture = object()
+            self._dragged = (
+                [run] if alone else self.editor.experiment.sharing_start(run, self.editor.seed)
+            )
+
+    def _drag_start(self, x: float, y: float) -> None:
+        editor, view = self.editor, self.editor.view
+        if self._dragged and max(self._dragged) < len(editor.experiment.runs):
+            start = editor.experiment.moved_start(editor.selected, editor.seed, view.snapped(x, y))
+            # The view is pinned, or it would widen under the pointer at the edge.
+            moved = replace(editor.experiment.with_start(self._dragged, start), view=view)
+            editor.edit(moved, self._gesture)
+
+    def _drop_start(self) -> None:
+        self._dragged = []
+        self.refresh()
+
+    def _log_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.aboutToShow.connect(partial(self._fill_log_menu, menu))
+        return menu
+
+    def _fill_log_menu(self, menu: QMenu) -> None:
+        menu.clear()
+        if self.scene is None:
+            return
+        solution, save = self.scene.solution, self.exporter.save_table
+        titles = solution.experiment.run_titles()
+        for index, result in solution.results.items():
+            text = tr("Log of {run}…", run=titles[index].replace("&", "&&"))
+            write = partial(write_log, result.trace)
+            menu.addAction(run_icon(index), text, partial(save, titles[index], write))
+        menu.addSeparator()
+        if isinstance(self.scene.problem, Filter) and (featured := self.scene.featured):
+            name = tr("Signals of {run}", run=titles[featured[0]])
+            signals = partial(write_signals, solution, featured[0])
+            menu.addAction(name.replace("&", "&&") + "…", partial(save, name, signals))
+        write = partial(write_summary, [solution])
+        menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))

@@ -1,0 +1,40 @@
+"""Theory beside the run."""
+
+from PySide6.QtCore import Qt
+
+from core.base.i18n import tr
+from core.explain.theory import Theorist, Theory
+from core.figures.common.scene import Scene
+from core.figures.explain.lms_ensemble import EnsembleCurve
+from gui.controls.layouts import column, split
+from gui.lab.editor import Editor
+from gui.lab.exporter import Exporter
+from gui.plots.canvas import Canvas, Easel
+from gui.plots.pane import Pane
+from gui.tabs.surface.side_panels import DepthPanel, Sheet
+
+
+class TheoryPanel(DepthPanel):
+    def __init__(self, editor: Editor, easel: Easel, exporter: Exporter) -> None:
+        super().__init__(editor, Theorist())
+        self.worker.reported.connect(self._show)
+        self._request: object = None
+        self.sheet = Sheet(tr("Theory"))
+        self._pane = Pane(Canvas(EnsembleCurve, easel), exporter)
+        self._pane.hide()
+        self.setLayout(
+            column(split(Qt.Orientation.Vertical, (self.sheet, 3), (self._pane, 2)), margin=2)
+        )
+
+    def follow(self, scene: Scene, iteration: int) -> None:
+        request = scene.solution, scene.selected
+        if scene.solution.finished and not scene.steady and request != self._request:
+            self._request = request
+            self.worker.submit(request)
+
+    def _show(self, theory: Theory) -> None:
+        self.sheet.show_html(theory.html)
+        self._pane.setVisible(theory.ensemble is not None)
+        self.canvases = [self._pane.canvas] * (theory.ensemble is not None)
+        if theory.ensemble:
+            self._pane.canvas.show_scene(theory.ensemble)

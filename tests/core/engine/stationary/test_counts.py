@@ -1,0 +1,55 @@
+"""Multi-starts on surfaces whose outcomes are known, in any units."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from core.lab import labfile
+from core.lab.multistart_spec import MultiStart, Starts
+from core.methods import METHODS
+from core.studies.lab_results import Workbook
+from core.studies.multistart.results import survey_of
+from core.studies.multistart.text import outcome_table
+from tests.oracles import formula
+
+CAMEL = "(4-2.1*X^2+X^4/3)*X^2+X*Y+(4*Y^2-4)*Y^2"
+UNITS = [(1, 0, 1, 1), (1e-11, 0, 1, 1), (1e12, 3e13, 1, 1), (1, 0, 1e4, 1), (1e-6, 0, 1e-3, 1e2)]
+
+
+@pytest.mark.parametrize(("factor", "offset", "across", "up"), UNITS)
+@pytest.mark.parametrize(
+    ("text", "method", "expected"),
+    [
+        (CAMEL, "newton", {"minimum": 6, "saddle": 7, "maximum": 2}),
+        (CAMEL, "bfgs", {"minimum": 6}),
+        ("(X^2+Y^2-1)^2", "bfgs", {"valley": 1}),
+        ("(X*Y-1)^2", "newton", {"valley": 1, "saddle": 1}),
+        ("(X^2-1)^4+(Y^2-1)^2", "bfgs", {"minimum": 4}),
+        ("sqrt(X^2+Y^2)", "bfgs", {"minimum": 1}),
+        ("X^3-3*X*Y^2", "newton", {"saddle": 1}),
+        ("exp(-X)+Y^2", "newton", {"plateau": 1}),
+    ],
+)
+def test_counts_do_not_depend_on_units(text, method, expected, factor, offset, across, up):
+    text = text.replace("X", f"(x/{across})").replace("Y", f"(y/{up})")
+    starts = Starts("random", 1000, (-2.0 * across, -2.0 * up), (2.0 * across, 2.0 * up))
+    spec = MultiStart(method, METHODS[method].defaults(), starts)
+    survey = survey_of(formula(f"{factor}*({text})+{offset}"), spec, 0)
+    found = [one for one in survey.outcomes if one.landing.is_stationary]
+    assert Counter(one.landing.kind for one in found) == expected
+    # The rest get no verdict, or are where the method itself gave up.
+    assert sum(one.count for one in found) >= 800
+
+
+def test_two_losses_each_have_their_own_best():
+    methods = "".join(
+        f'[[experiment.multistart]]\nmethod = "{key}"\nstarts = 4\n'
+        for key in ("levenberg-marquardt", "bfgs")
+    )
+    problem = '[[experiment]]\n[experiment.problem]\nkind = "network"\nexample = "moons"\n'
+    findings = Workbook(labfile.loads(f"format = 1\n{problem}{methods}")).findings(0)
+    for index, survey in findings.surveys.items():
+        assert findings.lowest(index) == np.min(survey.values)
+    starred = [row[0] for row in outcome_table(findings)[1] if "★" in row[0]]
+    assert sorted("Cross-entropy" in name for name in starred) == [False, True]

@@ -1,0 +1,86 @@
+"""Damaged lab files give a result or a one-line refusal.
+
+A longer run, under a cap on memory and time: uv run python -m tests.core.lab.test_lab_fuzz COUNT
+"""
+
+import random
+import re
+import sys
+import time
+from dataclasses import replace
+
+import pytest
+
+from core.base.errors import InputError
+from core.lab import labfile
+from core.studies.runs.results import solve
+
+JUNK = [
+    "0", "-1", "1e400", "1e99", "-1e99", "1e-320", "nan", "inf", "true", '""', '"x"', "[]", "[[]]",
+    "{}", "[1]", "[1, 2]", "[[1, 2], [3]]", '["w1_1_1"]', "99999999999999999999", "1979-05-27",
+    "0.5", "3", "200", "[0, 0, 0]", '{ a = 1 }', '"\\u0000"', "[" * 400 + "]" * 400, '"grid"',
+    '"softmax"', "[100000, 100000]", '"../x"', "[{}]",
+]  # fmt: skip
+
+
+def _written_out(path):
+    """With every default spelt out, so that those keys are damaged too."""
+    return labfile.dumps(labfile.load(path))
+
+
+SAMPLES = [*map(_written_out, labfile.builtin_labs().values())]
+KEYS = sorted({*re.findall(r"^(\w+) =", "".join(SAMPLES), re.M), "taps", "hidden", "split", "A"})
+
+
+def damaged(chance):
+    lines = chance.choice(SAMPLES).splitlines()
+    for _ in range(chance.choice([1, 1, 2, 4])):
+        place, kind = chance.randrange(len(lines)), chance.random()
+        if kind < 0.55:
+            lines[place] = f"{lines[place].partition(' = ')[0]} = {chance.choice(JUNK)}"
+        elif kind < 0.7:
+            lines.insert(place, f"{chance.choice(KEYS)} = {chance.choice(JUNK)}")
+        elif kind < 0.85:
+            del lines[place]
+        else:
+            lines[place] = re.sub(
+                r"-?\d[\d.]*", lambda _: chance.choice(JUNK), lines[place], count=1
+            )
+    return "\n".join(lines)
+
+
+def survives(text):
+    """Whether it was accepted, in which case it must also run and be saved again."""
+    try:
+        lab = labfile.loads(text)
+    except InputError as error:
+        assert "\n" not in str(error)
+        assert len(str(error)) < 700
+        return False
+    for experiment in labfile.loads(labfile.dumps(lab)).experiments:
+        short = (
+            run.changed(settings={**run.settings, "max_iterations": 3}) for run in experiment.runs
+        )
+        assert solve(replace(experiment, runs=tuple(short)), lab.seed).finished
+    return True
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_damage_is_refused_or_harmless(seed):
+    chance = random.Random(seed)
+    assert {survives(damaged(chance)) for _ in range(100)} == {True, False}
+
+
+if __name__ == "__main__":
+    import resource
+
+    resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
+    slowest = accepted = 0
+    for case in range(int(sys.argv[1])):
+        text, began = damaged(random.Random(case)), time.perf_counter()
+        try:
+            accepted += survives(text)
+        except Exception as error:
+            print(case, repr(error)[:200])
+        slowest = max(slowest, time.perf_counter() - began)
+    print(f"{accepted} accepted; the slowest took {slowest:.2f} s")
