@@ -22,7 +22,7 @@ def messages():
         for source in sorted((RESOURCES.parent / package).rglob("*.py")):
             for node in ast.walk(ast.parse(source.read_text("utf-8"))):
                 match node:
-                    case ast.Call(ast.Name("tr" | "later"), [ast.Constant(text), *_]):
+                    case ast.Call(ast.Name("tr" | "N_"), [ast.Constant(text), *_]):
                         found.setdefault((None, text), package)
                     case ast.Call(
                         ast.Name("tr_count"), [ast.Constant(one), ast.Constant(many), *_]

@@ -2,18 +2,18 @@
 
 import errno
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 
 _CAUSES = {
-    errno.EACCES: later("permission is denied, or another program has it open"),
-    errno.EPERM: later("permission is denied, or another program has it open"),
-    errno.EROFS: later("the drive is read-only"),
-    errno.ENOSPC: later("the disk is full"),
-    errno.ENOENT: later("there is no such file or folder"),
-    errno.EISDIR: later("it is a folder, not a file"),
-    errno.ENOTDIR: later("part of the path is a file, not a folder"),
-    errno.EEXIST: later("a file of that name is in the way"),
-    errno.ENAMETOOLONG: later("the name is too long"),
+    errno.EACCES: N_("permission is denied, or another program has it open"),
+    errno.EPERM: N_("permission is denied, or another program has it open"),
+    errno.EROFS: N_("the drive is read-only"),
+    errno.ENOSPC: N_("the disk is full"),
+    errno.ENOENT: N_("there is no such file or folder"),
+    errno.EISDIR: N_("it is a folder, not a file"),
+    errno.ENOTDIR: N_("part of the path is a file, not a folder"),
+    errno.EEXIST: N_("a file of that name is in the way"),
+    errno.ENAMETOOLONG: N_("the name is too long"),
 }
 
 

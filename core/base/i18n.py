@@ -67,7 +67,7 @@ def tr_lab(text: str) -> str:
     return _catalogue(_language).get(("lab", text), text)
 
 
-def later(message: str) -> str:
+def N_(message: str) -> str:
     """Mark a message for the catalogue where it is declared; `tr` translates it when shown."""
     return message
 

@@ -13,7 +13,7 @@ from core import VERSION
 from core.base import notation
 from core.base.errors import InputError
 from core.base.files import protect, state_folder
-from core.base.i18n import later, set_language, system_language, tr, tr_count, tr_lab
+from core.base.i18n import N_, set_language, system_language, tr, tr_count, tr_lab
 from core.base.streams import printing, tell
 from core.cli import predict, table
 from core.cli.table import print_columns
@@ -21,17 +21,18 @@ from core.datasets.network_shares import known_shares
 from core.datasets.source import source_name
 from core.export import studies
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, REPORT, carry_out, plan_folder
+from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
+from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.model import Lab
 from core.lab.table_changes import change_notices
 from core.problems.network.data_summary import table_remarks
 from core.settings.toml_section import quoted
-from core.studies.lab_results import Workbook
-from core.studies.multistart.comparison import Findings
+from core.studies.lab_results import LabResults
+from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.text import advice, letters, outcome_table
 from core.studies.runs.comparison_table import comparison
-from core.studies.runs.results import Solution
+from core.studies.runs.results import ExperimentResults
 
 
 class _Parser(argparse.ArgumentParser):
@@ -41,15 +42,15 @@ class _Parser(argparse.ArgumentParser):
 
 # Those of argparse's own messages that a user meets.
 _ARGPARSE_MESSAGES = (
-    later("usage: "),
-    later("positional arguments"),
-    later("options"),
-    later("show this help message and exit"),
-    later("the following arguments are required: %s"),
-    later("unrecognized arguments: %s"),
-    later("expected one argument"),
-    later("argument %(argument_name)s: %(message)s"),
-    later("invalid choice: %(value)r (choose from %(choices)s)"),
+    N_("usage: "),
+    N_("positional arguments"),
+    N_("options"),
+    N_("show this help message and exit"),
+    N_("the following arguments are required: %s"),
+    N_("unrecognized arguments: %s"),
+    N_("expected one argument"),
+    N_("argument %(argument_name)s: %(message)s"),
+    N_("invalid choice: %(value)r (choose from %(choices)s)"),
 )
 
 
@@ -114,7 +115,7 @@ def _run(options: argparse.Namespace) -> None:
     path = labfile.find_lab(options.lab)
     lab = labfile.load(path, known_shares(state_folder()))
     if lab.experiments:
-        book = Workbook(lab)
+        book = LabResults(lab)
         if options.out is not None:
             _write_files(book, path, options, formats)
         for remark in (*change_notices(lab), *_remarks(lab)):
@@ -135,7 +136,7 @@ def _remarks(lab: Lab) -> Iterable[str]:
 
 
 def _write_files(
-    book: Workbook, lab_file: Path, options: argparse.Namespace, formats: list[str]
+    book: LabResults, lab_file: Path, options: argparse.Namespace, formats: list[str]
 ) -> None:
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
     plan = plan_folder(options.out, book, dialect, formats)
@@ -148,7 +149,7 @@ def _write_files(
     carry_out(plan)
 
 
-def _print_results(book: Workbook, as_json: bool) -> None:
+def _print_results(book: LabResults, as_json: bool) -> None:
     indices = range(len(book.lab.experiments))
     if as_json:
         # orjson writes a number that is not finite as null.
@@ -163,7 +164,7 @@ def _print_results(book: Workbook, as_json: bool) -> None:
         _print_experiment(book.solution(index), book.findings(index))
 
 
-def _print_experiment(solution: Solution, findings: Findings) -> None:
+def _print_experiment(solution: ExperimentResults, findings: MultiStartComparison) -> None:
     print(tr_lab(solution.experiment.name))
     if solution.results:
         headings, rows = comparison(solution)
@@ -186,7 +187,7 @@ def _print_experiment(solution: Solution, findings: Findings) -> None:
     print()
 
 
-def _as_json(book: Workbook, place: int) -> dict[str, Any]:
+def _as_json(book: LabResults, place: int) -> dict[str, Any]:
     solution, findings = book.solution(place), book.findings(place)
     experiment, names = solution.experiment, solution.experiment.run_names()
     runs = [

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Matrix
 from core.tables import Column, Table
 
@@ -63,11 +63,11 @@ class Example:
 
 
 EXAMPLES = {
-    "xor": Example(later("XOR"), lambda: _parity(2), _EVERY_ROW, (4,)),
-    "parity": Example(later("Parity of four bits"), lambda: _parity(4), _EVERY_ROW),
-    "sine": Example(later("Sine"), _sine, {"patience": 2000}),
-    "moons": Example(later("Moons"), _moons, _PATIENT),
-    "spirals": Example(later("Spirals"), _spirals, _PATIENT, (12, 12)),
+    "xor": Example(N_("XOR"), lambda: _parity(2), _EVERY_ROW, (4,)),
+    "parity": Example(N_("Parity of four bits"), lambda: _parity(4), _EVERY_ROW),
+    "sine": Example(N_("Sine"), _sine, {"patience": 2000}),
+    "moons": Example(N_("Moons"), _moons, _PATIENT),
+    "spirals": Example(N_("Spirals"), _spirals, _PATIENT, (12, 12)),
 }
 
 

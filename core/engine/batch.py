@@ -20,7 +20,7 @@ CHUNK_SECONDS = 0.01
 LARGEST_CHUNK = 4096
 
 
-class Ledger(Struct):
+class BatchResults(Struct):
     """What each run starts from, and how it ended. Threads share it, each with its own rows."""
 
     advance: Callable[[Struct, int], None]
@@ -45,26 +45,26 @@ class Ledger(Struct):
 
 
 @kernel
-def run_each(ledger: Ledger, run: RunState, chosen: Indices, count: int) -> None:
+def run_each(results: BatchResults, run: RunState, chosen: Indices, count: int) -> None:
     for k in range(count):
         i = chosen[k]
-        for s in range(ledger.swept_count):
-            run.own_numbers[ledger.swept_slots[s]] = ledger.swept[i, s]
-        rewind(run, ledger.starts[i])
-        ledger.advance(run, run.max_iterations + 1)
-        ledger.stops[i], ledger.values[i] = run.stop, run.value
-        ledger.scores[i] = run.validation_value if run.validates else run.value
-        ledger.iterations[i], ledger.evaluations[i] = run.iteration, run.evaluations
-        ledger.gradients[i], ledger.hessians[i] = run.gradients, run.hessians
-        ledger.first_values[i], ledger.last_values[i] = run.first_value, run.last_value
-        copy(ledger.ends[i], run.x, run.size)
+        for s in range(results.swept_count):
+            run.method_numbers[results.swept_slots[s]] = results.swept[i, s]
+        rewind(run, results.starts[i])
+        results.advance(run, run.max_iterations + 1)
+        results.stops[i], results.values[i] = run.stop, run.value
+        results.scores[i] = run.validation_value if run.validates else run.value
+        results.iterations[i], results.evaluations[i] = run.iteration, run.evaluations
+        results.gradients[i], results.hessians[i] = run.gradients, run.hessians
+        results.first_values[i], results.last_values[i] = run.first_value, run.last_value
+        copy(results.ends[i], run.x, run.size)
         if run.stop == CANCELLED:
             return
 
 
-def _new_ledger(starts: Matrix) -> Ledger:
+def _new_results(starts: Matrix) -> BatchResults:
     count = len(starts)
-    return Ledger(
+    return BatchResults(
         advance=advance,
         starts=starts,
         stops=np.full(count, CANCELLED, np.int64),
@@ -103,11 +103,11 @@ class Batch:
         swept: Mapping[str, Vector] | None = None,
         threads: int = 0,
     ) -> None:
-        self.ledger, self._order = _new_ledger(starts), order
+        self.results, self._order = _new_results(starts), order
         if swept:
-            self.ledger.swept_count = len(swept)
-            self.ledger.swept_slots = np.array([method.slot_of(key) for key in swept], np.int64)
-            self.ledger.swept = np.column_stack(list(swept.values()))
+            self.results.swept_count = len(swept)
+            self.results.swept_slots = np.array([method.slot_of(key) for key in swept], np.int64)
+            self.results.swept = np.column_stack(list(swept.values()))
         count = min(threads or core_count(), len(starts))
         self._states = [new_state(problem, method, settings, seed) for _ in range(count)]
         run_each.load()
@@ -166,8 +166,8 @@ class Batch:
         try:
             while len(chosen := self._take(size)) and not state.objective.halted:
                 began = time.perf_counter()
-                run_each(self.ledger, state, chosen, len(chosen))
-                chosen = chosen[self.ledger.stops[chosen] != CANCELLED]
+                run_each(self.results, state, chosen, len(chosen))
+                chosen = chosen[self.results.stops[chosen] != CANCELLED]
                 review(chosen)
                 self.finished[chosen] = True
                 self._ended = time.perf_counter()

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.engine.run import DIVERGED_VALUE, SMALLEST_GRADIENT, Run
 from core.engine.stationary import SHAPE_NAMES, classify
 from core.engine.trace import Trace
@@ -33,33 +33,33 @@ STOP_KEYS = {
 BLOWN_UP, RUN_AWAY = 10.0, 1e9
 
 _REASONS = {
-    "goal": later("F fell below the goal"),
-    "gradient": later("gradient nearly zero"),
-    "pattern-error": later("one pattern had almost no error"),
-    "stalled": later("no step can lower F"),
-    "singular": later("singular Hessian: Newton has no step"),
-    "validation": later("validation stopped improving"),
-    "cancelled": later("stopped before the end"),
-    "max-iterations": later("iteration limit"),
-    "falling": later("iteration limit: F was still falling"),
-    "oscillating": later("iteration limit: F was oscillating"),
-    "bursting": later("iteration limit: F blew up in bursts, as far as {peak}"),
-    "growing": later("iteration limit: F was growing"),
-    "level": later("iteration limit: F was not changing"),
-    "unstable": later("diverged: rate above its stability limit, {limit}"),
-    "too-fast": later("diverged: the rate is too large"),
-    "unbounded": later("diverged: along this path F falls without bound"),
-    "overflow": later("diverged: the steps were too long, and F blew up"),
-    "undefined": later("diverged: F is not defined, or not finite, there"),
+    "goal": N_("F fell below the goal"),
+    "gradient": N_("gradient nearly zero"),
+    "pattern-error": N_("one pattern had almost no error"),
+    "stalled": N_("no step can lower F"),
+    "singular": N_("singular Hessian: Newton has no step"),
+    "validation": N_("validation stopped improving"),
+    "cancelled": N_("stopped before the end"),
+    "max-iterations": N_("iteration limit"),
+    "falling": N_("iteration limit: F was still falling"),
+    "oscillating": N_("iteration limit: F was oscillating"),
+    "bursting": N_("iteration limit: F blew up in bursts, as far as {peak}"),
+    "growing": N_("iteration limit: F was growing"),
+    "level": N_("iteration limit: F was not changing"),
+    "unstable": N_("diverged: rate above its stability limit, {limit}"),
+    "too-fast": N_("diverged: the rate is too large"),
+    "unbounded": N_("diverged: along this path F falls without bound"),
+    "overflow": N_("diverged: the steps were too long, and F blew up"),
+    "undefined": N_("diverged: F is not defined, or not finite, there"),
 }
 # Said in place of the stop's own words. They are for people, and are not an `end` in files.
 _REMARKS = {
-    "slope": later("gradient under the tolerance, but F still slopes here"),
-    "stuck": later("stuck: F still slopes here, but this method found no step down"),
-    "edge": later("at the edge of where F is defined"),
-    "pole": later("at a pole: F falls without bound here"),
-    "corner": later("F has no gradient here"),
-    "underflow": later("the gradient is too small for the computer's numbers"),
+    "slope": N_("gradient under the tolerance, but F still slopes here"),
+    "stuck": N_("stuck: F still slopes here, but this method found no step down"),
+    "edge": N_("at the edge of where F is defined"),
+    "pole": N_("at a pole: F falls without bound here"),
+    "corner": N_("F has no gradient here"),
+    "underflow": N_("the gradient is too small for the computer's numbers"),
 }
 
 

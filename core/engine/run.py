@@ -105,7 +105,7 @@ def _write_row(run: RunState) -> None:
     for i in range(run.size):
         row[3 + i] = run.x[i]
     for k in range(run.column_count):
-        row[3 + run.size + k] = run.own_numbers[run.column_slots[k]]
+        row[3 + run.size + k] = run.method_numbers[run.column_slots[k]]
     if run.validates:
         row[3 + run.size + run.column_count] = run.validation_value
     run.rows += 1
@@ -118,7 +118,7 @@ def advance(run: RunState, steps: int) -> None:
         if run.stop != RUNNING or 0 < run.room == run.rows:
             return
         run.measured, counted = 0, run.evaluations
-        outcome = run.step(run, run.own) if run.iteration >= 0 else RUNNING
+        outcome = run.step(run, run.method_state) if run.iteration >= 0 else RUNNING
         if outcome != RUNNING:
             _end(run, outcome)
             return
@@ -141,7 +141,7 @@ def advance(run: RunState, steps: int) -> None:
             _validate(run)
         if run.iteration == 0:
             run.first_value = run.value
-            run.begin(run, run.own)
+            run.init(run, run.method_state)
             run.gradients = not run.searching
         if run.room:
             _write_row(run)
@@ -178,12 +178,12 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
         gradient=np.zeros(problem.size),
         faintness=faintness,
         seed=seed,
-        own=own,
-        begin=method.begin,
+        method_state=own,
+        init=method.init,
         step=method.step,
         max_iterations=settings["max_iterations"],
         **{key: math.nan if value is None else value for key, value in tests.items()},
-        own_numbers=own.floats,
+        method_numbers=own.floats,
         column_slots=np.array(slots, np.int64),
         column_count=len(slots),
     )

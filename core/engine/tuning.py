@@ -227,7 +227,7 @@ class _Tuner:
 
     def _try(self, rate: float, length: int) -> Generator[Run, None, Trial]:
         run, state, problem = self._run, self._run.state, self._run.problem
-        state.own_numbers[self._slot], state.max_iterations = rate, length
+        state.method_numbers[self._slot], state.max_iterations = rate, length
         scales, is_calm = problem.scales, rate < self._most
         has_arrived, is_falling, is_bottomless = True, True, False
         iterations, score, fall = 0, 0.0, 0.0

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from core.explain.layer_values import Passage, passage_of
+from core.explain.layer_values import LayerValues, passage_of
 from core.explain.map_overlay import Overlay, overlay_of
 from core.explain.step import step_at
 from core.explain.worked_step import weight_table, working
@@ -28,7 +28,7 @@ class Inspection:
     iteration: int
     html: str
     overlay: Overlay
-    passage: Passage | None
+    passage: LayerValues | None
     # Whether the step itself chose the pattern.
     pattern_is_given: bool
 

@@ -10,7 +10,7 @@ from core.problems.map_view import View
 
 
 @dataclass(frozen=True, eq=False)
-class Passage:
+class LayerValues:
     problem: Network
     view: View
     pattern: int
@@ -31,13 +31,15 @@ class Passage:
         return self.targets - self.of_layer(self.a, len(self.problem.transfer))
 
 
-def passage_of(network: Network, view: View, x: Vector, change: Vector, pattern: int) -> Passage:
+def passage_of(
+    network: Network, view: View, x: Vector, change: Vector, pattern: int
+) -> LayerValues:
     net = network.objective()
     # Sensitivities are wanted for every neuron, not only those that a free weight needs.
     net.live[:] = 1
     net.sample(net, np.array(x), np.array([pattern], np.int64), 1, np.empty(network.size))
     n, a, s = (rows[:-1, 0].copy() for rows in (net.n, net.a, net.s))
     changes = dict(zip(network.names, change.tolist(), strict=True))
-    return Passage(
+    return LayerValues(
         network, view, pattern, n, a, s * net.pattern_scale, network.targets[pattern], changes
     )

@@ -12,7 +12,7 @@ from core.explain.step import Step
 from core.methods.common.run_state import PROBE
 from core.problems import Quadratic
 from core.problems.map_view import View
-from core.problems.surface_grid import relief_of
+from core.problems.surface_grid import surface_grid
 from core.settings.toml_section import Section
 
 # The length of an arrow that shows only a direction.
@@ -73,7 +73,7 @@ def _model_contours(hessian: Matrix, gradient: Vector, x: Vector, view: View) ->
 
     slope = np.clip(gradient - hessian @ x, -1e99, 1e99)
     model = Quadratic(Section({"A": hessian.tolist(), "d": slope.tolist()}))
-    relief = relief_of(model, (0.0, 0.0), View((0, 1), view.low, view.high))
+    relief = surface_grid(model, (0.0, 0.0), View((0, 1), view.low, view.high))
     centre = x - np.linalg.lstsq(hessian, gradient)[0]
     start, end = model.values(np.array([x, centre]))
     unit = np.linspace(0, 1, len(relief.x))

@@ -52,21 +52,23 @@ def step_at(replay: Replay, problem: Problem, run: RunSpec, iteration: int) -> S
     state = replay.at(iteration)
     iteration, x = state.iteration, state.x.copy()
     values = {"x": x, "g": problem.gradient(x), "F": problem.values(x[None])[0], "k": iteration}
-    values |= _fields(state.own, "_before") | {"searching": state.searching}
+    values |= _fields(state.method_state, "_before") | {"searching": state.searching}
     state.note_count, state.note_room = 0, MOST_NOTES
     advance(state, 1)
     notes = state.notes[: state.note_count].copy()
     state.note_room = 0
-    values = dict(replay.settings) | _fields(state.own) | values
+    values = dict(replay.settings) | _fields(state.method_state) | values
     values |= {"x_next": state.x.copy(), "F_next": problem.values(state.x[None])[0]}
     values |= {"dx": state.x - x, "is_quadratic": problem.is_quadratic}
     ends = None
-    if isinstance(state.own, Marquardt) and not values["searching"]:
-        lower = np.tril(state.own.jtj)
+    if isinstance(state.method_state, Marquardt) and not values["searching"]:
+        lower = np.tril(state.method_state.jtj)
         values["jtj"] = lower + np.tril(lower, -1).T
         if problem.size <= 50:
             ends = np.full((len(_DAMPINGS), problem.size), np.nan)
-            levenberg_marquardt.damped_steps(state.own, problem.size, _DAMPINGS, len(ends), ends)
+            levenberg_marquardt.damped_steps(
+                state.method_state, problem.size, _DAMPINGS, len(ends), ends
+            )
             ends = x - ends
     refusal = RUNNING if state.iteration > iteration else state.stop
     return Step(problem, run, replay.seed, iteration, values, notes, refusal, ends)

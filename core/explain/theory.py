@@ -13,7 +13,7 @@ from core.explain.html import equation, heading, note, table
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
 from core.problems import Filter, Problem
-from core.studies.runs.results import Result, Solution
+from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import OneShot
 
 SEEDS = 200
@@ -39,7 +39,7 @@ class Theory:
     ensemble: Ensemble | None
 
 
-def observed_factor(result: Result) -> float:
+def observed_factor(result: RunResult) -> float:
     """By how much an iteration shrank the gradient, over the later part of the run."""
     trace = result.trace
     usable = np.flatnonzero((trace.gradient_norms > 1e-13) & (trace.gradient_norms < 1e90))
@@ -52,7 +52,7 @@ def observed_factor(result: Result) -> float:
     return float(ratio ** (1 / (trace.iterations[last] - trace.iterations[first])))
 
 
-def ensemble_of(solution: Solution, index: int) -> Ensemble | None:
+def ensemble_of(solution: ExperimentResults, index: int) -> Ensemble | None:
     experiment, run = solution.experiment, solution.experiment.runs[index]
     problem, least = experiment.problem, experiment.problem.least_value
     # A recording has no noise of its own to average over.
@@ -113,7 +113,7 @@ def _surface(problem: Problem, point: Vector) -> tuple[list[str], Vector]:
 
 
 def _row(
-    title: str, run: RunSpec, result: Result, eigenvalues: Vector, problem: Problem
+    title: str, run: RunSpec, result: RunResult, eigenvalues: Vector, problem: Problem
 ) -> list[object]:
     curved = eigenvalues[eigenvalues > 0]
     is_bowl = (
@@ -131,7 +131,7 @@ def _row(
     return [title, str(limit or "–"), math.nan if predicted is None else predicted, observed]
 
 
-def theory_of(solution: Solution, selected: int) -> Theory:
+def theory_of(solution: ExperimentResults, selected: int) -> Theory:
     experiment, results = solution.experiment, solution.results
     problem, titles = experiment.problem, experiment.run_titles()
     if problem.size > LARGEST or problem.size * problem.cost > 1e9:
@@ -174,5 +174,5 @@ def theory_of(solution: Solution, selected: int) -> Theory:
 
 
 class Theorist(OneShot):
-    def answer(self, request: tuple[Solution, int]) -> Theory:
+    def answer(self, request: tuple[ExperimentResults, int]) -> Theory:
         return theory_of(*request)

@@ -6,7 +6,7 @@ from core.base import notation
 from core.base.i18n import tr
 from core.engine.endings import STOP_KEYS, Ending
 from core.explain.html import equation, heading, note, table
-from core.explain.layer_values import Passage
+from core.explain.layer_values import LayerValues
 from core.explain.step import Step
 from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED, WOLFE_TRIAL
 from core.problems import Filter, Network
@@ -14,7 +14,7 @@ from core.problems import Filter, Network
 MOST_TRIALS = 40
 
 
-def working(step: Step, passage: Passage | None) -> str:
+def working(step: Step, passage: LayerValues | None) -> str:
     values = _with_problem_values(step)
     parts = (
         _passage(passage) if passage else [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
@@ -58,7 +58,7 @@ def _with_problem_values(step: Step) -> dict[str, object]:
     return values
 
 
-def _passage(passage: Passage) -> list[str]:
+def _passage(passage: LayerValues) -> list[str]:
     depth = len(passage.problem.transfer)
     parts = [heading(tr("Pattern {number}, forwards", number=passage.pattern + 1))]
     parts.append(equation("p = {p}", {"p": _plain(passage.of_layer(passage.a, 0))}))

@@ -1,27 +1,24 @@
-"""Everything a lab gave, as a folder of files. It is planned first, so a caller can ask first."""
+"""Everything a lab gave, as a folder of files."""
 
 from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from pathlib import Path
 
-from core.base.errors import cannot_write
 from core.base.files import safe_names
 from core.engine.trace import Trace
 from core.export.csvfile import Dialect, write_blocks
+from core.export.plan import Plan
 from core.export.studies import write_outcomes, write_starts, write_sweep
 from core.export.summary import write_summary
 from core.export.training import write_own_predictions, write_weights
 from core.lab import labfile
 from core.problems import TableNetwork
 from core.problems.network import saved_model
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 
 SUMMARY, REPORT, LAB = "summary.csv", "report.pdf", f"lab{labfile.SUFFIX}"
 TABLES, MANIFEST = "tables", "contents.sha256"
 PICTURE_FORMATS = ("png", "svg", "pdf")
-
-# Each file, and what writes it.
-Plan = dict[Path, Callable[[Path], None]]
 
 
 def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
@@ -30,7 +27,7 @@ def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
 
 def plan_folder(
     folder: Path,
-    book: Workbook,
+    book: LabResults,
     dialect: Dialect,
     formats: Sequence[str] = (),
     hidden: Collection[str] = (),
@@ -61,7 +58,7 @@ def plan_folder(
 
 
 def _tables(
-    book: Workbook, index: int, hidden: Collection[str]
+    book: LabResults, index: int, hidden: Collection[str]
 ) -> list[tuple[str, Callable[[Dialect, Path], None]]]:
     experiment = book.lab.experiments[index]
     tables: list[tuple[str, Callable[[Dialect, Path], None]]] = [
@@ -89,39 +86,35 @@ def _tables(
 
 
 def _write_trained(
-    write: Callable[..., None], book: Workbook, index: int, run: int, dialect: Dialect, path: Path
+    write: Callable[..., None], book: LabResults, index: int, run: int, dialect: Dialect, path: Path
 ) -> None:
     write(
         book.lab.experiments[index].problem, book.solution(index).results[run].point, dialect, path
     )
 
 
-def _write_model(book: Workbook, index: int, run: int, path: Path) -> None:
+def _write_model(book: LabResults, index: int, run: int, path: Path) -> None:
     saved_model.save_model(book.assessment(index, run).model, path)
 
 
-def _write_sweep(book: Workbook, index: int, run: int, dialect: Dialect, path: Path) -> None:
+def _write_sweep(book: LabResults, index: int, run: int, dialect: Dialect, path: Path) -> None:
     write_sweep(book.sweep(index, run), dialect, path)
 
 
 def _write_survey(
-    write: Callable[..., None], book: Workbook, index: int, place: int, dialect: Dialect, path: Path
+    write: Callable[..., None],
+    book: LabResults,
+    index: int,
+    place: int,
+    dialect: Dialect,
+    path: Path,
 ) -> None:
     write(book.findings(index), place, dialect, path)
 
 
-def _write_lab_summary(book: Workbook, dialect: Dialect, path: Path) -> None:
+def _write_lab_summary(book: LabResults, dialect: Dialect, path: Path) -> None:
     write_summary(book.solutions(), dialect, path)
 
 
-def _write_run(book: Workbook, experiment: int, run: int, dialect: Dialect, path: Path) -> None:
+def _write_run(book: LabResults, experiment: int, run: int, dialect: Dialect, path: Path) -> None:
     write_log(book.solution(experiment).results[run].trace, dialect, path)
-
-
-def carry_out(plan: Plan) -> None:
-    for path, write in plan.items():
-        try:
-            path.parent.mkdir(parents=True, exist_ok=True)
-            write(path)
-        except OSError as error:
-            raise cannot_write(error) from error

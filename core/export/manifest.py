@@ -10,7 +10,8 @@ from functools import partial
 from pathlib import Path
 
 from core.base.files import remove_drafts, replacing
-from core.export.folder import MANIFEST, Plan
+from core.export.folder import MANIFEST
+from core.export.plan import Plan
 
 
 def with_manifest(folder: Path, plan: Plan, spared: Collection[Path]) -> Plan:

@@ -11,7 +11,7 @@ from typing import Any
 from matplotlib.figure import Figure
 
 from core.base.files import replacing, safe_names
-from core.export.folder import Plan
+from core.export.plan import Plan
 from core.figures import plots_for
 from core.figures.common.plot import Plot, S
 from core.figures.common.scene import RunsScene, Scene, scene_of
@@ -33,10 +33,10 @@ from core.figures.studies.training import SurfaceAround, TrainingCurves
 from core.lab.model import RunSpec
 from core.problems import TableNetwork
 from core.problems.network.metrics import Assessment
-from core.studies.lab_results import Workbook
-from core.studies.multistart.scene import Picture, picture_of
+from core.studies.lab_results import LabResults
+from core.studies.multistart.scene import MultiStartScene, multistart_scene
 from core.studies.sweep.results import SweepResult
-from core.studies.training.surface_slice import Landscape, landscape_of
+from core.studies.training.surface_slice import SurfaceSlice, surface_slice
 
 DOTS_PER_INCH = 200
 MOST_TARGETS = 8
@@ -87,7 +87,7 @@ class Illustration:
 
 
 def illustrations(
-    book: Workbook, index: int, hidden: Collection[str] = ()
+    book: LabResults, index: int, hidden: Collection[str] = ()
 ) -> Iterator[Illustration]:
     """Without what a guided lab hides."""
     for one in _every_illustration(book, index):
@@ -102,7 +102,7 @@ def _sweep_without_limits(sweep: Callable[[], SweepResult]) -> SweepResult:
     return without_limits(sweep())
 
 
-def _every_illustration(book: Workbook, index: int) -> Iterator[Illustration]:
+def _every_illustration(book: LabResults, index: int) -> Iterator[Illustration]:
     experiment = book.lab.experiments[index]
     problem, names, titles = experiment.problem, experiment.run_names(), experiment.run_titles()
     if isinstance(problem, TableNetwork):
@@ -127,7 +127,7 @@ def _every_illustration(book: Workbook, index: int) -> Iterator[Illustration]:
 
 
 def _of_run(
-    book: Workbook, index: int, run: int, spec: RunSpec
+    book: LabResults, index: int, run: int, spec: RunSpec
 ) -> Iterator[tuple[str, type[Plot[Any]], Callable[[], Any]]]:
     if isinstance(problem := book.lab.experiments[index].problem, TableNetwork):
         count = min(len(problem.target_columns), MOST_TARGETS)
@@ -142,7 +142,7 @@ def _of_run(
 
 
 def plan_pictures(
-    folder: Path, book: Workbook, index: int, formats: Sequence[str], hidden: Collection[str]
+    folder: Path, book: LabResults, index: int, formats: Sequence[str], hidden: Collection[str]
 ) -> Plan:
     pictures = list(illustrations(book, index, hidden))
     return {
@@ -153,28 +153,28 @@ def plan_pictures(
 
 
 @lru_cache(maxsize=1)
-def _scene(book: Workbook, index: int) -> Scene:
+def _scene(book: LabResults, index: int) -> Scene:
     return scene_of(book.solution(index))
 
 
-def _assessment(book: Workbook, index: int, run: int, focus: int | None) -> Assessment:
+def _assessment(book: LabResults, index: int, run: int, focus: int | None) -> Assessment:
     return replace(book.assessment(index, run), focus=focus)
 
 
-def _runs_scene(book: Workbook, index: int) -> RunsScene:
+def _runs_scene(book: LabResults, index: int) -> RunsScene:
     return RunsScene(book.solution(index), 0)
 
 
 @lru_cache(maxsize=1)
-def _landscape(book: Workbook, index: int, run: int) -> Landscape:
+def _landscape(book: LabResults, index: int, run: int) -> SurfaceSlice:
     experiment = book.lab.experiments[index]
     surface = experiment.runs[run].method.surface(experiment.problem)
-    return landscape_of(surface, run, book.solution(index).results[run])
+    return surface_slice(surface, run, book.solution(index).results[run])
 
 
 @lru_cache(maxsize=2)
-def _picture(book: Workbook, index: int, place: int) -> Picture:
-    return replace(picture_of(book.findings(index)), index=place)
+def _picture(book: LabResults, index: int, place: int) -> MultiStartScene:
+    return replace(multistart_scene(book.findings(index)), index=place)
 
 
 def _write_plot(kind: type[Plot[S]], scene: Callable[[], S], path: Path) -> None:

@@ -25,7 +25,7 @@ from core.lab import labfile
 from core.lab.model import Experiment
 from core.problems import TableNetwork
 from core.problems.network.data_summary import description
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 from core.studies.multistart.text import advice, letters, outcome_table
 from core.studies.runs.comparison_table import comparison
 
@@ -146,7 +146,7 @@ def _settings_text(keys: dict[str, object]) -> str:
     return ";  ".join(f"{key} = {shown(value)}" for key, value in keys.items() if value is not None)
 
 
-def write_report(book: Workbook, path: Path) -> None:
+def write_report(book: LabResults, path: Path) -> None:
     lab, title = book.lab, tr_lab(book.lab.title) or tr("Lab report")
     # In memory, so that no file lies half written while the lab is computed.
     data = io.BytesIO()
@@ -191,7 +191,7 @@ def _settings(experiment: Experiment, hidden: Collection[str]) -> Iterator[tuple
             yield title, _settings_text(keys | dict.fromkeys(left_out))
 
 
-def _experiment(pages: Pages, book: Workbook, index: int) -> None:
+def _experiment(pages: Pages, book: LabResults, index: int) -> None:
     experiment, findings = book.lab.experiments[index], book.findings(index)
     hidden = book.lab.guide.hidden
     pages.heading(tr_lab(experiment.name), 13)

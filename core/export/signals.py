@@ -8,13 +8,13 @@ import numpy as np
 from core.export.csvfile import Dialect, write_blocks
 from core.problems import Filter, RecordedFilter
 from core.studies.runs.filter_signals import filtered, samples_per_update
-from core.studies.runs.results import Solution
+from core.studies.runs.results import ExperimentResults
 
 # Of the simulated signals, which have no end.
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 10**6
 
 
-def write_signals(solution: Solution, index: int, dialect: Dialect, path: Path) -> None:
+def write_signals(solution: ExperimentResults, index: int, dialect: Dialect, path: Path) -> None:
     problem, run, result = (
         solution.experiment.problem,
         solution.experiment.runs[index],

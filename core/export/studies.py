@@ -9,7 +9,7 @@ from core.engine.endings import STOP_KEYS
 from core.export.csvfile import Dialect, write_blocks, write_rows
 from core.problems import TableNetwork
 from core.problems.network.metrics import assess
-from core.studies.multistart.comparison import Entry, Findings
+from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.sweep.results import PENDING, SweepResult
 
 _PLACES = {
@@ -23,7 +23,7 @@ _STOPS = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
 _OTHERS = ("unfinished", "diverged", "singular", "elsewhere")
 
 
-def write_starts(findings: Findings, index: int, dialect: Dialect, path: Path) -> None:
+def write_starts(findings: MultiStartComparison, index: int, dialect: Dialect, path: Path) -> None:
     """A row per finished start. `outcome` is a row of the outcomes' file."""
     survey, names = findings.surveys[index], findings.experiment.problem.names
     done = np.flatnonzero(survey.outcome_of >= 0)
@@ -33,19 +33,21 @@ def write_starts(findings: Findings, index: int, dialect: Dialect, path: Path) -
     header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
     header += ["gradients", "hessians"]
     counts = np.column_stack([survey.gradients[done], survey.hessians[done]]).astype(float)
-    kinds = [outcome.landing.kind for outcome in survey.outcomes]
+    kinds = [outcome.end_point.kind for outcome in survey.outcomes]
     words = (kinds, survey.outcome_of[done]), (_STOPS, survey.stops[done])
     write_blocks(path, header, [rows.astype(float, copy=False), *words, counts], dialect)
 
 
-def write_outcomes(findings: Findings, index: int, dialect: Dialect, path: Path) -> None:
+def write_outcomes(
+    findings: MultiStartComparison, index: int, dialect: Dialect, path: Path
+) -> None:
     survey = findings.surveys[index]
     rows: list[list[object]] = [
         ["outcome", "kind", "best", "value", "count", "share", "median_iterations"]
     ]
     rows[0] += ["median_evaluations", *findings.experiment.problem.names, "outside"]
     for number, outcome in enumerate(survey.outcomes):
-        one, entry = outcome.landing, findings.entries[findings.entry_of[index][number]]
+        one, entry = outcome.end_point, findings.entries[findings.entry_of[index][number]]
         value, *point = (
             (one.value, *one.point)
             if one.is_stationary or entry.is_best
@@ -81,7 +83,7 @@ def sweep_json(result: SweepResult) -> dict[str, Any]:
     }
 
 
-def as_json(findings: Findings, index: int) -> dict[str, Any]:
+def as_json(findings: MultiStartComparison, index: int) -> dict[str, Any]:
     survey = findings.surveys[index]
     entries = [entry for entry in findings.entries if index in entry.by_survey]
     return {
@@ -96,22 +98,22 @@ def as_json(findings: Findings, index: int) -> dict[str, Any]:
         "mean_hessians": survey.mean(survey.hessians),
         "settings": survey.spec.method.in_force(survey.surface, survey.spec.settings),
         **{
-            key: [_place(e, index) for e in entries if e.landing.kind == kind and not e.is_apart]
+            key: [_place(e, index) for e in entries if e.end_point.kind == kind and not e.is_apart]
             for kind, key in _PLACES.items()
         },
         "outside": [
-            {"kind": entry.landing.kind} | _place(entry, index)
+            {"kind": entry.end_point.kind} | _place(entry, index)
             for entry in entries
             if entry.is_apart
         ],
         **{
-            kind: sum(one.count for one in survey.outcomes if one.landing.kind == kind)
+            kind: sum(one.count for one in survey.outcomes if one.end_point.kind == kind)
             for kind in _OTHERS
         },
     }
 
 
-def _best(findings: Findings, index: int) -> dict[str, Any]:
+def _best(findings: MultiStartComparison, index: int) -> dict[str, Any]:
     """The lowest F; or on a table, the start with the lowest validation error."""
     survey, problem = findings.surveys[index], findings.experiment.problem
     if isinstance(problem, TableNetwork) and survey.finished:
@@ -127,11 +129,11 @@ def _best(findings: Findings, index: int) -> dict[str, Any]:
     return {"value": float(survey.values[best]), "point": survey.ends[best].tolist()}
 
 
-def _place(entry: Entry, index: int) -> dict[str, Any]:
+def _place(entry: ComparedOutcome, index: int) -> dict[str, Any]:
     outcome = entry.by_survey[index]
     return {
-        "value": outcome.landing.value,
-        "point": outcome.landing.point.tolist(),
+        "value": outcome.end_point.value,
+        "point": outcome.end_point.point.tolist(),
         "count": outcome.count,
         "outside": entry.is_outside,
         "median_iterations": outcome.median_iterations,

@@ -6,16 +6,16 @@ from pathlib import Path
 from core.engine.endings import Ending
 from core.export.csvfile import Dialect, write_rows
 from core.studies.runs.comparison_table import starts_tried
-from core.studies.runs.results import Solution
+from core.studies.runs.results import ExperimentResults
 
 _LAST = ("gradients", "hessians", "restarts")
 
 
-def write_summary(solutions: Sequence[Solution], dialect: Dialect, path: Path) -> None:
+def write_summary(solutions: Sequence[ExperimentResults], dialect: Dialect, path: Path) -> None:
     write_rows(path, summary(solutions), dialect)
 
 
-def summary(solutions: Sequence[Solution]) -> Iterator[list[object]]:
+def summary(solutions: Sequence[ExperimentResults]) -> Iterator[list[object]]:
     """A table's weights are left to their own file, and its metrics take their place."""
     rows = [row for solution in solutions for row in _summary_rows(solution)]
     fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
@@ -25,7 +25,7 @@ def summary(solutions: Sequence[Solution]) -> Iterator[list[object]]:
     yield from (list(map(row.get, header)) for row in rows)
 
 
-def _summary_rows(solution: Solution) -> Iterator[dict[str, object]]:
+def _summary_rows(solution: ExperimentResults) -> Iterator[dict[str, object]]:
     experiment, names = solution.experiment, solution.experiment.run_names()
     for index, result in solution.results.items():
         run, ending = experiment.runs[index], result.ending or Ending("cancelled")

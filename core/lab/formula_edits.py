@@ -53,7 +53,7 @@ def retyped(experiment: Experiment, formula: Formula, seed: int, pinned: bool) -
     moved = replace(experiment, runs=runs, view=view).with_problem(formula)
     if pinned or (old.size == formula.size and _still_suits(view, old, formula)):
         return moved
-    usual = Starts.usual(formula)
+    usual = Starts.default(formula)
     multistarts = tuple(
         replace(one, starts=replace(one.starts, low=usual.low, high=usual.high))
         for one in moved.multistarts

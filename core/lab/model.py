@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from core.base.errors import InputError
-from core.base.i18n import later, tr, tr_lab
+from core.base.i18n import N_, tr, tr_lab
 from core.lab.guide import NO_GUIDE, Guide
 from core.lab.multistart_spec import MAX_NUMBERS, MultiStart, Starts
 from core.lab.sweep_spec import Sweep, sweepable
@@ -26,12 +26,12 @@ MAX_RUNS, MAX_MULTISTARTS = 200, 8
 SLOW_STARTS, SLOW_ITERATIONS = 1024, 300_000
 MAX_NOTES = 20_000
 RESTARTS = Number(
-    "restarts", later("Restarts"), 1, low=1, high=500, whole=True,
-    help=later("Train from this many starts, and keep the one with the lowest validation error."),
+    "restarts", N_("Restarts"), 1, low=1, high=500, whole=True,
+    help=N_("Train from this many starts, and keep the one with the lowest validation error."),
 )  # fmt: skip
 SEED = Number(
-    "seed", later("Seed"), 0, low=0, high=2**53, whole=True,
-    help=later("Decides every random choice, so that a lab always repeats exactly."),
+    "seed", N_("Seed"), 0, low=0, high=2**53, whole=True,
+    help=N_("Decides every random choice, so that a lab always repeats exactly."),
 )  # fmt: skip
 
 
@@ -210,7 +210,7 @@ class Experiment:
             if problem.size == self.problem.size
             and (one.starts.sampling != "nguyen-widrow" or problem.kind == "network")
             else replace(
-                one, starts=Starts.usual(problem, one.method.thorough_starts or SLOW_STARTS)
+                one, starts=Starts.default(problem, one.method.thorough_starts or SLOW_STARTS)
             )
             for one in self.multistarts
             if not one.method.obstacle(problem)
@@ -231,7 +231,7 @@ class Experiment:
         multistarts = tuple(
             replace(
                 one,
-                starts=Starts.usual(problem, one.starts.count),
+                starts=Starts.default(problem, one.starts.count),
                 settings=one.method.untuned(one.settings),
             )
             for one in moved.multistarts
@@ -254,10 +254,10 @@ class Experiment:
             settings |= {one.key: tuned[0].settings[one.key] for one in method.parameters}
         if method.thorough_starts is None:
             settings["max_iterations"] = SLOW_ITERATIONS if self.problem.size <= 2 else 20_000
-        starts = self.multistarts[0].starts if self.multistarts else Starts.usual(self.problem)
+        starts = self.multistarts[0].starts if self.multistarts else Starts.default(self.problem)
         multistarts = put(self.multistarts, index, MultiStart(method.key, settings, starts))
         count = min(one.method.thorough_starts or SLOW_STARTS for one in multistarts)
-        starts = replace(starts, count=Starts.usual(self.problem, count).count)
+        starts = replace(starts, count=Starts.default(self.problem, count).count)
         return replace(self, multistarts=multistarts).with_starts(starts)
 
     def with_some_multistart(self) -> "Experiment":

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from core.base import notation
 from core.base.errors import InputError
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Indices, Matrix
 from core.methods import METHODS, Method
 from core.problems import Network, Problem
@@ -20,21 +20,21 @@ MAX_NUMBERS = 2**23
 MAX_POINTS = 1000
 
 SAMPLING = Choice(
-    "sampling", later("Sampling"), None,
+    "sampling", N_("Sampling"), None,
     options={
-        "grid": later("Grid"),
-        "random": later("Random"),
-        "latin-hypercube": later("Latin hypercube"),
-        "nguyen-widrow": later("Nguyen-Widrow"),
-        "points": later("By hand"),
+        "grid": N_("Grid"),
+        "random": N_("Random"),
+        "latin-hypercube": N_("Latin hypercube"),
+        "nguyen-widrow": N_("Nguyen-Widrow"),
+        "points": N_("By hand"),
     },
-    help=later("How the starts are chosen. A Latin hypercube is random, but covers each axis "
+    help=N_("How the starts are chosen. A Latin hypercube is random, but covers each axis "
                "evenly; Nguyen-Widrow draws a network's usual initial weights."),
 )  # fmt: skip
 STARTS = Number(
-    "starts", later("Starts"), None, low=1, high=MAX_STARTS, whole=True, log=True, first=1,
+    "starts", N_("Starts"), None, low=1, high=MAX_STARTS, whole=True, log=True, first=1,
     when={"sampling": ("grid", "random", "latin-hypercube", "nguyen-widrow")},
-    help=later("How many. A grid has the same number along each axis, edges included."),
+    help=N_("How many. A grid has the same number along each axis, edges included."),
 )  # fmt: skip
 
 
@@ -47,7 +47,7 @@ class Starts:
     points: tuple[Point, ...] = ()
 
     @staticmethod
-    def usual(problem: Problem, count: int = 4096) -> "Starts":
+    def default(problem: Problem, count: int = 4096) -> "Starts":
         low, high = zip(*map(problem.default_range, problem.names), strict=True)
         if problem.size <= 2:
             count = int(max(256, min(count, 2e8 / problem.cost))) if problem.size == 2 else 512

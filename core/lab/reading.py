@@ -182,7 +182,7 @@ def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
     keys = section.words("vary", known, distinct=True)
     if len(keys) > 2:
         section.reject("vary", tr("expected one or two names"))
-    usual = Sweep.usual(problem, run.method, run.settings, list(keys))
+    usual = Sweep.default(problem, run.method, run.settings, list(keys))
     axes = list(usual.axes)
     for side in ("low", "high"):
         if side in section:
@@ -201,7 +201,7 @@ def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
 def _read_multistart(section: Section, problem: Problem) -> MultiStart:
     own_keys = ["name", "sampling", "starts", "low", "high", "points"]
     method_key, settings = _read_method(section, problem, own_keys)
-    usual, size = Starts.usual(problem), problem.size
+    usual, size = Starts.default(problem), problem.size
     low, high = (
         tuple(section.vector(key, size).tolist()) if key in section else default
         for key, default in (("low", usual.low), ("high", usual.high))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.base.errors import InputError
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Vector
 from core.methods import Method
 from core.methods.common.method import USUAL_ITERATIONS
@@ -13,13 +13,13 @@ from core.problems import Problem
 from core.settings.parameters import Choice, Number, Settings
 
 MEASURE = Choice(
-    "measure", later("Show"), "iterations",
-    options={"iterations": later("Iterations"), "value": later("Final F")},
-    help=later("What is plotted for each setting."),
+    "measure", N_("Show"), "iterations",
+    options={"iterations": N_("Iterations"), "value": N_("Final F")},
+    help=N_("What is plotted for each setting."),
 )  # fmt: skip
 POINTS = Number(
-    "points", later("Points"), None, low=2, high=1024, whole=True, log=True, first=2,
-    help=later("How many values of each setting are tried."),
+    "points", N_("Points"), None, low=2, high=1024, whole=True, log=True, first=2,
+    help=N_("How many values of each setting are tried."),
 )  # fmt: skip
 
 
@@ -43,7 +43,7 @@ class Axis:
     log: bool
 
     @staticmethod
-    def usual(problem: Problem, method: Method, settings: Settings, key: str) -> "Axis":
+    def default(problem: Problem, method: Method, settings: Settings, key: str) -> "Axis":
         """A rate up to just past its limit; a fraction over its whole range; else some decades."""
         one, value = sweepable(method, settings)[key], settings[key]
         if key == "rate" and (limit := method.stability_limit(problem, settings)):
@@ -91,10 +91,10 @@ class Sweep:
     measure: str = "iterations"
 
     @staticmethod
-    def usual(problem: Problem, method: Method, settings: Settings, keys: list[str]) -> "Sweep":
+    def default(problem: Problem, method: Method, settings: Settings, keys: list[str]) -> "Sweep":
         is_slow = (settings["max_iterations"] or USUAL_ITERATIONS) * (problem.cost + 100) > 2e7
         points = ((240, 96), (40, 20))[is_slow][len(keys) - 1]
-        return Sweep(tuple(Axis.usual(problem, method, settings, key) for key in keys), points)
+        return Sweep(tuple(Axis.default(problem, method, settings, key) for key in keys), points)
 
     def suits(self, method: Method, settings: Settings) -> bool:
         return all(axis.key in sweepable(method, settings) for axis in self.axes)

@@ -2,13 +2,13 @@
 
 from importlib import import_module
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.methods.common.method import Method
 
 __all__ = ["FAMILIES", "METHODS", "Method"]
 
 _FILES = {
-    later("In the paper"): (
+    N_("In the paper"): (
         "steepest_descent",
         "newton",
         "conjugate_gradient",
@@ -16,7 +16,7 @@ _FILES = {
         "backprop",
         "levenberg_marquardt",
     ),
-    later("With memory"): (
+    N_("With memory"): (
         "momentum",
         "nesterov",
         "variable_rate",
@@ -25,8 +25,8 @@ _FILES = {
         "adam",
         "rprop",
     ),
-    later("With curvature"): ("bfgs", "scaled_conjugate_gradient"),
-    later("Global search"): ("annealing", "differential_evolution"),
+    N_("With curvature"): ("bfgs", "scaled_conjugate_gradient"),
+    N_("Global search"): ("annealing", "differential_evolution"),
 }
 
 FAMILIES: dict[str, list[Method]] = {

@@ -3,28 +3,28 @@
 s ← s + g²,  x ← x − α g / (√s + ε)
 """
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import kernel
-from core.methods.common.adaptive import GUARD, Adaptive, begin, descend
+from core.methods.common.adaptive import GUARD, Adaptive, descend, init
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
 
 
 @kernel
-def step(run: RunState, own: Adaptive) -> int:
+def step(run: RunState, state: Adaptive) -> int:
     for i in range(run.size):
         g = run.gradient[i]
-        own.squares[i] += g * g
-        descend(run, own, i, g, own.squares[i])
+        state.squares[i] += g * g
+        descend(run, state, i, g, state.squares[i])
     return RUNNING
 
 
 METHOD = Method(
     key="adagrad",
-    title=later("AdaGrad"),
+    title=N_("AdaGrad"),
     parameters=(learning_rate(0.25, is_length=True), GUARD),
     state=Adaptive,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "s = s[k−1] + g² = {squares_before} + g² = {squares}",

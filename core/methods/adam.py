@@ -4,7 +4,7 @@ m ← β₁ m + (1 − β₁) g      m̂ = m / (1 − β₁ᵏ)
 s ← β₂ s + (1 − β₂) g²     ŝ = s / (1 − β₂ᵏ)      x ← x − α m̂ / (√ŝ + ε)
 """
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector, kernel
 from core.compiled.linalg import fill
 from core.methods.common.adaptive import GUARD, Adaptive, descend, forget, square_memory
@@ -23,38 +23,40 @@ class Adam(Adaptive):
 
 
 @kernel
-def begin(run: RunState, own: Adam) -> None:
-    forget(run, own)
-    fill(own.mean, 0.0, run.size)
-    own.correction1 = own.correction2 = 0.0
+def init(run: RunState, state: Adam) -> None:
+    forget(run, state)
+    fill(state.mean, 0.0, run.size)
+    state.correction1 = state.correction2 = 0.0
 
 
 @kernel
-def step(run: RunState, own: Adam) -> int:
+def step(run: RunState, state: Adam) -> int:
     k = run.iteration + 1.0
-    own.correction1, own.correction2 = 1 - own.beta1**k, 1 - own.beta2**k
+    state.correction1, state.correction2 = 1 - state.beta1**k, 1 - state.beta2**k
     for i in range(run.size):
         g = run.gradient[i]
-        own.mean[i] = own.beta1 * own.mean[i] + (1 - own.beta1) * g
-        own.squares[i] = own.beta2 * own.squares[i] + (1 - own.beta2) * g * g
-        descend(run, own, i, own.mean[i] / own.correction1, own.squares[i] / own.correction2)
+        state.mean[i] = state.beta1 * state.mean[i] + (1 - state.beta1) * g
+        state.squares[i] = state.beta2 * state.squares[i] + (1 - state.beta2) * g * g
+        descend(
+            run, state, i, state.mean[i] / state.correction1, state.squares[i] / state.correction2
+        )
     return RUNNING
 
 
 METHOD = Method(
     key="adam",
-    title=later("Adam"),
+    title=N_("Adam"),
     parameters=(
         learning_rate(0.1, is_length=True),
         Number(
-            "beta1", later("Memory of g"), 0.9, symbol="β₁", low=0, high=0.999, step=0.05,
-            help=later("How much of the running mean of the gradient is kept at each update."),
+            "beta1", N_("Memory of g"), 0.9, symbol="β₁", low=0, high=0.999, step=0.05,
+            help=N_("How much of the running mean of the gradient is kept at each update."),
         ),
         square_memory("beta2", 0.999, "β₂"),
         GUARD,
     ),
     state=Adam,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "m = β₁ m[k−1] + (1 − β₁) g = {mean}",

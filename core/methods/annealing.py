@@ -6,7 +6,7 @@ An iteration is a stage of several moves at one temperature; then T, and the mov
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector, kernel
 from core.compiled.linalg import copy
 from core.methods.common import global_search
@@ -35,34 +35,34 @@ class Annealing(GlobalSearch):
 
 
 @kernel
-def begin(run: RunState, own: Annealing) -> None:
-    begin_search(run, own)
-    own.temperature = own.first_temperature or 0.1 * abs(run.value)
-    own.reach, own.walker_value = own.radius, run.value
-    copy(own.walker, run.x, run.size)
-    for move in range(own.members):
-        copy(own.population[move], run.x, run.size)
+def init(run: RunState, state: Annealing) -> None:
+    begin_search(run, state)
+    state.temperature = state.first_temperature or 0.1 * abs(run.value)
+    state.reach, state.walker_value = state.radius, run.value
+    copy(state.walker, run.x, run.size)
+    for move in range(state.members):
+        copy(state.population[move], run.x, run.size)
 
 
 @kernel
-def step(run: RunState, own: Annealing) -> int:
+def step(run: RunState, state: Annealing) -> int:
     if not run.searching:
-        return damped_step(run, own)
-    if own.reach < FROZEN * own.radius:
+        return damped_step(run, state)
+    if state.reach < FROZEN * state.radius:
         return STALLED
-    for move in range(own.members):
+    for move in range(state.members):
         # Moves of every length up to the reach, so that some fit a narrow valley.
-        length = own.reach * draw(own)
+        length = state.reach * draw(state)
         for i in range(run.size):
-            own.trial[i] = own.walker[i] + length * (2 * draw(own) - 1)
-        value = try_out(run, own)
-        if value - own.walker_value <= -own.temperature * math.log(1 - draw(own)):
-            own.walker_value = value
-            copy(own.walker, own.trial, run.size)
-        copy(own.population[move], own.walker, run.size)
-    own.temperature *= own.cooling
-    own.reach *= math.sqrt(own.cooling)
-    end_stage(run, own)
+            state.trial[i] = state.walker[i] + length * (2 * draw(state) - 1)
+        value = try_out(run, state)
+        if value - state.walker_value <= -state.temperature * math.log(1 - draw(state)):
+            state.walker_value = value
+            copy(state.walker, state.trial, run.size)
+        copy(state.population[move], state.walker, run.size)
+    state.temperature *= state.cooling
+    state.reach *= math.sqrt(state.cooling)
+    end_stage(run, state)
     return RUNNING
 
 
@@ -70,25 +70,25 @@ _STAGE = "T: {temperature_before} → {temperature}   y: {walker_before} → {wa
 
 METHOD = Method(
     key="annealing",
-    title=later("Simulated annealing"),
+    title=N_("Simulated annealing"),
     parameters=(
         Number(
-            "temperature", later("Temperature"), None, symbol="T", low=0, low_excluded=True,
-            log=True, first=0.01, blank=later("auto"),
-            help=later("At the start; automatically, a tenth of F there."),
+            "temperature", N_("Temperature"), None, symbol="T", low=0, low_excluded=True,
+            log=True, first=0.01, blank=N_("auto"),
+            help=N_("At the start; automatically, a tenth of F there."),
         ),
         Number(
-            "cooling", later("Cooling"), 0.9, low=0, low_excluded=True, high=1, step=0.01,
-            help=later("Each iteration multiplies the temperature by this."),
+            "cooling", N_("Cooling"), 0.9, low=0, low_excluded=True, high=1, step=0.01,
+            help=N_("Each iteration multiplies the temperature by this."),
         ),
         Number(
-            "moves", later("Moves per stage"), 20, low=1, high=1000, whole=True,
-            help=later("Moves tried at each temperature."),
+            "moves", N_("Moves per stage"), 20, low=1, high=1000, whole=True,
+            help=N_("Moves tried at each temperature."),
         ),
         *global_search.search_parameters(50),
     ),
     state=Annealing,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: global_search.rule(values, _STAGE),
     renamed={"temperature": "first_temperature"},

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Indices, Struct, Vector, helper, kernel
 from core.compiled.linalg import add_scaled
 from core.compiled.random_numbers import uniform
@@ -34,49 +34,49 @@ class Backprop(Struct):
 
 
 @helper
-def _present(run: RunState, own: Backprop, iteration: int) -> None:
+def _present(run: RunState, state: Backprop, iteration: int) -> None:
     """Look at the next patterns, so that their error can be tested before they are used."""
     problem = run.objective
-    for k in range(own.batch_size):
-        position = iteration * own.batch_size + k
-        if own.order == RANDOM:
-            own.chosen[k] = int(uniform(run.seed, position) * problem.patterns)
+    for k in range(state.batch_size):
+        position = iteration * state.batch_size + k
+        if state.order == RANDOM:
+            state.chosen[k] = int(uniform(run.seed, position) * problem.patterns)
         else:
-            own.chosen[k] = position % problem.patterns
-    error = problem.sample(problem, run.x, own.chosen, own.batch_size, own.slope)
-    run.pattern_error = own.pattern_error = error
+            state.chosen[k] = position % problem.patterns
+    error = problem.sample(problem, run.x, state.chosen, state.batch_size, state.slope)
+    run.pattern_error = state.pattern_error = error
 
 
 @kernel
-def begin(run: RunState, own: Backprop) -> None:
-    own.pattern_error = np.nan
-    if own.by_pattern:
-        _present(run, own, 0)
-        if run.validates or run.objective.cost_in_patterns > max(BLOCK, own.batch_size):
-            run.log_period = -(-run.objective.patterns // own.batch_size)
+def init(run: RunState, state: Backprop) -> None:
+    state.pattern_error = np.nan
+    if state.by_pattern:
+        _present(run, state, 0)
+        if run.validates or run.objective.cost_in_patterns > max(BLOCK, state.batch_size):
+            run.log_period = -(-run.objective.patterns // state.batch_size)
 
 
 @kernel
-def step(run: RunState, own: Backprop) -> int:
-    if own.by_pattern:
-        add_scaled(run.x, run.x, -own.rate, own.slope, run.size)
-        _present(run, own, run.iteration + 1)
+def step(run: RunState, state: Backprop) -> int:
+    if state.by_pattern:
+        add_scaled(run.x, run.x, -state.rate, state.slope, run.size)
+        _present(run, state, run.iteration + 1)
     else:
-        add_scaled(run.x, run.x, -own.rate, run.gradient, run.size)
+        add_scaled(run.x, run.x, -state.rate, run.gradient, run.size)
     return RUNNING
 
 
 def pattern_parameters(**when: tuple[str, ...]) -> tuple[Parameter, ...]:
     return (
         Choice(
-            "order", later("Order"), "cyclic", when=when,
-            options={"cyclic": later("In order"), "random": later("Random")},
-            help=later("Take the patterns in turn (the filter's in time order), or at random."),
+            "order", N_("Order"), "cyclic", when=when,
+            options={"cyclic": N_("In order"), "random": N_("Random")},
+            help=N_("Take the patterns in turn (the filter's in time order), or at random."),
         ),
         Number(
-            "pattern_error_tol", later("Pattern error below"), None, low=0, log=True,
-            blank=later("off"), when=when,
-            help=later("Stop when one pattern's error ‖e‖ is below this, as the paper does. "
+            "pattern_error_tol", N_("Pattern error below"), None, low=0, log=True,
+            blank=N_("off"), when=when,
+            help=N_("Stop when one pattern's error ‖e‖ is below this, as the paper does. "
                        "It stops too soon: one pattern can fit by chance."),
         ),
     )  # fmt: skip
@@ -114,23 +114,23 @@ def _rule(values: Settings) -> tuple[str, ...]:
 
 METHOD = Method(
     key="backprop",
-    title=later("Backpropagation"),
+    title=N_("Backpropagation"),
     parameters=(
         learning_rate(0.25),
         Choice(
-            "update", later("Update"), "batch",
-            options={"batch": later("Batch"), "pattern": later("Per pattern")},
-            help=later("Follow the gradient of F, or update after each pattern."),
+            "update", N_("Update"), "batch",
+            options={"batch": N_("Batch"), "pattern": N_("Per pattern")},
+            help=N_("Follow the gradient of F, or update after each pattern."),
         ),
         *pattern_parameters(update=("pattern",)),
         Number(
-            "batch_size", later("Patterns per update"), 1, low=1, high=1e6, whole=True,
+            "batch_size", N_("Patterns per update"), 1, low=1, high=1e6, whole=True,
             when={"update": ("pattern",)},
-            help=later("Each update follows the mean gradient of this many patterns."),
+            help=N_("Each update follows the mean gradient of this many patterns."),
         ),
     ),
     state=Backprop,
-    begin=begin,
+    init=init,
     step=step,
     rule=_rule,
     contraction=fixed_rate_contraction,

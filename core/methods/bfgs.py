@@ -8,7 +8,7 @@ and the change y that it made in the gradient:
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Matrix, Vector, helper, kernel
 from core.compiled.linalg import EPSILON, add_scaled, copy, dot, fill
 from core.methods.common.line_search import search_parameters
@@ -38,78 +38,78 @@ class BFGS(StepLength):
 
 
 @helper
-def _restart(run: RunState, own: BFGS) -> None:
-    own.restarted, own.guess = 1.0, 0.0
+def _restart(run: RunState, state: BFGS) -> None:
+    state.restarted, state.guess = 1.0, 0.0
     for i in range(run.size):
-        fill(own.inverse[i], 0.0, run.size)
-        own.inverse[i, i] = 1.0
+        fill(state.inverse[i], 0.0, run.size)
+        state.inverse[i, i] = 1.0
 
 
 @kernel
-def begin(run: RunState, own: BFGS) -> None:
-    _restart(run, own)
-    own.alpha = own.curvature = 0.0
-    fill(own.change, 0.0, run.size)
-    fill(own.gradient_change, 0.0, run.size)
+def init(run: RunState, state: BFGS) -> None:
+    _restart(run, state)
+    state.alpha = state.curvature = 0.0
+    fill(state.change, 0.0, run.size)
+    fill(state.gradient_change, 0.0, run.size)
 
 
 @helper
-def _learn(run: RunState, own: BFGS) -> None:
-    s, y, hy, size = own.change, own.gradient_change, own.predicted, run.size
-    add_scaled(y, run.gradient, -1.0, own.previous, size)
-    own.curvature = dot(y, s, size)
+def _learn(run: RunState, state: BFGS) -> None:
+    s, y, hy, size = state.change, state.gradient_change, state.predicted, run.size
+    add_scaled(y, run.gradient, -1.0, state.previous, size)
+    state.curvature = dot(y, s, size)
     # H stays positive definite only if F curved upwards along the step.
-    if not own.curvature > EPSILON * math.sqrt(dot(y, y, size) * dot(s, s, size)):
+    if not state.curvature > EPSILON * math.sqrt(dot(y, y, size) * dot(s, s, size)):
         return
-    if own.restarted:
-        own.guess = 1.0
+    if state.restarted:
+        state.guess = 1.0
         # H takes the surface's units, generously: it mends too long a step sooner than too short.
-        for i in range(size if own.step == WOLFE else 0):
-            own.inverse[i, i] = 10 * dot(s, s, size) / own.curvature
+        for i in range(size if state.step == WOLFE else 0):
+            state.inverse[i, i] = 10 * dot(s, s, size) / state.curvature
     else:
         # After a step that fell short of the line's minimum, the next is apt to as well.
-        best = -own.alpha * dot(own.previous, s, size) / own.curvature
-        own.guess = math.sqrt(min(max(best, 1.0), 4.0))
+        best = -state.alpha * dot(state.previous, s, size) / state.curvature
+        state.guess = math.sqrt(min(max(best, 1.0), 4.0))
     for i in range(size):
-        hy[i] = dot(own.inverse[i], y, size)
-    weight = 1 + dot(y, hy, size) / own.curvature
+        hy[i] = dot(state.inverse[i], y, size)
+    weight = 1 + dot(y, hy, size) / state.curvature
     for i in range(size):
-        row = own.inverse[i]
-        add_scaled(row, row, (weight * s[i] - hy[i]) / own.curvature, s, size)
-        add_scaled(row, row, -s[i] / own.curvature, hy, size)
-    own.restarted = 0.0
+        row = state.inverse[i]
+        add_scaled(row, row, (weight * s[i] - hy[i]) / state.curvature, s, size)
+        add_scaled(row, row, -s[i] / state.curvature, hy, size)
+    state.restarted = 0.0
 
 
 @kernel
-def step(run: RunState, own: BFGS) -> int:
+def step(run: RunState, state: BFGS) -> int:
     if run.iteration > 0:
-        _learn(run, own)
-    copy(own.previous, run.gradient, run.size)
+        _learn(run, state)
+    copy(state.previous, run.gradient, run.size)
     while True:
         for i in range(run.size):
-            own.direction[i] = -dot(own.inverse[i], run.gradient, run.size)
+            state.direction[i] = -dot(state.inverse[i], run.gradient, run.size)
         if run.iteration == 1:
             # H is still a rough guess, so the trial goes at most a few times the last step's way.
-            squares = dot(own.change, own.change, run.size)
-            squares /= dot(own.direction, own.direction, run.size)
-            own.guess = min(own.guess, 4 * math.sqrt(squares))
-        descends = -math.inf < dot(run.gradient, own.direction, run.size) < 0
-        outcome = move(run, own) if descends else STALLED
+            squares = dot(state.change, state.change, run.size)
+            squares /= dot(state.direction, state.direction, run.size)
+            state.guess = min(state.guess, 4 * math.sqrt(squares))
+        descends = -math.inf < dot(run.gradient, state.direction, run.size) < 0
+        outcome = move(run, state) if descends else STALLED
         if outcome == RUNNING:
             for i in range(run.size):
-                own.change[i] = own.alpha * own.direction[i]
-        if outcome != STALLED or own.restarted:
+                state.change[i] = state.alpha * state.direction[i]
+        if outcome != STALLED or state.restarted:
             return outcome
-        _restart(run, own)
+        _restart(run, state)
 
 
 METHOD = Method(
     key="bfgs",
-    title=later("BFGS"),
+    title=N_("BFGS"),
     parameters=(step_choice("wolfe", WOLFE + 1), *search_parameters(step=("optimal", "search"))),
     implied=lambda given: {"step": "optimal"} if {"epsilon", "line_tol"} & given.keys() else {},
     state=BFGS,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "s = {change_before}   y = g − g[k−1] = {gradient_change}   yᵀs = {curvature}",

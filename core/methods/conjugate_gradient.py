@@ -5,7 +5,7 @@ The `paper` choice follows eq. 11 of Granada et al. as printed: p = −(g + β g
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector, helper, kernel
 from core.compiled.linalg import copy, dot
 from core.methods.common.method import Method
@@ -33,63 +33,63 @@ class ConjugateGradient(StepLength):
 
 
 @kernel
-def begin(run: RunState, own: ConjugateGradient) -> None:
-    own.alpha = own.beta = 0.0
+def init(run: RunState, state: ConjugateGradient) -> None:
+    state.alpha = state.beta = 0.0
 
 
 @helper
-def _beta(run: RunState, own: ConjugateGradient) -> float:
+def _beta(run: RunState, state: ConjugateGradient) -> float:
     g, size = run.gradient, run.size
     change_g = change_p = 0.0
     for i in range(size):
-        change_g += (g[i] - own.previous[i]) * g[i]
-        change_p += (g[i] - own.previous[i]) * own.direction[i]
-    if own.formula == HESTENES_STIEFEL:
+        change_g += (g[i] - state.previous[i]) * g[i]
+        change_p += (g[i] - state.previous[i]) * state.direction[i]
+    if state.formula == HESTENES_STIEFEL:
         return change_g / change_p
-    above = change_g if own.formula == POLAK_RIBIERE else dot(g, g, size)
-    return above / dot(own.previous, own.previous, size)
+    above = change_g if state.formula == POLAK_RIBIERE else dot(g, g, size)
+    return above / dot(state.previous, state.previous, size)
 
 
 @helper
-def _aim(run: RunState, own: ConjugateGradient, beta: float) -> None:
-    own.beta = beta
+def _aim(run: RunState, state: ConjugateGradient, beta: float) -> None:
+    state.beta = beta
     for i in range(run.size):
-        memory = -own.previous[i] if own.formula == PAPER else own.direction[i]
-        own.direction[i] = -run.gradient[i] + (beta * memory if beta else 0.0)
+        memory = -state.previous[i] if state.formula == PAPER else state.direction[i]
+        state.direction[i] = -run.gradient[i] + (beta * memory if beta else 0.0)
 
 
 @kernel
-def step(run: RunState, own: ConjugateGradient) -> int:
-    restarts = run.iteration == 0 or (own.restart > 0 and run.iteration % own.restart == 0)
-    beta = 0.0 if restarts else _beta(run, own)
-    _aim(run, own, beta if math.isfinite(beta) else 0.0)
-    searches = own.step <= WOLFE and not is_exact(run, own)
+def step(run: RunState, state: ConjugateGradient) -> int:
+    restarts = run.iteration == 0 or (state.restart > 0 and run.iteration % state.restart == 0)
+    beta = 0.0 if restarts else _beta(run, state)
+    _aim(run, state, beta if math.isfinite(beta) else 0.0)
+    searches = state.step <= WOLFE and not is_exact(run, state)
     # A line search only looks forwards, so it needs a direction that goes down.
-    if searches and dot(run.gradient, own.direction, run.size) >= 0:
-        _aim(run, own, 0.0)
-    copy(own.previous, run.gradient, run.size)
+    if searches and dot(run.gradient, state.direction, run.size) >= 0:
+        _aim(run, state, 0.0)
+    copy(state.previous, run.gradient, run.size)
     while True:
-        outcome = move(run, own)
-        if outcome != STALLED or own.beta == 0:
+        outcome = move(run, state)
+        if outcome != STALLED or state.beta == 0:
             return outcome
-        _aim(run, own, 0.0)
+        _aim(run, state, 0.0)
 
 
 BETA = Choice(
-    "beta", later("Formula"), "fletcher-reeves", symbol="β",
+    "beta", N_("Formula"), "fletcher-reeves", symbol="β",
     options={
-        "fletcher-reeves": later("Fletcher-Reeves"),
-        "polak-ribiere": later("Polak-Ribière"),
-        "hestenes-stiefel": later("Hestenes-Stiefel"),
-        "paper": later("The paper's"),
+        "fletcher-reeves": N_("Fletcher-Reeves"),
+        "polak-ribiere": N_("Polak-Ribière"),
+        "hestenes-stiefel": N_("Hestenes-Stiefel"),
+        "paper": N_("The paper's"),
     },
-    help=later("How much of the previous direction is kept. The paper keeps the previous "
+    help=N_("How much of the previous direction is kept. The paper keeps the previous "
                "gradient instead, so its directions are not conjugate."),
 )  # fmt: skip
 RESTART = Number(
-    "restart", later("Restart every"), None, low=0, high=1e12, whole=True, first=0,
-    blank=later("auto"),
-    help=later("Go back to −g every so many iterations; 0 is never. Automatically, never on a "
+    "restart", N_("Restart every"), None, low=0, high=1e12, whole=True, first=0,
+    blank=N_("auto"),
+    help=N_("Go back to −g every so many iterations; 0 is never. Automatically, never on a "
                "quadratic, and otherwise the number of free parameters."),
 )  # fmt: skip
 
@@ -118,10 +118,10 @@ def _rule(values: Settings) -> tuple[str, ...]:
 
 METHOD = Method(
     key="conjugate-gradient",
-    title=later("Conjugate gradient"),
+    title=N_("Conjugate gradient"),
     parameters=(*step_parameters("optimal"), BETA, RESTART),
     state=ConjugateGradient,
-    begin=begin,
+    init=init,
     step=step,
     rule=_rule,
     contraction=lambda eigenvalues, settings: 0.0 if settings["step"] == "optimal" else None,

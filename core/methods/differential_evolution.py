@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector, helper, kernel
 from core.compiled.linalg import copy
 from core.methods.common import global_search
@@ -37,55 +37,55 @@ class Evolution(GlobalSearch):
 
 
 @kernel
-def begin(run: RunState, own: Evolution) -> None:
+def init(run: RunState, state: Evolution) -> None:
     """The start is one member, and the rest are scattered around it."""
-    begin_search(run, own)
-    own.spread = own.radius
-    for member in range(own.members):
+    begin_search(run, state)
+    state.spread = state.radius
+    for member in range(state.members):
         for i in range(run.size):
-            offset = own.radius * (2 * draw(own) - 1) if member else 0.0
-            own.population[member, i] = run.x[i] + offset
+            offset = state.radius * (2 * draw(state) - 1) if member else 0.0
+            state.population[member, i] = run.x[i] + offset
 
 
 @helper
-def _another(own: Evolution, first: int, second: int, third: int) -> int:
+def _another(state: Evolution, first: int, second: int, third: int) -> int:
     while True:
-        member = int(draw(own) * own.members)
+        member = int(draw(state) * state.members)
         if member != first and member != second and member != third:
             return member
 
 
 @helper
-def _breed(run: RunState, own: Evolution, member: int) -> None:
-    a = _another(own, member, member, member)
-    b = _another(own, member, a, a)
-    c = _another(own, member, a, b)
-    certain, people = int(draw(own) * run.size), own.population
+def _breed(run: RunState, state: Evolution, member: int) -> None:
+    a = _another(state, member, member, member)
+    b = _another(state, member, a, a)
+    c = _another(state, member, a, b)
+    certain, people = int(draw(state) * run.size), state.population
     for i in range(run.size):
-        if draw(own) < own.crossover or i == certain:
-            own.trial[i] = people[a, i] + own.scale * (people[b, i] - people[c, i])
+        if draw(state) < state.crossover or i == certain:
+            state.trial[i] = people[a, i] + state.scale * (people[b, i] - people[c, i])
 
 
 @kernel
-def step(run: RunState, own: Evolution) -> int:
+def step(run: RunState, state: Evolution) -> int:
     if not run.searching:
-        return damped_step(run, own)
-    if own.spread < FROZEN * own.radius:
+        return damped_step(run, state)
+    if state.spread < FROZEN * state.radius:
         return STALLED
-    for member in range(own.members):
-        copy(own.trial, own.population[member], run.size)
+    for member in range(state.members):
+        copy(state.trial, state.population[member], run.size)
         # The first iteration only evaluates the scattered members.
         if run.iteration > 0:
-            _breed(run, own, member)
-        value = try_out(run, own) if run.iteration or member else run.value
-        if run.iteration == 0 or value <= own.values[member]:
-            own.values[member] = value
-            copy(own.population[member], own.trial, run.size)
-    own.spread = 0.0
-    for member in range(own.members):
+            _breed(run, state, member)
+        value = try_out(run, state) if run.iteration or member else run.value
+        if run.iteration == 0 or value <= state.values[member]:
+            state.values[member] = value
+            copy(state.population[member], state.trial, run.size)
+    state.spread = 0.0
+    for member in range(state.members):
         for i in range(run.size):
-            own.spread = max(own.spread, abs(own.population[member, i] - run.x[i]))
-    end_stage(run, own)
+            state.spread = max(state.spread, abs(state.population[member, i] - run.x[i]))
+    end_stage(run, state)
     return RUNNING
 
 
@@ -96,24 +96,24 @@ def _prepare(problem: Problem, settings: Settings) -> dict[str, Any]:
 
 METHOD = Method(
     key="differential-evolution",
-    title=later("Differential evolution"),
+    title=N_("Differential evolution"),
     parameters=(
         Number(
-            "population", later("Population"), 20, low=4, high=1000, whole=True,
-            help=later("How many points search together."),
+            "population", N_("Population"), 20, low=4, high=1000, whole=True,
+            help=N_("How many points search together."),
         ),
         Number(
-            "scale", later("Difference scale"), 0.7, low=0, high=2, step=0.05,
-            help=later("Multiplies the difference between two members."),
+            "scale", N_("Difference scale"), 0.7, low=0, high=2, step=0.05,
+            help=N_("Multiplies the difference between two members."),
         ),
         Number(
-            "crossover", later("Crossover"), 0.9, low=0, high=1, step=0.05,
-            help=later("The chance that a coordinate comes from the mutant."),
+            "crossover", N_("Crossover"), 0.9, low=0, high=1, step=0.05,
+            help=N_("The chance that a coordinate comes from the mutant."),
         ),
         *global_search.search_parameters(30),
     ),
     state=Evolution,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: global_search.rule(values, "P = {population}   F(P) = {values}"),
     renamed={"population": "members"},

@@ -6,7 +6,7 @@ same J. An iteration is an accepted step.
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Matrix, Struct, Vector, helper, kernel
 from core.compiled.linalg import add_scaled, copy, solve_damped
 from core.methods.common.method import Method, needs_matrix, needs_residuals
@@ -30,46 +30,46 @@ class Marquardt(Struct):
 
 
 @kernel
-def begin(run: RunState, own: Marquardt) -> None:
-    own.mu = own.first_mu
+def init(run: RunState, state: Marquardt) -> None:
+    state.mu = state.first_mu
 
 
 @helper
-def damped_step(run: RunState, own: Marquardt) -> int:
+def damped_step(run: RunState, state: Marquardt) -> int:
     problem, size = run.objective, run.size
     run.hessians += 1
     if problem.residual_scale:
-        problem.gauss_newton(problem, run.x, own.jtj)
+        problem.gauss_newton(problem, run.x, state.jtj)
     else:
         # Only a global search's polish gets here: Marquardt's damping of Newton's method.
-        problem.hessian(problem, run.x, own.jtj)
+        problem.hessian(problem, run.x, state.jtj)
     for i in range(size):
-        own.jte[i] = run.gradient[i] / (2 * problem.residual_scale or 1.0)
-    while own.mu <= own.mu_max and not problem.halted:
+        state.jte[i] = run.gradient[i] / (2 * problem.residual_scale or 1.0)
+    while state.mu <= state.mu_max and not problem.halted:
         value = math.nan
-        if solve_damped(own.jtj, own.mu, own.jte, own.uphill, own.factor, size):
-            add_scaled(own.trial, run.x, -1.0, own.uphill, size)
-            value = value_at(run, own.trial)
-        note(run, DAMPING, (own.mu, value))
+        if solve_damped(state.jtj, state.mu, state.jte, state.uphill, state.factor, size):
+            add_scaled(state.trial, run.x, -1.0, state.uphill, size)
+            value = value_at(run, state.trial)
+        note(run, DAMPING, (state.mu, value))
         if value < run.value:
-            copy(run.x, own.trial, size)
-            own.mu = max(own.mu / own.theta, SMALLEST_MU)
+            copy(run.x, state.trial, size)
+            state.mu = max(state.mu / state.theta, SMALLEST_MU)
             return RUNNING
-        own.mu *= own.theta
+        state.mu *= state.theta
     return STALLED
 
 
 @kernel
-def step(run: RunState, own: Marquardt) -> int:
-    return damped_step(run, own)
+def step(run: RunState, state: Marquardt) -> int:
+    return damped_step(run, state)
 
 
 @kernel
-def damped_steps(own: Marquardt, size: int, dampings: Vector, count: int, uphill: Matrix) -> None:
+def damped_steps(state: Marquardt, size: int, dampings: Vector, count: int, uphill: Matrix) -> None:
     """−Δ of the last step, had μ been each of these. A row stays as it was if it has none."""
     for k in range(count):
-        if solve_damped(own.jtj, dampings[k], own.jte, own.uphill, own.factor, size):
-            copy(uphill[k], own.uphill, size)
+        if solve_damped(state.jtj, dampings[k], state.jte, state.uphill, state.factor, size):
+            copy(uphill[k], state.uphill, size)
 
 
 RULE = (
@@ -80,23 +80,23 @@ RULE = (
 
 METHOD = Method(
     key="levenberg-marquardt",
-    title=later("Levenberg-Marquardt"),
+    title=N_("Levenberg-Marquardt"),
     parameters=(
         automatic(
-            "mu", later("Initial damping"), 0.01, (1, -2), symbol="μ",
-            help=later("A small μ gives Gauss-Newton steps; a large one, short gradient steps."),
+            "mu", N_("Initial damping"), 0.01, (1, -2), symbol="μ",
+            help=N_("A small μ gives Gauss-Newton steps; a large one, short gradient steps."),
         ),
         Number(
-            "theta", later("Damping factor"), 5.0, symbol="θ", low=1.01, high=1e6,
-            help=later("μ is divided by θ after a step that lowers F, and multiplied otherwise."),
+            "theta", N_("Damping factor"), 5.0, symbol="θ", low=1.01, high=1e6,
+            help=N_("μ is divided by θ after a step that lowers F, and multiplied otherwise."),
         ),
         automatic(
-            "mu_max", later("Largest damping"), 1e10, (1, -2),
-            help=later("The run has stalled when μ passes this."),
+            "mu_max", N_("Largest damping"), 1e10, (1, -2),
+            help=N_("The run has stalled when μ passes this."),
         ),
     ),
     state=Marquardt,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: RULE,
     renamed={"mu": "first_mu"},

@@ -5,14 +5,14 @@
 
 from dataclasses import replace
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.methods import backprop
 from core.methods.common.method import learning_rate
 
 METHOD = replace(
     backprop.METHOD,
     key="lms",
-    title=later("Widrow-Hoff (LMS)"),
+    title=N_("Widrow-Hoff (LMS)"),
     parameters=(learning_rate(0.1), *backprop.pattern_parameters()),
     columns=("pattern_error",),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Struct, Vector, helper, kernel
 from core.compiled.linalg import add_scaled, fill
 from core.methods.common.method import Method, learning_rate
@@ -27,21 +27,21 @@ def smooth_change(run: RunState, change: Vector, alpha: float, gamma: float) -> 
 
 
 @kernel
-def begin(run: RunState, own: Momentum) -> None:
-    fill(own.change, 0.0, run.size)
+def init(run: RunState, state: Momentum) -> None:
+    fill(state.change, 0.0, run.size)
 
 
 @kernel
-def step(run: RunState, own: Momentum) -> int:
-    smooth_change(run, own.change, own.rate, own.gamma)
-    add_scaled(run.x, run.x, 1.0, own.change, run.size)
+def step(run: RunState, state: Momentum) -> int:
+    smooth_change(run, state.change, state.rate, state.gamma)
+    add_scaled(run.x, run.x, 1.0, state.change, run.size)
     return RUNNING
 
 
 def momentum_coefficient(default: float) -> Number:
     return Number(
-        "gamma", later("Momentum"), default, symbol="γ", low=0, high=0.999, step=0.05,
-        help=later("How much of the last change is kept in the next one."),
+        "gamma", N_("Momentum"), default, symbol="γ", low=0, high=0.999, step=0.05,
+        help=N_("How much of the last change is kept in the next one."),
     )  # fmt: skip
 
 
@@ -60,10 +60,10 @@ def _contraction(eigenvalues: Vector, settings: Settings) -> float:
 
 METHOD = Method(
     key="momentum",
-    title=later("Momentum"),
+    title=N_("Momentum"),
     parameters=(learning_rate(0.05), momentum_coefficient(0.95)),
     state=Momentum,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "Δx = γ Δx[k−1] − (1 − γ) α g,   γ = {gamma},   α = {rate}",

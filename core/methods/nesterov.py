@@ -3,13 +3,13 @@
 Δx ← γ Δx − α ∇F(x + γ Δx),  x ← x + Δx
 """
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector, kernel
 from core.compiled.linalg import add_scaled
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
 from core.methods.common.stability import batch_limit
-from core.methods.momentum import Momentum, begin, momentum_coefficient
+from core.methods.momentum import Momentum, init, momentum_coefficient
 
 
 class Nesterov(Momentum):
@@ -18,22 +18,22 @@ class Nesterov(Momentum):
 
 
 @kernel
-def step(run: RunState, own: Nesterov) -> int:
-    add_scaled(own.ahead, run.x, own.gamma, own.change, run.size)
+def step(run: RunState, state: Nesterov) -> int:
+    add_scaled(state.ahead, run.x, state.gamma, state.change, run.size)
     # The one point that it needs. F at x is only for the log, and is counted in its place.
-    run.objective.evaluate(run.objective, own.ahead, own.slope, 1)
+    run.objective.evaluate(run.objective, state.ahead, state.slope, 1)
     for i in range(run.size):
-        own.change[i] = own.gamma * own.change[i] - own.rate * own.slope[i]
-        run.x[i] += own.change[i]
+        state.change[i] = state.gamma * state.change[i] - state.rate * state.slope[i]
+        run.x[i] += state.change[i]
     return RUNNING
 
 
 METHOD = Method(
     key="nesterov",
-    title=later("Nesterov momentum"),
+    title=N_("Nesterov momentum"),
     parameters=(learning_rate(0.001), momentum_coefficient(0.98)),
     state=Nesterov,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "y = x[k] + γ Δx[k−1] = {ahead}   ∇F(y) = {slope}",

@@ -3,9 +3,9 @@
 s ← ρ s + (1 − ρ) g²,  x ← x − α g / (√s + ε)
 """
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import kernel
-from core.methods.common.adaptive import GUARD, Adaptive, begin, descend, square_memory
+from core.methods.common.adaptive import GUARD, Adaptive, descend, init, square_memory
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
 
@@ -15,20 +15,20 @@ class RMSProp(Adaptive):
 
 
 @kernel
-def step(run: RunState, own: RMSProp) -> int:
+def step(run: RunState, state: RMSProp) -> int:
     for i in range(run.size):
         g = run.gradient[i]
-        own.squares[i] = own.rho * own.squares[i] + (1 - own.rho) * g * g
-        descend(run, own, i, g, own.squares[i])
+        state.squares[i] = state.rho * state.squares[i] + (1 - state.rho) * g * g
+        descend(run, state, i, g, state.squares[i])
     return RUNNING
 
 
 METHOD = Method(
     key="rmsprop",
-    title=later("RMSProp"),
+    title=N_("RMSProp"),
     parameters=(learning_rate(0.01, is_length=True), square_memory("rho", 0.9, "ρ"), GUARD),
     state=RMSProp,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "s = ρ s[k−1] + (1 − ρ) g² = {rho} {squares_before} + (1 − ρ) g² = {squares}",

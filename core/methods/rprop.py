@@ -7,7 +7,7 @@ either one is 0:                          x ← x − sign(g) Δ
 
 import numpy as np
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Struct, Vector, kernel
 from core.compiled.linalg import fill
 from core.methods.common.method import Method
@@ -28,56 +28,56 @@ class Rprop(Struct):
 
 
 @kernel
-def begin(run: RunState, own: Rprop) -> None:
-    fill(own.steps, own.first_step, run.size)
-    fill(own.signs, 0.0, run.size)
-    fill(own.change, 0.0, run.size)
+def init(run: RunState, state: Rprop) -> None:
+    fill(state.steps, state.first_step, run.size)
+    fill(state.signs, 0.0, run.size)
+    fill(state.change, 0.0, run.size)
 
 
 @kernel
-def step(run: RunState, own: Rprop) -> int:
+def step(run: RunState, state: Rprop) -> int:
     for i in range(run.size):
         sign = np.sign(run.gradient[i])
-        if sign * own.signs[i] < 0:
-            own.steps[i] = max(own.eta_minus * own.steps[i], own.step_min)
-            own.change[i], own.signs[i] = -own.change[i], 0.0
+        if sign * state.signs[i] < 0:
+            state.steps[i] = max(state.eta_minus * state.steps[i], state.step_min)
+            state.change[i], state.signs[i] = -state.change[i], 0.0
         else:
-            if sign * own.signs[i] > 0:
-                own.steps[i] = min(own.eta_plus * own.steps[i], own.step_max)
-            own.change[i], own.signs[i] = -sign * own.steps[i], sign
-        run.x[i] += own.change[i]
+            if sign * state.signs[i] > 0:
+                state.steps[i] = min(state.eta_plus * state.steps[i], state.step_max)
+            state.change[i], state.signs[i] = -sign * state.steps[i], sign
+        run.x[i] += state.change[i]
     return RUNNING
 
 
 METHOD = Method(
     key="rprop",
-    title=later("Rprop"),
+    title=N_("Rprop"),
     parameters=(
         automatic(
-            "first_step", later("First step"), 0.1, (0, 1), symbol="Δ₀",
-            help=later("Every parameter's step size at the start."),
+            "first_step", N_("First step"), 0.1, (0, 1), symbol="Δ₀",
+            help=N_("Every parameter's step size at the start."),
         ),
         Number(
-            "eta_plus", later("Growth factor"), 1.2, symbol="η⁺", low=1, high=100, step=0.05,
-            help=later("A step size is multiplied by this while its gradient keeps its sign."),
+            "eta_plus", N_("Growth factor"), 1.2, symbol="η⁺", low=1, high=100, step=0.05,
+            help=N_("A step size is multiplied by this while its gradient keeps its sign."),
         ),
         Number(
-            "eta_minus", later("Shrink factor"), 0.5, symbol="η⁻", low=0, low_excluded=True,
+            "eta_minus", N_("Shrink factor"), 0.5, symbol="η⁻", low=0, low_excluded=True,
             high=1, step=0.05,
-            help=later("A step size is multiplied by this when its gradient changes sign."),
+            help=N_("A step size is multiplied by this when its gradient changes sign."),
         ),
         # The authors' 1e-6 is too coarse for the gradient to reach its default tolerance.
         automatic(
-            "step_min", later("Smallest step"), 1e-12, (0, 1),
-            help=later("No step size shrinks below this."),
+            "step_min", N_("Smallest step"), 1e-12, (0, 1),
+            help=N_("No step size shrinks below this."),
         ),
         automatic(
-            "step_max", later("Largest step"), 50.0, (0, 1),
-            help=later("No step size grows above this."),
+            "step_max", N_("Largest step"), 50.0, (0, 1),
+            help=N_("No step size grows above this."),
         ),
     ),
     state=Rprop,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "sign(g[k−1]) = {signs_before}    Δ: {steps_before} → {steps}",

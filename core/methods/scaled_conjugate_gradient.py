@@ -11,7 +11,7 @@ The paper's λ̄ only takes an old λ back out of δ. Keeping the undamped curva
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Struct, Vector, helper, kernel
 from core.compiled.linalg import add_scaled, copy, dot, fill
 from core.methods.common.method import Method
@@ -46,39 +46,39 @@ class ScaledConjugateGradient(Struct):
 
 
 @kernel
-def begin(run: RunState, own: ScaledConjugateGradient) -> None:
-    own.damping = own.first_lambda
-    own.alpha = own.beta = own.curvature = own.delta = own.mu = 0.0
-    own.comparison = own.trial_value = own.accepted = math.nan
-    fill(own.direction, 0.0, run.size)
+def init(run: RunState, state: ScaledConjugateGradient) -> None:
+    state.damping = state.first_lambda
+    state.alpha = state.beta = state.curvature = state.delta = state.mu = 0.0
+    state.comparison = state.trial_value = state.accepted = math.nan
+    fill(state.direction, 0.0, run.size)
 
 
 @helper
-def _aim(run: RunState, own: ScaledConjugateGradient) -> None:
-    g, p, size = run.gradient, own.direction, run.size
-    own.beta = 0.0
+def _aim(run: RunState, state: ScaledConjugateGradient) -> None:
+    g, p, size = run.gradient, state.direction, run.size
+    state.beta = 0.0
     if run.iteration % size:
-        beta = (dot(g, g, size) - dot(g, own.previous, size)) / own.mu
+        beta = (dot(g, g, size) - dot(g, state.previous, size)) / state.mu
         # Along a level direction μ would be 0, and there would be no step.
         if 0 < abs(dot(g, g, size) - beta * dot(p, g, size)) < math.inf:
-            own.beta = beta
+            state.beta = beta
     for i in range(size):
-        p[i] = -g[i] + own.beta * p[i]
-    own.mu = -dot(p, g, size)
-    copy(own.previous, g, size)
+        p[i] = -g[i] + state.beta * p[i]
+    state.mu = -dot(p, g, size)
+    copy(state.previous, g, size)
 
 
 @helper
-def _measure_curvature(run: RunState, own: ScaledConjugateGradient) -> None:
-    p, y, size = own.direction, own.gradient_change, run.size
-    sigma = own.sigma / math.sqrt(dot(p, p, size))
-    add_scaled(own.trial, run.x, sigma, p, size)
+def _measure_curvature(run: RunState, state: ScaledConjugateGradient) -> None:
+    p, y, size = state.direction, state.gradient_change, run.size
+    sigma = state.sigma / math.sqrt(dot(p, p, size))
+    add_scaled(state.trial, run.x, sigma, p, size)
     run.evaluations += 1
     run.gradients += 1
-    run.objective.evaluate(run.objective, own.trial, y, 1)
+    run.objective.evaluate(run.objective, state.trial, y, 1)
     add_scaled(y, y, -1.0, run.gradient, size)
     curvature = dot(p, y, size) / sigma
-    own.curvature = curvature if math.isfinite(curvature) else 0.0
+    state.curvature = curvature if math.isfinite(curvature) else 0.0
 
 
 @helper
@@ -90,49 +90,49 @@ def _moves(run: RunState, trial: Vector) -> bool:
 
 
 @kernel
-def step(run: RunState, own: ScaledConjugateGradient) -> int:
-    if run.iteration == 0 or own.accepted:
-        _aim(run, own)
-        _measure_curvature(run, own)
-    square = dot(own.direction, own.direction, run.size)
-    own.delta = own.curvature + own.damping * square
-    if own.delta <= 0:
-        own.damping, own.delta = -2 * own.curvature / square, -own.curvature
-    own.alpha = own.mu / own.delta
-    add_scaled(own.trial, run.x, own.alpha, own.direction, run.size)
-    if not _moves(run, own.trial):
+def step(run: RunState, state: ScaledConjugateGradient) -> int:
+    if run.iteration == 0 or state.accepted:
+        _aim(run, state)
+        _measure_curvature(run, state)
+    square = dot(state.direction, state.direction, run.size)
+    state.delta = state.curvature + state.damping * square
+    if state.delta <= 0:
+        state.damping, state.delta = -2 * state.curvature / square, -state.curvature
+    state.alpha = state.mu / state.delta
+    add_scaled(state.trial, run.x, state.alpha, state.direction, run.size)
+    if not _moves(run, state.trial):
         return STALLED
-    own.trial_value = value_at(run, own.trial)
-    comparison = 2 * (run.value - own.trial_value) / (own.alpha * own.mu)
-    own.comparison = comparison if comparison > WORST_COMPARISON else WORST_COMPARISON
-    own.accepted = 1.0 if own.comparison >= 0 else 0.0
-    if own.accepted:
-        copy(run.x, own.trial, run.size)
+    state.trial_value = value_at(run, state.trial)
+    comparison = 2 * (run.value - state.trial_value) / (state.alpha * state.mu)
+    state.comparison = comparison if comparison > WORST_COMPARISON else WORST_COMPARISON
+    state.accepted = 1.0 if state.comparison >= 0 else 0.0
+    if state.accepted:
+        copy(run.x, state.trial, run.size)
     else:
         run.measured = 1
-    if own.comparison >= 0.75:
-        own.damping = max(own.damping / 4, SMALLEST_LAMBDA)
-    elif own.comparison < 0.25:
-        own.damping += own.delta * (1 - own.comparison) / square
+    if state.comparison >= 0.75:
+        state.damping = max(state.damping / 4, SMALLEST_LAMBDA)
+    elif state.comparison < 0.25:
+        state.damping += state.delta * (1 - state.comparison) / square
     return RUNNING
 
 
 METHOD = Method(
     key="scaled-conjugate-gradient",
-    title=later("Scaled conjugate gradient"),
+    title=N_("Scaled conjugate gradient"),
     parameters=(
         automatic(
-            "sigma", later("Probe distance"), 1e-4, (0, 1), symbol="σ",
-            help=later("How far along the direction a second gradient is taken, to measure the "
+            "sigma", N_("Probe distance"), 1e-4, (0, 1), symbol="σ",
+            help=N_("How far along the direction a second gradient is taken, to measure the "
                        "curvature."),
         ),
         automatic(
-            "first_lambda", later("Initial damping"), 1e-6, (1, -2), symbol="λ",
-            help=later("A small λ trusts the quadratic model; a large one shortens the step."),
+            "first_lambda", N_("Initial damping"), 1e-6, (1, -2), symbol="λ",
+            help=N_("A small λ trusts the quadratic model; a large one shortens the step."),
         ),
     ),
     state=ScaledConjugateGradient,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "p = −g + β p[k−1] = {direction}   β = {beta}",

@@ -1,13 +1,13 @@
 """Steepest descent (Hagan et al., eq. 9.10):  x ← x − α g"""
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector, kernel
 from core.methods.common.method import Method
 from core.methods.common.run_state import RunState
 from core.methods.common.stability import batch_limit, fixed_rate_contraction
 from core.methods.common.step_length import (
     StepLength,
-    begin,
+    init,
     move,
     move_rule,
     step_parameters,
@@ -17,10 +17,10 @@ from core.settings.parameters import Settings
 
 
 @kernel
-def step(run: RunState, own: StepLength) -> int:
+def step(run: RunState, state: StepLength) -> int:
     for i in range(run.size):
-        own.direction[i] = -run.gradient[i]
-    return move(run, own)
+        state.direction[i] = -run.gradient[i]
+    return move(run, state)
 
 
 def _contraction(eigenvalues: Vector, settings: Settings) -> float | None:
@@ -31,10 +31,10 @@ def _contraction(eigenvalues: Vector, settings: Settings) -> float | None:
 
 METHOD = Method(
     key="steepest-descent",
-    title=later("Steepest descent"),
+    title=N_("Steepest descent"),
     parameters=step_parameters("fixed"),
     state=StepLength,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: ("p = −g = {direction}", *move_rule(values)),
     contraction=_contraction,

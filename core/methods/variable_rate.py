@@ -9,7 +9,7 @@ A discarded step counts as an iteration.
 
 import math
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Vector, kernel
 from core.compiled.linalg import add_scaled, copy, fill
 from core.methods.common.method import Method, learning_rate
@@ -35,54 +35,54 @@ class VariableRate(Momentum):
 
 
 @kernel
-def begin(run: RunState, own: VariableRate) -> None:
-    own.alpha, own.momentum = own.rate, own.gamma
-    own.trial_value = own.accepted = math.nan
-    fill(own.change, 0.0, run.size)
+def init(run: RunState, state: VariableRate) -> None:
+    state.alpha, state.momentum = state.rate, state.gamma
+    state.trial_value = state.accepted = math.nan
+    fill(state.change, 0.0, run.size)
 
 
 @kernel
-def step(run: RunState, own: VariableRate) -> int:
-    smooth_change(run, own.change, own.alpha, own.momentum)
-    add_scaled(own.trial, run.x, 1.0, own.change, run.size)
-    own.trial_value = value_at(run, own.trial)
+def step(run: RunState, state: VariableRate) -> int:
+    smooth_change(run, state.change, state.alpha, state.momentum)
+    add_scaled(state.trial, run.x, 1.0, state.change, run.size)
+    state.trial_value = value_at(run, state.trial)
     # The book's F is never negative; a formula's can be.
-    own.accepted = 1.0 if own.trial_value <= run.value + own.zeta * abs(run.value) else 0.0
-    if own.accepted:
-        copy(run.x, own.trial, run.size)
-        own.momentum = own.gamma
-        if own.trial_value < run.value:
-            own.alpha = min(own.eta * own.alpha, LARGEST_ALPHA)
+    state.accepted = 1.0 if state.trial_value <= run.value + state.zeta * abs(run.value) else 0.0
+    if state.accepted:
+        copy(run.x, state.trial, run.size)
+        state.momentum = state.gamma
+        if state.trial_value < run.value:
+            state.alpha = min(state.eta * state.alpha, LARGEST_ALPHA)
     else:
-        own.alpha, own.momentum = own.rho * own.alpha, 0.0
+        state.alpha, state.momentum = state.rho * state.alpha, 0.0
         run.measured = 1
     return RUNNING
 
 
 METHOD = Method(
     key="variable-rate",
-    title=later("Variable learning rate"),
+    title=N_("Variable learning rate"),
     parameters=(
         learning_rate(0.25),
         momentum_coefficient(0.8),
         Number(
-            "eta", later("Growth factor"), 1.05, symbol="η", low=1, high=100, step=0.05,
-            help=later("The rate is multiplied by this after a step that lowers F."),
+            "eta", N_("Growth factor"), 1.05, symbol="η", low=1, high=100, step=0.05,
+            help=N_("The rate is multiplied by this after a step that lowers F."),
         ),
         Number(
-            "rho", later("Shrink factor"), 0.7, symbol="ρ", low=0, low_excluded=True, high=1,
-            step=0.05, help=later("The rate is multiplied by this after a discarded step."),
+            "rho", N_("Shrink factor"), 0.7, symbol="ρ", low=0, low_excluded=True, high=1,
+            step=0.05, help=N_("The rate is multiplied by this after a discarded step."),
         ),
         automatic(
-            "zeta", later("Allowed rise"), 0.04, symbol="ζ", low_excluded=False, high=100,
+            "zeta", N_("Allowed rise"), 0.04, symbol="ζ", low_excluded=False, high=100,
             log=False, step=0.01,
-            help=later("A step that raises F by more than this fraction is discarded."),
+            help=N_("A step that raises F by more than this fraction is discarded."),
         ),
     ),
     # Where F's floor is far from 0, a fraction of F is a great rise, and the run never settles.
     cautious={"zeta": 0.0},
     state=VariableRate,
-    begin=begin,
+    init=init,
     step=step,
     rule=lambda values: (
         "Δx = γ Δx[k−1] − (1 − γ) α g,   γ = {momentum_before},   α = {alpha_before}",

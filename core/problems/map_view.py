@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 
 Point = tuple[float, ...]
-RANGE_RULE = later('each number must be above its "low", and within ±1e12')
+RANGE_RULE = N_('each number must be above its "low", and within ±1e12')
 
 
 @dataclass(frozen=True)

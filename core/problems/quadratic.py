@@ -5,7 +5,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.notation import subscript
 from core.compiled import Matrix, Vector, kernel
 from core.compiled.linalg import copy, dot
@@ -71,10 +71,10 @@ def _from_eigenvalues(section: Section) -> Matrix:
 
 class Quadratic(Problem):
     kind = "quadratic"
-    title = later("Quadratic")
+    title = N_("Quadratic")
     keys = ("A", "d", "eigenvalues", "angle")
     parameters = (
-        Number("c", later("Constant"), 0.0, symbol="c", step=0.1, help=later("F at the origin.")),
+        Number("c", N_("Constant"), 0.0, symbol="c", step=0.1, help=N_("F at the origin.")),
     )
     coefficient_title = "F = ½ xᵀAx + dᵀx + c"
     is_quadratic = True

@@ -18,7 +18,7 @@ BUDGET = 2e8
 
 
 @dataclass(frozen=True, eq=False)
-class Relief:
+class SurfaceGrid:
     view: View
     x: Vector
     y: Vector
@@ -42,26 +42,26 @@ class Relief:
 
 
 @lru_cache(maxsize=4)
-def respaced(relief: Relief, even: bool) -> Relief:
+def respaced(relief: SurfaceGrid, even: bool) -> SurfaceGrid:
     """With contours at equal steps of F, or not."""
     if even == relief.is_even or relief.view.is_line:
         return relief
     return replace(relief, levels=contour_levels(relief.values, even), is_even=even)
 
 
-def relief_of(problem: Problem, anchor: Point, view: View) -> Relief:
+def surface_grid(problem: Problem, anchor: Point, view: View) -> SurfaceGrid:
     """`anchor` gives the parameters that are not on the view's axes."""
     if view.is_line:
         return _curve_of(problem, view)
     origin, directions = np.array(anchor), np.zeros((2, problem.size))
     origin[list(view.axes)] = 0
     directions[[0, 1], view.axes] = 1
-    return relief_on(problem, origin, directions, view, BUDGET)
+    return surface_grid_on(problem, origin, directions, view, BUDGET)
 
 
-def relief_on(
+def surface_grid_on(
     problem: Problem, origin: Vector, directions: Matrix, view: View, budget: float
-) -> Relief:
+) -> SurfaceGrid:
     """Over origin + x · directions[0] + y · directions[1]."""
     side = int(np.clip(math.sqrt(budget / problem.cost), 9, FINEST)) | 1
     x, y = (np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True))
@@ -75,10 +75,10 @@ def relief_on(
         )
     values = _drawable(values)
     even = problem.is_quadratic or _looks_quadratic(values)
-    return Relief(view, x, y, values, contour_levels(values, even), even)
+    return SurfaceGrid(view, x, y, values, contour_levels(values, even), even)
 
 
-def _curve_of(problem: Problem, view: View) -> Relief:
+def _curve_of(problem: Problem, view: View) -> SurfaceGrid:
     count = int(np.clip(BUDGET / 2 / problem.cost, 21, FINEST_LINE)) | 1
     x = np.linspace(view.low[0], view.high[0], count)
     values = _drawable(problem.values(x[:, None]))
@@ -93,7 +93,7 @@ def _curve_of(problem: Problem, view: View) -> Relief:
             if peak - sign * span[side] > abs(span[side] - usual[side]) > np.ptp(usual) > 0:
                 span[side] = usual[side]
         span[1] = min(span[1], _below_walls(values, span[1]))
-    return Relief(view, x, np.zeros(1), values[None], np.array(span))
+    return SurfaceGrid(view, x, np.zeros(1), values[None], np.array(span))
 
 
 def _below_walls(values: Vector, top: float) -> float:

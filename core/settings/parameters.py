@@ -7,7 +7,7 @@ from typing import Any, TypeGuard
 
 from core.base import notation
 from core.base.errors import InputError
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 
 Settings = Mapping[str, Any]
 
@@ -117,7 +117,7 @@ def automatic(
     key: str, label: str, usual: float, dimensions: tuple[int, int] = (0, 0), **others: Any
 ) -> Number:
     """A positive number that, left unset, is chosen for the problem."""
-    others = {"low": 0, "low_excluded": True, "log": True, "blank": later("auto"), **others}
+    others = {"low": 0, "low_excluded": True, "log": True, "blank": N_("auto"), **others}
     return Number(key, label, None, usual=usual, dimensions=dimensions, **others)
 
 

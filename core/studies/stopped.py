@@ -5,10 +5,10 @@ from dataclasses import replace
 from typing import Any
 
 from core.lab.model import Experiment, Lab, RunSpec
-from core.studies.multistart.comparison import Findings
-from core.studies.multistart.results import Survey
+from core.studies.multistart.comparison import MultiStartComparison
+from core.studies.multistart.results import MultiStartResult
 from core.studies.runs.comparison_table import starts_tried
-from core.studies.runs.results import Result, Solution
+from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.sweep.results import SweepResult
 
 
@@ -43,7 +43,7 @@ class Stopped:
         other._held = dict(self._held)
         return other
 
-    def note_runs(self, solution: Solution) -> None:
+    def note_runs(self, solution: ExperimentResults) -> None:
         ended = {
             index: result if result.ending and result.ending.stop == "cancelled" else None
             for index, result in solution.results.items()
@@ -53,7 +53,7 @@ class Stopped:
     def forget_runs(self, experiment: Experiment) -> None:
         self._held.pop(("run", experiment.name), None)
 
-    def note_surveys(self, findings: Findings) -> None:
+    def note_surveys(self, findings: MultiStartComparison) -> None:
         ended = {
             index: survey if not survey.running and survey.finished < len(survey.starts) else None
             for index, survey in findings.surveys.items()
@@ -79,13 +79,13 @@ class Stopped:
             return {}
         return {i: held[key] for i, key in _KEYS[kind](experiment, seed).items() if key in held}
 
-    def runs(self, experiment: Experiment, seed: int) -> dict[int, Result]:
+    def runs(self, experiment: Experiment, seed: int) -> dict[int, RunResult]:
         return self._find("run", experiment, seed)
 
     def sweeps(self, experiment: Experiment, seed: int) -> dict[int, SweepResult]:
         return self._find("sweep", experiment, seed)
 
-    def surveys(self, experiment: Experiment, seed: int) -> dict[int, Survey]:
+    def surveys(self, experiment: Experiment, seed: int) -> dict[int, MultiStartResult]:
         return self._find("survey", experiment, seed)
 
     def without_their_sweeps(self, lab: Lab) -> Lab:
@@ -106,7 +106,7 @@ class Stopped:
         return lab
 
 
-def _cut(run: RunSpec, result: Result) -> RunSpec:
+def _cut(run: RunSpec, result: RunResult) -> RunSpec:
     # The limit would cut a sweep's runs short too, and change which restart wins.
     if run.sweep or starts_tried(run, result) > 1:
         return run

@@ -7,8 +7,8 @@ from typing import Any
 from core.compiled.path_thinning import follow
 from core.engine.trace import RUN_BYTES
 from core.lab.model import Experiment
-from core.problems.surface_grid import Relief, relief_of
-from core.studies.runs.results import Solution, Solver
+from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.studies.runs.results import ExperimentResults, Solver
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class LiveExperiment(LiveRuns):
         experiment, seed = request.experiment, request.seed
         surface = experiment.problem, experiment.anchor(seed), experiment.shown_view(seed)
         if surface != self._surface:
-            self._relief, self._surface = relief_of(*surface), surface
+            self._relief, self._surface = surface_grid(*surface), surface
 
-    def report(self) -> tuple[Solution, Relief]:
+    def report(self) -> tuple[ExperimentResults, SurfaceGrid]:
         return self.solution(), self._relief
 
 

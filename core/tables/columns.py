@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Vector
 from core.settings.parameters import LARGEST
 from core.settings.toml_section import MAX_TEXT, quoted
@@ -73,7 +73,7 @@ def _distinct(given: list[str], grid: Grid) -> list[str]:
         names[name] = None
     if repeated := [stem for stem in copies if stem in given]:
         grid.note(
-            later("Columns that share a name, such as {name}, were numbered."),
+            N_("Columns that share a name, such as {name}, were numbered."),
             name=quoted(repeated[0]),
         )
     return list(names)
@@ -122,9 +122,9 @@ def _numbers(name: str, cells: Sequence[Cell], decimal: str, grid: Grid) -> Vect
     if strays:
         is_text = len(strays) > most_strays
         grid.note(
-            later("Column {name} was read as text: line {line} has {value}, not a number.")
+            N_("Column {name} was read as text: line {line} has {value}, not a number.")
             if is_text
-            else later("Column {name}: cells that are not numbers ({count}) count as gaps, such "
+            else N_("Column {name}: cells that are not numbers ({count}) count as gaps, such "
                        "as {value} on line {line}."),
             name=quoted(name), count=len(strays), line=grid.lines[strays[0]],
             value=quoted(str(cells[strays[0]]).strip()),
@@ -137,7 +137,7 @@ def _numbers(name: str, cells: Sequence[Cell], decimal: str, grid: Grid) -> Vect
     if (huge := np.flatnonzero(np.abs(numbers) > LARGEST)).size:
         numbers[huge] = math.nan
         grid.note(
-            later("Column {name}: values beyond ±1e100 count as gaps, from line {line}."),
+            N_("Column {name}: values beyond ±1e100 count as gaps, from line {line}."),
             name=quoted(name),
             line=grid.lines[huge[0]],
         )
@@ -156,14 +156,14 @@ def _signs_agree(
         others += np.flatnonzero(bare)[:1].tolist()
     if others:
         grid.note(
-            later("Column {name} was read as text: it mixes {one} with {other} (line {line})."),
+            N_("Column {name} was read as text: it mixes {one} with {other} (line {line})."),
             name=quoted(name),
             one=quoted(spelling(cells[rows[0]])),
             other=quoted(spelling(cells[others[0]])),
             line=grid.lines[others[0]],
         )
     elif sign == "%":
-        grid.note(later("Column {name} has percentages: 50% was read as 0.5."), name=quoted(name))
+        grid.note(N_("Column {name} has percentages: 50% was read as 0.5."), name=quoted(name))
     return not others
 
 
@@ -186,7 +186,7 @@ def _labelled(name: str, cells: Sequence[Cell], grid: Grid) -> Column:
     if len(labels) < len(uses):
         variant = next(text for text in uses if labels[text.casefold()] != text)
         grid.note(
-            later("Column {name}: spellings such as {one} and {other} count as one label."),
+            N_("Column {name}: spellings such as {one} and {other} count as one label."),
             name=quoted(name),
             one=quoted(labels[variant.casefold()]),
             other=quoted(variant),
@@ -216,6 +216,6 @@ def _note_totals(columns: list[Column], grid: Grid) -> None:
         rows.append(-1)
     if rows:
         grid.note(
-            later("Line {line} looks like a total, but was kept. Delete it if it is not data."),
+            N_("Line {line} looks like a total, but was kept. Delete it if it is not data."),
             line=grid.lines[rows[0]],
         )

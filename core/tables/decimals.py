@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.settings.toml_section import quoted
 from core.tables.cells import Cell, amount, spread
 from core.tables.grid import Grid
@@ -52,7 +52,7 @@ def decimal_marks(
         guessed = not evident and grid.separator not in ("comma", "space") and index == min(doubts)
         if (guessed or common not in value) and (read := amount(value, common)):
             grid.note(
-                later("Line {line}: {value} was read as {number}. If that is wrong, set decimal."),
+                N_("Line {line}: {value} was read as {number}. If that is wrong, set decimal."),
                 line=line,
                 value=quoted(value),
                 number=f"{read.value:.15g}",

@@ -4,7 +4,7 @@ import csv
 import re
 
 from core.base.errors import InputError
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.tables import limits
 from core.tables.cells import filled, kind
 from core.tables.grid import Grid
@@ -81,7 +81,7 @@ def _read_marked(lines: list[str], grid: Grid) -> None:
                 # Strictness would refuse `"a" ,b`, so it is kept for rows that swallow lines.
                 next(csv.reader(span, delimiter=mark, skipinitialspace=True, strict=True))
                 if not noted:
-                    message = later("Lines {first} to {last} are one row, joined by quotes.")
+                    message = N_("Lines {first} to {last} are one row, joined by quotes.")
                     grid.note(message, first=done + 1, last=reader.line_num)
                     noted = True
             grid.add(done + 1, tuple(_with_leading_spaces(row, span, mark)))
@@ -118,4 +118,4 @@ def _collapse_tabs(grid: Grid) -> None:
         return
     if any("" in row[:width] for row in table):
         grid.rows = [filled(row) for row in grid.rows]
-        grid.note(later("Repeated tabs were read as one."))
+        grid.note(N_("Repeated tabs were read as one."))

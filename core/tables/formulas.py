@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from html import unescape
 from typing import IO
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.tables.table import Note
 
 _XLSX_FORMULA = re.compile(
@@ -32,7 +32,7 @@ def uncalculated(data: bytes, sheet: str) -> Note | None:
     if not count:
         return None
     return Note(
-        later("Formulas with no stored result ({count}) were read as empty or 0. Open the file in "
+        N_("Formulas with no stored result ({count}) were read as empty or 0. Open the file in "
               "a spreadsheet, recalculate it and save it."),
         count=count,
     )  # fmt: skip

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from itertools import pairwise
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.tables.cells import Row, amount, extent, filled, kind, spelling, spread
 from core.tables.grid import Grid
 from core.tables.options import AUTO
@@ -62,7 +62,7 @@ def find_header(grid: Grid, shape: Shape, option: str) -> tuple[int | None, int]
         return (None, first) if option == "no" else (first, max(start, first + 1))
     if header is not None and not sure:
         grid.note(
-            later("Line {line} was taken as the header. If it is data, set header to no."),
+            N_("Line {line} was taken as the header. If it is data, set header to no."),
             line=grid.lines[header],
         )
     return header, start

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from core.base.errors import InputError
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.settings.parameters import Choice
 from core.settings.toml_section import Section
 
@@ -13,35 +13,35 @@ SHEET = "sheet"
 
 READING = (
     Choice(
-        "separator", later("Separator"), AUTO,
+        "separator", N_("Separator"), AUTO,
         options={
-            AUTO: later("Detect"),
-            "comma": later("Comma"),
-            "semicolon": later("Semicolon"),
-            "tab": later("Tab"),
-            "space": later("Spaces"),
-            "bar": later("Vertical bar"),
-            "none": later("None (one column)"),
+            AUTO: N_("Detect"),
+            "comma": N_("Comma"),
+            "semicolon": N_("Semicolon"),
+            "tab": N_("Tab"),
+            "space": N_("Spaces"),
+            "bar": N_("Vertical bar"),
+            "none": N_("None (one column)"),
         },
-        help=later("What stands between the cells of a line in a text file."),
+        help=N_("What stands between the cells of a line in a text file."),
     ),
     Choice(
-        "decimal", later("Decimal mark"), AUTO,
+        "decimal", N_("Decimal mark"), AUTO,
         options={
-            AUTO: later("Detect"),
-            "point": later("Point (1,234.5)"),
-            "comma": later("Comma (1.234,5)"),
+            AUTO: N_("Detect"),
+            "point": N_("Point (1,234.5)"),
+            "comma": N_("Comma (1.234,5)"),
         },
-        help=later("The mark before the decimals. The other one sets off thousands."),
+        help=N_("The mark before the decimals. The other one sets off thousands."),
     ),
     Choice(
-        "header", later("Header"), AUTO,
+        "header", N_("Header"), AUTO,
         options={
-            AUTO: later("Detect"),
-            "yes": later("First row has names"),
-            "no": later("First row has data"),
+            AUTO: N_("Detect"),
+            "yes": N_("First row has names"),
+            "no": N_("First row has data"),
         },
-        help=later("Whether the first row, below any title, names the columns."),
+        help=N_("Whether the first row, below any title, names the columns."),
     ),
 )  # fmt: skip
 

@@ -10,7 +10,7 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.settings.toml_section import quoted
 from core.tables.cells import filled, kind
 from core.tables.grid import Grid
@@ -148,7 +148,7 @@ def _is_one_column(sample: dict[int, str], decimal: str, grid: Grid) -> bool:
             ("none", "comma"),
         )
     grid.note(
-        later("Line {line}: {value} was read as two numbers. If it is one, set separator to none."),
+        N_("Line {line}: {value} was read as two numbers. If it is one, set separator to none."),
         line=line,
         value=quoted(texts[line]),
     )

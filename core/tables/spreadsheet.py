@@ -7,7 +7,7 @@ from datetime import date, time, timedelta
 from typing import TYPE_CHECKING
 
 from core.base.errors import InputError
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.settings.toml_section import nearest, quoted
 from core.tables import limits
 from core.tables.cells import Cell, kind
@@ -66,7 +66,7 @@ def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
             grid.notes.append(note)
     if len(names) > 1 and not wanted:
         grid.note(
-            later("Sheet {name} was read. Other sheets with data: {others}."),
+            N_("Sheet {name} was read. Other sheets with data: {others}."),
             name=quoted(chosen.name),
             others=", ".join(quoted(name) for name in names if name != chosen.name),
         )

@@ -3,7 +3,7 @@
 import re
 
 from core.base.errors import InputError
-from core.base.i18n import later, tr, tr_count
+from core.base.i18n import N_, tr, tr_count
 from core.tables import limits
 from core.tables.cells import Row, extent, filled, is_gap, kind, spelling, spread
 from core.tables.grid import Grid
@@ -31,7 +31,7 @@ def trim(grid: Grid, option: str) -> list[str] | None:
         names = commented
     elif names is None and option == AUTO:
         grid.note(
-            later("No header was found. If line {line} names the columns, set header to yes."),
+            N_("No header was found. If line {line} names the columns, set header to yes."),
             line=grid.lines[start],
         )
     end = _end_of_data(grid, shape, start)
@@ -54,10 +54,10 @@ def _note_skipped(grid: Grid, indices: list[int]) -> None:
         return
     line, text = grid.lines[indices[0]], grid.quote(indices[0])
     if len(indices) == 1:
-        grid.note(later("Line {line} is not data and was skipped: {text}."), line=line, text=text)
+        grid.note(N_("Line {line} is not data and was skipped: {text}."), line=line, text=text)
     else:
         grid.note(
-            later("{count} lines are not data and were skipped, from line {line}: {text}."),
+            N_("{count} lines are not data and were skipped, from line {line}: {text}."),
             count=len(indices),
             line=line,
             text=text,
@@ -134,7 +134,7 @@ def _aligned(names: Row, grid: Grid, shape: Shape) -> Row:
     counted = firsts == [str(number) for number in range(1, len(firsts) + 1)]
     labelled = 0 not in shape.numeric and len(set(firsts)) == len(firsts)
     if len(names) == shape.width - 1 and (counted or labelled):
-        grid.note(later("The header is one name short, so the first column was left unnamed."))
+        grid.note(N_("The header is one name short, so the first column was left unnamed."))
         return ("", *names)
     widest = max(range(len(grid.rows)), key=lambda index: extent(grid.rows[index]))
     raise _wrong_width(grid, widest, len(names))
@@ -156,7 +156,7 @@ def _make_rectangular(grid: Grid, width: int, named: int) -> None:
         grid.rows[index] = (row + ("",) * (width - len(row)))[:width]
     if short:
         grid.note(
-            later("Rows that end early were filled with gaps: {count}, from line {line}."),
+            N_("Rows that end early were filled with gaps: {count}, from line {line}."),
             count=len(short),
             line=short[0],
         )

@@ -25,13 +25,14 @@ from core.base.i18n import LANGUAGES, tr
 from core.base.streams import printing, tell
 from core.compiled.backend import store
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, SUMMARY, Plan, plan_folder
+from core.export.folder import PICTURE_FORMATS, SUMMARY, plan_folder
 from core.export.hand_in import plan_hand_in
+from core.export.plan import Plan
 from core.lab import labfile
 from core.lab.examples import first_lab
 from core.lab.model import Lab
 from core.problems.network.saved_model import load_model
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 from core.tables import parse_table
 from gui.app.application import create_application
 from gui.app.tab_bar import MULTISTART
@@ -143,7 +144,7 @@ class SelfTest:
         self.window.document.open(first_lab(), None)
         self.window.tabs.take_table(self.folder / "Año.ods")
         lab = Lab(experiments=(self.settled_tab().editor.experiment,))
-        plan = plan_hand_in(self.folder / "hand-in", Workbook(lab), Dialect())
+        plan = plan_hand_in(self.folder / "hand-in", LabResults(lab), Dialect())
         self._carry_out(plan)
         model = load_model(next(path for path in plan if path.suffix == ".json"))
         outputs = model.outputs(model.columns_in(parse_table("1.5\n2.5")))
@@ -164,7 +165,7 @@ class SelfTest:
         require(same, path.name)
 
     def _export(self, name: str) -> None:
-        book = Workbook(labfile.load(labfile.builtin_labs()[name]))
+        book = LabResults(labfile.load(labfile.builtin_labs()[name]))
         for dialect, formats in ((Dialect(), PICTURE_FORMATS), (Dialect.spreadsheet(","), ())):
             folder = self.folder / name / dialect.encoding
             self._carry_out(plan_folder(folder, book, dialect, formats))

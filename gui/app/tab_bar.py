@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtWidgets import QTabWidget
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.lab.examples import example_experiment
 from core.lab.model import Experiment
 from core.problems import TableNetwork
@@ -61,16 +61,16 @@ def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
 
 
 KINDS = (
-    _experiment_tab(later("Single layer"), "paper-filter", ["filter", "quadratic", "formula"]),
-    _experiment_tab(later("Multilayer"), "paper-network", ["network"]),
+    _experiment_tab(N_("Single layer"), "paper-filter", ["filter", "quadratic", "formula"]),
+    _experiment_tab(N_("Multilayer"), "paper-network", ["network"]),
     TabKind(
-        later("Multi-start"),
+        N_("Multi-start"),
         "paper-multistart",
         lambda experiment: not _learns_a_table(experiment),
         _multistart_tab,
         Experiment.with_some_multistart,
     ),
-    TabKind(later("Your data"), "table-examples", _learns_a_table, _data_tab),
+    TabKind(N_("Your data"), "table-examples", _learns_a_table, _data_tab),
 )
 
 

@@ -11,12 +11,13 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from core.base.i18n import tr, tr_lab
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, Plan, plan_folder
+from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import hand_in_folder, plan_hand_in
+from core.export.plan import Plan
 from core.lab.examples import first_lab
 from core.lab.model import SEED, Lab
 from core.settings.toml_section import MAX_TEXT
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 from core.tables import SUFFIXES
 from gui.app.error_reporter import ErrorReporter
 from gui.app.menus import build_menus
@@ -47,13 +48,13 @@ class Window(QMainWindow):
         preferences.apply_language()
         self.document = Document(first_lab())
         self.files = LabFiles(self, self.document, preferences, self._refusal)
-        self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.errand)
+        self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.job)
         self.reporter = ErrorReporter(self, preferences.state_folder)
         self.exporter = Exporter(self, self.document, preferences)
         self.preparation = Preparation(self)
         self.tabs, self.status = Tabs(self.document, self.exporter), Status()
         self.tabs.setCornerWidget(self.status)
-        self.notices = TableNotices(self.document, preferences, self.files.errand)
+        self.notices = TableNotices(self.document, preferences, self.files.job)
         self.setCentralWidget(holding(column(self.notices, self.tabs, spacing=0)))
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)
@@ -63,7 +64,7 @@ class Window(QMainWindow):
 
         self.document.changed.connect(self._describe_document)
         self.files.said.connect(self.status.say)
-        self.files.errand.busy_changed.connect(self.status.show_opening)
+        self.files.job.busy_changed.connect(self.status.show_opening)
         self.files.opened.connect(self.recovery.offer)
         self.notices.located.connect(self.tabs.show_run)
         self.reporter.happened.connect(self.recovery.write)
@@ -172,7 +173,7 @@ class Window(QMainWindow):
         if lab:
             self.exporter.save_folder(tr("Hand in to a folder"), lab, self._plan_hand_in)
 
-    def _plan_hand_in(self, parent: Path, book: Workbook, dialect: Dialect) -> Plan:
+    def _plan_hand_in(self, parent: Path, book: LabResults, dialect: Dialect) -> Plan:
         in_use = self.document.lab.inputs(self.document.path)
         folder = hand_in_folder(parent, book.lab, self.document.path, in_use)
         return plan_hand_in(folder, book, dialect)
@@ -238,6 +239,6 @@ class Window(QMainWindow):
         # Before the process may end, since this clears away half-written files.
         self.exporter.shut_down()
         self.leaving.emit()
-        self.files.errand.shut_down()
+        self.files.job.shut_down()
         self.preparation.shut_down()
         self.tabs.shut_down()

@@ -18,7 +18,7 @@ class _Call(OneShot):
             return job, error
 
 
-class Errand(QObject):
+class BackgroundJob(QObject):
     """A new job replaces one that has not ended."""
 
     busy_changed = Signal(bool)

@@ -7,7 +7,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.lab.guide import NO_GUIDE, Guide
 from core.settings.parameters import Choice, Number, Parameter, Settings
 from gui.controls.spinner import Spinner
@@ -100,4 +100,4 @@ def start_symbols(names: Sequence[str], axes: Iterable[int]) -> dict[int, str]:
     return {i: notation.symbol(names[i]) for i in (range(len(names)) if len(names) <= 8 else axes)}
 
 
-START_HELP = later("Where the run begins. You can also click or drag on the map.")
+START_HELP = N_("Where the run begins. You can also click or drag on the map.")

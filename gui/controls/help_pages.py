@@ -8,15 +8,15 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from core import RESOURCES
 from core.base import i18n
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import RULE
 from gui.controls.layouts import column
 from gui.controls.widgets import Picker
 
 PAGES = {
-    "using": later("Using Ladera"),
-    "methods": later("The methods"),
-    "paper": later("Where Ladera differs from the paper"),
+    "using": N_("Using Ladera"),
+    "methods": N_("The methods"),
+    "paper": N_("Where Ladera differs from the paper"),
 }
 
 

@@ -43,7 +43,7 @@ class Scrubber(QSlider):
             super().keyPressEvent(event)
 
 
-class Transport(QWidget):
+class PlaybackBar(QWidget):
     # The iteration to show. Infinity is the end, wherever that turns out to be.
     moved = Signal(float)
     started = Signal()

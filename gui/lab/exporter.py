@@ -17,15 +17,16 @@ from core.base.files import remove_drafts, safe_names
 from core.base.i18n import tr
 from core.base.processes import HelperDied, Helpers
 from core.export.csvfile import Dialect
-from core.export.folder import PICTURE_FORMATS, Plan, carry_out
+from core.export.folder import PICTURE_FORMATS
+from core.export.plan import Plan, carry_out
 from core.lab.model import Lab
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 from gui.base import dialogs
 from gui.base.preferences import Preferences
 from gui.lab.document import Document
 
 if TYPE_CHECKING:
-    from gui.plots.canvas import Canvas
+    from core.figures.common.plot import Plot
 
 
 class Exporter(QObject):
@@ -50,27 +51,25 @@ class Exporter(QObject):
     def _inputs(self) -> list[Path]:
         return self._document.lab.inputs(self._document.path)
 
-    def save_plot(self, canvas: "Canvas") -> None:
+    def save_plot(self, kind: "type[Plot[Any]]", scene: object, cursor: float) -> None:
         from core.export.pictures import write_picture
 
-        if canvas.scene is None:
+        if scene is None:
             return
-        write = partial(write_picture, canvas.kind, canvas.scene, cursor=canvas.position)
+        write = partial(write_picture, kind, scene, cursor=cursor)
         kinds = {name.upper(): f".{name}" for name in PICTURE_FORMATS}
-        if chosen := self.choose(tr("Export this plot"), tr(canvas.kind.title), kinds):
+        if chosen := self.choose(tr("Export this plot"), tr(kind.title), kinds):
             self.write({chosen[0]: write}, chosen[0])
 
-    def copy_plot(self, canvas: "Canvas") -> None:
+    def copy_plot(self, kind: "type[Plot[Any]]", scene: object, cursor: float) -> None:
         from core.export.pictures import render
 
         def to_clipboard(png: bytes) -> None:
             QApplication.clipboard().setImage(QImage.fromData(png))
             self.said.emit(tr("Copied the plot."))
 
-        if canvas.scene is not None:
-            self.submit(
-                partial(render, canvas.kind, canvas.scene, "png", canvas.position), to_clipboard
-            )
+        if scene is not None:
+            self.submit(partial(render, kind, scene, "png", cursor), to_clipboard)
 
     def save_table(
         self, name: str, write: Callable[[Dialect, Path], None], inputs: Sequence[Path] = ()
@@ -85,12 +84,14 @@ class Exporter(QObject):
             self.write({path: partial(write, self.preferences.dialect)}, path)
 
     def save_folder(
-        self, title: str, lab: Lab, planner: Callable[[Path, Workbook, Dialect], Plan]
+        self, title: str, lab: Lab, planner: Callable[[Path, LabResults, Dialect], Plan]
     ) -> None:
         name = QFileDialog.getExistingDirectory(self._window, title, str(self.preferences.folder))
         if name:
             folder = self.preferences.folder = Path(name)
-            plan = planner(folder, Workbook(lab, self._document.stopped), self.preferences.dialect)
+            plan = planner(
+                folder, LabResults(lab, self._document.stopped), self.preferences.dialect
+            )
             if dialogs.may_overwrite(self._window, list(plan), self._inputs):
                 self.write(
                     plan, Path(os.path.commonpath([path.parent for path in plan] or [folder]))

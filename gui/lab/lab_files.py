@@ -17,7 +17,7 @@ from core.lab.examples import first_lab
 from core.lab.guide import NO_GUIDE
 from core.lab.model import Lab
 from gui.base import dialogs
-from gui.base.background_job import Errand
+from gui.base.background_job import BackgroundJob
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
 from gui.lab.document import Document, OnDisk
@@ -52,7 +52,7 @@ class LabFiles(QObject):
         self._refusal = refusal
         self._window, self._document, self._preferences = window, document, preferences
         # A lab may bring a large table with it.
-        self.errand = Errand(self)
+        self.job = BackgroundJob(self)
         self._shares = {""}
         document.changed.connect(self._remember_shares)
 
@@ -88,7 +88,7 @@ class LabFiles(QObject):
 
     def open(self, name: str) -> None:
         """A file, or a built-in lab's name."""
-        self.errand.start(
+        self.job.start(
             partial(_read, name, self._preferences.state_folder), self._replace_with, self._complain
         )
 

@@ -14,7 +14,7 @@ from core.datasets.network_shares import known_shares
 from core.lab import labfile
 from core.lab.model import Lab
 from gui.base import dialogs
-from gui.base.background_job import Errand
+from gui.base.background_job import BackgroundJob
 from gui.base.dialogs import Button
 from gui.controls.widgets import single_shot
 from gui.lab.document import Document
@@ -26,10 +26,12 @@ DELAY_MS = 2000
 class Recovery(QObject):
     _written = Signal(object)
 
-    def __init__(self, window: QWidget, document: Document, folder: Path, errand: Errand) -> None:
-        """`folder` is the user's own, and `errand` is what opens labs."""
+    def __init__(
+        self, window: QWidget, document: Document, folder: Path, job: BackgroundJob
+    ) -> None:
+        """`folder` is the user's own, and `job` is what opens labs."""
         super().__init__(window)
-        self._window, self._document, self._folder, self._errand = window, document, folder, errand
+        self._window, self._document, self._folder, self._job = window, document, folder, job
         self._draft: Draft | None = None
         # A stick or a network drive can take seconds over a write. One thread keeps them in order.
         self._disk = ThreadPoolExecutor(1, "autosave")
@@ -91,7 +93,7 @@ class Recovery(QObject):
             answer = self._ask(label, path)
             if answer == Button.Yes:
                 shares, start = known_shares(self._folder), draft.start_of_paths(path)
-                self._errand.start(
+                self._job.start(
                     partial(labfile.load, copy, shares, start),
                     partial(self._restore, draft, label, path),
                     partial(self._give_up, draft),

@@ -19,7 +19,7 @@ from gui.panels.formula_editor import FormulaEditor
 from gui.panels.problem_settings import ProblemSettings
 from gui.panels.recording_panel import RecordingPanel
 from gui.panels.table_opener import TableOpener
-from gui.plots.canvas import Easel
+from gui.plots.canvas import RedrawQueue
 from gui.plots.interactive import DiagramCanvas
 from gui.plots.pane import export_button
 
@@ -35,7 +35,9 @@ def _kind_of(problem: Problem) -> str:
 
 
 class ProblemPanel(Card):
-    def __init__(self, editor: Editor, kinds: list[str], easel: Easel, exporter: Exporter) -> None:
+    def __init__(
+        self, editor: Editor, kinds: list[str], redraws: RedrawQueue, exporter: Exporter
+    ) -> None:
         super().__init__()
         self._editor = editor
         titles = {kind: PROBLEMS[kind].title for kind in kinds}
@@ -45,7 +47,7 @@ class ProblemPanel(Card):
         self.recording = RecordingPanel(editor, self.opener)
         self.recording.chosen.connect(self.take_table)
         self.kind.activated.connect(self._choose_kind)
-        self.diagram = DiagramCanvas(easel)
+        self.diagram = DiagramCanvas(redraws)
         self.diagram.setFixedHeight(108)
         self.diagram.weight_clicked.connect(self._map_weight)
         self._export = export_button(self.diagram, exporter)

@@ -4,7 +4,7 @@ from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.problems import Network, Problem
 from core.problems.network.transfer import TRANSFERS
 from gui.controls.forms import Form, NumberGrid
@@ -36,7 +36,7 @@ class ProblemSettings(QWidget):
                 self.transfers.append(picker)
                 layout.addLayout(row(label(name), picker))
         if 0 < len(symbols := problem.coefficient_symbols()) <= MOST_SPINNERS:
-            help_text = later("One of the numbers that define the surface.")
+            help_text = N_("One of the numbers that define the surface.")
             self.numbers = NumberGrid(dict(enumerate(symbols)), help_text, 0.5)
             self.numbers.edited.connect(self._set_coefficient)
             layout.addWidget(label(tr(problem.coefficient_title), "note", wrap=True))

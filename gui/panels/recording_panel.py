@@ -12,7 +12,7 @@ from gui.controls.layouts import column
 from gui.controls.widgets import Picker
 from gui.lab.editor import Editor
 from gui.panels.table_opener import TableOpener
-from gui.tabs.data.panels import SourcePanel
+from gui.panels.table_source import SourcePanel
 
 
 class RecordingPanel(QWidget):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 from core.base.i18n import tr
 from core.lab.model import MAX_RUNS, RunSpec
 from core.methods import FAMILIES, METHODS
-from core.studies.runs.results import Solution
+from core.studies.runs.results import ExperimentResults
 from gui.controls.icons import run_icon
 from gui.controls.layouts import column, discard, row
 from gui.controls.spinner import Spinner
@@ -127,7 +127,7 @@ class RunList(QWidget):
             self.settings.setEnabled(not card.obstacle)
         self.add.setEnabled(len(runs) < MAX_RUNS and not editor.is_locked("runs"))
 
-    def show_solution(self, solution: Solution) -> None:
+    def show_solution(self, solution: ExperimentResults) -> None:
         """A run that went wrong says so where its settings are."""
         result = solution.results.get(self._editor.selected)
         has_theory = not self._editor.is_hidden("theory")

@@ -15,7 +15,7 @@ from core.lab.model import Lab, SetAside
 from core.lab.table_changes import change_notices, relocated
 from core.tables import AmbiguousTable
 from gui.base import dialogs
-from gui.base.background_job import Errand
+from gui.base.background_job import BackgroundJob
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
 from gui.controls.layouts import column, discard, row
@@ -31,9 +31,9 @@ class TableNotices(QWidget):
     # An experiment that has its table back, by position.
     located = Signal(int)
 
-    def __init__(self, document: Document, preferences: Preferences, errand: Errand) -> None:
+    def __init__(self, document: Document, preferences: Preferences, job: BackgroundJob) -> None:
         super().__init__()
-        self._document, self._preferences, self._errand = document, preferences, errand
+        self._document, self._preferences, self._job = document, preferences, job
         self._strips: list[QFrame] = []
         self._shown: object = None
         self._dismissed: tuple[str, ...] = ()
@@ -119,4 +119,4 @@ class TableNotices(QWidget):
                 if dialogs.ask(self, f"{error}\n\n{question}", buttons, Button.No) == Button.Yes:
                     self._read(table, path, options, afresh=True)
 
-        self._errand.start(partial(relocated, before, table, path, options, afresh), use, refuse)
+        self._job.start(partial(relocated, before, table, path, options, afresh), use, refuse)

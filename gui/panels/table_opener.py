@@ -16,7 +16,7 @@ from core.problems import Problem, read_problem
 from core.settings.toml_section import Context, Section
 from core.tables import READING, SUFFIXES, AmbiguousTable
 from gui.base import dialogs
-from gui.base.background_job import Errand
+from gui.base.background_job import BackgroundJob
 from gui.base.preferences import Preferences
 
 
@@ -47,7 +47,7 @@ def settle_ambiguity(parent: QWidget, error: AmbiguousTable) -> dict[str, str] |
     return chosen or None
 
 
-class TableOpener(Errand):
+class TableOpener(BackgroundJob):
     """Builds a problem from lab-file keys that name a table."""
 
     def __init__(self, parent: QWidget, preferences: Preferences) -> None:

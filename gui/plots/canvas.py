@@ -19,7 +19,7 @@ from gui.controls.widgets import single_shot
 TURN_SECONDS = 0.012
 
 
-class Easel(QObject):
+class RedrawQueue(QObject):
     """Draws the canvases that are out of date, a few at a time, the main one first."""
 
     def __init__(self, parent: QObject) -> None:
@@ -54,9 +54,9 @@ class Canvas(QWidget):
     is_main = False
     most_growth = 1.2
 
-    def __init__(self, kind: type[Plot[Any]], easel: Easel) -> None:
+    def __init__(self, kind: type[Plot[Any]], redraws: RedrawQueue) -> None:
         super().__init__()
-        self._easel = easel
+        self._redraws = redraws
         self.scene: Any = None
         self.position = math.inf
         self._image: QImage | None = None
@@ -72,11 +72,11 @@ class Canvas(QWidget):
 
     @property
     def is_up_to_date(self) -> bool:
-        return not self._easel.has(self)
+        return not self._redraws.has(self)
 
     def show_scene(self, scene: Any) -> None:
         self.scene, self._shown = scene, False
-        self._easel.queue(self)
+        self._redraws.queue(self)
 
     def clear(self) -> None:
         self.scene = self._image = None
@@ -85,7 +85,7 @@ class Canvas(QWidget):
     def seek(self, position: float) -> None:
         if position != self.position:
             self.position = position
-            self._easel.queue(self)
+            self._redraws.queue(self)
 
     def draw(self) -> None:
         if self.scene is None:
@@ -108,7 +108,7 @@ class Canvas(QWidget):
             self._agg.restore_region(self._background)
         self._shown = not self.plot.is_behind
         if not self._shown:
-            self._easel.queue(self, urgent=False)
+            self._redraws.queue(self, urgent=False)
         self.plot.seek(self.position)
         renderer = self._agg.get_renderer()
         for artist in self.plot.moving():
@@ -134,14 +134,14 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         # On a screen of another scale it has the same size, but other pixels.
         if event.type() == QEvent.Type.DevicePixelRatioChange:
-            self._easel.queue(self)
+            self._redraws.queue(self)
         return super().event(event)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._easel.queue(self)
+        self._redraws.queue(self)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._easel.queue(self)
+        self._redraws.queue(self)
 
     def minimumSizeHint(self) -> QSize:
         return QSize(150, 90)

@@ -10,7 +10,7 @@ from core.figures.runs.contour_map import ContourMap
 from core.figures.runs.diagram import Diagram
 from core.figures.runs.surface_3d import Surface
 from core.problems.map_view import View
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 
 ZOOM_PER_NOTCH = 0.8
 # A press that moves less than this many pixels is a click.
@@ -33,8 +33,8 @@ class ZoomingCanvas(Canvas):
     view_changed = Signal(object)
     clicked = Signal(float, float, Qt.KeyboardModifier)
 
-    def __init__(self, kind: type[Plot[Any]], easel: Easel) -> None:
-        super().__init__(kind, easel)
+    def __init__(self, kind: type[Plot[Any]], redraws: RedrawQueue) -> None:
+        super().__init__(kind, redraws)
         # The view last asked for, which the picture may not have caught up with.
         self.view: View | None = None
         self._grab: tuple[QPointF, View] | None = None
@@ -101,8 +101,8 @@ class MapCanvas(ZoomingCanvas):
     start_dropped = Signal()
     fit_requested = Signal()
 
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(ContourMap, easel)
+    def __init__(self, redraws: RedrawQueue) -> None:
+        super().__init__(ContourMap, redraws)
         self._dragging = False
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -145,8 +145,8 @@ class SurfaceCanvas(Canvas):
     # Degrees of azimuth and elevation.
     turned = Signal(float, float)
 
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(Surface, easel)
+    def __init__(self, redraws: RedrawQueue) -> None:
+        super().__init__(Surface, redraws)
         self._last = QPointF()
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -170,8 +170,8 @@ class DiagramCanvas(Canvas):
     # The sidebar does not grow with the window.
     most_growth = 1.0
 
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(Diagram, easel)
+    def __init__(self, redraws: RedrawQueue) -> None:
+        super().__init__(Diagram, redraws)
         self.setMouseTracking(True)
 
     def _weight_at(self, event: QMouseEvent) -> str | None:

@@ -11,14 +11,19 @@ from core.figures.common.plot import Plot
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Card, ElidedLabel, Picker, label, tool_button
 from gui.lab.exporter import Exporter
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 
 
 def export_button(canvas: Canvas, exporter: Exporter) -> QToolButton:
     button = tool_button("export", tr("Export this plot"))
     menu = QMenu(button)
-    menu.addAction(tr("Save as PNG, SVG or PDF…"), lambda: exporter.save_plot(canvas))
-    menu.addAction(tr("Copy"), lambda: exporter.copy_plot(canvas))
+    menu.addAction(
+        tr("Save as PNG, SVG or PDF…"),
+        lambda: exporter.save_plot(canvas.kind, canvas.scene, canvas.position),
+    )
+    menu.addAction(
+        tr("Copy"), lambda: exporter.copy_plot(canvas.kind, canvas.scene, canvas.position)
+    )
     button.setMenu(menu)
     return button
 
@@ -48,8 +53,10 @@ class Pane(Card):
 class SwitchingPane(Pane):
     """Several plots of one scene, with a list in place of the title."""
 
-    def __init__(self, kinds: Sequence[type[Plot[Any]]], easel: Easel, exporter: Exporter) -> None:
-        super().__init__(Canvas(kinds[0], easel), exporter)
+    def __init__(
+        self, kinds: Sequence[type[Plot[Any]]], redraws: RedrawQueue, exporter: Exporter
+    ) -> None:
+        super().__init__(Canvas(kinds[0], redraws), exporter)
         self.picker = Picker(tr("Plot"))
         self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.picker.activated.connect(lambda index: self.switch_to(self._kinds[index]))

@@ -7,7 +7,7 @@ from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from core.base.i18n import tr
-from core.problems.surface_grid import Relief, respaced
+from core.problems.surface_grid import SurfaceGrid, respaced
 from gui.controls.widgets import tool_button
 
 
@@ -34,5 +34,5 @@ class Spacing(QObject):
         self._even = even
         self.changed.emit()
 
-    def applied(self, relief: Relief) -> Relief:
+    def applied(self, relief: SurfaceGrid) -> SurfaceGrid:
         return relief if self._even is None else respaced(relief, self._even)

@@ -7,12 +7,12 @@ from PySide6.QtWidgets import QSizePolicy
 
 from core.base.i18n import tr
 from core.studies.runs.comparison_table import comparison
-from core.studies.runs.results import Solution, log_share
+from core.studies.runs.results import ExperimentResults, log_share
 from core.studies.runs.timeline import Timeline
 from core.studies.tasks import Request
 from gui.base.worker import REPORT_INTERVAL, Task
 from gui.controls.icons import run_icon
-from gui.controls.playback import Transport
+from gui.controls.playback import PlaybackBar
 from gui.controls.table import Table
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
@@ -25,14 +25,14 @@ class RunsTab(Tab):
         self, editor: Editor, exporter: Exporter, task: Task, interval: float = REPORT_INTERVAL
     ) -> None:
         super().__init__(editor, exporter, task, interval)
-        self.solution: Solution | None = None
-        self.runs, self.transport = RunList(editor), Transport(self)
+        self.solution: ExperimentResults | None = None
+        self.runs, self.playback = RunList(editor), PlaybackBar(self)
         self.table = Table(tr("Comparison of the runs"), yielding=(-2, 0))
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.table.row_chosen.connect(self._choose_row)
-        self.transport.moved.connect(self.seek)
-        self.transport.started.connect(partial(self.compute, retry=True))
-        self.transport.stop_requested.connect(self.worker.halt)
+        self.playback.moved.connect(self.seek)
+        self.playback.started.connect(partial(self.compute, retry=True))
+        self.playback.stop_requested.connect(self.worker.halt)
         editor.switched.connect(self._rewind)
 
     def seek(self, position: float) -> None:
@@ -56,10 +56,10 @@ class RunsTab(Tab):
         log_bytes = log_share((*experiments, *[editor.experiment] * (editor.index is None)))
         self.worker.submit(Request(editor.experiment, editor.seed, retry, log_bytes))
 
-    def show_solution(self, solution: Solution, steady: bool = False) -> None:
+    def show_solution(self, solution: ExperimentResults, steady: bool = False) -> None:
         self.solution, results, selected = solution, solution.results, self.editor.selected
         self.editor.document.stopped.note_runs(solution)
-        self.transport.show_progress(Timeline.of(solution), not solution.finished)
+        self.playback.show_progress(Timeline.of(solution), not solution.finished)
         headings, rows = comparison(solution, not self.editor.is_hidden("theory"))
         self.table.show_rows(
             headings, rows, list(map(run_icon, results)),
@@ -73,4 +73,4 @@ class RunsTab(Tab):
             self.editor.select(list(self.solution.results)[row])
 
     def _rewind(self) -> None:
-        self.transport.go_to(math.inf)
+        self.playback.go_to(math.inf)

@@ -15,7 +15,7 @@ from gui.controls.veiled import Veiled
 from gui.controls.widgets import Picker
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 from gui.tabs.waiting import Waiting
 
 
@@ -28,7 +28,7 @@ class Tab(QWidget):
     ) -> None:
         super().__init__()
         self.editor, self.exporter = editor, exporter
-        self.easel = Easel(self)
+        self.redraws = RedrawQueue(self)
         self.worker = Worker(task, self, interval)
         self.worker.reported.connect(self.show_report)
         self.chooser = Picker(tr("Experiment"))
@@ -75,7 +75,7 @@ class Tab(QWidget):
     @property
     def is_settled(self) -> bool:
         """Everything has been computed and drawn."""
-        return not self._behind and self.worker.is_current and self.easel.is_idle
+        return not self._behind and self.worker.is_current and self.redraws.is_idle
 
     def _follow(self) -> None:
         # A tab out of sight catches up when it is shown.

@@ -11,7 +11,7 @@ from core.base.notation import duration
 from core.lab.examples import example_experiment
 from core.lab.multistart_spec import MultiStart
 from core.methods import METHODS
-from core.studies.multistart.results import survey_of
+from core.studies.multistart.results import run_multistart
 from tests.benchmarks.engine import TARGETS, P, jax_descent, response
 from tests.benchmarks.timing import best_seconds, compare, report
 
@@ -38,7 +38,7 @@ def scipy_starts(starts):
 def peak_megabytes():
     import resource
 
-    survey_of(NETWORK, with_side(1024), 0)
+    run_multistart(NETWORK, with_side(1024), 0)
     print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024)
 
 
@@ -46,17 +46,17 @@ def measure():
     import jax
 
     starts = with_side(24).starts.draw(NETWORK, 0)
-    whole = best_seconds(lambda: survey_of(NETWORK, MAP, 0))
+    whole = best_seconds(lambda: run_multistart(NETWORK, MAP, 0))
     theirs = best_seconds(lambda: scipy_starts(starts), 2) / len(starts)
     compare("A Levenberg-Marquardt start, classified", whole / 256**2, "SciPy", theirs, "40×")
     report("A 256 × 256 basin map", duration(whole), target="3 s")
-    alone = best_seconds(lambda: survey_of(NETWORK, MAP, 0, threads=1))
+    alone = best_seconds(lambda: run_multistart(NETWORK, MAP, 0, threads=1))
     compare("The same on every core", whole, "one core", alone, "1.7× on two")
 
     settings = METHODS["backprop"].defaults() | {"rate": 5, "gradient_tol": 0}
     slow = MultiStart("backprop", settings, with_side(32).starts)
-    updates = survey_of(NETWORK, slow, 0).iterations.sum()
-    ours = best_seconds(lambda: survey_of(NETWORK, slow, 0)) / updates
+    updates = run_multistart(NETWORK, slow, 0).iterations.sum()
+    ours = best_seconds(lambda: run_multistart(NETWORK, slow, 0)) / updates
     descend = jax.jit(jax.vmap(lambda w1, w2: jax_descent(1000)(w1, w2)[0]))
     w1, w2 = slow.starts.draw(NETWORK, 0).T
     theirs = best_seconds(lambda: jax.block_until_ready(descend(w1, w2))) / 1_024_000

@@ -20,8 +20,8 @@ from core.lab.sweep_spec import Sweep
 from core.methods import METHODS
 from core.problems import read_problem
 from core.settings.toml_section import Section
-from core.studies.lab_results import Workbook
-from core.studies.multistart.results import survey_of
+from core.studies.lab_results import LabResults
+from core.studies.multistart.results import run_multistart
 from core.studies.runs.results import solve
 from core.studies.sweep.results import sweep_of
 from tests.benchmarks.timing import best_seconds, report
@@ -87,11 +87,11 @@ def measure():
 
     def survey(scale):
         starts = replace(basins.starts, count=round(256 * scale**0.5) ** 2)
-        return lambda: survey_of(NETWORK.problem, replace(basins, starts=starts), 0)
+        return lambda: run_multistart(NETWORK.problem, replace(basins, starts=starts), 0)
 
     def sweep(scale):
         run = RunSpec("momentum", METHODS["momentum"].defaults())
-        usual = Sweep.usual(FILTER.problem, run.method, run.settings, ["rate", "gamma"])
+        usual = Sweep.default(FILTER.problem, run.method, run.settings, ["rate", "gamma"])
         run = replace(run, sweep=replace(usual, points=round(96 * scale**0.5)))
         return lambda: sweep_of(replace(FILTER, runs=(run,)), 0, 0)
 
@@ -118,7 +118,7 @@ def measure():
             return lambda: write_log(trace, Dialect(), Path(folder) / "log.csv")
 
         def hand_in(scale):
-            book = Workbook(Lab(experiments=(FILTER,) * scale))
+            book = LabResults(Lab(experiments=(FILTER,) * scale))
             return lambda: write_report(book, Path(folder) / "report.pdf")
 
         growth("A CSV log of 100 000 rows", export)

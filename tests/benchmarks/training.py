@@ -19,7 +19,7 @@ from core.methods import METHODS
 from core.problems import read_problem
 from core.problems.network.metrics import assess
 from core.settings.toml_section import Context, Section
-from core.studies.training.tasks import usual_run
+from core.studies.training.tasks import default_run
 from core.tables import SUFFIXES, read_table
 from tests.benchmarks.timing import best_seconds, compare, report
 
@@ -68,7 +68,7 @@ def against_scikit(path):
         )
         actual = assess(problem, problem.default_start(0)).actual
         problem.objective()
-        scores["defaults"].append(ladera(problem, usual_run(problem), seed))
+        scores["defaults"].append(ladera(problem, default_run(problem), seed))
         scores["Levenberg-Marquardt"].append(ladera(problem, other, seed))
         for solver in ("lbfgs", "adam"):
             scores[solver].append(scikit(problem, solver, seed, actual))

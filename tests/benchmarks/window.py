@@ -30,11 +30,11 @@ def times_of(signal):
 
 
 def playback(tab, name):
-    tab.transport.go_to(0)
-    tab.transport.speed.show_value(4.0)
+    tab.playback.go_to(0)
+    tab.playback.speed.show_value(4.0)
     with times_of(tab.map.drawn) as frames, times_of(tab.detail.drawn) as others:
-        tab.transport.toggle()
-        wait_until(lambda: not tab.transport.is_playing)
+        tab.playback.toggle()
+        wait_until(lambda: not tab.playback.is_playing)
     rate = min(len(frames), len(others)) / (frames[-1] - frames[0])
     report(f"Playback of all four plots, {name}", f"{rate:.0f} frames/s", target="60")
     settle(tab)
@@ -77,7 +77,7 @@ def longest_freeze(window, action):
         run_for(20)
         QTimer.singleShot(0, action)
         run_for(20)
-        wait_until(lambda: not (window.files.errand.is_busy or window.exporter.is_busy))
+        wait_until(lambda: not (window.files.job.is_busy or window.exporter.is_busy))
         wait_until(lambda: window.tabs.current.is_settled)
         # Long enough for the action's garbage to be collected, which is part of its cost.
         run_for(1100)
@@ -105,7 +105,10 @@ def usual_actions(window):
     yield "resizing", lambda: window.resize(window.size() * 0.97)
     for key in ("inspector", "theory", "sweep"):
         yield f"opening the {key}", partial(tab.open_depth, key)
-    yield "exporting a plot", partial(tab.exporter.copy_plot, tab.map)
+    yield (
+        "exporting a plot",
+        partial(tab.exporter.copy_plot, tab.map.kind, tab.map.scene, tab.map.position),
+    )
     yield "opening a lab", partial(window.files.open, "paper-filter")
     for code in ("es", "en"):
         yield "switching language", partial(window.set_language, code)

@@ -27,7 +27,7 @@ def settle(widget):
     """Wait until the tab in view has computed and drawn everything, and return it."""
     tabs = widget.window().tabs
     QApplication.processEvents()
-    wait_until(lambda: not widget.window().files.errand.is_busy)
+    wait_until(lambda: not widget.window().files.job.is_busy)
     wait_until(lambda: tabs.current and tabs.current.is_settled)
     return tabs.current
 

@@ -84,7 +84,7 @@ class Monkey:
                 self.act()
                 pause(self.random.choice([0, 0, 2, 10, 40]))
             self.window.exporter.cancel()
-            wait_until(lambda: not self.window.files.errand.is_busy)
+            wait_until(lambda: not self.window.files.job.is_busy)
 
     def act(self):
         window, choose, chance = self.window, self.random.choice, self.random.random()

@@ -57,7 +57,7 @@ def test_the_inspector_follows_the_cursor_and_marks_the_map(single):
     single.editor.select(0)
     panel = explore(single, "Step")
     assert panel.title.text().endswith("k = 0 → 1")
-    click(single.transport.forward)
+    click(single.playback.forward)
     assert settle(single).map.plot.marks.lines["step"].get_visible()
     assert f"{results(single)[0].trace.points[2, 0]:.5g}"[1:] in panel.sheet.toPlainText()
     click(single.panels.closer)

@@ -140,28 +140,28 @@ def test_runs_can_be_added_duplicated_switched_off_and_removed(single):
 
 
 def test_the_transport_moves_every_plot_together(single):
-    transport, points = single.transport, results(single)[0].trace.points
-    click(transport.reset)
+    playback, points = single.playback, results(single)[0].trace.points
+    click(playback.reset)
     assert head_on_map(single, 0) == pytest.approx(points[0])
-    for button in (transport.forward, transport.forward, transport.forward, transport.back):
+    for button in (playback.forward, playback.forward, playback.forward, playback.back):
         click(button)
     assert head_on_map(single, 0) == pytest.approx(points[2])
     assert {canvas.position for canvas in (single.curves, single.surface, single.detail)} == {2}
     assert list(single.detail.plot.error.get_xdata()) == [1, 2]
-    click(transport.slider)
-    QTest.mouseClick(transport.slider, LEFT)
-    assert transport.iteration == pytest.approx(75, abs=1)
-    click(transport.play)
-    wait_until(lambda: transport.iteration > 77)
-    click(transport.play)
-    assert not transport.is_playing
+    click(playback.slider)
+    QTest.mouseClick(playback.slider, LEFT)
+    assert playback.iteration == pytest.approx(75, abs=1)
+    click(playback.play)
+    wait_until(lambda: playback.iteration > 77)
+    click(playback.play)
+    assert not playback.is_playing
     assert head_on_map(single, 5) == pytest.approx(
-        results(single)[5].trace.points[transport.iteration]
+        results(single)[5].trace.points[playback.iteration]
     )
 
 
 def test_route_3_is_marked_where_it_leaves_and_one_click_fits_it(multi):
-    assert multi.transport.timeline.log
+    assert multi.playback.timeline.log
     assert list(multi.map.plot.exits) == [2]
     x, y = np.ravel(multi.map.plot.exits[2].get_data()) * 30 - 15
     assert y == pytest.approx(15)
@@ -209,8 +209,8 @@ def start_endless_run(tab):
 
 def test_an_endless_run_can_be_stopped_and_keeps_what_it_did(single):
     start_endless_run(single)
-    wait_until(single.transport.stop.isVisible)
-    click(single.transport.stop)
+    wait_until(single.playback.stop.isVisible)
+    click(single.playback.stop)
     assert results(single)[5].ending.stop == "cancelled"
     assert results(single)[5].iterations > 10**5
 
@@ -241,6 +241,6 @@ def test_a_run_that_takes_no_step_is_at_iteration_0_of_0(single, qtbot):
     still = replace(experiment.runs[0], settings={**experiment.runs[0].settings, "goal": 1e9})
     single.editor.edit(replace(experiment, runs=(still,)))
     assert results(single)[0].iterations == 0
-    single.transport.toggle()
-    qtbot.waitUntil(lambda: not single.transport.is_playing)
-    assert single.transport.counter.text() == "Iteration 0 of 0"
+    single.playback.toggle()
+    qtbot.waitUntil(lambda: not single.playback.is_playing)
+    assert single.playback.counter.text() == "Iteration 0 of 0"

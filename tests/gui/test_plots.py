@@ -42,8 +42,8 @@ def test_a_start_is_dragged_along_a_curve_and_played_on_it(curve):
     start = result.trace.points[0, 0]
     assert start == pytest.approx(-0.5, abs=0.02)
     assert result.point == pytest.approx([-1.3008], abs=1e-3)
-    click(curve.transport.reset)
-    click(curve.transport.forward)
+    click(curve.playback.reset)
+    click(curve.playback.forward)
     second = start - 0.05 * quartic.deriv()(start)
     head = settle(curve).map.plot.paths.by_run[0].head
     assert np.ravel(read(head)) == pytest.approx((second, quartic(second)))

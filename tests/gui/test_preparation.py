@@ -6,8 +6,8 @@ from core import RESOURCES
 LAUNCH = """
 import sys, threading
 from pathlib import Path
-from core.compiled import store
-from gui.application import Preferences, Window, create_application
+from core.compiled.backend import store
+from gui.app.application import Preferences, Window, create_application
 from tests.gui.driving import settle
 
 load, waits = store.load, []

@@ -67,7 +67,7 @@ def notices(window):
 def press(window, text):
     buttons = window.notices.findChildren(QPushButton)
     click(next(one for one in buttons if one.isVisible() and one.text().startswith(text)))
-    wait_until(lambda: not window.files.errand.is_busy)
+    wait_until(lambda: not window.files.job.is_busy)
     return settle(window)
 
 
@@ -374,7 +374,7 @@ def open_endless(window, tmp_path, text):
 def test_a_stopped_run_is_not_restarted(window, hand_in, tmp_path):
     tab = open_endless(window, tmp_path, ENDLESS + FILTER)
     wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
-    tab.transport.stop_requested.emit()
+    tab.playback.stop_requested.emit()
     iterations = settle(window).solution.results[0].iterations
     tab.editor.show_experiment(1)
     settle(window)
@@ -390,7 +390,7 @@ def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
     text = text.replace("levenberg-marquardt", "steepest-descent").replace("= 3", "= 1e12")
     tab = open_endless(window, tmp_path, text + "rate = 1e-9\nrestarts = 9")
     wait_until(lambda: tab.solution and tab.solution.results[0].seconds)
-    tab.transport.stop_requested.emit()
+    tab.playback.stop_requested.emit()
     result, (row,) = settle(window).solution.results[0], summary(hand_in(window))
     assert (row["stop"], int(row["restarts"])) == ("cancelled", result.restarts_done)
     assert int(row["iterations"]) == result.iterations > 0
@@ -402,11 +402,11 @@ def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
 def test_a_run_that_is_running_again_no_longer_counts_as_stopped(window, tmp_path, how):
     tab = open_endless(window, tmp_path, ENDLESS + FILTER)
     wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
-    tab.transport.stop_requested.emit()
+    tab.playback.stop_requested.emit()
     experiment = settle(window).solution.experiment
     assert window.document.stopped.runs(experiment, 0)
     if how == "run":
-        tab.transport.started.emit()
+        tab.playback.started.emit()
     else:
         tab.editor.show_experiment(1)
         settle(window).editor.show_experiment(0)

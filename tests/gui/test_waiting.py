@@ -73,10 +73,11 @@ def test_quit_does_not_wait_for_work_that_cannot_be_interrupted(tmp_path):
 import sys, threading
 from pathlib import Path
 from PySide6.QtCore import QTimer
-from gui import application, preferences
+from gui.app import application
+from gui.base import preferences
 
 def start(window, lab):
-    window.files.errand.start(threading.Event().wait, print, print)
+    window.files.job.start(threading.Event().wait, print, print)
     QTimer.singleShot(200, window.close)
 
 application.Window.start = start

@@ -40,7 +40,7 @@ def test_the_about_box_names_the_lgpl(window):
 
 
 def test_the_self_test_passes(tmp_path):
-    code = "import sys, gui.self_test as test; sys.exit(test.main([]))"
+    code = "import sys, gui.app.self_test as test; sys.exit(test.main([]))"
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=RESOURCES.parent, capture_output=True, text=True,
         env=os.environ | {"LANGUAGE": "en"},

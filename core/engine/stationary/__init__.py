@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Indices, Matrix, Vector
 from core.engine.stationary import asymptotes, polish, probe, shells
 from core.engine.stationary.probe import Probe
@@ -13,11 +13,11 @@ from core.problems import Problem
 # By the codes in `probe`.
 KINDS = ("", "minimum", "saddle", "maximum", "valley", "plateau", "slope", "edge", "pole")
 SHAPE_NAMES = {
-    "minimum": later("Minimum"),
-    "saddle": later("Saddle point"),
-    "maximum": later("Maximum"),
-    "valley": later("Flat valley"),
-    "plateau": later("Plateau"),
+    "minimum": N_("Minimum"),
+    "saddle": N_("Saddle point"),
+    "maximum": N_("Maximum"),
+    "valley": N_("Flat valley"),
+    "plateau": N_("Plateau"),
 }
 
 # Multiplications allowed for one Hessian, and for one end in all. Past them, nothing is said.

@@ -10,25 +10,25 @@ from core.compiled import Matrix, Vector
 from core.engine.trace import LEADING_COLUMNS
 from core.figures.common.scales import Scale
 from core.problems.map_view import View
-from core.problems.surface_grid import Relief
-from core.studies.runs.results import Solution
+from core.problems.surface_grid import SurfaceGrid
+from core.studies.runs.results import ExperimentResults
 
 # A point and F there.
 Spot = tuple[Sequence[float] | Vector, float]
 
 
 @dataclass(frozen=True)
-class Ground:
+class MapCoordinates:
     view: View
     # Of the upright axis, where that is F.
     heights: Scale | None = None
 
     @staticmethod
-    def of(relief: Relief, spots: Iterable[Spot]) -> "Ground":
+    def of(relief: SurfaceGrid, spots: Iterable[Spot]) -> "MapCoordinates":
         if not relief.view.is_line:
-            return Ground(relief.view)
+            return MapCoordinates(relief.view)
         low, high = value_range(relief, spots)
-        return Ground(relief.view, Scale.linear(low - 0.07 * (high - low), high))
+        return MapCoordinates(relief.view, Scale.linear(low - 0.07 * (high - low), high))
 
     def places(self, points: Matrix, values: Vector) -> tuple[Vector, Vector]:
         """In the unit square."""
@@ -40,7 +40,7 @@ class Ground:
         return self.places(rows[:, len(LEADING_COLUMNS) :], rows[:, 1])
 
 
-def tips_of(solution: Solution) -> Iterable[Spot]:
+def tips_of(solution: ExperimentResults) -> Iterable[Spot]:
     """Each run's start, and its end unless it diverged."""
     for result in solution.results.values():
         yield result.trace.points[0], result.trace.values[0]
@@ -48,7 +48,7 @@ def tips_of(solution: Solution) -> Iterable[Spot]:
             yield result.point, result.value
 
 
-def value_range(relief: Relief, spots: Iterable[Spot]) -> tuple[float, float]:
+def value_range(relief: SurfaceGrid, spots: Iterable[Spot]) -> tuple[float, float]:
     """The relief's own, widened within reason to hold the spots in view, which may lie off a
     slice or down a well too narrow for its grid."""
     low, high = relief.span

@@ -27,7 +27,7 @@ from core.figures.common.scales import Scale
 from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.pca_plane import Plane
-from core.problems.surface_grid import Relief
+from core.problems.surface_grid import SurfaceGrid
 
 Ticks = dict[float, str]
 LINE_COLOUR = "#2f5878"
@@ -104,7 +104,7 @@ class MapPlot(Plot[S]):
         image.set_clip_box(self.axes.bbox)
         self._ground.append(self.axes.add_image(image))
 
-    def draw_contours(self, relief: Relief, colour: str, alpha: float) -> None:
+    def draw_contours(self, relief: SurfaceGrid, colour: str, alpha: float) -> None:
         if len(relief.levels) > 2:
             self._ground.append(
                 self.axes.contour(
@@ -114,7 +114,7 @@ class MapPlot(Plot[S]):
             )  # fmt: skip
 
     def draw_terrain(
-        self, relief: Relief, labels: tuple[str, str], notes: Sequence[str] = ()
+        self, relief: SurfaceGrid, labels: tuple[str, str], notes: Sequence[str] = ()
     ) -> None:
         levels = relief.levels
         colours = TERRAIN_MAP(relief.tones((levels[:-1] + levels[1:]) / 2))
@@ -130,7 +130,7 @@ class MapPlot(Plot[S]):
             )
             self.draw_contours(relief, LINE_COLOUR, 0.4)
 
-    def draw_curve(self, relief: Relief, heights: Scale) -> tuple[Vector, Vector]:
+    def draw_curve(self, relief: SurfaceGrid, heights: Scale) -> tuple[Vector, Vector]:
         """F over a lone parameter. Returns its outline in the unit square, for filling to."""
         x, y = np.linspace(0, 1, len(relief.x)), heights.fraction(relief.values[0])
         # Across a pole F leaps against its slope on both sides, and has no values between.
@@ -153,11 +153,11 @@ def upright(view: View, heights: Scale | None) -> View:
     return View((0, 1), (view.low[0], heights.low), (view.high[0], heights.high))
 
 
-def spacing_notes(relief: Relief) -> list[str]:
+def spacing_notes(relief: SurfaceGrid) -> list[str]:
     return [] if relief.is_even else [tr("Contours at uneven steps of F")]
 
 
-def _level_marks(relief: Relief) -> Ticks:
+def _level_marks(relief: SurfaceGrid) -> Ticks:
     """For the colour scale, on which each band is one unit high."""
     levels, places = relief.levels, np.arange(len(relief.levels))
     if relief.is_even:

@@ -16,7 +16,7 @@ from core.compiled import Matrix
 from core.compiled.path_thinning import Projection, Stroke
 from core.figures.common.plot import Plot, legend_sample, line_properties, moving_line
 from core.figures.common.scene import RunsScene
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 
 # A path with no more rows than this has a dot at each.
 DOTTED_ROWS = 80
@@ -27,10 +27,10 @@ TURN_SECONDS = 0.015
 # `faint` is only that copy, and broad.
 Look = Literal["plain", "faint", "halo", "ghost"]
 # From a stroke's vertices to those to draw in the Axes' own unit square, and which are hidden.
-Placement = Callable[[Result, Matrix], tuple[Matrix, NDArray[np.bool]]]
+Placement = Callable[[RunResult, Matrix], tuple[Matrix, NDArray[np.bool]]]
 
 
-def _flat(result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
+def _flat(result: RunResult, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
     return vertices, np.zeros(len(vertices), bool)
 
 
@@ -50,7 +50,7 @@ class RunPath:
         for artist in self.artists[1:]:
             artist.set_visible(look != "faint")
         self.stroke: Stroke | None = None
-        self.result: Result
+        self.result: RunResult
         self.position = -1.0
 
     def seek(self, cursor: float, place: Placement) -> None:
@@ -101,7 +101,7 @@ class Paths:
         self._titles = scene.solution.experiment.run_titles()
 
     def show_results(
-        self, results: dict[int, Result], selected: int, key: Hashable, project: Projection
+        self, results: dict[int, RunResult], selected: int, key: Hashable, project: Projection
     ) -> None:
         """`key` stands for the projection: strokes are kept for as long as it is the same."""
         for index in self.by_run.keys() - results.keys():

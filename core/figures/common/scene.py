@@ -5,13 +5,13 @@ from dataclasses import dataclass
 from core.explain.map_overlay import Overlay
 from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.surface_grid import Relief, relief_of
-from core.studies.runs.results import Result, Solution
+from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.studies.runs.results import ExperimentResults, RunResult
 
 
 @dataclass(frozen=True, eq=False)
 class RunsScene:
-    solution: Solution
+    solution: ExperimentResults
     # The run in front, by position in the experiment.
     selected: int
     # The learning curves' quantity; empty for the one that suits the problem.
@@ -24,7 +24,7 @@ class RunsScene:
         return self.solution.experiment.problem
 
     @property
-    def featured(self) -> tuple[int, Result] | None:
+    def featured(self) -> tuple[int, RunResult] | None:
         """The selected run, or the first if that one is off."""
         results = self.solution.results
         index = self.selected if self.selected in results else next(iter(results), None)
@@ -33,7 +33,7 @@ class RunsScene:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene(RunsScene):
-    relief: Relief
+    relief: SurfaceGrid
     # The 3D surface's azimuth and elevation, in degrees.
     angles: tuple[float, float] = (-35.0, 38.0)
     # The inspector's marks.
@@ -53,7 +53,7 @@ class Setup:
     view: View
 
 
-def scene_of(solution: Solution) -> Scene:
+def scene_of(solution: ExperimentResults) -> Scene:
     experiment, seed = solution.experiment, solution.seed
-    relief = relief_of(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
+    relief = surface_grid(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
     return Scene(solution, experiment.first_selection(), relief=relief)

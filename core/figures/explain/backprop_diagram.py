@@ -1,9 +1,9 @@
 """The network's diagram with one step's numbers on it."""
 
 from core.base import notation
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.base.palette import DOWNHILL, INK
-from core.explain.layer_values import Passage
+from core.explain.layer_values import LayerValues
 from core.figures.runs.badges import Place
 from core.figures.runs.diagram import Diagram, Mapped
 
@@ -14,13 +14,13 @@ def _short(value: float) -> str:
 
 class PassageDiagram(Diagram):
     key = "backpropagation"
-    title = later("Forwards and backwards")
+    title = N_("Forwards and backwards")
     page_size = (5.6, 2.4)
     margins = 60.0, 80.0
     most_named = 12
     widest_gap, bias_room = 72.0, 74.0
 
-    def show(self, scene: Passage) -> bool:  # type: ignore[override]
+    def show(self, scene: LayerValues) -> bool:  # type: ignore[override]
         self.passage = scene
         return super().show(scene)
 

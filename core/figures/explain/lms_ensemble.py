@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.lines import Line2D
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import ACCENT, INK
 from core.explain.theory import SEEDS, Ensemble
 from core.figures.common.chart import Chart
@@ -13,7 +13,7 @@ from core.figures.common.scales import Scale, extremes
 
 class EnsembleCurve(Chart[Ensemble]):
     key = "lms-mean"
-    title = later("LMS on average")
+    title = N_("LMS on average")
 
     def draw(self, scene: Ensemble) -> None:
         steady = scene.mean[scene.mean < 1e3 * scene.mean[0]]

@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from core.base.i18n import tr
 from core.base.palette import DOWNHILL, EIGENVECTORS, INK, MODEL
 from core.compiled import Matrix
-from core.figures.common.map_coordinates import Ground
+from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.plot import framed, moving_line
 from core.figures.common.scene import Scene
 
@@ -37,7 +37,7 @@ class StepMarks:
         }  # fmt: skip
 
     @np.errstate(all="ignore")
-    def show(self, scene: Scene, ground: Ground) -> None:
+    def show(self, scene: Scene, ground: MapCoordinates) -> None:
         overlay = scene.overlay if scene.overlay and scene.overlay.view == scene.view else None
         has_axes = scene.eigenvectors and not ground.heights
         for name, line in self.lines.items():

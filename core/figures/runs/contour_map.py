@@ -7,9 +7,9 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import INK, TERRAIN
-from core.figures.common.map_coordinates import Ground, tips_of
+from core.figures.common.map_coordinates import MapCoordinates, tips_of
 from core.figures.common.map_plot import MapPlot, upright
 from core.figures.common.paths import Paths
 from core.figures.common.plot import moving_line
@@ -26,7 +26,7 @@ DIVERGED_ROWS = 6
 
 class ContourMap(MapPlot[Scene]):
     key = "map"
-    title = later("Contour map")
+    title = N_("Contour map")
     dot_size = 3.0
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
@@ -40,12 +40,12 @@ class ContourMap(MapPlot[Scene]):
         self.populations = Populations(self.axes)
         self.marks = StepMarks(self.axes)
         self.exits = self.paths.exits
-        self.ground: Ground | None = None
+        self.ground: MapCoordinates | None = None
 
     def show(self, scene: Scene) -> bool:
         self.scene = scene
         if not (scene.steady and self.ground and self.ground.view == scene.view):
-            self.ground = Ground.of(scene.relief, tips_of(scene.solution))
+            self.ground = MapCoordinates.of(scene.relief, tips_of(scene.solution))
         ground, results = self.ground, scene.solution.results.values()
         self.paths.show(scene, ground, ground.project)
         self.paths.mark_exits()
@@ -60,7 +60,7 @@ class ContourMap(MapPlot[Scene]):
         self.draw_ground(ground, self.parameter_labels(scene.problem, scene.view))
         return True
 
-    def draw_ground(self, ground: Ground, labels: tuple[str, str]) -> None:
+    def draw_ground(self, ground: MapCoordinates, labels: tuple[str, str]) -> None:
         notes = [tr("A slice; paths are projected onto it")] * (self.scene.problem.size > 2)
         self.draw_terrain(self.scene.relief, labels, notes)
 
@@ -108,11 +108,11 @@ class ContourMap(MapPlot[Scene]):
 
 
 class FunctionCurve(ContourMap):
-    title = later("Curve of F")
+    title = N_("Curve of F")
     # The steps lie along the curve, so it takes larger dots to tell them.
     dot_size = 5.0
 
-    def draw_ground(self, ground: Ground, labels: tuple[str, str]) -> None:
+    def draw_ground(self, ground: MapCoordinates, labels: tuple[str, str]) -> None:
         assert ground.heights
         self.frame(upright(ground.view, ground.heights), labels, None, {}, "")
         x, y = self.draw_curve(self.scene.relief, ground.heights)

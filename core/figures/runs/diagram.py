@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Circle, FancyBboxPatch
 
 from core.base import notation
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.base.palette import ACCENT, INK, MUTED
 from core.figures.common.plot import Plot, text_width
 from core.figures.runs.badges import Layout, Place
@@ -59,7 +59,7 @@ class Diagram(Plot[Mapped]):
     """Drawn in points, from the bottom left."""
 
     key = "diagram"
-    title = later("Diagram")
+    title = N_("Diagram")
     page_size = (3.6, 1.7)
     # For a network: the room at each side, the most between neurons, and that above and below.
     margins = 16.0, 32.0

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.figures.common.paths import Paths
 from core.figures.common.plot import (
@@ -22,7 +22,7 @@ from core.figures.common.scales import Scale, extremes, power_of_ten
 from core.figures.common.scene import RunsScene
 from core.problems import Problem
 from core.studies.runs.calm_rows import calm_rows
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 from core.studies.runs.timeline import Timeline
 
 QUANTITIES = {"value": "F", "excess": "F − F*", "gradient": "‖∇F‖"}
@@ -50,7 +50,7 @@ def iteration_ticks(timeline: Timeline, width: float) -> dict[float, str]:
 
 class LearningCurves(Plot[RunsScene]):
     key = "curves"
-    title = later("Learning curves")
+    title = N_("Learning curves")
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -58,7 +58,7 @@ class LearningCurves(Plot[RunsScene]):
         self.paths = Paths(self, "plain")
         self.limits: tuple[Timeline, Scale] | None = None
         self._shown: tuple[Problem, str] | None = None
-        self._extremes: dict[tuple[Result, bool], Extremes] = {}
+        self._extremes: dict[tuple[RunResult, bool], Extremes] = {}
 
     def show(self, scene: RunsScene) -> bool:
         options = quantities_for(scene.problem)
@@ -122,12 +122,12 @@ class LearningCurves(Plot[RunsScene]):
     def legend_entries(self) -> list[tuple[Artist, str]]:
         return self.paths.legend_entries()
 
-    def columns_with(self, result: Result, column: int) -> list[int]:
+    def columns_with(self, result: RunResult, column: int) -> list[int]:
         """Those of the log that are drawn on the axis of this one."""
         return [column]
 
     def _extremes_of(
-        self, result: Result, all_diverged: bool, column: int, floor: float
+        self, result: RunResult, all_diverged: bool, column: int, floor: float
     ) -> Extremes:
         """Beside a run that did not diverge, one that did sets no scale past its start."""
         rows = slice(1) if result.diverged and not all_diverged else calm_rows(result, RISE)

@@ -4,12 +4,12 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 
 from core.base.palette import style_of
-from core.figures.common.map_coordinates import Ground
+from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.plot import moving_line
 from core.figures.common.scene import Scene
 from core.methods.common.global_search import GlobalSearch
 from core.studies.runs.replay import Replay
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 
 # A population is not logged but replayed, which for a slower run would hold up the drawing.
 SLOWEST_SECONDS = 0.05
@@ -19,9 +19,9 @@ class Populations:
     def __init__(self, axes: Axes) -> None:
         self.axes = axes
         self.dots: dict[int, Line2D] = {}
-        self._replays: dict[Result, Replay] = {}
+        self._replays: dict[RunResult, Replay] = {}
 
-    def show(self, scene: Scene, ground: Ground) -> None:
+    def show(self, scene: Scene, ground: MapCoordinates) -> None:
         self.scene, self.ground, solution = scene, ground, scene.solution
         searches = {
             index: result
@@ -47,7 +47,7 @@ class Populations:
     def seek(self, cursor: float) -> None:
         for index, dots in self.dots.items():
             result = self.scene.solution.results[index]
-            own = self._replays[result].at(int(min(cursor, result.iterations))).own
+            own = self._replays[result].at(int(min(cursor, result.iterations))).method_state
             assert isinstance(own, GlobalSearch)
             points = own.population
             values = self.scene.problem.values(points) if self.ground.heights else points[:, 0]

@@ -7,7 +7,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import MUTED, style_of
 from core.compiled import Matrix, Vector
 from core.figures.common.plot import (
@@ -40,7 +40,7 @@ class Response(Plot[Scene]):
     """Along the input where there is one; otherwise, pattern by pattern."""
 
     key = "response"
-    title = later("Network response")
+    title = N_("Network response")
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)

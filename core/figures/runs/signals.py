@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import INK, style_of
 from core.compiled import Vector
 from core.figures.common.plot import (
@@ -26,7 +26,7 @@ from core.figures.common.scene import Scene
 from core.problems import Filter
 from core.problems.filter.filter import Signals
 from core.studies.runs.filter_signals import filtered, samples_per_update
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 
 SHORTEST, LONGEST = 60, 150
 
@@ -38,7 +38,7 @@ def _rounded_up(value: float) -> float:
 
 class FilterSignals(Plot[Scene]):
     key = "signals"
-    title = later("Signals")
+    title = N_("Signals")
     page_size = (7.0, 3.8)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
@@ -113,7 +113,7 @@ class FilterSignals(Plot[Scene]):
             return signals.contaminated - signals.restored
         return signals.restored - signals.original
 
-    def _first_error(self, result: Result) -> float:
+    def _first_error(self, result: RunResult) -> float:
         weights = np.tile(result.trace.points[0], (SHORTEST, 1))
         signals = self.problem.signals(self.scene.solution.seed, 1, weights)
         return float(np.abs(self._left_over(signals)).max())

@@ -15,16 +15,16 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from core.base import notation
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.base.palette import INK, MUTED, RULE, SOLID_TERRAIN
 from core.compiled import Matrix, Vector
 from core.compiled.path_thinning import clipped
-from core.figures.common.map_coordinates import Ground, tips_of, value_range
+from core.figures.common.map_coordinates import MapCoordinates, tips_of, value_range
 from core.figures.common.paths import Paths
 from core.figures.common.plot import Plot, round_ticks
 from core.figures.common.scene import Scene
-from core.problems.surface_grid import Relief
-from core.studies.runs.results import Result
+from core.problems.surface_grid import SurfaceGrid
+from core.studies.runs.results import RunResult
 
 # The box's height, its sides being 1.
 HEIGHT = 0.62
@@ -48,7 +48,7 @@ def _between(values: Vector, places: Vector) -> Vector:
 
 class Surface(Plot[Scene]):
     key = "surface"
-    title = later("3D surface")
+    title = N_("3D surface")
     page_size = (6.0, 4.8)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
@@ -56,11 +56,11 @@ class Surface(Plot[Scene]):
         self.axes.set_axis_off()
         self.paths = Paths(self, "ghost")
         self._ground: list[Artist] = []
-        self._taken: tuple[Relief, tuple[float, float]] | None = None
+        self._taken: tuple[SurfaceGrid, tuple[float, float]] | None = None
 
     def show(self, scene: Scene) -> bool:
         self.scene, relief = scene, scene.relief
-        self.paths.show(scene, relief.view, Ground(relief.view).project)
+        self.paths.show(scene, relief.view, MapCoordinates(relief.view).project)
         if not (scene.steady and self._taken and self._taken[0] is relief):
             self._range = value_range(relief, tips_of(scene.solution))
         if self.background_is(relief, self._range, scene.angles):
@@ -75,7 +75,7 @@ class Surface(Plot[Scene]):
         self._draw_mesh()
         return True
 
-    def _take(self, relief: Relief) -> None:
+    def _take(self, relief: SurfaceGrid) -> None:
         self._taken = relief, self._range
         every = 1 if self.for_page or len(relief.x) < 80 else 2
         values = relief.values[::every, ::every]
@@ -162,7 +162,7 @@ class Surface(Plot[Scene]):
         )  # fmt: skip
 
     @np.errstate(all="ignore")
-    def _lift(self, result: Result, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
+    def _lift(self, result: RunResult, vertices: Matrix) -> tuple[Matrix, NDArray[np.bool]]:
         """An iterate is at its own F, and a step is the straight line to the next, as far as it
         is in the box."""
         heights = self._height(_between(result.trace.values, vertices[:, 2]))

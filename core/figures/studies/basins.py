@@ -15,19 +15,19 @@ from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED
 from core.compiled import Indices, Matrix, Vector
 from core.compiled.path_thinning import Stroke
 from core.figures.common.losses import loss_of, marked
-from core.figures.common.map_coordinates import Ground
+from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.map_plot import MapPlot, component_labels, spacing_notes, upright
 from core.figures.common.plot import moving_line
 from core.lab.multistart_spec import stand_ins
-from core.problems.surface_grid import Relief
-from core.studies.multistart.comparison import Entry
-from core.studies.multistart.sample_paths import Bundle
-from core.studies.multistart.scene import Picture
+from core.problems.surface_grid import SurfaceGrid
+from core.studies.multistart.comparison import ComparedOutcome
+from core.studies.multistart.sample_paths import SamplePaths
+from core.studies.multistart.scene import MultiStartScene
 from core.studies.multistart.text import letters, shown_entries
 
 # More scattered starts than this are painted as pixels, not as dots.
@@ -47,9 +47,9 @@ def shades_of(colours: Sequence[str]) -> Matrix:
     return np.asarray((channels.reshape(-1, 1, 3) * (1 - tint) + tint) * (1 - tone))
 
 
-class Basins(MapPlot[Picture]):
+class Basins(MapPlot[MultiStartScene]):
     key = "basins"
-    title = later("Basins of attraction")
+    title = N_("Basins of attraction")
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -63,13 +63,13 @@ class Basins(MapPlot[Picture]):
             markeredgewidth=1.5, **unit,
         )  # fmt: skip
 
-    def show(self, scene: Picture) -> bool:
+    def show(self, scene: MultiStartScene) -> bool:
         self.scene, self.survey = scene, scene.findings.surveys[scene.index]
         problem, relief = scene.problem, scene.reliefs.get(scene.index)
         bundle = scene.bundles.get(scene.index) if problem.size > 1 else None
         self.view = bundle.view if bundle else self.survey.spec.starts.view
-        spots = ((entry.landing.point, entry.landing.value) for entry in self._marked())
-        self.ground = Ground.of(relief, spots) if relief else Ground(self.view)
+        spots = ((entry.end_point.point, entry.end_point.value) for entry in self._marked())
+        self.ground = MapCoordinates.of(relief, spots) if relief else MapCoordinates(self.view)
         self._show_preview()
         self._colours = [entry.colour for entry in scene.findings.entries]
         if self.background_is(self.survey, bundle, relief, self._colours, self.ground):
@@ -109,7 +109,9 @@ class Basins(MapPlot[Picture]):
         entries = self.scene.findings.entries
         palette = np.full((len(entries) + 1, SHADES, 4), 255, np.uint8)
         palette[:-1, :, :3] = 255 * shades_of(self._colours)
-        palette[[k for k, one in enumerate(entries) if one.landing.kind == "unfinished"], :, 3] = 0
+        palette[
+            [k for k, one in enumerate(entries) if one.end_point.kind == "unfinished"], :, 3
+        ] = 0
         rows = self._entry_of[self.survey.outcome_of[starts]]
         return palette[rows, self._shade(self.survey.iterations[starts])]
 
@@ -129,7 +131,7 @@ class Basins(MapPlot[Picture]):
                 marks[at] = ("≥" * is_open + notation.count(count)).ljust(6)
         return marks
 
-    def _draw_line(self, relief: Relief) -> None:
+    def _draw_line(self, relief: SurfaceGrid) -> None:
         """Under the curve, the colour of the nearest start; or a few starts, as dots on it."""
         assert self.ground.heights
         x, y = self.draw_curve(relief, self.ground.heights)
@@ -187,7 +189,7 @@ class Basins(MapPlot[Picture]):
             self.axes.scatter(x[~ended], y[~ended], size / 2, MUTED, marker="x", **dots),
         ]
 
-    def _draw_bundle(self, bundle: Bundle) -> None:
+    def _draw_bundle(self, bundle: SamplePaths) -> None:
         if not bundle.lines:
             return
         entries = self.scene.findings.entries
@@ -196,7 +198,7 @@ class Basins(MapPlot[Picture]):
         unit: dict[str, Any] = {"transform": self.axes.transAxes, "zorder": 3}
         lines = LineCollection(
             list(bundle.lines.values()), colors=colours, linewidths=2 if len(own) < 10 else 1.1,
-            linestyles=[":" if one.landing.kind == "unfinished" else "-" for one in own], **unit,
+            linestyles=[":" if one.end_point.kind == "unfinished" else "-" for one in own], **unit,
         )  # fmt: skip
         self._ground += [
             self.axes.add_collection(lines, autolim=False),
@@ -204,18 +206,18 @@ class Basins(MapPlot[Picture]):
             self.axes.scatter(x[1], y[1], 36, colours, edgecolors="white", linewidths=0.7, **unit),
         ]
 
-    def _marked(self) -> list[Entry]:
+    def _marked(self) -> list[ComparedOutcome]:
         """The best outcome whatever its kind, and then the lowest isolated points."""
         own = [one for one in self.scene.findings.entries if self.scene.index in one.by_survey]
-        places = [one for one in own if len(one.landing.fingerprint)][:MOST_MARKED]
+        places = [one for one in own if len(one.end_point.fingerprint)][:MOST_MARKED]
         best = next((one for one in own if one.is_best), None)
         return list(dict.fromkeys([best, *places])) if best else places
 
-    def _mark_outcomes(self, bundle: Bundle | None) -> None:
+    def _mark_outcomes(self, bundle: SamplePaths | None) -> None:
         """Each with its number; at the edge, if it lies beyond. None covers a lower one."""
         taken: list[Vector] = []
         for entry in self._marked():
-            one = entry.landing
+            one = entry.end_point
             if self.scene.problem.size > 2 and not (bundle and bundle.plane):
                 return
             point = (
@@ -278,10 +280,11 @@ class Basins(MapPlot[Picture]):
         return [
             (
                 Patch(facecolor="white", edgecolor=MUTED, hatch="/////")
-                if entry.landing.kind == "unfinished"
+                if entry.end_point.kind == "unfinished"
                 else Patch(color=entry.colour),
                 entry.title
-                + f", F = {notation.number(entry.landing.value, 3)}" * entry.landing.is_stationary,
+                + f", F = {notation.number(entry.end_point.value, 3)}"
+                * entry.end_point.is_stationary,
             )
             for entry in entries[:MOST_MARKED]
         ]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import ACCENT, COLOURS, INK, MUTED, outcome_colour
 from core.compiled import Indices, Vector
 from core.datasets.split import TEST, TRAINING, VALIDATION
@@ -25,7 +25,7 @@ from core.tables import Column
 MOST_DOTS = 1500
 MOST_CLASSES_NAMED = 12
 REGION_SIDE = 120
-PART_NAMES = (later("Training"), later("Validation"), later("Test"))
+PART_NAMES = (N_("Training"), N_("Validation"), N_("Test"))
 PART_STYLES = (("o", "#9fb0bf"), ("s", COLOURS[3]), ("^", COLOURS[0]))
 CLASS_COLOURS = tuple(
     colour for colour in (COLOURS[1], COLOURS[5], *COLOURS[3:5], COLOURS[0], *COLOURS[6:])
@@ -74,7 +74,7 @@ class _PartsChart(Chart[Assessment]):
 
 class PredictedAgainstActual(_PartsChart):
     key = "predicted"
-    title = later("Predicted against actual")
+    title = N_("Predicted against actual")
     page_size = (5.0, 4.6)
 
     def draw(self, scene: Assessment) -> None:
@@ -94,7 +94,7 @@ class PredictedAgainstActual(_PartsChart):
 
 class FittedCurve(_PartsChart):
     key = "fit"
-    title = later("Fitted curve")
+    title = N_("Fitted curve")
 
     def draw(self, scene: Assessment) -> None:
         problem, (column,) = scene.problem, scene.problem.input_columns
@@ -120,7 +120,7 @@ class Regions(MapPlot[Assessment]):
     """Over two inputs: the class predicted, or a target's value."""
 
     key = "regions"
-    title = later("Over the two inputs")
+    title = N_("Over the two inputs")
 
     def show(self, scene: Assessment) -> bool:
         self.scene, problem = scene, scene.problem
@@ -189,7 +189,7 @@ class Regions(MapPlot[Assessment]):
 
 class Confusion(Chart[Assessment]):
     key = "confusion"
-    title = later("Confusion matrix")
+    title = N_("Confusion matrix")
     page_size = (5.2, 4.4)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:

@@ -10,7 +10,7 @@ from matplotlib.lines import Line2D
 from matplotlib.patches import Patch
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, Style, style_of
 from core.compiled import Indices, Vector
 from core.figures.common.chart import Chart
@@ -18,7 +18,7 @@ from core.figures.common.losses import loss_of, marked
 from core.figures.common.plot import framed, legend_sample, line_properties
 from core.figures.common.scales import Scale, extremes, extremes_of_ends
 from core.studies.multistart.results import starts_for
-from core.studies.multistart.scene import Picture
+from core.studies.multistart.scene import MultiStartScene
 from core.studies.multistart.text import letters
 
 BINS = 48
@@ -31,21 +31,21 @@ def _style(index: int) -> Style:
     return style_of(index + 2)
 
 
-def _losses(scene: Picture) -> dict[int, str]:
+def _losses(scene: MultiStartScene) -> dict[int, str]:
     surveys = scene.findings.surveys
     return {index: loss_of(scene.problem, one.spec.method) for index, one in surveys.items()}
 
 
-def _value_scale(scene: Picture, indices: Iterable[int]) -> Scale:
+def _value_scale(scene: MultiStartScene, indices: Iterable[int]) -> Scale:
     """An end outside the box may be anywhere. It counts only if its F is of the size that F has
     inside: at some starts, and at the stationary points found there."""
     findings, ranges = scene.findings, []
     for index in indices:
         survey, values = findings.surveys[index], findings.ranked_values[index]
-        box, landings = survey.spec.starts, (one.landing for one in survey.outcomes)
+        box, end_points = survey.spec.starts, (one.end_point for one in survey.outcomes)
         inside = [
             one.value
-            for one in landings
+            for one in end_points
             if one.is_stationary and ((box.low <= one.point) & (one.point <= box.high)).all()
         ]
         starts = survey.starts[:: 1 + len(survey.starts) // 13]
@@ -56,18 +56,18 @@ def _value_scale(scene: Picture, indices: Iterable[int]) -> Scale:
     return Scale.over(ranges)
 
 
-class FinalValues(Chart[Picture]):
+class FinalValues(Chart[MultiStartScene]):
     key = "final-values"
-    title = later("Final F")
+    title = N_("Final F")
 
-    def draw(self, scene: Picture) -> None:
+    def draw(self, scene: MultiStartScene) -> None:
         findings, losses = scene.findings, _losses(scene)
         survey, loss = findings.surveys[scene.index], losses[scene.index]
         scale = _value_scale(scene, (index for index in losses if losses[index] == loss))
         rows = np.flatnonzero(survey.outcome_of >= 0)
         rows = rows[:: 1 + len(rows) // MOST_SAMPLED]
         entries = findings.entry_of[scene.index][survey.outcome_of[rows]]
-        ended = np.array([entry.landing.kind != "diverged" for entry in findings.entries], bool)
+        ended = np.array([entry.end_point.kind != "diverged" for entry in findings.entries], bool)
         places = scale.fraction(survey.values[rows])
         shown = ended[entries] & (np.abs(places - 0.5) <= 0.5)
         bins = np.minimum(places[shown] * BINS, BINS - 1).astype(int)
@@ -85,7 +85,7 @@ class FinalValues(Chart[Picture]):
         colours = [findings.entries[owner].colour for owner in owners]
         self.draw_bars(columns / BINS, 0.88 / BINS, low, high, colours)
 
-    def key_of(self, scene: Picture) -> object:
+    def key_of(self, scene: MultiStartScene) -> object:
         return scene.findings, scene.index
 
     def subject(self) -> str:
@@ -97,17 +97,17 @@ def _rank(total: int, miss: float, counts: Vector) -> Indices:
     return np.asarray(total * (1 - miss ** (1 / counts))).astype(int)
 
 
-class _BestValues(Chart[Picture]):
+class _BestValues(Chart[MultiStartScene]):
     """The lowest F among k random starts: the median as a line, and up to its 95th percentile."""
 
     @abstractmethod
-    def cost(self, scene: Picture, index: int) -> tuple[float, str]:
+    def cost(self, scene: MultiStartScene, index: int) -> tuple[float, str]:
         """Of one start along the horizontal axis, and that axis's name."""
 
-    def key_of(self, scene: Picture) -> object:
+    def key_of(self, scene: MultiStartScene) -> object:
         return scene.findings
 
-    def draw(self, scene: Picture) -> None:
+    def draw(self, scene: MultiStartScene) -> None:
         findings, heights = scene.findings, _value_scale(scene, scene.findings.surveys)
         ranked = {index: values for index, values in findings.ranked_values.items() if len(values)}
         costs = {index: self.cost(scene, index)[0] for index in ranked} or {0: 1.0}
@@ -155,28 +155,28 @@ class _BestValues(Chart[Picture]):
 
 class BestByStarts(_BestValues):
     key = "best-by-starts"
-    title = later("Best F by starts used")
+    title = N_("Best F by starts used")
 
-    def cost(self, scene: Picture, index: int) -> tuple[float, str]:
+    def cost(self, scene: MultiStartScene, index: int) -> tuple[float, str]:
         return 1, tr("Starts used")
 
 
 class BestByEvaluations(_BestValues):
     key = "best-by-evaluations"
-    title = later("Best F at equal cost")
+    title = N_("Best F at equal cost")
 
-    def cost(self, scene: Picture, index: int) -> tuple[float, str]:
+    def cost(self, scene: MultiStartScene, index: int) -> tuple[float, str]:
         return scene.findings.surveys[index].mean_cost, tr("Cost: F or ∇F is 1; ∇²F or J is n")
 
 
-class ProfileChart(Chart[Picture]):
+class ProfileChart(Chart[MultiStartScene]):
     key = "profile"
-    title = later("F between two outcomes")
+    title = N_("F between two outcomes")
 
-    def key_of(self, scene: Picture) -> object:
+    def key_of(self, scene: MultiStartScene) -> object:
         return scene.profile
 
-    def draw(self, scene: Picture) -> None:
+    def draw(self, scene: MultiStartScene) -> None:
         if (profile := scene.profile) is None:
             self.explain(tr("It takes two distinct outcomes."))
             return
@@ -188,7 +188,7 @@ class ProfileChart(Chart[Picture]):
             float(across.fraction(at)): one
             for at, one in enumerate((profile.first, profile.second))
         }
-        distance = np.linalg.norm(profile.first.landing.point - profile.second.landing.point)
+        distance = np.linalg.norm(profile.first.end_point.point - profile.second.end_point.point)
         name = tr("Straight line, {length} long", length=notation.number(float(distance), 3))
         self.frame(
             across,

@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from core.base import notation
-from core.base.i18n import later, tr, tr_count
+from core.base.i18n import N_, tr, tr_count
 from core.base.palette import ACCENT, INK, MUTED, WARNING
 from core.figures.common.chart import Chart
 from core.figures.common.map_plot import MapPlot
@@ -91,7 +91,7 @@ def _legend() -> list[tuple[Artist, str]]:
 
 class SweepCurve(Chart[SweepResult]):
     key = "sweep"
-    title = later("Parameter sweep")
+    title = N_("Parameter sweep")
 
     def draw(self, scene: SweepResult) -> None:
         (axis,), measured = scene.sweep.axes, scene.measured
@@ -139,7 +139,7 @@ class SweepCurve(Chart[SweepResult]):
 
 class SweepMap(MapPlot[SweepResult]):
     key = "sweep"
-    title = later("Parameter sweep")
+    title = N_("Parameter sweep")
 
     def show(self, scene: SweepResult) -> bool:
         self.scene = scene

@@ -8,7 +8,7 @@ from matplotlib.artist import Artist
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, style_of
 from core.engine.trace import LEADING_COLUMNS
 from core.figures.common.losses import loss_of, marked
@@ -17,12 +17,12 @@ from core.figures.common.paths import Paths
 from core.figures.common.plot import Entries, legend_sample, moving_line
 from core.figures.common.scene import RunsScene
 from core.figures.runs.learning_curves import LearningCurves
-from core.studies.runs.results import Result
-from core.studies.training.surface_slice import Landscape
+from core.studies.runs.results import RunResult
+from core.studies.training.surface_slice import SurfaceSlice
 
 
 class TrainingCurves(LearningCurves):
-    title = later("Training and validation")
+    title = N_("Training and validation")
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -33,7 +33,7 @@ class TrainingCurves(LearningCurves):
         )  # fmt: skip
         self._bests = np.empty((0, 3))
 
-    def columns_with(self, result: Result, column: int) -> list[int]:
+    def columns_with(self, result: RunResult, column: int) -> list[int]:
         return [column] if result.validation is None else [column, -1]
 
     def key_of(self, scene: RunsScene) -> object:
@@ -101,9 +101,9 @@ class TrainingCurves(LearningCurves):
         return [*self.validation.artists(), *super().moving(), self.best]
 
 
-class SurfaceAround(MapPlot[Landscape]):
+class SurfaceAround(MapPlot[SurfaceSlice]):
     key = "surface"
-    title = later("Surface")
+    title = N_("Surface")
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -113,7 +113,7 @@ class SurfaceAround(MapPlot[Landscape]):
             for shape, size in (("o", 8), ("*", 12))
         ]
 
-    def show(self, scene: Landscape) -> bool:
+    def show(self, scene: SurfaceSlice) -> bool:
         plane, view, size = scene.plane, scene.relief.view, scene.problem.size
         first = len(LEADING_COLUMNS)
         self.paths.show_results(

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, helper
 from core.compiled.linalg import copy
 from core.compiled.random_numbers import uniform
@@ -36,21 +36,21 @@ class GlobalSearch(Marquardt):
 def search_parameters(polish_after: int) -> tuple[Parameter, ...]:
     return (
         Number(
-            "radius", later("Search radius"), None, low=0, low_excluded=True, high=1e12, log=True,
-            first=1, blank=later("auto"),
-            help=later("How far from the start it looks at first; automatically, half the map, "
+            "radius", N_("Search radius"), None, low=0, low_excluded=True, high=1e12, log=True,
+            first=1, blank=N_("auto"),
+            help=N_("How far from the start it looks at first; automatically, half the map, "
                        "and less with more parameters."),
         ),
         Choice(
-            "polish", later("Polish"), "levenberg-marquardt",
-            options={"levenberg-marquardt": later("Levenberg-Marquardt"), "none": later("None")},
-            help=later("Finish from the best point found. Where F is not a sum of squares, the "
+            "polish", N_("Polish"), "levenberg-marquardt",
+            options={"levenberg-marquardt": N_("Levenberg-Marquardt"), "none": N_("None")},
+            help=N_("Finish from the best point found. Where F is not a sum of squares, the "
                        "Hessian takes the place of JᵀJ."),
         ),
         Number(
-            "polish_after", later("Polish after"), polish_after, low=0, high=1e12, whole=True,
+            "polish_after", N_("Polish after"), polish_after, low=0, high=1e12, whole=True,
             log=True, first=1, when={"polish": ("levenberg-marquardt",)},
-            help=later("Iterations of searching before the polish."),
+            help=N_("Iterations of searching before the polish."),
         ),
     )  # fmt: skip
 
@@ -70,34 +70,34 @@ def prepare(problem: Problem, settings: Settings, members: int) -> dict[str, Any
 
 
 @helper
-def begin_search(run: RunState, own: GlobalSearch) -> None:
-    own.mu, own.best_value, own.draws = own.first_mu, run.value, 0
-    run.searching = not own.polish or own.polish_after > 0
+def begin_search(run: RunState, state: GlobalSearch) -> None:
+    state.mu, state.best_value, state.draws = state.first_mu, run.value, 0
+    run.searching = not state.polish or state.polish_after > 0
     # Each start has its own stream, so that a multi-start's successes are independent.
-    own.stream = run.seed
+    state.stream = run.seed
     for i in range(run.size):
-        own.stream = int(uniform(own.stream, int(run.x[i] % 1e6 * 2**30)) * 2**53)
+        state.stream = int(uniform(state.stream, int(run.x[i] % 1e6 * 2**30)) * 2**53)
 
 
 @helper
-def draw(own: GlobalSearch) -> float:
-    own.draws += 1
-    return uniform(own.stream, own.draws)
+def draw(state: GlobalSearch) -> float:
+    state.draws += 1
+    return uniform(state.stream, state.draws)
 
 
 @helper
-def try_out(run: RunState, own: GlobalSearch) -> float:
+def try_out(run: RunState, state: GlobalSearch) -> float:
     """F at the trial point, which becomes x if it is the best so far."""
-    value = value_at(run, own.trial)
-    if value < own.best_value:
-        own.best_value = value
-        copy(run.x, own.trial, run.size)
+    value = value_at(run, state.trial)
+    if value < state.best_value:
+        state.best_value = value
+        copy(run.x, state.trial, run.size)
     return np.inf if np.isnan(value) else value
 
 
 @helper
-def end_stage(run: RunState, own: GlobalSearch) -> None:
-    run.searching = not own.polish or run.iteration + 1 < own.polish_after
+def end_stage(run: RunState, state: GlobalSearch) -> None:
+    run.searching = not state.polish or run.iteration + 1 < state.polish_after
 
 
 def rule(values: Settings, exploring: str) -> tuple[str, ...]:

@@ -2,7 +2,7 @@
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Struct, Vector, helper
 from core.compiled.linalg import EPSILON, add_scaled, dot
 from core.methods.common.run_state import PROBE, SECTION, RunState, note, value_at
@@ -18,14 +18,14 @@ AUTOMATIC_TOLERANCE = 1e-4
 def search_parameters(**when: tuple[str, ...]) -> tuple[Number, ...]:
     return (
         Number(
-            "epsilon", later("First trial step"), None, symbol="ε", low=0, low_excluded=True,
-            log=True, first=0.01, blank=later("auto"), when=when,
-            help=later("Where a line search starts doubling from; automatically, the last step."),
+            "epsilon", N_("First trial step"), None, symbol="ε", low=0, low_excluded=True,
+            log=True, first=0.01, blank=N_("auto"), when=when,
+            help=N_("Where a line search starts doubling from; automatically, the last step."),
         ),
         Number(
-            "line_tol", later("Search tolerance"), None, low=0, low_excluded=True, log=True,
-            first=1e-4, blank=later("auto"), when=when,
-            help=later("A line search ends when its interval is this short; automatically, "
+            "line_tol", N_("Search tolerance"), None, low=0, low_excluded=True, log=True,
+            first=1e-4, blank=N_("auto"), when=when,
+            help=N_("A line search ends when its interval is this short; automatically, "
                        "0.01% of the step."),
         ),
     )  # fmt: skip

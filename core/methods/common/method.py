@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Kernel, Struct, Vector, kernel
 from core.compiled.linalg import MAX_MATRIX_SIZE
 from core.methods.common.run_state import RunState
@@ -21,19 +21,19 @@ Need = Callable[[Problem], str | None]
 USUAL_ITERATIONS = 1000
 STOP_PARAMETERS = (
     automatic(
-        "max_iterations", later("Iteration limit"), USUAL_ITERATIONS, low_excluded=False,
+        "max_iterations", N_("Iteration limit"), USUAL_ITERATIONS, low_excluded=False,
         high=1e12, whole=True, first=1,
-        help=later("Stop after this many updates. Automatically, more for a slow method whose rate "
+        help=N_("Stop after this many updates. Automatically, more for a slow method whose rate "
                    "is automatic too."),
     ),
     automatic(
-        "gradient_tol", later("Gradient below"), 1e-6, low_excluded=False, first=1e-12,
-        help=later("Stop when the gradient's length is below this. 0 turns the test off. "
+        "gradient_tol", N_("Gradient below"), 1e-6, low_excluded=False, first=1e-12,
+        help=N_("Stop when the gradient's length is below this. 0 turns the test off. "
                    "Automatically, less on a faint surface."),
     ),
     Number(
-        "goal", later("F below"), None, log=True, blank=later("off"),
-        help=later("Stop when F is below this."),
+        "goal", N_("F below"), None, log=True, blank=N_("off"),
+        help=N_("Stop when F is below this."),
     ),
 )  # fmt: skip
 
@@ -41,9 +41,9 @@ STOP_PARAMETERS = (
 def learning_rate(usual: float, is_length: bool = False, **when: tuple[str, ...]) -> Number:
     """It multiplies a gradient, unless it `is_length`: the size of a step."""
     return automatic(
-        "rate", later("Learning rate"), usual, (0, 1) if is_length else (-1, 2), symbol="α",
+        "rate", N_("Learning rate"), usual, (0, 1) if is_length else (-1, 2), symbol="α",
         low_excluded=False, high=1e12, first=1e-4, when=when,
-        help=later("How far each update moves along its direction. Automatically, the best of a "
+        help=N_("How far each update moves along its direction. Automatically, the best of a "
                    "few trial runs."),
     )  # fmt: skip
 
@@ -66,7 +66,7 @@ def needs_matrix(problem: Problem) -> str | None:
 
 
 @kernel
-def begin_nothing(run: RunState, own: Struct) -> None:
+def init_nothing(run: RunState, state: Struct) -> None:
     pass
 
 
@@ -87,7 +87,7 @@ class Method:
     # The factor by which an iteration shrinks the error, on a quadratic with these eigenvalues.
     contraction: Callable[[Vector, Settings], float | None] = lambda eigenvalues, settings: None
     # Resets the memory, once the start has been evaluated.
-    begin: Kernel[..., None] = begin_nothing
+    init: Kernel[..., None] = init_nothing
     prepare: Callable[[Problem, Settings], dict[str, Any]] = lambda problem, settings: {}
     # What settings that a lab file gives say of those that it leaves out.
     implied: Callable[[Settings], Settings] = lambda given: {}

@@ -49,9 +49,9 @@ class RunState(Struct):
     stop: int
     seed: int
 
-    # The method: both functions take this run and `own`, its settings and memory.
-    own: Struct
-    begin: Callable[[Struct, Struct], None]
+    # The method: both functions take this run and `method_state`, its settings and memory.
+    method_state: Struct
+    init: Callable[[Struct, Struct], None]
     step: Callable[[Struct, Struct], int]
     # A per-pattern method sets these: the error of the patterns that it is about to use, and
     # every how many iterations the whole problem is worth evaluating.
@@ -84,8 +84,8 @@ class RunState(Struct):
     log: Matrix
     rows: int
     room: int
-    # `own` as plain numbers, and which of them are logged.
-    own_numbers: Vector
+    # `method_state` as plain numbers, and which of them are logged.
+    method_numbers: Vector
     column_slots: Indices
     column_count: int
 

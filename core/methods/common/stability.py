@@ -7,7 +7,7 @@ from functools import lru_cache
 import numpy as np
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector, kernel
 from core.compiled.linalg import add_scaled, copy, dot
 from core.problems import Problem
@@ -18,19 +18,19 @@ CALM_GROWTH = 3.0
 
 # By kind of limit: its name, and what it means.
 KINDS = {
-    "exact": (later("exact"), later("Below this rate the run converges; above it, it diverges.")),
+    "exact": (N_("exact"), N_("Below this rate the run converges; above it, it diverges.")),
     "in-order": (
-        later("in this order"),
-        later("With the samples in this order, the run is stable below this rate and diverges "
+        N_("in this order"),
+        N_("With the samples in this order, the run is stable below this rate and diverges "
               "above it."),
     ),
     "calm": (
-        later("without bursts"),
-        later("Above this rate the error grows in bursts, even where the run does not diverge."),
+        N_("without bursts"),
+        N_("Above this rate the error grows in bursts, even where the run does not diverge."),
     ),
     "mean-square": (
-        later("in mean square"),
-        later("With the samples in random order, the expected F stays bounded below this rate. "
+        N_("in mean square"),
+        N_("With the samples in random order, the expected F stays bounded below this rate. "
               "Above it, F has ever larger bursts."),
     ),
 }  # fmt: skip

@@ -2,7 +2,7 @@
 
 import math
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import helper, kernel
 from core.compiled.linalg import EPSILON, add_scaled, dot
 from core.methods.common.line_search import LineSearch, line_minimum, search_parameters
@@ -13,19 +13,19 @@ from core.problems import Problem
 from core.settings.parameters import Choice, Number, Parameter, Settings
 
 STEPS = {
-    "optimal": later("Optimal"),
-    "search": later("Golden section"),
-    "wolfe": later("Strong Wolfe"),
-    "fixed": later("Fixed"),
-    "decreasing": later("Decreasing"),
+    "optimal": N_("Optimal"),
+    "search": N_("Golden section"),
+    "wolfe": N_("Strong Wolfe"),
+    "fixed": N_("Fixed"),
+    "decreasing": N_("Decreasing"),
 }
 OPTIMAL, SEARCH, WOLFE, FIXED, DECREASING = range(len(STEPS))
 
 
 def step_choice(default: str, count: int = len(STEPS)) -> Choice:
     return Choice(
-        "step", later("Step"), default, options=dict(list(STEPS.items())[:count]),
-        help=later("The optimal step is exact on a quadratic, and a golden section elsewhere. A "
+        "step", N_("Step"), default, options=dict(list(STEPS.items())[:count]),
+        help=N_("The optimal step is exact on a quadratic, and a golden section elsewhere. A "
                    "strong Wolfe step is only good enough, and takes far fewer evaluations."),
     )  # fmt: skip
 
@@ -39,9 +39,9 @@ def step_parameters(default: str) -> tuple[Parameter, ...]:
         step_choice(default),
         learning_rate(0.25, step=("fixed", "decreasing")),
         Number(
-            "decay", later("Decay"), 0.05, low=0, high=1e6, log=True, first=1e-4,
+            "decay", N_("Decay"), 0.05, low=0, high=1e6, log=True, first=1e-4,
             when={"step": ("decreasing",)},
-            help=later("After k updates the rate is α / (1 + decay · k)."),
+            help=N_("After k updates the rate is α / (1 + decay · k)."),
         ),
         *search_parameters(step=("optimal", "search")),
     )  # fmt: skip
@@ -58,14 +58,14 @@ class StepLength(LineSearch):
 
 
 @kernel
-def begin(run: RunState, own: StepLength) -> None:
-    own.alpha = 0.0
+def init(run: RunState, state: StepLength) -> None:
+    state.alpha = 0.0
 
 
 @helper
-def _exact_step(run: RunState, own: StepLength) -> float:
+def _exact_step(run: RunState, state: StepLength) -> float:
     """α = −gᵀp / pᵀAp; 0 where F is level along p, and infinite where it does not curve upwards."""
-    a, p = run.objective.curvature, own.direction
+    a, p = run.objective.curvature, state.direction
     run.hessians = 1
     curvature = p_size = x_size = 0.0
     for i in range(run.size):
@@ -84,40 +84,42 @@ def _exact_step(run: RunState, own: StepLength) -> float:
 
 
 @helper
-def _wolfe_length(run: RunState, own: StepLength) -> float:
+def _wolfe_length(run: RunState, state: StepLength) -> float:
     """The first trial expects as much of this step as the last one gave."""
-    slope = dot(run.gradient, own.direction, run.size)
+    slope = dot(run.gradient, state.direction, run.size)
     if run.iteration == 0:
-        trial = own.first_length / math.sqrt(dot(own.direction, own.direction, run.size))
+        trial = state.first_length / math.sqrt(dot(state.direction, state.direction, run.size))
     else:
-        trial = own.guess or own.promised / slope
-    alpha = wolfe_step(run, own, trial)
-    own.promised = alpha * slope or own.promised
+        trial = state.guess or state.promised / slope
+    alpha = wolfe_step(run, state, trial)
+    state.promised = alpha * slope or state.promised
     return alpha
 
 
 @helper
-def is_exact(run: RunState, own: StepLength) -> bool:
-    return own.step == OPTIMAL and run.objective.is_quadratic != 0
+def is_exact(run: RunState, state: StepLength) -> bool:
+    return state.step == OPTIMAL and run.objective.is_quadratic != 0
 
 
 @helper
-def move(run: RunState, own: StepLength) -> int:
+def move(run: RunState, state: StepLength) -> int:
     """x ← x + α · direction"""
-    if own.step == FIXED:
-        own.alpha = own.rate
-    elif own.step == DECREASING:
-        own.alpha = own.rate / (1 + own.decay * run.iteration)
+    if state.step == FIXED:
+        state.alpha = state.rate
+    elif state.step == DECREASING:
+        state.alpha = state.rate / (1 + state.decay * run.iteration)
     else:
-        if own.step == WOLFE:
-            own.alpha = _wolfe_length(run, own)
+        if state.step == WOLFE:
+            state.alpha = _wolfe_length(run, state)
         else:
-            own.alpha = _exact_step(run, own) if is_exact(run, own) else line_minimum(run, own)
-        if own.alpha == 0:
+            state.alpha = (
+                _exact_step(run, state) if is_exact(run, state) else line_minimum(run, state)
+            )
+        if state.alpha == 0:
             return STALLED
-        if own.alpha == math.inf:
+        if state.alpha == math.inf:
             return UNBOUNDED
-    add_scaled(run.x, run.x, own.alpha, own.direction, run.size)
+    add_scaled(run.x, run.x, state.alpha, state.direction, run.size)
     return RUNNING
 
 

@@ -16,7 +16,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Indices, Matrix, Vector, helper, kernel
 from core.compiled.linalg import dot, fill
 from core.compiled.random_numbers import uniform
@@ -98,36 +98,36 @@ class Signals:
 
 
 TAPS = Number(
-    "taps", later("Taps"), 2, low=1, high=200, whole=True,
-    help=later("How many samples of the supply the neuron sees: v(t), v(t−1), …"),
+    "taps", N_("Taps"), 2, low=1, high=200, whole=True,
+    help=N_("How many samples of the supply the neuron sees: v(t), v(t−1), …"),
 )  # fmt: skip
 
 
 class Filter(Problem):
     kind = "filter"
-    title = later("Adaptive filter")
+    title = N_("Adaptive filter")
     keys: ClassVar[tuple[str, ...]] = ("free",)
     drawing_kernels = (record,)
     parameters: ClassVar[tuple[Parameter, ...]] = (
         Number(
-            "amplitude", later("Supply amplitude"), 1.2, low=0, high=1e6, step=0.1,
-            help=later("Amplitude of the supply v(t), the sinusoid that the filter sees."),
+            "amplitude", N_("Supply amplitude"), 1.2, low=0, high=1e6, step=0.1,
+            help=N_("Amplitude of the supply v(t), the sinusoid that the filter sees."),
         ),
         Number(
-            "period", later("Samples per period"), 3.0, low=2, low_excluded=True, high=1e6,
-            step=0.5, help=later("Samples in one period of the supply."),
+            "period", N_("Samples per period"), 3.0, low=2, low_excluded=True, high=1e6,
+            step=0.5, help=N_("Samples in one period of the supply."),
         ),
         Number(
-            "gain", later("Leak gain"), 0.1, low=-1e6, high=1e6, step=0.05,
-            help=later("The fraction of the supply that leaks into the measurement."),
+            "gain", N_("Leak gain"), 0.1, low=-1e6, high=1e6, step=0.05,
+            help=N_("The fraction of the supply that leaks into the measurement."),
         ),
         Number(
-            "phase", later("Leak phase (°)"), 90.0, low=-360, high=360, step=5,
-            help=later("Phase of the leak relative to the supply, in degrees."),
+            "phase", N_("Leak phase (°)"), 90.0, low=-360, high=360, step=5,
+            help=N_("Phase of the leak relative to the supply, in degrees."),
         ),
         Number(
-            "signal", later("Signal amplitude"), 0.2, low=0, high=1e6, step=0.05,
-            help=later("The signal s(t) is white and uniform between minus and plus this."),
+            "signal", N_("Signal amplitude"), 0.2, low=0, high=1e6, step=0.05,
+            help=N_("The signal s(t) is white and uniform between minus and plus this."),
         ),
         TAPS,
     )  # fmt: skip

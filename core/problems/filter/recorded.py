@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.datasets import source
 from core.datasets.source import SIGNAL_KEYS
@@ -22,7 +22,7 @@ LARGEST_SAMPLE = 1e40
 
 
 class RecordedFilter(Filter):
-    title = later("Recorded signals")
+    title = N_("Recorded signals")
     keys = ("free", *source.KEYS, *SIGNAL_KEYS)
     parameters = (TAPS,)
     is_from_table = True

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Vector
 from core.problems.formula import interpreter
 from core.problems.formula.differentiation import along, gradient
@@ -34,22 +34,22 @@ class Preset:
 
 PRESETS = {
     "rosenbrock": Preset(
-        later("Rosenbrock"), "100 (x2 - x1^2)^2 + (1 - x1)^2",
+        N_("Rosenbrock"), "100 (x2 - x1^2)^2 + (1 - x1)^2",
         (-1.2, 1.0), (-2.0, -1.0), (2.0, 3.0),
     ),
     "himmelblau": Preset(
-        later("Himmelblau"), "(x1^2 + x2 - 11)^2 + (x1 + x2^2 - 7)^2",
+        N_("Himmelblau"), "(x1^2 + x2 - 11)^2 + (x1 + x2^2 - 7)^2",
         (0.0, 0.0), (-5.0, -5.0), (5.0, 5.0),
     ),
     "beale": Preset(
-        later("Beale"),
+        N_("Beale"),
         "(1.5 - x1 + x1 x2)^2 + (2.25 - x1 + x1 x2^2)^2 + (2.625 - x1 + x1 x2^3)^2",
         (1.0, 1.0), (-4.5, -4.5), (4.5, 4.5),
     ),
-    "saddle": Preset(later("Saddle"), "x1^2 - x2^2", (1.5, 0.01), (-2.0, -2.0), (2.0, 2.0)),
-    "ravine": Preset(later("Ravine"), "x1^2 + 25 x2^2", (0.5, 0.5), (-1.0, -1.0), (1.0, 1.0)),
+    "saddle": Preset(N_("Saddle"), "x1^2 - x2^2", (1.5, 0.01), (-2.0, -2.0), (2.0, 2.0)),
+    "ravine": Preset(N_("Ravine"), "x1^2 + 25 x2^2", (0.5, 0.5), (-1.0, -1.0), (1.0, 1.0)),
     "quartic": Preset(
-        later("The book's quartic"), "(x2 - x1)^4 + 8 x1 x2 - x1 + x2 + 3",
+        N_("The book's quartic"), "(x2 - x1)^4 + 8 x1 x2 - x1 + x2 + 3",
         (1.5, 0.0), (-2.0, -2.0), (2.0, 2.0),
     ),
 }  # fmt: skip
@@ -94,7 +94,7 @@ def _program(graph: Graph, inputs: list[int], stages: list[list[int]]) -> dict[s
 
 class Formula(Problem):
     kind = "formula"
-    title = later("Formula")
+    title = N_("Formula")
     keys = ("formula", "variables")
     is_defined_everywhere = False
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple, NoReturn
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.problems.formula.functions import CONSTANTS, FUNCTIONS
 from core.problems.formula.tokens import BRACKETS, GREEK, LETTER, Source, Token, partners
 
@@ -30,10 +30,10 @@ _VARIABLE = re.compile(rf"(?P<letter>[{LETTER}])(?:_?(?P<index>[0-9]{{1,9}}))?")
 _GREEK = re.compile(rf"^(?:{'|'.join(GREEK)})(?![a-z])")
 _SUMS = ("sum", "prod", "norm", "dot", "mean", "suma")
 
-_UNKNOWN = later(
+_UNKNOWN = N_(
     "unknown name {part}; give it a value, or list the variables first, as in f(x, a) = …"
 )
-_MIXED = later("{part} does not go with {other}; write the variables in one way")
+_MIXED = N_("{part} does not go with {other}; write the variables in one way")
 
 
 class Variables(NamedTuple):
@@ -58,7 +58,7 @@ def read_names(source: Source, tokens: list[Token]) -> tuple[list[Token], Variab
         if token.kind == "variable":
             used.setdefault(token.text, token)
     if heading.name in used:
-        source.refuse(used[heading.name], later("{part} is on both sides of the = sign"))
+        source.refuse(used[heading.name], N_("{part} is on both sides of the = sign"))
     listed = [_key(name) for name in heading.arguments]
     # x and y are x1 and x2 even in f(y, x), or in f(x) = x y.
     is_plain = heading.name in ("f", "z") and {*used} <= {"x", "y", "x_1", "x_2"}
@@ -69,7 +69,7 @@ def read_names(source: Source, tokens: list[Token]) -> tuple[list[Token], Variab
         positions = _numbered(source, used)
     for name, position in positions.items():
         if position >= MAX_VARIABLES:
-            message = later("{part} is past the limit of {most} variables")
+            message = N_("{part} is past the limit of {most} variables")
             source.refuse(used[name], message, most=MAX_VARIABLES)
     count = max(positions.values(), default=-1) + 1
     return tokens, Variables(positions, max(count, min(len(listed), MAX_VARIABLES)))
@@ -143,9 +143,9 @@ def _split(source: Source, tokens: list[Token], listed: list[str]) -> Iterator[T
 
 def _refuse_word(source: Source, word: Token) -> NoReturn:
     if (stem := word.text.lower().partition("_")[0]) in _SUMS:
-        source.refuse(word, later("{part} works on a vector; write its terms out"))
+        source.refuse(word, N_("{part} works on a vector; write its terms out"))
     for nearest in difflib.get_close_matches(stem[:20], list(FUNCTIONS), 1, 0.7):
-        message = later("unknown name {part}; the nearest function is {nearest}")
+        message = N_("unknown name {part}; the nearest function is {nearest}")
         source.refuse(word, message, nearest=nearest)
     source.refuse(word, _UNKNOWN)
 
@@ -158,7 +158,7 @@ def _with_indices(source: Source, tokens: list[Token]) -> Iterator[Token]:
         if token.kind == "variable" and "_" not in token.text:
             after = " ".join(one.text for one in tokens[at : at + 5])
             if match := _UNCLEAR_INDEX.match(after):
-                message = later("{part} is unclear; variables are x(1), x(2), … or x[0], x[1], …")
+                message = N_("{part} is unclear; variables are x(1), x(2), … or x[0], x[1], …")
                 source.refuse(token, message, tokens[at + match[0].count(" ")])
             if match := _INDEX.match(after):
                 at += match[0].count(" ") + 1
@@ -211,7 +211,7 @@ def _numbered(source: Source, used: dict[str, Token]) -> dict[str, int]:
         is_run_on = source.typed(used[name])[1:].isdecimal() and not source.is_spreadsheet
         is_odd = letter in used or (letter == "x" and "y" in used) or lowest[letter, mark] > 1
         if is_run_on and 2 <= index <= 9 and is_odd and len(families) > 1:
-            message = later("{part} may be a power here; use either x1 and x2, or x and y")
+            message = N_("{part} may be a power here; use either x1 and x2, or x and y")
             source.refuse(used[name], message)
     if {*used} <= {"x", "y", "x_1", "x_2"}:
         return {name: int(name in ("y", "x_2")) for name in used}

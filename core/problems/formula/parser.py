@@ -12,7 +12,7 @@ Whatever people read in two ways is refused: 1/2x, e^2x, 1,000, sin x/2, and x2 
 
 from typing import NamedTuple
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.problems.formula import interpreter as op
 from core.problems.formula.expression import ONE, ZERO, Graph
 from core.problems.formula.functions import CONSTANTS, FUNCTIONS, Function, logarithm, root
@@ -34,9 +34,9 @@ MAX_LENGTH, MAX_DEPTH = 10_000, 40
 _CLOSING = BRACKETS | {"open": "close"}
 _FACTORS = {"number", "constant", "variable", "function", r"\frac", *_CLOSING}
 
-_NOT_A_NUMBER = later("{part} is not a number within ±1e100")
-_NEEDS_BRACKETS = later("{part} must be followed by its argument in brackets")
-_SPREADSHEET = later(
+_NOT_A_NUMBER = N_("{part} is not a number within ±1e100")
+_NEEDS_BRACKETS = N_("{part} must be followed by its argument in brackets")
+_SPREADSHEET = N_(
     "a spreadsheet reads {part} in its own way; for the usual meaning, remove the first ="
 )
 
@@ -86,7 +86,7 @@ class _Parser:
 
     def take(self) -> Token:
         if self.next.kind == "end":
-            self.refuse(self.last, later("something is missing after {part}"))
+            self.refuse(self.last, N_("something is missing after {part}"))
         self.index += 1
         return self.last
 
@@ -131,7 +131,7 @@ class _Parser:
 
     def quotient(self, sign: Token, above: int, below: int) -> int:
         if below == ZERO:
-            self.refuse(sign, later("{part} divides by zero"), self.last)
+            self.refuse(sign, N_("{part} divides by zero"), self.last)
         return self.graph.apply(op.DIVIDE, above, below)
 
     def allow_unwritten_product(self, division: Token | None) -> None:
@@ -139,12 +139,12 @@ class _Parser:
             r"\frac", "{", "number", "}", "{", "number", "}"
         ]  # fmt: skip
         if self.next.kind == "number" or (is_mixed_number and self.power_end != self.index):
-            self.refuse(self.next, later("an operator is missing before {part}"))
+            self.refuse(self.next, N_("an operator is missing before {part}"))
         if division:
-            message = later("it is unclear whether {part} is in the divisor; add * or brackets")
+            message = N_("it is unclear whether {part} is in the divisor; add * or brackets")
             self.refuse(self.next, message)
         if self.next.start == self.bare_exponent_end:
-            message = later("it is unclear whether {part} is in the exponent; add * or brackets")
+            message = N_("it is unclear whether {part} is in the exponent; add * or brackets")
             self.refuse(self.next, message)
 
     def signed(self) -> int:
@@ -172,7 +172,7 @@ class _Parser:
         # MATLAB and spreadsheets take a^b^c from the left.
         is_leftward = self.source.is_spreadsheet or self.source.typed(sign) == ".^"
         if is_leftward and self.power_end == self.index:
-            message = later("it is unclear which power in {part} comes first; add brackets")
+            message = N_("it is unclear which power in {part} comes first; add brackets")
             self.refuse(first, message, self.last)
         # In LaTeX a bare exponent is one character, so x^2y is clear.
         is_clear = self.source.is_latex and self.last.end - self.tokens[begin].start == 1
@@ -234,7 +234,7 @@ class _Parser:
         else:
             arguments = [self.short_argument(name)]
         if len(arguments) < function.fewest:
-            self.refuse(name, later("{part} needs two arguments"))
+            self.refuse(name, N_("{part} needs two arguments"))
         return self.graph.apply(op.POWER, function.build(self.graph, *arguments), exponent)
 
     def function(self, name: Token) -> Function:
@@ -260,7 +260,7 @@ class _Parser:
         is_plain = self.next.kind in ("number", *BRACKETS)
         number = self.graph.number(self.atom()) if is_plain else None
         if number is None or number < 1 or not number.is_integer():
-            message = later("{part} is unclear; write sin(x)^2 for a power, or asin for an inverse")
+            message = N_("{part} is unclear; write sin(x)^2 for a power, or asin for an inverse")
             self.refuse(name, message, self.last)
         return int(number)
 

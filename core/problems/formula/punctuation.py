@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.problems.formula.functions import FUNCTIONS
 from core.problems.formula.tokens import BRACKETS, NEVER_CLOSED, Source, Token, partners
 
@@ -61,7 +61,7 @@ def _decimal_commas(source: Source, tokens: list[Token]) -> Iterator[int]:
         if has_semicolons or len(marks) - len(tight) == most - 1:
             yield from tight
         elif tight and len(marks) > 1:
-            message = later(
+            message = N_(
                 "the comma in {part} may be decimal or part two arguments; use a point, or a "
                 "space after it"
             )
@@ -76,7 +76,7 @@ def read_commas(source: Source, tokens: list[Token]) -> list[Token]:
         if _THOUSANDS.fullmatch(f"{before.text},{after.text}") or not _is_between_digits(
             tokens, at
         ):
-            message = later("the comma in {part} may mark thousands; use a point or nothing")
+            message = N_("the comma in {part} may mark thousands; use a point or nothing")
             source.refuse(before, message, after)
         number = Token("number", f"{before.text}.{after.text}", before.start, after.end)
         tokens[at - 1 : at + 2] = [number]
@@ -119,6 +119,6 @@ def _pairing(source: Source, tokens: list[Token], bars: list[int], deepest: int)
         source.refuse(tokens[bars[-1 if len(bars) % 2 else 0]], NEVER_CLOSED)
     _, is_tied, way = ways[0, "close"]
     if is_tied:
-        message = later("the bars in {part} can be paired in two ways; use abs( )")
+        message = N_("the bars in {part} can be paired in two ways; use abs( )")
         source.refuse(tokens[bars[0]], message, tokens[bars[-1]])
     return way.split()

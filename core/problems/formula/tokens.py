@@ -7,10 +7,10 @@ from functools import cache
 from typing import NamedTuple, NoReturn
 
 from core.base.errors import InputError
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 
-UNEXPECTED = later("{part} does not belong here")
-NEVER_CLOSED = later("{part} is never closed")
+UNEXPECTED = N_("{part} does not belong here")
+NEVER_CLOSED = N_("{part} is never closed")
 
 BRACKETS = {"(": ")", "[": "]", "{": "}", "〖": "〗"}
 LETTER = "A-Za-zÀ-ÖØ-öø-ÿΑ-Ρα-ω"

@@ -7,7 +7,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.compiled.lanes import lane_matrix
 from core.compiled.linalg import MAX_MATRIX_SIZE
@@ -23,24 +23,24 @@ MAX_WEIGHTS = 100_000
 MAX_UNITS = 5000
 MAX_LAYERS = 20
 ERROR = Choice(
-    "error", later("Performance index"), "mean",
+    "error", N_("Performance index"), "mean",
     options={
-        "mean": later("Mean of eᵀe"),
-        "sum": later("Sum of eᵀe"),
-        "half-mean": later("Mean of ½eᵀe"),
-        "cross-entropy": later("Cross-entropy"),
+        "mean": N_("Mean of eᵀe"),
+        "sum": N_("Sum of eᵀe"),
+        "half-mean": N_("Mean of ½eᵀe"),
+        "cross-entropy": N_("Cross-entropy"),
     },
-    help=later("How the errors e = t − a of all the patterns make up F."),
+    help=N_("How the errors e = t − a of all the patterns make up F."),
 )  # fmt: skip
 
 
 class Network(Problem):
     kind = "network"
-    title = later("Network")
+    title = N_("Network")
     keys: ClassVar[tuple[str, ...]] = ("layers", "transfer", "weights", "free", "inputs", "targets")
     parameters: ClassVar[tuple[Parameter, ...]] = (ERROR,)
     drawing_kernels = (propagation.respond,)
-    coefficient_title = later("Nominal weights, where the fixed ones stay")
+    coefficient_title = N_("Nominal weights, where the fixed ones stay")
     has_patterns = True
     # Times the sum of the squared weights, biases apart, is added to F.
     decay = 0.0

@@ -13,7 +13,7 @@ import numpy as np
 
 from core.base import notation
 from core.base.errors import InputError
-from core.base.i18n import later, tr, tr_count
+from core.base.i18n import N_, tr, tr_count
 from core.compiled import Indices, Matrix
 from core.datasets import roles, source
 from core.datasets.builtin import EXAMPLES
@@ -42,28 +42,28 @@ SPELT_OUT = ("layers", "transfer", "weights", "free", "error")
 
 
 class TableNetwork(Network):
-    title = later("Table")
+    title = N_("Table")
     keys = (*SPELT_OUT[:4], *source.KEYS, *source.ROLE_KEYS, "split", "hidden")
     parameters = (
         Choice(
-            "task", later("Task"), "auto",
-            options={"auto": later("By the target"), "classification": later("Classification"),
-                     "regression": later("Regression")},
-            help=later("A text target means classification, and a number regression. Choose "
+            "task", N_("Task"), "auto",
+            options={"auto": N_("By the target"), "classification": N_("Classification"),
+                     "regression": N_("Regression")},
+            help=N_("A text target means classification, and a number regression. Choose "
                        "classification where the numbers only name classes."),
         ),
         Choice(
-            "hidden_transfer", later("Transfer function"), "tansig",
+            "hidden_transfer", N_("Transfer function"), "tansig",
             options={name: name for name in ("tansig", "logsig", "relu", "purelin")},
-            help=later("Of the hidden layers. The last is linear, or softmax for classes."),
+            help=N_("Of the hidden layers. The last is linear, or softmax for classes."),
         ),
         Number(
-            "weight_decay", later("Weight decay"), 1e-4, low=0, high=1e6, log=True, first=1e-7,
-            help=later("Adds this times the sum of the squared weights to F, for a smoother fit."),
+            "weight_decay", N_("Weight decay"), 1e-4, low=0, high=1e6, log=True, first=1e-7,
+            help=N_("Adds this times the sum of the squared weights to F, for a smoother fit."),
         ),
         Number(
-            "patience", later("Patience"), 20, low=0, high=1e9, whole=True, step=5,
-            help=later("Stop after this many iterations (or epochs) without a lower validation "
+            "patience", N_("Patience"), 20, low=0, high=1e9, whole=True, step=5,
+            help=N_("Stop after this many iterations (or epochs) without a lower validation "
                        "error, and go back to the best weights. 0 turns it off."),
         ),
         replace(ERROR, default=None),

@@ -10,8 +10,8 @@ from core.base.i18n import tr
 from core.base.palette import outcome_colour
 from core.compiled import Vector
 from core.lab.model import Experiment
-from core.studies.multistart.outcomes import KIND_NAMES, Landing, merge
-from core.studies.multistart.results import PENDING, Outcome, Survey
+from core.studies.multistart.outcomes import KIND_NAMES, EndPoint, merge
+from core.studies.multistart.results import PENDING, MultiStartResult, Outcome
 
 # A place outside the box is set apart, unless it draws this share of the starts.
 MAIN_SHARE = 0.2
@@ -20,10 +20,10 @@ AS_LOW = 1e-9
 
 
 @dataclass(frozen=True, eq=False)
-class Entry:
+class ComparedOutcome:
     """One distinct outcome, and how each multi-start came to it, if it did."""
 
-    landing: Landing
+    end_point: EndPoint
     # Among its kind, from 1.
     number: int
     # It holds the lowest F that any start reached, or is as low.
@@ -34,34 +34,34 @@ class Entry:
 
     @property
     def title(self) -> str:
-        name = tr(KIND_NAMES[self.landing.kind])
-        title = f"{name} {self.number}" if self.landing.is_stationary else name
+        name = tr(KIND_NAMES[self.end_point.kind])
+        title = f"{name} {self.number}" if self.end_point.is_stationary else name
         return tr("{outcome}, outside the box", outcome=title) if self.is_outside else title
 
     @property
     def colour(self) -> str:
-        return outcome_colour(self.landing.kind, self.number)
+        return outcome_colour(self.end_point.kind, self.number)
 
 
-def _as_low_as(lowest: float, landings: list[Landing]) -> list[Landing]:
+def _as_low_as(lowest: float, end_points: list[EndPoint]) -> list[EndPoint]:
     # A plateau's slack is how far it slopes, and is no doubt about its lowest F.
-    tied = [one for one in landings if one.value - one.slack * (one.kind != "plateau") <= lowest]
+    tied = [one for one in end_points if one.value - one.slack * (one.kind != "plateau") <= lowest]
     return [one for one in tied if one.is_stationary] or tied
 
 
-class Findings:
+class MultiStartComparison:
     """`remembered` outcomes keep their numbers and colours taken, so that zooming changes none."""
 
     def __init__(
         self,
         experiment: Experiment,
         seed: int,
-        surveys: dict[int, Survey],
-        remembered: Sequence[Landing] = (),
+        surveys: dict[int, MultiStartResult],
+        remembered: Sequence[EndPoint] = (),
     ) -> None:
         self.experiment, self.seed, self.surveys = experiment, seed, surveys
         found = [(index, one) for index, survey in surveys.items() for one in survey.outcomes]
-        known, groups = merge([*(one.landing for _, one in found), *remembered])
+        known, groups = merge([*(one.end_point for _, one in found), *remembered])
         reached: dict[int, dict[int, Outcome]] = {group: {} for group in range(len(known))}
         for (index, outcome), group in zip(found, groups.tolist(), strict=False):
             reached[group][index] = outcome
@@ -75,7 +75,7 @@ class Findings:
         self.known = [known[group] for group in sorted(main) if known[group].is_stationary]
         # Two losses cannot be compared, so each has its own best.
         self._lowest: dict[str, float] = {}
-        best: list[Landing] = []
+        best: list[EndPoint] = []
         for loss in {survey.surface.error for survey in surveys.values()}:
             ended = [g for g in reached if known[g].kind != "diverged" and known[g].loss == loss]
             rivals = [known[group] for group in [g for g in ended if g in main] or ended]
@@ -83,7 +83,7 @@ class Findings:
             best += _as_low_as(self._lowest[loss], rivals)
         self.mixes_losses = len(self._lowest) > 1
         counts: dict[str, int] = {}
-        self.entries: list[Entry] = []
+        self.entries: list[ComparedOutcome] = []
         places = {}
         for group in sorted(reached, key=lambda group: group not in main):
             one = known[group]
@@ -91,7 +91,7 @@ class Findings:
             if reached[group]:
                 places[group] = len(self.entries)
                 flags = one in best, outside[group], group not in main
-                self.entries.append(Entry(one, counts[one.kind], *flags, reached[group]))
+                self.entries.append(ComparedOutcome(one, counts[one.kind], *flags, reached[group]))
         # Per survey: the entry of each of its outcomes, then PENDING, so that −1 maps to itself.
         self.entry_of = {
             index: np.array(
@@ -101,7 +101,7 @@ class Findings:
             for index in surveys
         }
 
-    def _is_outside(self, one: Landing) -> bool:
+    def _is_outside(self, one: EndPoint) -> bool:
         """Of an isolated point. A network's twins are one outcome, which has no single place."""
         boxes = [survey.spec.starts for survey in self.surveys.values()]
         return one.fingerprint is one.point and all(
@@ -124,7 +124,7 @@ class Findings:
         hits = 0
         for entry in self.entries:
             if entry.is_best and (outcome := entry.by_survey.get(index)):
-                if entry.landing.is_stationary:
+                if entry.end_point.is_stationary:
                     hits += outcome.count
                 else:
                     own = survey.values[survey.outcome_of == survey.outcomes.index(outcome)]

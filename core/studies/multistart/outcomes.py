@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from core.base.i18n import later
+from core.base.i18n import N_
 from core.compiled import Indices, Vector
 from core.engine import stationary
 from core.engine.stationary import SHAPE_NAMES
@@ -25,10 +25,10 @@ from core.problems import Problem
 KINDS = ("elsewhere", *stationary.KINDS[1 : PLATEAU + 1], "unfinished", "diverged", "singular")
 UNFINISHED, DIVERGED, SINGULAR = range(PLATEAU + 1, len(KINDS))
 KIND_NAMES = SHAPE_NAMES | {
-    "elsewhere": later("Stopped, not classified"),
-    "unfinished": later("Unfinished"),
-    "diverged": later("Diverged"),
-    "singular": later("Singular"),
+    "elsewhere": N_("Stopped, not classified"),
+    "unfinished": N_("Unfinished"),
+    "diverged": N_("Diverged"),
+    "singular": N_("Singular"),
 }
 _STOP_KINDS = {
     run_state.MAX_ITERATIONS: UNFINISHED,
@@ -38,7 +38,7 @@ _STOP_KINDS = {
 
 
 @dataclass(frozen=True, eq=False)
-class Landing:
+class EndPoint:
     """Where some starts came to. For a kind that is not one place, the lowest of them."""
 
     kind: str
@@ -88,30 +88,30 @@ def keys_of(kinds: Indices, verdicts: Verdicts) -> Indices:
     return np.asarray(keys * (is_place | is_region) << 4 | kinds)
 
 
-def landing(
+def end_point(
     problem: Problem, kind: int, value: float, point: Vector, margins: Vector, slack: float
-) -> Landing:
+) -> EndPoint:
     fingerprint = problem.fingerprint(point) if UNKNOWN < kind <= MAXIMUM else np.empty(0)
     if fingerprint is not point:
         moved = problem.fingerprint(point + margins) - fingerprint if len(fingerprint) else 0.0
         margins = np.full(len(fingerprint), np.abs(moved).max())
-    return Landing(KINDS[kind], value, point, fingerprint, margins, slack, problem.error)
+    return EndPoint(KINDS[kind], value, point, fingerprint, margins, slack, problem.error)
 
 
-def merge(landings: Sequence[Landing]) -> tuple[list[Landing], Indices]:
+def merge(end_points: Sequence[EndPoint]) -> tuple[list[EndPoint], Indices]:
     """The distinct ones, by rank, and which of those each landing is."""
 
     def order(index: int) -> tuple[object, ...]:
-        one = landings[index]
+        one = end_points[index]
         return *one.rank, one.value if math.isfinite(one.value) else math.inf, *one.point[:8]
 
-    distinct: list[Landing] = []
-    groups = np.zeros(len(landings), np.int64)
+    distinct: list[EndPoint] = []
+    groups = np.zeros(len(end_points), np.int64)
     known: dict[tuple[str, str], _Known] = {}
-    for index in sorted(range(len(landings)), key=order):
-        one = landings[index]
+    for index in sorted(range(len(end_points)), key=order):
+        one = end_points[index]
         if (key := (one.kind, one.loss)) not in known:
-            known[key] = _Known(len(landings), len(one.fingerprint))
+            known[key] = _Known(len(end_points), len(one.fingerprint))
         groups[index] = known[key].group_of(one, len(distinct))
         if groups[index] == len(distinct):
             distinct.append(one)
@@ -126,7 +126,7 @@ class _Known:
         self._tops = np.empty(most)
         self._prints, self._margins = np.empty((2, most, length))
 
-    def group_of(self, one: Landing, new: int) -> int:
+    def group_of(self, one: EndPoint, new: int) -> int:
         count = len(self._groups)
         near = np.flatnonzero(self._tops[:count] >= one.value - one.slack)
         gaps = np.abs(self._prints[near] - one.fingerprint)

@@ -8,28 +8,28 @@ from functools import cached_property, partial
 import numpy as np
 
 from core.compiled import Indices, Matrix, Vector
-from core.engine.batch import Batch, Ledger, Review
+from core.engine.batch import Batch, BatchResults, Review
 from core.engine.endings import has_diverged, sharp_rate
 from core.engine.stationary import Classifier
 from core.engine.tuning import suited
 from core.lab.multistart_spec import MultiStart
 from core.methods.backprop import patterns_per_update
 from core.problems import Problem
-from core.studies.multistart.outcomes import Landing, keys_of, kinds_of, landing, merge
+from core.studies.multistart.outcomes import EndPoint, end_point, keys_of, kinds_of, merge
 
 PENDING = -1
 
 
 @dataclass(frozen=True, eq=False)
 class Outcome:
-    landing: Landing
+    end_point: EndPoint
     count: int
     median_iterations: float
     median_evaluations: float
 
 
 @dataclass(frozen=True, eq=False)
-class Survey:
+class MultiStartResult:
     """A row per start. Only the rows that have an outcome may be read."""
 
     # With the settings that were chosen for it.
@@ -74,7 +74,7 @@ class Survey:
     @cached_property
     def reached(self) -> Vector:
         """Each start's final F; infinite where it diverged or is pending."""
-        failed = np.array([one.landing.kind == "diverged" for one in self.outcomes] + [True])
+        failed = np.array([one.end_point.kind == "diverged" for one in self.outcomes] + [True])
         return np.where(failed[self.outcome_of], np.inf, self.values)
 
 
@@ -85,7 +85,7 @@ def starts_for(chance: float, share: float) -> float:
     return math.ceil(math.log1p(-chance) / math.log1p(-share) - 1e-9)
 
 
-class Surveyor:
+class MultiStartRunner:
     def __init__(self, problem: Problem, spec: MultiStart, seed: int, threads: int = 0) -> None:
         problem = spec.method.surface(problem)
         starts, order = spec.starts.draw(problem, seed), spec.starts.order()
@@ -99,24 +99,24 @@ class Surveyor:
         # margins and slack.
         self._numbers: dict[int, int] = {}
         self._lowest: list[tuple[float, int, int, Vector, Vector, float]] = []
-        self._landings: dict[int, Landing] = {}
+        self._landings: dict[int, EndPoint] = {}
         self._number_of = np.full(len(starts), PENDING, np.int32)
         self._lock = threading.Lock()
-        self._last: Survey | None = None
+        self._last: MultiStartResult | None = None
 
-    def start(self) -> "Surveyor":
+    def start(self) -> "MultiStartRunner":
         self.batch.start(self._new_review)
         return self
 
     def _new_review(self) -> Review:
-        return partial(self._review, Classifier(self.problem), self.batch.ledger)
+        return partial(self._review, Classifier(self.problem), self.batch.results)
 
-    def _review(self, classifier: Classifier, ledger: Ledger, chosen: Indices) -> None:
-        stops, first = ledger.stops[chosen], ledger.first_values[chosen]
+    def _review(self, classifier: Classifier, results: BatchResults, chosen: Indices) -> None:
+        stops, first = results.stops[chosen], results.first_values[chosen]
         verdicts = classifier.classify(
-            ledger.starts[chosen], first, ledger.ends[chosen], ledger.values[chosen], stops
+            results.starts[chosen], first, results.ends[chosen], results.values[chosen], stops
         )
-        rate, last = self.spec.settings.get("rate") or 0.0, ledger.last_values[chosen]
+        rate, last = self.spec.settings.get("rate") or 0.0, results.last_values[chosen]
         diverged = has_diverged(self.problem, stops, first, last, rate, self._limit)
         keys = keys_of(kinds_of(verdicts, diverged), verdicts)
         values = np.where(np.isnan(verdicts.values), np.inf, verdicts.values)
@@ -135,15 +135,15 @@ class Surveyor:
                     self._lowest[numbers[-1]] = end
             self._number_of[chosen[by_key]] = np.repeat(np.array(numbers, np.int32), counts)
 
-    def survey(self) -> Survey:
+    def survey(self) -> MultiStartResult:
         if self._last and not self._last.running:
             return self._last
-        running, ledger = self.batch.busy, self.batch.ledger
+        running, results = self.batch.busy, self.batch.results
         with self._lock:
             lowest, number_of = list(self._lowest), self._number_of.copy()
         self._landings = {
             start: self._landings.get(start)
-            or landing(self.problem, kind, value, point, gaps, slack)
+            or end_point(self.problem, kind, value, point, gaps, slack)
             for value, start, kind, point, gaps, slack in lowest
         }
         distinct, groups = merge(list(self._landings.values()))
@@ -155,14 +155,17 @@ class Surveyor:
         ends = np.cumsum(np.bincount(outcome_of + 1, minlength=len(distinct) + 1))
         outcomes = [
             Outcome(
-                one, len(rows), _median(ledger.iterations[rows]), _median(ledger.evaluations[rows])
+                one,
+                len(rows),
+                _median(results.iterations[rows]),
+                _median(results.evaluations[rows]),
             )
             for one, rows in zip(distinct, np.split(by_outcome, ends)[1:], strict=False)
         ]
-        self._last = Survey(
-            self.spec, self.problem, ledger.starts, ledger.ends, ledger.stops, ledger.iterations,
-            ledger.evaluations, ledger.gradients, ledger.hessians, ledger.values, ledger.scores,
-            outcomes, outcome_of, self.batch.seconds, running,
+        self._last = MultiStartResult(
+            self.spec, self.problem, results.starts, results.ends, results.stops,
+            results.iterations, results.evaluations, results.gradients, results.hessians,
+            results.values, results.scores, outcomes, outcome_of, self.batch.seconds, running,
         )  # fmt: skip
         return self._last
 
@@ -171,7 +174,9 @@ def _median(counts: Indices) -> float:
     return float(np.median(counts)) if len(counts) > 1 else float(counts[0])
 
 
-def survey_of(problem: Problem, spec: MultiStart, seed: int, threads: int = 0) -> Survey:
-    surveyor = Surveyor(problem, spec, seed, threads).start()
+def run_multistart(
+    problem: Problem, spec: MultiStart, seed: int, threads: int = 0
+) -> MultiStartResult:
+    surveyor = MultiStartRunner(problem, spec, seed, threads).start()
     surveyor.batch.finish()
     return surveyor.survey()

@@ -11,7 +11,7 @@ from core.engine.run import Run
 from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.pca_plane import Plane, principal_plane
-from core.studies.multistart.results import Survey
+from core.studies.multistart.results import MultiStartResult
 
 MOST_PATHS = 48
 # Rerunning stops early when it has taken this long, or this much memory.
@@ -19,7 +19,7 @@ SECONDS, BYTES = 2.0, 2**27
 
 
 @dataclass(frozen=True, eq=False)
-class Bundle:
+class SamplePaths:
     view: View
     # None where the view is of the parameters themselves.
     plane: Plane | None
@@ -28,12 +28,12 @@ class Bundle:
     tips: dict[int, Matrix]
 
 
-def has_bundle(problem: Problem, survey: Survey) -> bool:
+def has_bundle(problem: Problem, survey: MultiStartResult) -> bool:
     """Paths take the place of the basin map beyond two parameters, and adorn a few starts."""
     return problem.size > 2 or len(survey.starts) <= MOST_PATHS
 
 
-def _representatives(survey: Survey) -> Indices:
+def _representatives(survey: MultiStartResult) -> Indices:
     """A start of every outcome first, then others in the order drawn."""
     finished = np.flatnonzero(survey.outcome_of >= 0)
     _, firsts = np.unique(survey.outcome_of[finished], return_index=True)
@@ -41,7 +41,7 @@ def _representatives(survey: Survey) -> Indices:
     return np.array(list(chosen)[:MOST_PATHS], np.int64)
 
 
-def bundle_of(problem: Problem, survey: Survey, seed: int) -> Bundle:
+def bundle_of(problem: Problem, survey: MultiStartResult, seed: int) -> SamplePaths:
     spec, began, paths = survey.spec, time.perf_counter(), {}
     for start in _representatives(survey).tolist():
         run = Run(problem, spec.method, spec.settings, survey.starts[start], seed).finish()
@@ -51,7 +51,9 @@ def bundle_of(problem: Problem, survey: Survey, seed: int) -> Bundle:
     view, plane = spec.starts.view, None
     if problem.size > 2 and paths:
         # A weight that runs off to infinity would otherwise be the whole picture.
-        places = [one.landing.point for one in survey.outcomes[:3] if len(one.landing.fingerprint)]
+        places = [
+            one.end_point.point for one in survey.outcomes[:3] if len(one.end_point.fingerprint)
+        ]
         reach = 1.2 * max(np.abs([*survey.starts[list(paths)], *places]).max(), 2.0)
         samples = np.vstack([p[np.linspace(0, len(p) - 1, 24).astype(int)] for p in paths.values()])
         samples = samples[(np.abs(samples) <= reach).all(axis=1)]
@@ -68,4 +70,4 @@ def bundle_of(problem: Problem, survey: Survey, seed: int) -> Bundle:
         stroke.extend(points)
         line, head = stroke.up_to(len(points) - 1)
         lines[start], tips[start] = line[:, :2], np.array([stroke.up_to(0)[1][:2], head[:2]])
-    return Bundle(view, plane, lines, tips)
+    return SamplePaths(view, plane, lines, tips)

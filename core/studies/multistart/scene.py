@@ -11,13 +11,13 @@ from core.compiled import Vector
 from core.compiled.path_thinning import follow
 from core.lab.model import Experiment
 from core.problems import Problem
-from core.problems.surface_grid import Relief, relief_of
-from core.studies.multistart.comparison import Entry, Findings
-from core.studies.multistart.outcomes import Landing
-from core.studies.multistart.results import Survey, Surveyor
-from core.studies.multistart.sample_paths import Bundle, bundle_of, has_bundle
+from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
+from core.studies.multistart.outcomes import EndPoint
+from core.studies.multistart.results import MultiStartResult, MultiStartRunner
+from core.studies.multistart.sample_paths import SamplePaths, bundle_of, has_bundle
 from core.studies.multistart.text import shown_entries
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 
 MOST_REMEMBERED = 100
 
@@ -26,33 +26,33 @@ MOST_REMEMBERED = 100
 class Profile:
     """F along the straight line through two outcomes, at 0 and 1."""
 
-    first: Entry
-    second: Entry
+    first: ComparedOutcome
+    second: ComparedOutcome
     along: Vector
     values: Vector
 
 
 @dataclass(frozen=True, eq=False)
-class Picture:
-    findings: Findings
+class MultiStartScene:
+    findings: MultiStartComparison
     # By multi-start. The relief is there for up to two parameters.
-    reliefs: dict[int, Relief]
-    bundles: dict[int, Bundle]
+    reliefs: dict[int, SurfaceGrid]
+    bundles: dict[int, SamplePaths]
     profile: Profile | None
     # Which multi-start a map shows, and a path to draw over it.
     index: int = 0
-    preview: Result | None = None
+    preview: RunResult | None = None
 
     @property
     def problem(self) -> Problem:
         return self.findings.experiment.problem
 
 
-_relief = lru_cache(maxsize=4)(relief_of)
+_relief = lru_cache(maxsize=4)(surface_grid)
 _bundle = lru_cache(maxsize=4)(bundle_of)
 
 
-def picture_of(findings: Findings, chosen: int = 1) -> Picture:
+def multistart_scene(findings: MultiStartComparison, chosen: int = 1) -> MultiStartScene:
     """`chosen` is the entry whose profile from the best one is wanted."""
     problem, seed, surveys = findings.experiment.problem, findings.seed, findings.surveys
     reliefs = {
@@ -66,20 +66,22 @@ def picture_of(findings: Findings, chosen: int = 1) -> Picture:
         if has_bundle(problem, survey) and not survey.running
     }
     _ = findings.ranked_values
-    return Picture(findings, reliefs, bundles, _profile(findings, chosen))
+    return MultiStartScene(findings, reliefs, bundles, _profile(findings, chosen))
 
 
-def _profile(findings: Findings, chosen: int) -> Profile | None:
+def _profile(findings: MultiStartComparison, chosen: int) -> Profile | None:
     shown = shown_entries(findings)
-    places = [entry for entry in shown if entry.landing.is_stationary]
+    places = [entry for entry in shown if entry.end_point.is_stationary]
     if len(places) < 2:
         return None
     first, second = places[0], places[1]
-    if 0 < chosen < len(shown) and shown[chosen].landing.is_stationary:
+    if 0 < chosen < len(shown) and shown[chosen].end_point.is_stationary:
         second = shown[chosen]
     problem = findings.experiment.problem
     along = np.linspace(-0.15, 1.15, 261 if problem.cost < 1e6 else 27)
-    points = first.landing.point + along[:, None] * (second.landing.point - first.landing.point)
+    points = first.end_point.point + along[:, None] * (
+        second.end_point.point - first.end_point.point
+    )
     return Profile(first, second, along, problem.values(points))
 
 
@@ -95,9 +97,9 @@ class SurveyRequest:
 
 class LiveSurveys:
     def __init__(self) -> None:
-        self._surveyors: dict[Hashable, Surveyor] = {}
+        self._surveyors: dict[Hashable, MultiStartRunner] = {}
         self._problem: Problem | None = None
-        self._remembered: list[Landing] = []
+        self._remembered: list[EndPoint] = []
 
     def take(self, request: SurveyRequest) -> None:
         experiment, self._request = request.experiment, request
@@ -115,7 +117,9 @@ class LiveSurveys:
                 del self._surveyors[key]
         for index, key in self._keys.items():
             if key not in self._surveyors:
-                self._surveyors[key] = Surveyor(self._problem, specs[index], request.seed).start()
+                self._surveyors[key] = MultiStartRunner(
+                    self._problem, specs[index], request.seed
+                ).start()
         follow.load()
 
     @property
@@ -127,14 +131,14 @@ class LiveSurveys:
         for surveyor in self._surveyors.values():
             surveyor.batch.wait(deadline - time.perf_counter())
 
-    def report(self) -> Picture:
+    def report(self) -> MultiStartScene:
         request = self._request
-        surveys: dict[int, Survey] = {
+        surveys: dict[int, MultiStartResult] = {
             index: self._surveyors[key].survey() for index, key in self._keys.items()
         }
-        findings = Findings(request.experiment, request.seed, surveys, self._remembered)
+        findings = MultiStartComparison(request.experiment, request.seed, surveys, self._remembered)
         self._remembered = findings.known[:MOST_REMEMBERED]
-        return picture_of(findings, request.chosen)
+        return multistart_scene(findings, request.chosen)
 
     def halt(self) -> None:
         for surveyor in list(self._surveyors.values()):

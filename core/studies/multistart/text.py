@@ -5,13 +5,13 @@ import math
 from core.base import notation
 from core.base.i18n import tr, tr_count
 from core.problems.network.network import ERROR
-from core.studies.multistart.comparison import Entry, Findings
+from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.multistart.results import starts_for
 
 MOST_ROWS, MOST_APART = 60, 6
 
 
-def shown_entries(findings: Findings) -> list[Entry]:
+def shown_entries(findings: MultiStartComparison) -> list[ComparedOutcome]:
     """The lowest stationary points, every other kind of outcome, and a few of those set apart."""
     main = [entry for entry in findings.entries if not entry.is_apart]
     apart = sorted(
@@ -21,11 +21,11 @@ def shown_entries(findings: Findings) -> list[Entry]:
     return [
         entry
         for rank, entry in enumerate(main)
-        if rank < MOST_ROWS or not entry.landing.is_stationary
-    ] + sorted(apart[:MOST_APART], key=lambda entry: entry.landing.value)
+        if rank < MOST_ROWS or not entry.end_point.is_stationary
+    ] + sorted(apart[:MOST_APART], key=lambda entry: entry.end_point.value)
 
 
-def outcome_table(findings: Findings) -> tuple[list[str], list[list[str]]]:
+def outcome_table(findings: MultiStartComparison) -> tuple[list[str], list[list[str]]]:
     headings = [tr("Outcome"), "F"]
     for letter in letters(findings).values():
         headings += [
@@ -34,7 +34,7 @@ def outcome_table(findings: Findings) -> tuple[list[str], list[list[str]]]:
         ]
     rows = []
     for entry in shown_entries(findings):
-        one = entry.landing
+        one = entry.end_point
         has_value = one.is_stationary or entry.is_best
         value = "≥ " * (not one.is_stationary) + notation.number(one.value)
         loss = f" ({tr(ERROR.options[one.loss])})" if findings.mixes_losses else ""
@@ -56,14 +56,14 @@ def outcome_table(findings: Findings) -> tuple[list[str], list[list[str]]]:
     return [*headings, tr("Point")], rows
 
 
-def letters(findings: Findings) -> dict[int, str]:
+def letters(findings: MultiStartComparison) -> dict[int, str]:
     """Short labels for the multi-starts, where there is more than one."""
     return {
         index: chr(ord("A") + index) * (len(findings.surveys) > 1) for index in findings.surveys
     }
 
 
-def advice(findings: Findings, index: int) -> str:
+def advice(findings: MultiStartComparison, index: int) -> str:
     """How often one multi-start reaches the best outcome, and what being sure of it costs."""
     survey, share = findings.surveys[index], findings.success(index)
     if not survey.finished:
@@ -74,7 +74,7 @@ def advice(findings: Findings, index: int) -> str:
         value = notation.number(findings.lowest(index))
         return tr("None of these starts reached the lowest F known, {value}.", value=value)
     text = tr("{share} reach the best ★.", share=notation.percent(share))
-    apart = [e.landing.value for e in findings.entries if e.is_apart and index in e.by_survey]
+    apart = [e.end_point.value for e in findings.entries if e.is_apart and index in e.by_survey]
     if min(apart, default=math.inf) < findings.lowest(index):
         value = notation.number(min(apart))
         text += " " + tr("Outside the box, F went as low as {value}.", value=value)

@@ -3,10 +3,10 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 
 
-def calm_rows(result: Result, rise: float) -> NDArray[np.bool]:
+def calm_rows(result: RunResult, rise: float) -> NDArray[np.bool]:
     """The rows where F is up by at most `rise` times its size. Of a diverged run, only those
     before it turned away."""
     values = result.trace.values

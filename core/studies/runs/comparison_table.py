@@ -8,10 +8,12 @@ from core.datasets.split import PARTS
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
 from core.problems import TableNetwork
-from core.studies.runs.results import Result, Solution
+from core.studies.runs.results import ExperimentResults, RunResult
 
 
-def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str], list[list[str]]]:
+def comparison(
+    solution: ExperimentResults, with_limits: bool = True
+) -> tuple[list[str], list[list[str]]]:
     """Its headings, and a row for each result."""
     runs, titles = solution.experiment.runs, solution.experiment.run_titles()
     results = solution.results
@@ -38,17 +40,17 @@ def comparison(solution: Solution, with_limits: bool = True) -> tuple[list[str],
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
 
 
-def starts_tried(run: RunSpec, result: Result) -> int:
+def starts_tried(run: RunSpec, result: RunResult) -> int:
     """Fewer than its restarts, if it was stopped before they had all begun."""
     return (result.restarts_done or 1) if result.ending else run.restarts
 
 
-def _name(title: str, run: RunSpec, result: Result) -> str:
+def _name(title: str, run: RunSpec, result: RunResult) -> str:
     count = starts_tried(run, result)
     return title if count == 1 else tr("{run}, best of {count}", run=title, count=count)
 
 
-def _evaluations(result: Result) -> str:
+def _evaluations(result: RunResult) -> str:
     """One of a few patterns costs less than one of F, so it says which."""
     count, size = notation.count(result.evaluations), patterns_per_update(result.settings)
     if not size:
@@ -58,13 +60,13 @@ def _evaluations(result: Result) -> str:
     )
 
 
-def _progress(result: Result) -> str:
+def _progress(result: RunResult) -> str:
     if result.restarts_done is None:
         return tr("Running…")
     return tr("Restarts finished: {count}…", count=result.restarts_done)
 
 
-def _point_columns(solution: Solution) -> dict[str, list[str]]:
+def _point_columns(solution: ExperimentResults) -> dict[str, list[str]]:
     results = solution.results.values()
     return {
         tr("Final F"): [notation.number(result.value) for result in results],
@@ -72,7 +74,7 @@ def _point_columns(solution: Solution) -> dict[str, list[str]]:
     }
 
 
-def _metric_columns(solution: Solution) -> dict[str, list[str]]:
+def _metric_columns(solution: ExperimentResults) -> dict[str, list[str]]:
     problem = solution.experiment.problem
     assert isinstance(problem, TableNetwork)
     titles = dict(zip(PARTS, (tr("training"), tr("validation"), tr("test")), strict=True))

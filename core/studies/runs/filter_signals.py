@@ -5,7 +5,7 @@ import numpy as np
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
 from core.problems.filter.filter import Filter, Signals
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 
 
 def samples_per_update(run: RunSpec) -> int:
@@ -14,7 +14,13 @@ def samples_per_update(run: RunSpec) -> int:
 
 
 def filtered(
-    problem: Filter, seed: int, run: RunSpec, result: Result, first: int, count: int, cursor: float
+    problem: Filter,
+    seed: int,
+    run: RunSpec,
+    result: RunResult,
+    first: int,
+    count: int,
+    cursor: float,
 ) -> Signals:
     """From sample `first` on. A run that adapts filters each sample with the weights it had then;
     any other, with its weights at the cursor."""

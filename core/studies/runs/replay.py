@@ -41,7 +41,7 @@ class Replay:
         if len(self._checkpoints) >= MOST_CHECKPOINTS:
             self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
             self._steps *= 2
-        memory = _memory(self.state, self.state.own)
+        memory = _memory(self.state, self.state.method_state)
         self._checkpoints[self.state.iteration] = [array.copy() for array in memory]
 
     def at(self, iteration: int) -> RunState:
@@ -49,7 +49,7 @@ class Replay:
         state, nearest = self.state, max(k for k in self._checkpoints if k <= iteration)
         if not nearest <= state.iteration <= iteration or state.stop != RUNNING:
             for array, kept in zip(
-                _memory(state, state.own), self._checkpoints[nearest], strict=True
+                _memory(state, state.method_state), self._checkpoints[nearest], strict=True
             ):
                 array[...] = kept
         while state.iteration < iteration and state.stop == RUNNING:

@@ -24,7 +24,7 @@ MOST_NUMBERS_AT_ONCE = 400_000
 
 
 @dataclass(frozen=True, eq=False)
-class Result:
+class RunResult:
     trace: Trace
     # With those that were chosen for it.
     settings: Settings
@@ -78,12 +78,12 @@ class Result:
 
 
 @dataclass(frozen=True, eq=False)
-class Solution:
+class ExperimentResults:
     """An experiment with what its enabled runs have given so far, by their position in it."""
 
     experiment: Experiment
     seed: int
-    results: dict[int, Result]
+    results: dict[int, RunResult]
 
     @property
     def finished(self) -> bool:
@@ -96,7 +96,7 @@ class Solver:
     def __init__(self) -> None:
         self._keys: dict[int, Hashable] = {}
         self._running: dict[Hashable, _Job] = {}
-        self._done: dict[Hashable, Result] = {}
+        self._done: dict[Hashable, RunResult] = {}
 
     def follow(self, experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> None:
         self._experiment, self._seed = experiment, seed
@@ -148,12 +148,12 @@ class Solver:
             if result.ending and result.ending.stop != "cancelled"
         }
 
-    def solution(self) -> Solution:
+    def solution(self) -> ExperimentResults:
         results = {
             index: self._done.get(key) or self._running[key].result()
             for index, key in self._keys.items()
         }
-        return Solution(self._experiment, self._seed, results)
+        return ExperimentResults(self._experiment, self._seed, results)
 
 
 class _Job:
@@ -172,7 +172,7 @@ class _Job:
         return Run(self._problem, spec.method, spec.settings, self._start, self._seed, 0)
 
     @cached_property
-    def _waiting(self) -> Result:
+    def _waiting(self) -> RunResult:
         return _so_far(self._at_start())
 
     def begin(self) -> None:
@@ -181,7 +181,7 @@ class _Job:
         if self._run is None:
             _ = self._waiting
 
-    def result(self) -> Result:
+    def result(self) -> RunResult:
         return _result(self._run) if self._run else self._waiting
 
     def _take_next(self) -> None:
@@ -229,7 +229,7 @@ class _Job:
             self._run.finish()
 
 
-def _within(result: Result, log_bytes: int) -> Result:
+def _within(result: RunResult, log_bytes: int) -> RunResult:
     """With its log thinned, if more runs have come to share the memory."""
     rows = result.trace.rows
     if len(rows) <= (room := row_limit(rows.shape[1], log_bytes)):
@@ -237,17 +237,17 @@ def _within(result: Result, log_bytes: int) -> Result:
     return replace(result, trace=replace(result.trace, rows=thin(rows, 1, 1, room)[0]))
 
 
-def _so_far(run: Run) -> Result:
+def _so_far(run: Run) -> RunResult:
     state, limit = run.state, run.method.stability_limit(run.problem, run.settings)
     validation = state.validation_value if state.validates else None
     tried = run.tried if isinstance(run, RestartedRun) else None
-    return Result(
+    return RunResult(
         run.trace, run.settings, run.counts, run.seconds, None, limit, validation,
         restarts_done=tried,
     )  # fmt: skip
 
 
-def _result(run: Run) -> Result:
+def _result(run: Run) -> RunResult:
     state, result = run.state, _so_far(run)
     if not run.finished:
         return result
@@ -271,7 +271,7 @@ def log_share(experiments: Iterable[Experiment]) -> int:
     )
 
 
-def solve(experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> Solution:
+def solve(experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> ExperimentResults:
     solver = Solver()
     solver.follow(experiment, seed, log_bytes)
     solver.work(np.inf)

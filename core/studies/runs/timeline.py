@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.studies.runs.results import Solution
+from core.studies.runs.results import ExperimentResults
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class Timeline:
     log: bool = False
 
     @staticmethod
-    def of(solution: Solution) -> "Timeline":
+    def of(solution: ExperimentResults) -> "Timeline":
         lengths = [result.iterations for result in solution.results.values()] or [1]
         longest = max(lengths)
         return Timeline(longest, longest > 20_000 or longest > max(200, 20 * min(lengths)))

@@ -93,14 +93,19 @@ class Sweeper:
 
     def result(self, run: RunSpec, sweep: Sweep) -> SweepResult:
         """`run` and `sweep` may differ from the first in what changes no number."""
-        running, finished, ledger = self.batch.busy, self.batch.finished.copy(), self.batch.ledger
+        running, finished, results = self.batch.busy, self.batch.finished.copy(), self.batch.results
         rates = self._grid.get("rate", self._settings.get("rate", 0.0))
         diverged = has_diverged(
-            self._surface, ledger.stops, ledger.first_values, ledger.last_values, rates, self._sharp
+            self._surface,
+            results.stops,
+            results.first_values,
+            results.last_values,
+            rates,
+            self._sharp,
         )
         # At rest far uphill, as Newton can be at a maximum, a run has still finished.
-        diverged &= ledger.stops != run_state.GRADIENT
-        stops = np.where(diverged, run_state.DIVERGED, ledger.stops)
+        diverged &= results.stops != run_state.GRADIENT
+        stops = np.where(diverged, run_state.DIVERGED, results.stops)
         given = {key: value for key, value in run.settings.items() if value is not None}
         chosen = {**self._settings, **given}
         conditions = [
@@ -110,8 +115,8 @@ class Sweeper:
         ]
         status = np.select(conditions, [PENDING, DIVERGED, UNFINISHED], FINISHED)
         return SweepResult(
-            run, chosen, sweep, self._grid, status, stops, ledger.iterations,
-            ledger.evaluations, ledger.values, ledger.ends, self._problem.names, self._limits,
+            run, chosen, sweep, self._grid, status, stops, results.iterations,
+            results.evaluations, results.values, results.ends, self._problem.names, self._limits,
             self._limit_name, running,
         )  # fmt: skip
 

@@ -8,9 +8,9 @@ from core.compiled import Matrix, Vector
 from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.pca_plane import Plane, principal_plane
-from core.problems.surface_grid import Relief, relief_on
+from core.problems.surface_grid import SurfaceGrid, surface_grid_on
 from core.studies.runs.calm_rows import calm_rows
-from core.studies.runs.results import Result
+from core.studies.runs.results import RunResult
 from core.studies.tasks import OneShot
 
 # Multiplications allowed for it: some tenths of a second.
@@ -20,25 +20,25 @@ RISE = 10
 
 
 @dataclass(frozen=True, eq=False)
-class Landscape:
+class SurfaceSlice:
     problem: Problem
     run: int
-    result: Result
+    result: RunResult
     plane: Plane
     # The two weights on the axes, or None for the path's principal plane.
     axes: tuple[int, int] | None
-    relief: Relief
+    relief: SurfaceGrid
 
 
-def most_moved(result: Result) -> tuple[int, int]:
+def most_moved(result: RunResult) -> tuple[int, int]:
     distances = np.nan_to_num(np.abs(result.trace.points[0] - result.point))
     first, second = np.argsort(-distances, kind="stable")[:2].tolist()
     return first, second
 
 
-def landscape_of(
-    problem: Problem, run: int, result: Result, axes: tuple[int, int] | None = None
-) -> Landscape:
+def surface_slice(
+    problem: Problem, run: int, result: RunResult, axes: tuple[int, int] | None = None
+) -> SurfaceSlice:
     calm = np.flatnonzero(calm_rows(result, RISE))
     last = result.trace.points[calm[-1]] if result.restored is None else result.point
     points = np.vstack([result.trace.points[calm[:: 1 + len(calm) // 200]], last])
@@ -58,10 +58,14 @@ def landscape_of(
     middle = (places.min(axis=0) + places.max(axis=0)) / 2
     reach = 0.75 * float(np.ptp(places, axis=0).max()) + 0.1
     low, high = (tuple((middle + side * reach).tolist()) for side in (-1, 1))
-    relief = relief_on(problem, plane.origin, plane.directions, View((0, 1), low, high), BUDGET)
-    return Landscape(problem, run, result, plane, axes, relief)
+    relief = surface_grid_on(
+        problem, plane.origin, plane.directions, View((0, 1), low, high), BUDGET
+    )
+    return SurfaceSlice(problem, run, result, plane, axes, relief)
 
 
-class Landscaper(OneShot):
-    def answer(self, request: tuple[Problem, int, Result, tuple[int, int] | None]) -> Landscape:
-        return landscape_of(*request)
+class SurfaceSliceTask(OneShot):
+    def answer(
+        self, request: tuple[Problem, int, RunResult, tuple[int, int] | None]
+    ) -> SurfaceSlice:
+        return surface_slice(*request)

@@ -14,22 +14,22 @@ from core.export.training import write_own_predictions, write_predictions, write
 from core.problems import TableNetwork
 from core.problems.network import saved_model
 from core.problems.network.saved_model import Model
-from core.studies.runs.results import Result, Solution
+from core.studies.runs.results import ExperimentResults, RunResult
 from core.tables import AmbiguousTable, Table, read_table
 from gui.base import dialogs
-from gui.base.background_job import Errand
+from gui.base.background_job import BackgroundJob
 from gui.lab.exporter import Exporter
 from gui.panels.table_opener import choose_table, settle_ambiguity
 
 # The solution and the selected run's result, if it has ended.
-Selection = Callable[[], tuple[Solution, Result] | None]
+Selection = Callable[[], tuple[ExperimentResults, RunResult] | None]
 
 
 class DataExports(QMenu):
     def __init__(self, parent: QWidget, exporter: Exporter, selection: Selection) -> None:
         super().__init__(parent)
         self._parent, self._exporter, self._selection = parent, exporter, selection
-        self.errand = Errand(self)
+        self.job = BackgroundJob(self)
         self.aboutToShow.connect(self._fill)
 
     def _fill(self) -> None:
@@ -66,7 +66,7 @@ class DataExports(QMenu):
             self._parent, tr("Open a trained network"), str(folder), kinds
         )[0]:
             apply = partial(self._apply, [Path(name)])
-            self.errand.start(partial(saved_model.load_model, Path(name)), apply, self._complain)
+            self.job.start(partial(saved_model.load_model, Path(name)), apply, self._complain)
 
     def _apply(self, inputs: list[Path], trained: Model) -> None:
         if path := choose_table(
@@ -96,7 +96,7 @@ class DataExports(QMenu):
             elif option := settle_ambiguity(self._parent, error):
                 self._read(trained, path, inputs, options | option)
 
-        self.errand.start(read, write, refuse)
+        self.job.start(read, write, refuse)
 
     def _complain(self, error: InputError) -> None:
         dialogs.complain(self._parent, str(error))

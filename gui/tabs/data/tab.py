@@ -17,9 +17,9 @@ from core.figures.studies.training import SurfaceAround, TrainingCurves
 from core.problems import Problem, TableNetwork
 from core.problems.network.data_summary import description
 from core.problems.network.metrics import Assessment
-from core.studies.runs.results import Result, Solution
+from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import LiveRuns
-from core.studies.training.surface_slice import Landscape, Landscaper, most_moved
+from core.studies.training.surface_slice import SurfaceSlice, SurfaceSliceTask, most_moved
 from core.studies.training.tasks import Assessor, Moment, on_new_table
 from gui.base.worker import Worker
 from gui.controls.layouts import column, holding, row, split
@@ -28,11 +28,12 @@ from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.table_opener import TableOpener
 from gui.panels.table_preview import TARGET, TablePreview
+from gui.panels.table_source import SourcePanel
 from gui.plots.canvas import Canvas
 from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.spacing import Spacing
 from gui.tabs.data.exports import DataExports
-from gui.tabs.data.panels import NetworkPanel, SourcePanel
+from gui.tabs.data.panels import NetworkPanel
 from gui.tabs.runs_tab import RunsTab
 
 REPORT_SECONDS = 0.15
@@ -43,9 +44,9 @@ class DataTab(RunsTab):
     def __init__(self, editor: Editor, exporter: Exporter) -> None:
         super().__init__(editor, exporter, LiveRuns(), REPORT_SECONDS)
         self.opener = TableOpener(self, exporter.preferences)
-        self.assessor, self.landscaper = Worker(Assessor(), self), Worker(Landscaper(), self)
+        self.assessor, self.slicer = Worker(Assessor(), self), Worker(SurfaceSliceTask(), self)
         self.assessor.reported.connect(self._show_assessment)
-        self.landscaper.reported.connect(self._show_landscape)
+        self.slicer.reported.connect(self._show_landscape)
         self._moment: Moment | None = None
         self._plane: object = None
         self.source, self.network = SourcePanel(self.opener, True), NetworkPanel(editor)
@@ -55,10 +56,10 @@ class DataTab(RunsTab):
         self.preview = TablePreview()
         self.preview.role_changed.connect(self._set_role, Qt.ConnectionType.QueuedConnection)
         self.curves, self.surface = (
-            Canvas(TrainingCurves, self.easel),
-            Canvas(SurfaceAround, self.easel),
+            Canvas(TrainingCurves, self.redraws),
+            Canvas(SurfaceAround, self.redraws),
         )
-        self.fit = SwitchingPane((Confusion,), self.easel, exporter)
+        self.fit = SwitchingPane((Confusion,), self.redraws, exporter)
         self.focus = Picker(tr("Show"))
         self.focus.activated.connect(self._show_fit)
         self.fit.header.insertWidget(self.fit.header.count() - 1, self.focus)
@@ -76,7 +77,7 @@ class DataTab(RunsTab):
             picker.activated.connect(self._ask_for_landscape)
         self.spacing = Spacing(self)
         self.spacing.changed.connect(self._show_surface)
-        self._landscape: Landscape | None = None
+        self._landscape: SurfaceSlice | None = None
         surface = Pane(self.surface, exporter, self.plane, self.spacing.button)
         surface.body.addWidget(self._axes_row)
         plots = split(
@@ -87,7 +88,7 @@ class DataTab(RunsTab):
         export.setMenu(self.exports)
         work = column(
             split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7)),
-            row(self.transport, export),
+            row(self.playback, export),
             self.table,
         )
         work.setStretch(0, 1)
@@ -107,19 +108,19 @@ class DataTab(RunsTab):
 
     @property
     def is_settled(self) -> bool:
-        is_reading = self.opener.is_busy or self.exports.errand.is_busy
+        is_reading = self.opener.is_busy or self.exports.job.is_busy
         return (
             super().is_settled
             and self.assessor.is_current
-            and self.landscaper.is_current
+            and self.slicer.is_current
             and not is_reading
         )
 
     def refresh(self) -> None:
         super().refresh()
         # A retrained network is shown trained.
-        if not self.transport.is_playing:
-            self.transport.go_to(math.inf)
+        if not self.playback.is_playing:
+            self.playback.go_to(math.inf)
         problem, is_locked = self.problem, self.editor.is_locked("problem")
         self.source.show_table(problem.source, problem.table, *description(problem))
         self.source.setEnabled(not is_locked)
@@ -154,7 +155,7 @@ class DataTab(RunsTab):
             )
             self.editor.attempt(lambda old: old.with_problem(change()))
 
-    def show_report(self, solution: Solution) -> None:
+    def show_report(self, solution: ExperimentResults) -> None:
         self.show_solution(solution)
         self.curves.show_scene(RunsScene(solution, self.editor.selected))
         self._ask_for_assessment()
@@ -165,10 +166,10 @@ class DataTab(RunsTab):
         self.surface.seek(position)
         self._ask_for_assessment()
 
-    def _featured(self) -> tuple[int, Result] | None:
+    def _featured(self) -> tuple[int, RunResult] | None:
         return RunsScene(self.solution, self.editor.selected).featured if self.solution else None
 
-    def _selection(self) -> tuple[Solution, Result] | None:
+    def _selection(self) -> tuple[ExperimentResults, RunResult] | None:
         featured = self._featured()
         return (
             (self.solution, featured[1])
@@ -183,7 +184,7 @@ class DataTab(RunsTab):
             return
         result, position, problem = (
             featured[1],
-            self.transport.position,
+            self.playback.position,
             self.solution.experiment.problem,
         )
         assert isinstance(problem, TableNetwork)
@@ -216,7 +217,7 @@ class DataTab(RunsTab):
     def _ask_for_landscape(self) -> None:
         featured = self._featured()
         if not (self.solution and featured and featured[1].ending and self.problem.size > 1):
-            self.landscaper.halt()
+            self.slicer.halt()
             self.surface.clear()
             self._plane = None
             return
@@ -227,10 +228,10 @@ class DataTab(RunsTab):
         if request != self._plane:
             self._plane = request
             # On a large table the last one could take minutes more.
-            self.landscaper.halt()
-            self.landscaper.submit(request)
+            self.slicer.halt()
+            self.slicer.submit(request)
 
-    def _chosen_axes(self, problem: Problem, result: Result) -> tuple[int, int]:
+    def _chosen_axes(self, problem: Problem, result: RunResult) -> tuple[int, int]:
         """The two in the lists; at first, and where those will not do, the two that moved most."""
         first, second = (picker.currentData() for picker in self.axes)
         if None in (first, second) or first == second or max(first, second) >= problem.size:
@@ -241,7 +242,7 @@ class DataTab(RunsTab):
             picker.show_value(chosen)
         return first, second
 
-    def _show_landscape(self, landscape: Landscape) -> None:
+    def _show_landscape(self, landscape: SurfaceSlice) -> None:
         self._landscape = landscape
         self._show_surface()
 
@@ -252,5 +253,5 @@ class DataTab(RunsTab):
 
     def shut_down(self) -> None:
         super().shut_down()
-        for part in (self.opener, self.exports.errand, self.assessor, self.landscaper):
+        for part in (self.opener, self.exports.job, self.assessor, self.slicer):
             part.shut_down()

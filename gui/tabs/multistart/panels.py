@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QMenu, QPushButton, QWidget
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.lab.examples import example_experiment
 from core.lab.model import MAX_MULTISTARTS, put
 from core.lab.multistart_spec import SAMPLING, STARTS, Starts
@@ -23,13 +23,13 @@ from gui.lab.editor import Editor
 from gui.panels.run_list import fill_method_menu
 
 SIDE = Number(
-    "side", later("Starts per side"), None, low=2, high=2**20, whole=True, log=True, first=2,
-    when={"sampling": ("grid",)}, help=later("The grid has this many along each axis."),
+    "side", N_("Starts per side"), None, low=2, high=2**20, whole=True, log=True, first=2,
+    when={"sampling": ("grid",)}, help=N_("The grid has this many along each axis."),
 )  # fmt: skip
 COUNT = replace(STARTS, when={"sampling": ("random", "latin-hypercube", "nguyen-widrow")})
 # Those of any further parameters are edited in the lab file.
 MOST_RANGES = 50
-RANGE_HELP = later("The starts lie between these. Zooming the map changes them too.")
+RANGE_HELP = N_("The starts lie between these. Zooming the map changes them too.")
 
 
 def _use_method(editor: Editor, index: int, key: str) -> None:

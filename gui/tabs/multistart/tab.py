@@ -20,9 +20,9 @@ from core.figures.studies.outcome_charts import (
 from core.lab.model import MAX_RUNS, Experiment, RunSpec
 from core.lab.multistart_spec import MAX_POINTS, Starts
 from core.problems.map_view import View
-from core.studies.multistart.scene import LiveSurveys, Picture, SurveyRequest
+from core.studies.multistart.scene import LiveSurveys, MultiStartScene, SurveyRequest
 from core.studies.multistart.text import advice, letters, outcome_table, shown_entries
-from core.studies.runs.results import Solution
+from core.studies.runs.results import ExperimentResults
 from core.studies.tasks import LiveRuns, Request
 from gui.base.worker import Worker
 from gui.controls.icons import swatch
@@ -32,7 +32,7 @@ from gui.controls.widgets import ElidedLabel, label, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.problem_panel import ProblemPanel
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.interactive import ZoomingCanvas
 from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.spacing import Spacing
@@ -46,8 +46,8 @@ class BasinCanvas(ZoomingCanvas):
     # The start under the pointer, or None.
     hovered = Signal(object)
 
-    def __init__(self, easel: Easel) -> None:
-        super().__init__(Basins, easel)
+    def __init__(self, redraws: RedrawQueue) -> None:
+        super().__init__(Basins, redraws)
         self.start: int | None = None
 
     def _hover(self, start: int | None) -> None:
@@ -71,15 +71,15 @@ class BasinCanvas(ZoomingCanvas):
 class MultiStartTab(Tab):
     def __init__(self, editor: Editor, exporter: Exporter) -> None:
         super().__init__(editor, exporter, LiveSurveys(), REPORT_SECONDS)
-        self.picture: Picture | None = None
+        self.picture: MultiStartScene | None = None
         self._chosen = 1
         # The path under the pointer is run again on a thread of its own.
         self.previewer = Worker(LiveRuns(), self)
         self.previewer.reported.connect(self._show_preview)
-        self.problem = ProblemPanel(editor, [], self.easel, exporter)
+        self.problem = ProblemPanel(editor, [], self.redraws, exporter)
         self.starts, self.methods = StartsPanel(editor), MethodList(editor)
         self.methods.selected_changed.connect(self.refresh)
-        self.maps = [BasinCanvas(self.easel) for _ in range(2)]
+        self.maps = [BasinCanvas(self.redraws) for _ in range(2)]
         self.spacing = Spacing(self)
         self.spacing.changed.connect(self._show_maps)
         self._panes = [
@@ -87,9 +87,9 @@ class MultiStartTab(Tab):
             self._map_pane(self.maps[1]),
         ]
         self._panes[1].hide()
-        self.values = Canvas(FinalValues, self.easel)
+        self.values = Canvas(FinalValues, self.redraws)
         self.chart = SwitchingPane(
-            (BestByStarts, BestByEvaluations, ProfileChart), self.easel, exporter
+            (BestByStarts, BestByEvaluations, ProfileChart), self.redraws, exporter
         )
         charts = split(Qt.Orientation.Vertical, (Pane(self.values, exporter), 1), (self.chart, 1))
         maps = row(*self._panes, spacing=5)
@@ -155,7 +155,7 @@ class MultiStartTab(Tab):
             SurveyRequest(editor.experiment, editor.seed, shown, self._chosen, retry)
         )
 
-    def show_report(self, picture: Picture) -> None:
+    def show_report(self, picture: MultiStartScene) -> None:
         self.picture, findings = picture, picture.findings
         self.editor.document.stopped.note_surveys(findings)
         shown = list(findings.surveys)
@@ -171,7 +171,7 @@ class MultiStartTab(Tab):
             if (survey := findings.surveys.get(index)) and survey.spec.method is card.method:
                 card.show_automatic(card.method.filled(survey.surface, survey.spec.settings))
         entries = shown_entries(findings)
-        icons = [swatch(entry.colour, entry.landing.kind == "unfinished") for entry in entries]
+        icons = [swatch(entry.colour, entry.end_point.kind == "unfinished") for entry in entries]
         self.table.show_rows(*outcome_table(findings), icons, steady=findings.running)
         lines = (
             f"{letter}  {advice(findings, i)}".strip() for i, letter in letters(findings).items()
@@ -188,7 +188,7 @@ class MultiStartTab(Tab):
             preview = canvas.scene.preview if canvas.scene and canvas.start is not None else None
             canvas.show_scene(replace(picture, reliefs=reliefs, index=index, preview=preview))
 
-    def _show_progress(self, picture: Picture) -> None:
+    def _show_progress(self, picture: MultiStartScene) -> None:
         findings, surveys = picture.findings, picture.findings.surveys.values()
         done, total = sum(s.finished for s in surveys), sum(len(s.starts) for s in surveys)
         self.bar.setRange(0, max(total, 1))
@@ -229,7 +229,7 @@ class MultiStartTab(Tab):
             self.starts.change("zoom", low=moved.low, high=moved.high)
 
     def _go_home(self) -> None:
-        usual = Starts.usual(self.editor.experiment.problem)
+        usual = Starts.default(self.editor.experiment.problem)
         self.starts.change(low=usual.low, high=usual.high)
 
     def _choose_outcome(self, row: int) -> None:
@@ -237,7 +237,7 @@ class MultiStartTab(Tab):
         self.chart.switch_to(ProfileChart)
         self.compute()
 
-    def _run_from(self, picture: Picture, start: int) -> RunSpec:
+    def _run_from(self, picture: MultiStartScene, start: int) -> RunSpec:
         survey = picture.findings.surveys[picture.index]
         point = tuple(survey.starts[start].tolist())
         return RunSpec(survey.spec.method_key, survey.spec.settings, start=point)
@@ -255,7 +255,7 @@ class MultiStartTab(Tab):
             trial = Experiment("", findings.experiment.problem, runs)
             self.previewer.submit(Request(trial, findings.seed))
 
-    def _show_preview(self, solution: Solution) -> None:
+    def _show_preview(self, solution: ExperimentResults) -> None:
         results = solution.results
         for place, canvas in enumerate(self.maps):
             if canvas.scene and canvas.scene.problem is solution.experiment.problem:

@@ -50,7 +50,7 @@ class Sheet(QTextBrowser):
             self.verticalScrollBar().setValue(place)
 
 
-class Depth(Card):
+class SidePanels(Card):
     changed = Signal()
 
     def __init__(self, panels: dict[str, tuple[str, Callable[[], DepthPanel]]]) -> None:

@@ -6,7 +6,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QCheckBox, QLabel
 
 from core.base import notation
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.base.palette import DOWNHILL, INK, MODEL
 from core.explain.html import note
 from core.explain.inspector import Inspection, Inspector, StepRequest
@@ -18,13 +18,13 @@ from gui.controls.spinner import Spinner
 from gui.controls.widgets import ElidedLabel, label
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.pane import export_button
 from gui.tabs.surface.side_panels import DepthPanel, Sheet
 
 PATTERN = Number(
-    "pattern", later("Pattern"), 1, low=1, high=1e9, whole=True,
-    help=later("A batch update adds up every pattern. This is the one to follow."),
+    "pattern", N_("Pattern"), 1, low=1, high=1e9, whole=True,
+    help=N_("A batch update adds up every pattern. This is the one to follow."),
 )  # fmt: skip
 
 
@@ -32,7 +32,7 @@ class StepPanel(DepthPanel):
     # The overlay or None, and whether eigenvectors are wanted.
     marked = Signal(object, bool)
 
-    def __init__(self, editor: Editor, easel: Easel, exporter: Exporter) -> None:
+    def __init__(self, editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> None:
         super().__init__(editor, Inspector())
         self.worker.reported.connect(self._show)
         self.inspection: Inspection | None = None
@@ -43,7 +43,7 @@ class StepPanel(DepthPanel):
         self.pattern = Spinner(PATTERN)
         self.pattern.edited.connect(self._choose_pattern)
         self._pattern_row = holding(row(label(tr("Pattern")), self.pattern))
-        self.diagram = Canvas(PassageDiagram, easel)
+        self.diagram = Canvas(PassageDiagram, redraws)
         self.diagram.most_growth = 1.0
         self.diagram.setFixedHeight(186)
         self._export = export_button(self.diagram, exporter)

@@ -8,7 +8,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.export.studies import write_sweep
 from core.figures.common.scene import Scene
 from core.figures.studies.sweep import (
@@ -27,12 +27,12 @@ from gui.controls.spinner import Spinner
 from gui.controls.widgets import ElidedLabel, Picker, label, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.pane import export_button
 from gui.tabs.surface.side_panels import DepthPanel
 
 REPORT_SECONDS = 0.2
-_BOUND_HELP = later("One end of the range that is swept.")
+_BOUND_HELP = N_("One end of the range that is swept.")
 
 
 class SweepCanvas(Canvas):
@@ -51,8 +51,8 @@ class AxisRow(QWidget):
         super().__init__()
         self.picker = Picker(name)
         self.picker.activated.connect(self.key_chosen)
-        self.low = Spinner(Number("", later("From"), 0.0, step=0.05, help=_BOUND_HELP))
-        self.high = Spinner(Number("", later("To"), 1.0, step=0.05, help=_BOUND_HELP))
+        self.low = Spinner(Number("", N_("From"), 0.0, step=0.05, help=_BOUND_HELP))
+        self.high = Spinner(Number("", N_("To"), 1.0, step=0.05, help=_BOUND_HELP))
         self.log = QCheckBox(tr("log"))
         self.low.edited.connect(partial(self.edited.emit, "low"))
         self.high.edited.connect(partial(self.edited.emit, "high"))
@@ -75,7 +75,7 @@ class AxisRow(QWidget):
 class SweepPanel(DepthPanel):
     """A run has no sweep in the lab until one is set up here; the usual one is shown meanwhile."""
 
-    def __init__(self, editor: Editor, easel: Easel, exporter: Exporter) -> None:
+    def __init__(self, editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> None:
         super().__init__(editor, LiveSweep(), REPORT_SECONDS)
         self.worker.reported.connect(self._show)
         self._exporter = exporter
@@ -91,7 +91,7 @@ class SweepPanel(DepthPanel):
         self.measure.activated.connect(lambda: self._change(measure=self.measure.currentData()))
         self.points = Spinner(POINTS)
         self.points.edited.connect(lambda count: self._change(points=count))
-        self.canvas = SweepCanvas(SweepCurve, easel)
+        self.canvas = SweepCanvas(SweepCurve, redraws)
         self.canvas.setToolTip(tr("Click to use these settings in the run."))
         self.canvas.clicked.connect(self._adopt)
         self.note, self.best = label(role="note", wrap=True), ElidedLabel()
@@ -151,7 +151,7 @@ class SweepPanel(DepthPanel):
         )
         if is_same and shown and [axis.key for axis in shown.axes] == keys:
             return shown
-        return Sweep.usual(experiment.problem, run.method, {**run.settings, **self._chosen}, keys)
+        return Sweep.default(experiment.problem, run.method, {**run.settings, **self._chosen}, keys)
 
     def _ask(self, request: SweepRequest) -> None:
         if request != self._request:
@@ -190,7 +190,7 @@ class SweepPanel(DepthPanel):
     def _choose_keys(self) -> None:
         keys = list(dict.fromkeys(filter(None, (line.picker.currentData() for line in self.rows))))
         if run := self._request.run:
-            usual = Sweep.usual(
+            usual = Sweep.default(
                 self.editor.experiment.problem, run.method, {**run.settings, **self._chosen}, keys
             )
             self._change(axes=usual.axes, points=usual.points)

@@ -9,7 +9,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from core.base.i18n import later, tr
+from core.base.i18n import N_, tr
 from core.explain.map_overlay import Overlay
 from core.export.folder import write_log
 from core.export.signals import write_signals
@@ -21,8 +21,8 @@ from core.figures.runs.response import Response
 from core.figures.runs.signals import FilterSignals
 from core.figures.runs.surface_3d import Surface
 from core.problems import Filter
-from core.problems.surface_grid import Relief
-from core.studies.runs.results import Solution
+from core.problems.surface_grid import SurfaceGrid
+from core.studies.runs.results import ExperimentResults
 from core.studies.tasks import LiveExperiment
 from gui.controls.icons import run_icon
 from gui.controls.layouts import MapSplitter, column, holding, row, split
@@ -36,15 +36,15 @@ from gui.plots.interactive import MapCanvas, SurfaceCanvas
 from gui.plots.pane import Pane
 from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
-from gui.tabs.surface.side_panels import Depth, DepthPanel
+from gui.tabs.surface.side_panels import DepthPanel, SidePanels
 from gui.tabs.surface.step_panel import StepPanel
 from gui.tabs.surface.sweep_panel import SweepPanel
 from gui.tabs.surface.theory_panel import TheoryPanel
 
 DEPTH_TITLES = {
-    "inspector": later("Step inspector"),
-    "theory": later("Theory"),
-    "sweep": later("Parameter sweep"),
+    "inspector": N_("Step inspector"),
+    "theory": N_("Theory"),
+    "sweep": N_("Parameter sweep"),
 }
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -55,7 +55,7 @@ class ExperimentTab(RunsTab):
         self.scene: Scene | None = None
         # The runs whose start is being dragged.
         self._dragged: list[int] = []
-        self.problem = ProblemPanel(editor, kinds, self.easel, exporter)
+        self.problem = ProblemPanel(editor, kinds, self.redraws, exporter)
         self.start = StartEditor(editor, alone=False)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
         self.logs.setMenu(self._log_menu())
@@ -68,7 +68,7 @@ class ExperimentTab(RunsTab):
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
         work = column(
             self._build_plots(),
-            row(self.transport, self.explore, self.logs),
+            row(self.playback, self.explore, self.logs),
             self.table,
         )
         work.setStretch(0, 1)
@@ -83,8 +83,11 @@ class ExperimentTab(RunsTab):
         self.surface.turned.connect(self._turn)
 
     def _build_plots(self) -> QSplitter:
-        self.map, self.surface = MapCanvas(self.easel), SurfaceCanvas(self.easel)
-        self.curves, self.detail = Canvas(LearningCurves, self.easel), Canvas(Response, self.easel)
+        self.map, self.surface = MapCanvas(self.redraws), SurfaceCanvas(self.redraws)
+        self.curves, self.detail = (
+            Canvas(LearningCurves, self.redraws),
+            Canvas(Response, self.redraws),
+        )
         self.fit = tool_button("fit", tr("Fit paths"), self._fit, labelled=True)
         self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
         self.spacing = Spacing(self)
@@ -101,21 +104,23 @@ class ExperimentTab(RunsTab):
         }
         self._upper = split(HORIZONTAL, (self._panes["surface"], 1), (self._panes["curves"], 1))
         self._others = split(VERTICAL, (self._upper, 6), (self._panes["detail"], 5))
-        parts = self.editor, self.easel, self.exporter
+        parts = self.editor, self.redraws, self.exporter
         builders: tuple[Callable[[], DepthPanel], ...] = (
             self._step_panel,
             partial(TheoryPanel, *parts),
             partial(SweepPanel, *parts),
         )
         titles = DEPTH_TITLES.items()
-        self.panels = Depth({key: (tr(t), b) for (key, t), b in zip(titles, builders, strict=True)})
+        self.panels = SidePanels(
+            {key: (tr(t), b) for (key, t), b in zip(titles, builders, strict=True)}
+        )
         self.panels.hide()
         self.panels.changed.connect(self._follow_depth)
         main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button, hint=hint)
         return MapSplitter(main, holding(column(self._others, self.panels)))
 
     def _step_panel(self) -> StepPanel:
-        panel = StepPanel(self.editor, self.easel, self.exporter)
+        panel = StepPanel(self.editor, self.redraws, self.exporter)
         panel.marked.connect(self._mark_step)
         return panel
 
@@ -124,14 +129,14 @@ class ExperimentTab(RunsTab):
 
     def _follow_depth(self) -> None:
         # At the end of a run there is little to see of a step; the first is where to begin.
-        if self.panels.key == "inspector" and self.transport.position == math.inf:
-            self.transport.go_to(0)
+        if self.panels.key == "inspector" and self.playback.position == math.inf:
+            self.playback.go_to(0)
         self._arrange()
         self._update_depth()
 
     def _update_depth(self) -> None:
         if self.scene and self.panels.current:
-            self.panels.current.follow(self.scene, self.transport.iteration)
+            self.panels.current.follow(self.scene, self.playback.iteration)
 
     def _mark_step(self, overlay: Overlay | None, eigenvectors: bool) -> None:
         if self.scene:
@@ -184,7 +189,7 @@ class ExperimentTab(RunsTab):
             self.problem.refresh()
             self._arrange()
 
-    def show_report(self, report: tuple[Solution, Relief]) -> None:
+    def show_report(self, report: tuple[ExperimentResults, SurfaceGrid]) -> None:
         solution, self._relief = report
         relief = self.spacing.applied(self._relief)
         scene = self.scene or Scene(solution, 0, relief=relief)

@@ -9,18 +9,18 @@ from core.figures.explain.lms_ensemble import EnsembleCurve
 from gui.controls.layouts import column, split
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
-from gui.plots.canvas import Canvas, Easel
+from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.pane import Pane
 from gui.tabs.surface.side_panels import DepthPanel, Sheet
 
 
 class TheoryPanel(DepthPanel):
-    def __init__(self, editor: Editor, easel: Easel, exporter: Exporter) -> None:
+    def __init__(self, editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> None:
         super().__init__(editor, Theorist())
         self.worker.reported.connect(self._show)
         self._request: object = None
         self.sheet = Sheet(tr("Theory"))
-        self._pane = Pane(Canvas(EnsembleCurve, easel), exporter)
+        self._pane = Pane(Canvas(EnsembleCurve, redraws), exporter)
         self._pane.hide()
         self.setLayout(
             column(split(Qt.Orientation.Vertical, (self.sheet, 3), (self._pane, 2)), margin=2)

@@ -23,7 +23,7 @@ def test_being_killed_during_a_save(tmp_path):
     code = """
 import os, signal, sys
 from pathlib import Path
-from core import examples, labfile
+from core.lab import examples, labfile
 os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)
 labfile.save(examples.first_lab(), Path(sys.argv[1]))
 """
@@ -36,7 +36,7 @@ def test_running_out_of_room_during_an_export(tmp_path):
     log.write_text("earlier")
     code = """
 import resource, sys
-from core.cli import main
+from core.cli.main import main
 resource.setrlimit(resource.RLIMIT_FSIZE, (10**5, 10**5))
 sys.exit(main(["run", "paper-network", "--out", sys.argv[1]]))
 """

@@ -10,14 +10,15 @@ import pytest
 from core.export import report
 from core.export.contents import only, parts_of
 from core.export.csvfile import Dialect
-from core.export.folder import MANIFEST, carry_out
+from core.export.folder import MANIFEST
 from core.export.hand_in import hand_in_folder, plan_hand_in
+from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.examples import first_lab
 from core.lab.model import Lab
-from core.studies.lab_results import Workbook
-from core.studies.multistart.comparison import Findings
-from core.studies.multistart.results import Surveyor
+from core.studies.lab_results import LabResults
+from core.studies.multistart.comparison import MultiStartComparison
+from core.studies.multistart.results import MultiStartRunner
 from core.studies.runs.results import Solver, solve
 from core.studies.stopped import Stopped
 
@@ -71,7 +72,7 @@ def lab_of(text, folder=None, top=""):
 
 
 def hand_in(lab, folder, stopped=None):
-    carry_out(plan_hand_in(folder, Workbook(lab, stopped), Dialect()))
+    carry_out(plan_hand_in(folder, LabResults(lab, stopped), Dialect()))
     return files_in(folder)
 
 
@@ -191,10 +192,10 @@ def test_a_stopped_multistart_is_not_run_again(tmp_path, printed):
     text = ENDLESS.replace("experiment.run", "experiment.multistart").replace("start = [1, 2]", "")
     lab, stopped = lab_of(text + "starts = 4"), Stopped()
     (experiment,) = lab.experiments
-    surveyor = Surveyor(experiment.problem, experiment.multistarts[0], 0).start()
+    surveyor = MultiStartRunner(experiment.problem, experiment.multistarts[0], 0).start()
     surveyor.batch.halt()
     surveyor.batch.finish()
-    stopped.note_surveys(Findings(experiment, 0, {0: surveyor.survey()}))
+    stopped.note_surveys(MultiStartComparison(experiment, 0, {0: surveyor.survey()}))
     hand_in(lab, tmp_path, stopped)
     assert any("Stopped after 0 of 4 starts" in text for text in printed[0])
 
@@ -226,7 +227,7 @@ def test_handing_in_again_clears_only_what_ladera_left(tmp_path):
 
 def test_what_a_cancelled_hand_in_wrote_is_cleared_too(tmp_path):
     lab = lab_of(FILTER)
-    carry_out(dict(list(plan_hand_in(tmp_path, Workbook(lab), Dialect()).items())[:-1]))
+    carry_out(dict(list(plan_hand_in(tmp_path, LabResults(lab), Dialect()).items())[:-1]))
     assert "filter/fast.csv" in files_in(tmp_path)
     fewer = replace(lab, experiments=(lab.experiments[0].without_run(0),))
     assert "filter/fast.csv" not in hand_in(fewer, tmp_path)

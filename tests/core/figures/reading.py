@@ -7,7 +7,7 @@ from matplotlib.text import Text
 
 from core.figures.common.scene import scene_of
 from core.lab import labfile
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--", "≤≥\u00a0 ")
 
@@ -15,7 +15,7 @@ _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--", "≤
 def book(problem, *runs, rest=""):
     text = f"format = 1\n[[experiment]]\n[experiment.problem]\n{problem}\n"
     text += "".join(f"[[experiment.run]]\n{run}\n" for run in runs)
-    return Workbook(labfile.loads(text + rest))
+    return LabResults(labfile.loads(text + rest))
 
 
 def scene(problem, *runs, rest=""):

@@ -14,7 +14,7 @@ from core.figures.studies.outcome_charts import (
     FinalValues,
     ProfileChart,
 )
-from core.studies.multistart.scene import picture_of
+from core.studies.multistart.scene import multistart_scene
 from tests.core.figures.reading import (
     book,
     colour_at,
@@ -36,7 +36,7 @@ SETTINGS = 'method = "steepest-descent"\nrate = 0.005\ngradient_tol = 1e-7\nmax_
 
 def picture(formula, starts):
     rest = f"[[experiment.multistart]]\n{SETTINGS}\n{starts}"
-    return picture_of(book(f'kind = "formula"\nformula = "{formula}"', rest=rest).findings(0))
+    return multistart_scene(book(f'kind = "formula"\nformula = "{formula}"', rest=rest).findings(0))
 
 
 @pytest.fixture(scope="module")
@@ -46,7 +46,7 @@ def wells():
 
 
 def entry_at(shown, x):
-    return next(e for e in shown.findings.entries if abs(e.landing.point[0] - x) < 1e-3)
+    return next(e for e in shown.findings.entries if abs(e.end_point.point[0] - x) < 1e-3)
 
 
 def assert_coloured(plot, x, y, entry):
@@ -98,7 +98,7 @@ def test_ends_far_outside_the_box_set_no_scale():
     mccormick = 'kind = "formula"\nformula = "sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1"'
     findings = book(mccormick, rest=rest).findings(0)
     findings.surveys[0].values[:40] = -1.6e17
-    plot = drawn(FinalValues, picture_of(findings))
+    plot = drawn(FinalValues, multistart_scene(findings))
     assert max(abs(value_of(label)) for label in ticks(plot.axes, 0)[1]) < 1e3
     assert any(text.endswith("% diverged or ended off this scale") for text in texts(plot))
 

@@ -12,8 +12,8 @@ from core.figures.studies.fit import Confusion, FittedCurve, PredictedAgainstAct
 from core.figures.studies.outcome_charts import BestByEvaluations, FinalValues
 from core.figures.studies.training import SurfaceAround, TrainingCurves
 from core.problems.network.metrics import assess
-from core.studies.multistart.scene import picture_of
-from core.studies.training.surface_slice import landscape_of
+from core.studies.multistart.scene import multistart_scene
+from core.studies.training.surface_slice import surface_slice
 from tests.core.figures.reading import book, colour_at, drawn, pixel_at, read, texts, ticks
 
 U, V = np.random.default_rng(3).uniform((0, -5), (4, 15), (60, 2)).round(3).T
@@ -133,14 +133,14 @@ def test_a_run_that_blows_up_sets_no_floor_and_no_scale(rate):
     assert read(plot.paths.by_run[0].head, "y")[1] == pytest.approx([good.trace.values[-1]])
     assert plot.limits[1].high <= 4
     assert wild.trace.values[-1] > 1e9
-    relief = landscape_of(solution.experiment.problem, 1, wild).relief
+    relief = surface_slice(solution.experiment.problem, 1, wild).relief
     assert relief.levels[-1] < 100 * wild.trace.values[0]
 
 
 def test_the_surface_around_a_trained_network():
     solution = book(table(WHOLE, u=U, y=Y), descent(0.1, 5)).solution(0)
     result = solution.results[0]
-    plot = drawn(SurfaceAround, landscape_of(solution.experiment.problem, 0, result, (1, 0)))
+    plot = drawn(SurfaceAround, surface_slice(solution.experiment.problem, 0, result, (1, 0)))
     assert (plot.axes.get_xlabel(), plot.axes.get_ylabel()) == ("b¹₁", "w¹₁,₁")
     lines = next(one for one in plot.axes.findobj(ContourSet) if not one.filled)
     assert len(lines.levels) > 10
@@ -173,7 +173,7 @@ def test_learning_curves_name_their_losses(runs, name):
 
 def test_multistart_charts_name_their_losses():
     rest = "".join(f"[[experiment.multistart]]\n{one}\nstarts = 4\n" for one in METHODS)
-    picture = picture_of(book(table(WHOLE, u=U, v=V, kind=CLASSES), rest=rest).findings(0))
+    picture = multistart_scene(book(table(WHOLE, u=U, v=V, kind=CLASSES), rest=rest).findings(0))
     assert {MIXED, "A (squared error)", "B (cross-entropy)"} <= set(
         texts(drawn(BestByEvaluations, picture))
     )

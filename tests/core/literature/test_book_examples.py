@@ -264,7 +264,7 @@ def test_p12_3_variable_rate():
         [-0.0345, 0.9375, 0.4255, 0.4375],
     ):
         run.advance(1)
-        same([*run.state.own.change, *run.state.own.trial], expected)
+        same([*run.state.method_state.change, *run.state.method_state.trial], expected)
     same(run.trace.values, [6.5, 6.4616, 6.4616, 4.9662065])
     same(run.trace.column("trial_value")[1:], [6.4616, 16.15745024, 4.9662065])
     same(run.trace.column("accepted")[1:], [1, 0, 1])

@@ -154,9 +154,9 @@ def test_bfgs_learns_the_same_matrix_as_scipy():
     x = NETWORK.default_start(0)
     for _ in range(15):
         run.advance(1)
-        assert_allclose(run.state.own.inverse, update.get_matrix(), 1e-6, 1e-8)
+        assert_allclose(run.state.method_state.inverse, update.get_matrix(), 1e-6, 1e-8)
         p, new = -update.dot(REFERENCE.gradient(x)), run.state.x.copy()
-        assert_allclose(new, x + run.state.own.alpha * p, 1e-7)
+        assert_allclose(new, x + run.state.method_state.alpha * p, 1e-7)
         assert abs(REFERENCE.gradient(new) @ p) < 1e-4 * abs(REFERENCE.gradient(x) @ p)
         update.update(new - x, REFERENCE.gradient(new) - REFERENCE.gradient(x))
         x = new
@@ -197,7 +197,9 @@ def test_settings_can_be_written_into_a_state_and_stay_there(method):
     settings = RULES[method][1] if method in RULES else {"epsilon": 0.02, "line_tol": 1e-3}
     choices = {} if method in RULES else {"step": "optimal"}
     assert {*settings, *choices} == {parameter.key for parameter in METHODS[method].parameters}
-    own = begin(NETWORK, method, max_iterations=30, **settings, **choices).finish().state.own
+    own = (
+        begin(NETWORK, method, max_iterations=30, **settings, **choices).finish().state.method_state
+    )
     assert {key: getattr(own, key) for key in settings} == settings
 
 

@@ -116,7 +116,7 @@ def test_any_formula_gets_a_box_and_a_start_in_it_without_compiled_code(monkeypa
 
     for _ in range(150):
         problem = formula(grown(draw.randint(1, 4)))
-        starts = Starts.usual(problem).checked(problem)
+        starts = Starts.default(problem).checked(problem)
         assert (np.diff([starts.low, problem.suitable_start(), starts.high], axis=0) > 0).all()
 
 

@@ -15,8 +15,8 @@ from core.lab.multistart_spec import MultiStart, Starts, stand_ins
 from core.methods import METHODS
 from core.problems import PRESETS, read_problem
 from core.settings.toml_section import Section
-from core.studies.multistart.comparison import Findings
-from core.studies.multistart.results import PENDING, Surveyor, starts_for, survey_of
+from core.studies.multistart.comparison import MultiStartComparison
+from core.studies.multistart.results import PENDING, MultiStartRunner, run_multistart, starts_for
 
 NETWORK = example_experiment("paper-multistart").problem
 SQUARE = Starts("grid", 48**2, (-15.0, -15.0), (15.0, 15.0))
@@ -31,57 +31,62 @@ def formula(text):
 
 
 def of_kind(survey, kind):
-    return [outcome for outcome in survey.outcomes if outcome.landing.kind == kind]
+    return [outcome for outcome in survey.outcomes if outcome.end_point.kind == kind]
 
 
 @pytest.mark.parametrize("tolerance", [1e-6, 1e-8])
 def test_the_papers_surface_has_two_minima_and_two_plateaus(tolerance):
     starts = replace(SQUARE, count=256**2)
-    survey = survey_of(NETWORK, spec("levenberg-marquardt", starts, gradient_tol=tolerance), 0)
-    assert [one.landing.kind for one in survey.outcomes] == ["minimum"] * 2 + ["plateau"] * 2
+    survey = run_multistart(NETWORK, spec("levenberg-marquardt", starts, gradient_tol=tolerance), 0)
+    assert [one.end_point.kind for one in survey.outcomes] == ["minimum"] * 2 + ["plateau"] * 2
     best, local, far, near = survey.outcomes
-    assert best.landing.point == pytest.approx([10, 1], abs=1e-6)
-    assert local.landing.point == pytest.approx([0.882828, 38.618724], abs=1e-5)
-    assert (far.landing.point[1], far.landing.value) == pytest.approx((0.755, 0.0032), rel=2e-3)
-    assert near.landing.value == pytest.approx(0.019053, rel=1e-4)
+    assert best.end_point.point == pytest.approx([10, 1], abs=1e-6)
+    assert local.end_point.point == pytest.approx([0.882828, 38.618724], abs=1e-5)
+    assert (far.end_point.point[1], far.end_point.value) == pytest.approx((0.755, 0.0032), rel=2e-3)
+    assert near.end_point.value == pytest.approx(0.019053, rel=1e-4)
     assert [one.count / 256**2 for one in (best, local)] == pytest.approx([0.4, 0.4], abs=0.03)
 
 
 @pytest.mark.parametrize("key", METHODS)
 def test_any_cell_rerun_alone_ends_where_the_map_says_on_any_number_of_threads(key):
     one = spec(key, replace(SQUARE, count=81), max_iterations=150)
-    survey, threaded = survey_of(NETWORK, one, 3, threads=1), survey_of(NETWORK, one, 3, threads=3)
+    survey, threaded = (
+        run_multistart(NETWORK, one, 3, threads=1),
+        run_multistart(NETWORK, one, 3, threads=3),
+    )
     for name in ("ends", "iterations", "evaluations", "outcome_of"):
         np.testing.assert_array_equal(getattr(survey, name), getattr(threaded, name))
     for first, second in zip(survey.outcomes, threaded.outcomes, strict=True):
-        np.testing.assert_array_equal(first.landing.point, second.landing.point)
+        np.testing.assert_array_equal(first.end_point.point, second.end_point.point)
     for start in range(0, 81, 7):
         run = Run(NETWORK, one.method, survey.spec.settings, survey.starts[start], 3).finish()
         np.testing.assert_array_equal(run.state.x, survey.ends[start])
-        landing = survey.outcomes[survey.outcome_of[start]].landing
-        if landing.is_stationary:
+        end_point = survey.outcomes[survey.outcome_of[start]].end_point
+        if end_point.is_stationary:
             assert (
                 classify(NETWORK, survey.starts[start], run.state.x, run.state.stop)[0]
-                == landing.kind
+                == end_point.kind
             )
 
 
 def test_newton_finds_all_nine_of_himmelblaus_stationary_points():
     problem = formula(PRESETS["himmelblau"].formula)
-    one = spec("newton", Starts.usual(problem))
-    survey = survey_of(problem, one, 0)
+    one = spec("newton", Starts.default(problem))
+    survey = run_multistart(problem, one, 0)
     assert [len(of_kind(survey, kind)) for kind in ("minimum", "saddle", "maximum")] == [4, 4, 1]
-    findings = Findings(example_experiment("paper-filter"), 0, {0: survey})
+    findings = MultiStartComparison(example_experiment("paper-filter"), 0, {0: survey})
     assert sum(entry.is_best for entry in findings.entries) == 4
 
 
 def test_a_valley_is_one_outcome_and_unfinished_or_diverged_starts_are_no_minimum():
     problem = formula("(x - y)^2")
-    starts = Starts.usual(problem, 400)
+    starts = Starts.default(problem, 400)
     kinds = {
         rate: [
-            one.landing.kind
-            for one in survey_of(problem, spec("steepest-descent", starts, rate=rate), 0).outcomes
+            one.end_point.kind
+            for one in run_multistart(
+                problem, spec("steepest-descent", starts, rate=rate), 0
+            ).outcomes
         ]
         for rate in (0.1, 1e-5, 0.501)
     }
@@ -95,7 +100,7 @@ def test_a_valley_is_one_outcome_and_unfinished_or_diverged_starts_are_no_minimu
 def test_swapped_and_flipped_neurons_are_one_minimum():
     problem = NETWORK.edited(free=None)
     starts = Starts("latin-hypercube", 200, (-10,) * 4 + (-3,) * 3, (10,) * 4 + (3,) * 3)
-    survey = survey_of(problem, spec("levenberg-marquardt", starts, gradient_tol=1e-10), 0)
+    survey = run_multistart(problem, spec("levenberg-marquardt", starts, gradient_tol=1e-10), 0)
     exact = survey.values < 1e-12
     assert len(np.unique(survey.ends[exact].round(1), axis=0)) == 8
     assert set(survey.outcome_of[exact]) == {0}
@@ -105,13 +110,13 @@ def test_swapped_and_flipped_neurons_are_one_minimum():
 @pytest.mark.parametrize("polish", ["none", "levenberg-marquardt"])
 def test_global_search_leaves_the_plateau_and_finds_rastrigins_floor(key, polish):
     stuck = Starts("random", 64, (-15, -0.001), (-10, 0.001))
-    survey = survey_of(NETWORK, spec(key, stuck, polish=polish, radius=25), 0)
-    assert survey.outcomes[0].landing.point == pytest.approx([10, 1], abs=1e-5)
+    survey = run_multistart(NETWORK, spec(key, stuck, polish=polish, radius=25), 0)
+    assert survey.outcomes[0].end_point.point == pytest.approx([10, 1], abs=1e-5)
     assert survey.outcomes[0].count > 32
     rastrigin = formula("20 + x^2 + y^2 - 10 cos(2 pi x) - 10 cos(2 pi y)")
     starts = Starts("random", 64, (-5, -5), (5, 5))
-    survey = survey_of(rastrigin, spec(key, starts, polish=polish, radius=5), 0)
-    assert survey.outcomes[0].landing.point == pytest.approx([0, 0], abs=1e-6)
+    survey = run_multistart(rastrigin, spec(key, starts, polish=polish, radius=5), 0)
+    assert survey.outcomes[0].end_point.point == pytest.approx([0, 0], abs=1e-6)
     assert (np.abs(survey.ends) < 0.5).all(axis=1).sum() > 32
     # A best point that lies on the basin's side, and was left there, has not reached the minimum.
     assert survey.outcomes[0].count == (survey.values < 1e-6).sum()
@@ -119,7 +124,7 @@ def test_global_search_leaves_the_plateau_and_finds_rastrigins_floor(key, polish
 
 def test_cancelling_keeps_what_is_finished():
     one = spec("backprop", SQUARE, rate=5, max_iterations=10**6)
-    surveyor = Surveyor(NETWORK, one, 0).start()
+    surveyor = MultiStartRunner(NETWORK, one, 0).start()
     while not surveyor.batch.finished.any():
         surveyor.batch.wait(0.002)
     surveyor.batch.halt()

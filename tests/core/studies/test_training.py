@@ -14,8 +14,8 @@ from core.engine import restarts
 from core.engine.endings import ending_of
 from core.engine.run import Run
 from core.export.csvfile import Dialect
-from core.export.folder import carry_out
 from core.export.hand_in import plan_hand_in
+from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.model import Experiment, Lab, RunSpec
 from core.methods import METHODS
@@ -23,9 +23,9 @@ from core.problems import read_problem
 from core.problems.network.metrics import assess
 from core.problems.network.saved_model import Model, load_model, save_model
 from core.settings.toml_section import Context, Section
-from core.studies.lab_results import Workbook
+from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
-from core.studies.training.tasks import usual_run
+from core.studies.training.tasks import default_run
 from core.tables import parse_table
 
 
@@ -171,7 +171,7 @@ def test_every_example_is_learned_with_the_defaults_on_any_seed(example):
     for seed in range(5):
         keys = {"kind": "network", "example": example} | EXAMPLES[example].keys
         problem = read_problem(Section(keys, context=Context(seed=seed)))
-        *_, scores = train(problem, usual_run(problem).method_key, seed).metrics.values()
+        *_, scores = train(problem, default_run(problem).method_key, seed).metrics.values()
         assert scores.get("accuracy", scores.get("r2")) > 0.92
 
 
@@ -203,7 +203,9 @@ def saved_lab(tmp_path):
     problem = read_problem(
         Section({"kind": "network", "table": str(tmp_path / "data" / "hojas.csv")})
     )
-    lab = Lab(experiments=(Experiment("leaves", problem, (usual_run(problem),)),), author="Ana $x$")
+    lab = Lab(
+        experiments=(Experiment("leaves", problem, (default_run(problem),)),), author="Ana $x$"
+    )
     (tmp_path / "labs").mkdir()
     labfile.save(lab, tmp_path / "labs" / "lab.ladera")
     return tmp_path / "labs" / "lab.ladera"
@@ -229,7 +231,7 @@ def test_a_lab_works_when_handed_over_with_its_table(saved_lab, tmp_path, capsys
 def test_a_hand_in_reproduces_its_numbers_on_its_own(saved_lab, tmp_path, capsys):
     lab = replace(labfile.load(saved_lab), notes="línea\n" * 90)
     before = run_json(saved_lab, capsys)
-    carry_out(plan_hand_in(tmp_path / "out", Workbook(lab), Dialect()))
+    carry_out(plan_hand_in(tmp_path / "out", LabResults(lab), Dialect()))
     shutil.rmtree(tmp_path / "data")
     assert run_json(tmp_path / "out" / "lab.ladera", capsys) == before
     assert (tmp_path / "out" / "report.pdf").read_bytes().count(b"/Type /Page ") >= 2

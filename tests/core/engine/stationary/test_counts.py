@@ -8,8 +8,8 @@ import pytest
 from core.lab import labfile
 from core.lab.multistart_spec import MultiStart, Starts
 from core.methods import METHODS
-from core.studies.lab_results import Workbook
-from core.studies.multistart.results import survey_of
+from core.studies.lab_results import LabResults
+from core.studies.multistart.results import run_multistart
 from core.studies.multistart.text import outcome_table
 from tests.oracles import formula
 
@@ -35,9 +35,9 @@ def test_counts_do_not_depend_on_units(text, method, expected, factor, offset, a
     text = text.replace("X", f"(x/{across})").replace("Y", f"(y/{up})")
     starts = Starts("random", 1000, (-2.0 * across, -2.0 * up), (2.0 * across, 2.0 * up))
     spec = MultiStart(method, METHODS[method].defaults(), starts)
-    survey = survey_of(formula(f"{factor}*({text})+{offset}"), spec, 0)
-    found = [one for one in survey.outcomes if one.landing.is_stationary]
-    assert Counter(one.landing.kind for one in found) == expected
+    survey = run_multistart(formula(f"{factor}*({text})+{offset}"), spec, 0)
+    found = [one for one in survey.outcomes if one.end_point.is_stationary]
+    assert Counter(one.end_point.kind for one in found) == expected
     # The rest get no verdict, or are where the method itself gave up.
     assert sum(one.count for one in found) >= 800
 
@@ -48,7 +48,7 @@ def test_two_losses_each_have_their_own_best():
         for key in ("levenberg-marquardt", "bfgs")
     )
     problem = '[[experiment]]\n[experiment.problem]\nkind = "network"\nexample = "moons"\n'
-    findings = Workbook(labfile.loads(f"format = 1\n{problem}{methods}")).findings(0)
+    findings = LabResults(labfile.loads(f"format = 1\n{problem}{methods}")).findings(0)
     for index, survey in findings.surveys.items():
         assert findings.lowest(index) == np.min(survey.values)
     starred = [row[0] for row in outcome_table(findings)[1] if "★" in row[0]]

@@ -122,7 +122,7 @@ def judged_ends(seed):
         batch = Batch(problem, METHODS[key], settings, 0, starts, np.arange(8), threads=1)
         batch.start()
         batch.finish()
-        ends = batch.ledger
+        ends = batch.results
         verdicts = classifier.classify(
             starts, ends.first_values, ends.ends, ends.values, ends.stops
         )
