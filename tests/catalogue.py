@@ -13,25 +13,30 @@ from core.base.i18n import LANGUAGES
 from core.lab import labfile
 
 FOLDERS = [RESOURCES / "translations" / code for code in LANGUAGES if code != "en"]
+# How many forms a language gives a count, and gettext's rule for choosing among them.
+PLURAL_FORMS = {"es": (2, "(n != 1)")}
 
 
 def messages():
-    """(context, text) → the catalogue file that it belongs in."""
+    """(context, text, its plural if it has one) → the catalogue file that it belongs in."""
     found = {}
     for package in ("core", "gui"):
         for source in sorted((RESOURCES.parent / package).rglob("*.py")):
             for node in ast.walk(ast.parse(source.read_text("utf-8"))):
                 match node:
                     case ast.Call(ast.Name("tr" | "N_"), [ast.Constant(text), *_]):
-                        found.setdefault((None, text), package)
+                        found.setdefault((None, text, ""), package)
                     case ast.Call(
                         ast.Name("tr_count"), [ast.Constant(one), ast.Constant(many), *_]
                     ):
-                        found.setdefault((None, one), package)
-                        found.setdefault((None, many), package)
+                        found.setdefault((None, one, many), package)
     for path in labfile.builtin_labs().values():
         for text in _names(tomllib.loads(path.read_text("utf-8"))):
-            found["lab", text] = "labs"
+            found["lab", text, ""] = "labs"
+    # A catalogue has one entry for a text, and a count's entry serves its singular too.
+    for context, text, plural in list(found):
+        if plural:
+            found.pop((context, text, ""), None)
     return found
 
 
@@ -43,18 +48,40 @@ def _names(table):
                 yield from _names(item)
 
 
+def _forms(folder, text, plural):
+    """A key for each form of a count. Those past the second have the English plural too."""
+    count, _ = PLURAL_FORMS[folder.name]
+    return [(None, text), (None, plural), *((form, plural) for form in range(2, count))][:count]
+
+
 def translations(folder):
-    entries = (entry for file in folder.glob("*.po") for entry in polib.pofile(str(file)))
-    return {(entry.msgctxt, entry.msgid): entry.msgstr for entry in entries}
+    """(context, English) → its translation, with a count's forms listed one by one."""
+    known = {}
+    for entry in (entry for file in folder.glob("*.po") for entry in polib.pofile(str(file))):
+        if entry.msgid_plural:
+            for form, key in enumerate(_forms(folder, entry.msgid, entry.msgid_plural)):
+                known[key] = entry.msgstr_plural.get(form, "")
+        else:
+            known[entry.msgctxt, entry.msgid] = entry.msgstr
+    return known
 
 
 def update(folder, known):
     files = {}
-    for (context, text), name in sorted(messages().items(), key=lambda item: item[0][1]):
-        entry = polib.POEntry(msgctxt=context, msgid=text, msgstr=known.get((context, text), ""))
+    for (context, text, plural), name in sorted(messages().items(), key=lambda item: item[0][1]):
+        entry = polib.POEntry(msgctxt=context, msgid=text, msgid_plural=plural)
+        if plural:
+            forms = (known.get(key, "") for key in _forms(folder, text, plural))
+            entry.msgstr_plural = dict(enumerate(forms))
+        else:
+            entry.msgstr = known.get((context, text), "")
         files.setdefault(name, polib.POFile(wrapwidth=100)).append(entry)
     for name, file in files.items():
-        file.metadata = {"Language": folder.name, "Content-Type": "text/plain; charset=UTF-8"}
+        file.metadata = {
+            "Language": folder.name,
+            "Content-Type": "text/plain; charset=UTF-8",
+            "Plural-Forms": "nplurals={}; plural={};".format(*PLURAL_FORMS[folder.name]),
+        }
         file.save(str(folder / f"{name}.po"))
 
 

@@ -1,5 +1,7 @@
 """Translation, for the window and for `core` alike, from gettext catalogues."""
 
+import gettext
+import io
 import locale
 import os
 import sys
@@ -53,18 +55,18 @@ def list_separator() -> str:
 
 def tr(message: str, /, **values: object) -> str:
     """The message in the current language, with its {placeholders} filled in."""
-    text = _catalogue(_language).get((None, message), message)
+    text = _catalogue(_language).gettext(message) if message else ""
     return text.format(**values) if values else text
 
 
 def tr_count(one: str, many: str, number: float, /, **values: object) -> str:
-    """`tr` of the form that goes with a number. English and Spanish choose it alike."""
-    return tr(one if number == 1 else many, **values)
+    """`tr` of the form that the language's catalogue gives for a whole number."""
+    return _catalogue(_language).ngettext(one, many, int(number)).format(**values)
 
 
 def tr_lab(text: str) -> str:
     """A title or name from a lab: translated if it comes from a built-in lab, else unchanged."""
-    return _catalogue(_language).get(("lab", text), text)
+    return _catalogue(_language).pgettext("lab", text)
 
 
 def N_(message: str) -> str:
@@ -73,17 +75,15 @@ def N_(message: str) -> str:
 
 
 @cache
-def _catalogue(code: str) -> dict[tuple[str | None, str], str]:
-    if code == "en":
-        return {}
-    import polib
+def _catalogue(code: str) -> gettext.NullTranslations:
+    catalogue = gettext.NullTranslations()
+    if code != "en":
+        import polib
 
-    files = (RESOURCES / "translations" / code).glob("*.po")
-    return {
-        (entry.msgctxt, entry.msgid): entry.msgstr
-        for file in files
-        for entry in polib.pofile(str(file), encoding="utf-8").translated_entries()
-    }
+        for file in (RESOURCES / "translations" / code).glob("*.po"):
+            compiled = polib.pofile(str(file), encoding="utf-8").to_binary()
+            catalogue.add_fallback(gettext.GNUTranslations(io.BytesIO(compiled)))
+    return catalogue
 
 
 def in_language(code: str, job: Callable[[], T]) -> T:

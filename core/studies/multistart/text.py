@@ -82,13 +82,17 @@ def advice(findings: MultiStartComparison, index: int) -> str:
     if survey.spec.starts.sampling == "points":
         return text
     likely, surely = (
-        tr_count("{starts} start ({cost} evaluations)", "{starts} starts ({cost} evaluations)",
-                 count, starts=notation.count(int(count)),
-                 cost=notation.count(math.ceil(count * survey.mean_evaluations)))
+        _starts_and_cost(int(count), math.ceil(count * survey.mean_evaluations))
         for count in (starts_for(chance, share) for chance in (0.95, 0.99))
-    )  # fmt: skip
+    )
     return (
         text
         + " "
         + tr("For a 95% chance: {likely}; for 99%: {surely}.", likely=likely, surely=surely)
     )
+
+
+def _starts_and_cost(starts: int, evaluations: int) -> str:
+    tries = tr_count("{n} start", "{n} starts", starts, n=notation.count(starts))
+    cost = tr_count("{n} evaluation", "{n} evaluations", evaluations, n=notation.count(evaluations))
+    return f"{tries} ({cost})"
