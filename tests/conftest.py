@@ -6,14 +6,14 @@ import pytest
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
-from core.all_kernels import kernel_names
+from core.all_kernels import all_kernels
 from core.base import i18n
 from core.compiled.backend import store
 
 
 @pytest.fixture(scope="session", autouse=True)
 def compiled_kernels():
-    for build in store.start_building(kernel_names()):
+    for build in store.start_building(all_kernels()):
         build.result()
 
 

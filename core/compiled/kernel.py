@@ -6,6 +6,7 @@ from functools import cached_property, partial
 from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 from core.compiled.backend import store
+from core.compiled.backend.fingerprint import Fingerprint
 from core.compiled.interruption import CURRENT
 from core.compiled.structs import Matrix, MatrixArgument, Struct, array_address
 
@@ -24,14 +25,26 @@ class Kernel(Generic[P, R]):
 
     def __init__(self, function: Callable[P, R]) -> None:
         self.function = function
+        self.__module__ = function.__module__
         self.name = f"{function.__module__}.{function.__name__}"
         hints = get_type_hints(function, include_extras=True)
         self.returns = hints.pop("return")
         self.takes = list(hints.values())
 
+    def __reduce__(self) -> str:
+        """Pickled by name, as a function is."""
+        return self.function.__name__
+
+    @cached_property
+    def symbol(self) -> str:
+        """What its machine code is called. It changes whenever that code would."""
+        if store.is_bundle():
+            return self.name
+        return f"{self.name}.{Fingerprint(self.function, self.takes, self.returns).digest}"
+
     @cached_property
     def address(self) -> int:
-        return store.load(self.name)
+        return 0 if store.DEBUGGING else store.load(self)
 
     def load(self) -> None:
         """Make sure that calling it will not wait for the compiler."""
@@ -47,7 +60,14 @@ class Kernel(Generic[P, R]):
             MatrixArgument(matrix=value) if kind is Matrix else value
             for kind, value in zip(self.takes, args, strict=True)
         ]
-        call = partial(self._entry, *map(_c_value, self.takes, held))
+        values = list(map(_c_value, self.takes, held))
+        call: Callable[[], R]
+        if store.DEBUGGING:
+            from core.compiled import debugging
+
+            call = partial(debugging.call, self.function, self.takes, args)
+        else:
+            call = partial(self._entry, *values)
         return interruption.call(call, held) if (interruption := CURRENT.get()) else call()
 
 

@@ -3,11 +3,12 @@
 A network sees a few dozen patterns. At that size an automatically vectorised loop spends its time
 in overlap checks and remainders, and does not vectorise `exp` at all.
 
-The primitives are declared here and defined in `numba_lanes`; Python cannot call them.
+The primitives say here what they mean, and run as written when kernels are being debugged.
+`numba_lanes` gives each its vector instruction.
 """
 
 import math
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -19,27 +20,50 @@ LANES = 8
 # + − × ÷ work lane by lane, between Lanes or with a number.
 Lanes: TypeAlias = Any
 
-if TYPE_CHECKING:
 
-    def spread(number: float) -> Lanes: ...
-    def load(vector: Vector, start: int) -> Lanes: ...
-    def store(vector: Vector, start: int, lanes: Lanes) -> None: ...
-    def total(lanes: Lanes) -> float: ...
-    def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes: ...
-    def if_less(a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes: ...
-    def log(lanes: Lanes) -> Lanes: ...
-    def low_bits_as_exponent(lanes: Lanes) -> Lanes: ...
-else:
+class _LaneArray(np.ndarray[Any, Any]):
+    """Like a number, it never changes: `a += b` makes a new one."""
 
-    def _primitive() -> Any:
-        def compiled_only(*arguments):
-            raise TypeError("Lanes exist only in compiled code")
+    def __iadd__(self, other: Any) -> Any:  # type: ignore[misc]
+        return NotImplemented
 
-        return compiled_only
+    __isub__ = __imul__ = __itruediv__ = __iadd__
 
-    spread, load, store, total, multiply_add, if_less, log, low_bits_as_exponent = (
-        _primitive() for _ in range(8)
-    )
+
+def as_lanes(numbers: Any) -> Lanes:
+    return numbers.copy().view(_LaneArray)
+
+
+def spread(number: float) -> Lanes:
+    return as_lanes(np.full(LANES, number, float))
+
+
+def load(vector: Vector, start: int) -> Lanes:
+    return as_lanes(vector[start : start + LANES])
+
+
+def store(vector: Vector, start: int, lanes: Lanes) -> None:
+    vector[start : start + LANES] = lanes
+
+
+def total(lanes: Lanes) -> float:
+    return np.asarray(lanes).sum()  # type: ignore[no-any-return]
+
+
+def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
+    return a * b + c
+
+
+def if_less(a: Lanes, b: Lanes, then: Lanes, otherwise: Lanes) -> Lanes:
+    return as_lanes(np.where(a < b, then, otherwise))
+
+
+def log(lanes: Lanes) -> Lanes:
+    return np.log(lanes)
+
+
+def low_bits_as_exponent(lanes: Lanes) -> Lanes:
+    return (lanes.view(np.int64) << 52).view(np.float64)
 
 
 def lane_matrix(rows: int, columns: int) -> LaneMatrix:

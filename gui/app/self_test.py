@@ -17,7 +17,7 @@ from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 
 from core import VERSION
-from core.all_kernels import kernel_names
+from core.all_kernels import all_kernels
 from core.base import i18n
 from core.base.errors import InputError
 from core.base.files import protect
@@ -106,8 +106,8 @@ class SelfTest:
 
     def _load_kernels(self) -> None:
         """Every one, since a damaged file shows only when a lab first needs it."""
-        for name in kernel_names():
-            store.load(name)
+        for kernel in all_kernels():
+            kernel.load()
 
     def _run_lab(self, name: str) -> None:
         tabs = self.window.tabs

@@ -7,7 +7,7 @@ from importlib import import_module
 
 from PySide6.QtCore import QObject, Signal, Slot
 
-from core.all_kernels import kernel_names
+from core.all_kernels import all_kernels
 from core.compiled.backend import store
 from core.lab.examples import first_lab
 
@@ -31,7 +31,7 @@ class Preparation(QObject):
 
     def _prepare(self) -> None:
         try:
-            self._builds = store.start_building(kernel_names())
+            self._builds = store.start_building(all_kernels())
             self._announce(None)
             for build in self._builds:
                 build.add_done_callback(self._announce)

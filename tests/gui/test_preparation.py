@@ -11,9 +11,9 @@ from gui.app.application import Preferences, Window, create_application
 from tests.gui.driving import settle
 
 load, waits = store.load, []
-def noting(name):
+def noting(kernel):
     waits.append(threading.current_thread() is threading.main_thread())
-    return load(name)
+    return load(kernel)
 store.load = noting
 
 create_application()

@@ -1,8 +1,8 @@
 """Turns a kernel into object code, through Numba."""
 
-import importlib
 import os
 import threading
+from typing import Any
 
 # Numba reads these on import. Vector code is written out with Lanes, so one processor-neutral
 # translation serves every level, and sums are taken in the same order on all of them.
@@ -12,24 +12,37 @@ import numba
 from llvmlite import binding
 from numba.extending import register_jitable
 
+from core.compiled.backend.fingerprint import Fingerprint
 from core.compiled.backend.numba_structs import numba_type
 from core.compiled.backend.store import target_machine
-from core.compiled.kernel import HELPERS, KERNELS
+from core.compiled.kernel import HELPERS, Kernel
 
 _lock = threading.Lock()
+# The fingerprint of each helper that Numba has been given.
+_registered: dict[Any, str] = {}
 
 
-def compile_kernel(name: str, levels: list[str]) -> dict[str, bytes]:
+def compile_kernel(kernel: Kernel[..., Any], name: str, levels: list[str]) -> dict[str, bytes]:
     """One object file for each processor level. It exports `name` and needs only the C library."""
-    importlib.import_module(name.rpartition(".")[0])
-    kernel = KERNELS[name]
     with _lock:
-        while HELPERS:
-            register_jitable(error_model="numpy", forceinline=True)(HELPERS.pop())
+        _register_helpers(kernel)
         signature = numba_type(kernel.returns)(*map(numba_type, kernel.takes))
         compiled = numba.cfunc(signature, error_model="numpy", forceinline=True)(kernel.function)
         source = compiled.inspect_llvm()
         return {level: _emit(source, compiled.native_name, name, level) for level in levels}
+
+
+def _register_helpers(kernel: Kernel[..., Any]) -> None:
+    for helper in Fingerprint(kernel.function).reached.intersection(HELPERS):
+        digest = Fingerprint(helper).digest
+        if helper not in _registered:
+            register_jitable(error_model="numpy", forceinline=True)(helper)
+        # Numba translates a helper once, and its old code must not be stored under a new key.
+        if _registered.setdefault(helper, digest) != digest:
+            raise RuntimeError(
+                f"something that {helper.__name__} uses has changed since it was compiled: "
+                "define it again, or restart Python"
+            )
 
 
 def _emit(source: str, entry: str, name: str, level: str) -> bytes:

@@ -30,6 +30,11 @@ class StructType(types.Type):
         self.struct = struct
         super().__init__(f"{struct.__module__}.{struct.__qualname__}")
 
+    @property
+    def key(self) -> type[Struct]:
+        """Not its name, which a struct keeps when it is defined again with other fields."""
+        return self.struct
+
     def can_convert_to(self, context: Any, other: Any) -> Any:
         is_base = isinstance(other, StructType) and issubclass(self.struct, other.struct)
         return Conversion.safe if is_base else None

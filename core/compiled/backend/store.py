@@ -7,7 +7,6 @@ than everything else in a launch. Object files need only llvmlite's loader.
 import hashlib
 import os
 import platform
-import re
 import sys
 import threading
 from collections.abc import Iterable
@@ -15,7 +14,7 @@ from concurrent.futures import Future
 from contextlib import suppress
 from functools import cache, partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import platformdirs
 
@@ -25,6 +24,12 @@ from core.base.files import replacing
 from core.base.i18n import tr
 from core.base.processes import HelperDied, Helpers
 from core.compiled.backend.linking import bind_imports
+
+if TYPE_CHECKING:
+    from core.compiled.kernel import Kernel
+
+# Run kernels as plain Python with bounds checks, so that print, pdb and tracebacks work.
+DEBUGGING = os.environ.get("LADERA_DEBUG_KERNELS", "") not in ("", "0")
 
 # A bundle carries every kernel here, in one folder per processor level.
 PREBUILT = RESOURCES / "kernels"
@@ -57,13 +62,14 @@ def target_machine(level: str) -> Any:
     return target.create_target_machine(cpu=level, opt=3, codemodel="jitdefault", jit=True)
 
 
-def load(name: str) -> int:
+def load(kernel: "Kernel[..., Any]") -> int:
     """The address of a kernel, compiling it first if need be."""
-    code = None
+    name, code = kernel.symbol, None
     if building := _building.get(name):
         with suppress(HelperDied):
-            code = building.result()
-    code = code or _stored(name) or build(name)
+            # The seal fails if the helper process read a source that had been edited meanwhile.
+            code = _unsealed(name, building.result())
+    code = code or _stored(name) or build(kernel)[:-_SEAL_BYTES]
     with _lock:
         if not _loader().get_function_address(name):
             bind_imports(name, code, _llvm())
@@ -77,44 +83,49 @@ def sealed(name: str, code: bytes) -> bytes:
     return code + hashlib.sha256(name.encode() + code).digest()
 
 
+def _unsealed(name: str, data: bytes) -> bytes | None:
+    code = data[:-_SEAL_BYTES]
+    return code if data == sealed(name, code) else None
+
+
 def _stored(name: str) -> bytes | None:
     """None if its file is missing or damaged."""
     with suppress(OSError):
-        data = _path(name).read_bytes()
-        if data == sealed(name, code := data[:-_SEAL_BYTES]):
-            return code
+        return _unsealed(name, _path(name).read_bytes())
     return None
 
 
-def build(name: str) -> bytes:
-    if _is_bundle():
+def build(kernel: "Kernel[..., Any]") -> bytes:
+    """Compile and store it. Returns its file's contents."""
+    name = kernel.symbol
+    if is_bundle():
         raise InputError(
             tr("{path} is missing or damaged. Unpack or copy Ladera again.", path=_path(name))
         )
     from core.compiled.backend.compiler import compile_kernel
 
     level = processor_level()
-    code = compile_kernel(name, [level])[level]
+    data = sealed(name, compile_kernel(kernel, name, [level])[level])
     # Without a writable cache the kernel still runs; the next launch compiles it again.
     with suppress(OSError):
         _path(name).parent.mkdir(parents=True, exist_ok=True)
         with replacing(_path(name)) as file:
-            file.write(sealed(name, code))
-    return code
+            file.write(data)
+    return data
 
 
-def start_building(names: Iterable[str]) -> list[Future[bytes]]:
+def start_building(kernels: Iterable["Kernel[..., Any]"]) -> list[Future[bytes]]:
     """Compile those not yet stored, in this order, in other processes. `load` waits for them."""
-    if _is_bundle():
+    if is_bundle() or DEBUGGING:
         return []
-    missing = [name for name in names if name not in _building and not _stored(name)]
+    missing = [one for one in kernels if one.symbol not in _building and not _stored(one.symbol)]
     if not missing:
         return []
     helpers = Helpers(min(len(missing), os.cpu_count() or 1, 4))
     _builders.append(helpers)
-    _building.update({name: helpers.submit(partial(build, name)) for name in missing})
+    _building.update({one.symbol: helpers.submit(partial(build, one)) for one in missing})
     helpers.close()
-    return [_building[name] for name in missing]
+    return [_building[one.symbol] for one in missing]
 
 
 def stop_building() -> None:
@@ -126,26 +137,14 @@ def stop_building() -> None:
             del _building[name]
 
 
-def _is_bundle() -> bool:
+def is_bundle() -> bool:
     """A bundle has no compiler."""
     return getattr(sys, "frozen", False)
 
 
 def _path(name: str) -> Path:
-    return _folder() / processor_level() / f"{name}.o"
-
-
-@cache
-def _folder() -> Path:
-    if PREBUILT.is_dir() or _is_bundle():
-        return PREBUILT
-    # All of them together, since a kernel holds copies of helpers and constants from other files.
-    stamp = hashlib.sha256(f"{platform.system()} {_llvm().llvm_version_info}".encode())
-    for source in sorted(Path(__file__).parents[2].rglob("*.py")):
-        text = source.read_bytes()
-        if re.search(rb"@kernel|@helper|\(Struct\)", text) or "compiled" in source.parts[-3:]:
-            stamp.update(text)
-    return platformdirs.user_cache_path("ladera", False) / "kernels" / stamp.hexdigest()[:16]
+    folder = PREBUILT if is_bundle() else platformdirs.user_cache_path("ladera", False) / "kernels"
+    return folder / processor_level() / f"{name}.o"
 
 
 @cache

@@ -1,5 +1,6 @@
 import ctypes
 import math
+from types import SimpleNamespace
 
 import pytest
 from llvmlite import binding
@@ -29,7 +30,7 @@ def load(function: str, arguments: int, monkeypatch, tmp_path) -> int:
     name = f"calls_{function}"
     (tmp_path / "kernel.o").write_bytes(store.sealed(name, calling(function, arguments)))
     monkeypatch.setattr(store, "_path", lambda name: tmp_path / "kernel.o")
-    return store.load(name)
+    return store.load(SimpleNamespace(symbol=name))
 
 
 @pytest.mark.parametrize("function", ["sin", "cos", "tan", "tanh", "exp", "log", "pow", "fmod"])
@@ -56,4 +57,4 @@ def test_a_bundle_that_lacks_a_kernel_names_the_file(monkeypatch, tmp_path):
     monkeypatch.setattr("sys.frozen", True, raising=False)
     monkeypatch.setattr(store, "_path", lambda name: tmp_path / f"{name}.o")
     with pytest.raises(InputError, match=r"absent\.o"):
-        store.load("absent")
+        store.load(SimpleNamespace(symbol="absent"))

@@ -12,6 +12,8 @@ from core.base.errors import InputError
 from core.compiled.backend import store
 from tests.core.compiled.test_linking import calling
 
+COSH = SimpleNamespace(symbol="calls_cosh")
+
 
 def flipped(data):
     place = random.Random(0).randrange(len(data))
@@ -37,15 +39,15 @@ def damaged(request, monkeypatch, tmp_path):
 
 def test_it_is_compiled_again_and_stored(damaged, monkeypatch):
     code = calling("cosh", 1)
-    compiler = SimpleNamespace(compile_kernel=lambda name, levels: dict.fromkeys(levels, code))
+    compiler = SimpleNamespace(compile_kernel=lambda _, name, levels: dict.fromkeys(levels, code))
     monkeypatch.setitem(sys.modules, "core.compiled.backend.compiler", compiler)
-    kernel = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(store.load("calls_cosh"))
+    kernel = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_double)(store.load(COSH))
     assert kernel(2.5) == pytest.approx(math.cosh(2.5))
     assert damaged.read_bytes() == store.sealed("calls_cosh", code)
-    assert not store.start_building(["calls_cosh"])
+    assert not store.start_building([COSH])
 
 
 def test_a_bundle_names_it(damaged, monkeypatch):
     monkeypatch.setattr("sys.frozen", True, raising=False)
     with pytest.raises(InputError, match=r"calls_cosh\.o is missing or damaged"):
-        store.load("calls_cosh")
+        store.load(COSH)
