@@ -7,6 +7,7 @@ from pathlib import Path
 
 import pytest
 
+from core.base.blocks import Pictures
 from core.export import report
 from core.export.contents import only, parts_of
 from core.export.csvfile import Dialect
@@ -89,9 +90,13 @@ def summary(folder):
 def printed(monkeypatch):
     """What the report says, and the scenes that it would draw, by their plots' keys."""
     texts, scenes = [], {}
-    monkeypatch.setattr(report.Pages, "text", lambda _, text, *a, **k: texts.append(text))
-    monkeypatch.setattr(report.Pages, "table", lambda _, *cells: texts.append(str(cells)))
-    monkeypatch.setattr(report.Pages, "pictures", lambda *_: None)
+
+    def typeset(title, author, subtitle, blocks):
+        said = (block for block in blocks if not isinstance(block, Pictures))
+        texts.extend(getattr(block, "text", str(block)) for block in said)
+        return b""
+
+    monkeypatch.setattr(report, "typeset", typeset)
     monkeypatch.setattr(report, "render", lambda kind, scene, _: scenes.update({kind.key: scene}))
     return texts, scenes
 

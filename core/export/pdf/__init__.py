@@ -1,0 +1,1 @@
+"""Sets blocks of text, tables and pictures as a PDF, with ReportLab."""
