@@ -45,7 +45,7 @@ def as_html(text: str, image_tag: Callable[[Formula], str]) -> str:
     for child in (child for token in tokens for child in token.children or ()):
         if child.type == "formula":
             child.type, child.content = "html_inline", image_tag(child.meta["formula"])
-    return str(_parser().renderer.render(tokens, _parser().options, {}))
+    return str(_parser().renderer.render(tokens, _parser().options, {})).strip()
 
 
 def _inline(tokens: list[Token], formulas: set[str]) -> Iterator[Token]:
