@@ -6,13 +6,13 @@ from core import RESOURCES
 from core.lab import labfile
 from core.methods import METHODS
 from core.studies.runs.results import solve
-from tests.reference_page import PAGE, page
+from reference_page import PAGE, page
 
 PAGES = [RESOURCES.parent / "README.md", *PAGE.parent.glob("*.md")]
 
 
 def test_the_parameter_page_is_up_to_date():
-    assert PAGE.read_text("utf-8") == page(), "run: uv run python -m tests.reference_page"
+    assert PAGE.read_text("utf-8") == page(), "run: ./run packaging/tools/reference_page.py"
 
 
 def test_the_lab_file_example_runs():

@@ -4,16 +4,16 @@ import numpy as np
 import polib
 import pytest
 
+from catalogue import FOLDERS, messages, translations
 from core import RESOURCES
 from core.base import i18n
-from tests.catalogue import FOLDERS, messages, translations
 
 
 @pytest.mark.parametrize("folder", FOLDERS, ids=lambda folder: folder.name)
 def test_every_message_is_translated_with_the_same_placeholders(folder):
     known = translations(folder)
     wanted = {(context, text) for context, *texts in messages() for text in texts if text}
-    assert known.keys() == wanted, "run: uv run python -m tests.catalogue"
+    assert known.keys() == wanted, "run: ./run packaging/tools/catalogue.py"
     for (_, source), text in known.items():
         assert text, source
         assert set(re.findall(r"{\w+}", text)) == set(re.findall(r"{\w+}", source)), source

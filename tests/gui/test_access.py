@@ -19,10 +19,10 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from catalogue import FOLDERS, translations
 from gui.base.theme import apply_theme
 from gui.controls.widgets import Fold
 from gui.plots.canvas import Canvas
-from tests.catalogue import FOLDERS, translations
 from tests.gui.driving import pick, settle
 
 CONTROLS = (QAbstractButton, QComboBox, QAbstractSpinBox, QLineEdit, QAbstractSlider, QTabBar,

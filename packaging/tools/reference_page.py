@@ -1,4 +1,10 @@
-"""Writes docs/parameters.md from the declarations: uv run python -m tests.reference_page"""
+"""Writes docs/parameters.md from the declarations: ./run packaging/tools/reference_page.py"""
+
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 
 from core import RESOURCES
 from core.base import notation
@@ -8,29 +14,30 @@ from core.lab.sweep_spec import MEASURE, POINTS
 from core.methods import METHODS
 from core.methods.common.method import STOP_PARAMETERS
 from core.problems import PROBLEMS, TableNetwork
-from core.settings.parameters import LARGEST, Choice
+from core.settings.parameters import LARGEST, Choice, Number, Parameter
 
 PAGE = RESOURCES.parent / "docs" / "parameters.md"
 
 
-def _values(one):
+def _values(one: Parameter) -> str:
     if isinstance(one, Choice):
         return ", ".join(f"`{word}`" for word in one.options)
+    assert isinstance(one, Number)
     low = f"{'above' if one.low_excluded else 'from'} {notation.number(one.low)}"
     high = f"to {notation.number(one.high, 7)}"
     parts = ["whole"] * one.whole + [low] * (one.low > -LARGEST) + [high] * (one.high < LARGEST)
     return " ".join(parts) or "any"
 
 
-def _default(one):
-    if getattr(one, "usual", None):
+def _default(one: Parameter) -> str:
+    if isinstance(one, Number) and one.usual:
         return f"auto; usually `{notation.number(one.usual, 7)}`"
     if one.default is None:
         return getattr(one, "blank", "") or "suits the problem"
     return f"`{one.default if isinstance(one, Choice) else notation.number(one.default, 7)}`"
 
 
-def _table(title, parameters):
+def _table(title: str, parameters: Sequence[Parameter]) -> str:
     rows = (
         f"| `{one.key}` | {_default(one)} | {_values(one)} | {one.help} |\n" for one in parameters
     )
@@ -38,10 +45,9 @@ def _table(title, parameters):
     return f"\n## {title}\n\n" + (head + "".join(rows) if parameters else "No settings.\n")
 
 
-def page():
-    text = (
-        "# Parameters\n\nWritten from the declarations by `uv run python -m tests.reference_page`."
-    )
+def page() -> str:
+    text = "# Parameters\n\nWritten from the declarations by "
+    text += "`./run packaging/tools/reference_page.py`."
     text += " Where each key goes is in [the lab file](lab-file.md).\n"
     text += _table("Lab", [SEED]) + _table("Stopping, for every method", STOP_PARAMETERS)
     for method in METHODS.values():
