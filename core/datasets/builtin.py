@@ -13,8 +13,6 @@ from core.compiled import Matrix
 from core.tables import Column, Table
 
 _EVERY_ROW = {"split": [1, 0, 0]}
-# The validation error of these rests for a while before each new bend is learned.
-_PATIENT = {"patience": 100}
 
 
 def _classes(points: Matrix, codes: Any, labels: tuple[str, ...]) -> list[Column]:
@@ -62,12 +60,13 @@ class Example:
         return self.defaults | ({"hidden": list(self.hidden)} if self.hidden else {})
 
 
+# Some need patience: their validation error rests for a while before each new bend is learned.
 EXAMPLES = {
     "xor": Example(N_("XOR"), lambda: _parity(2), _EVERY_ROW, (4,)),
     "parity": Example(N_("Parity of four bits"), lambda: _parity(4), _EVERY_ROW),
     "sine": Example(N_("Sine"), _sine, {"patience": 2000}),
-    "moons": Example(N_("Moons"), _moons, _PATIENT),
-    "spirals": Example(N_("Spirals"), _spirals, _PATIENT, (12, 12)),
+    "moons": Example(N_("Moons"), _moons, {"patience": 100}),
+    "spirals": Example(N_("Spirals"), _spirals, {"patience": 1000}, (12, 12)),
 }
 
 

@@ -12,6 +12,7 @@ from core.engine.stationary.probe import (
     invisible,
     reach,
     rounding_at_trial,
+    rounding_at_x,
 )
 
 # Along a ray, F: goes on changing; is level all along, both ways; is level ahead, with a wall
@@ -94,7 +95,9 @@ def levels_off(probe: Probe, to_floor: int) -> int:
             return CHANGES
         length *= 4
     if largest < 1e-9 * (probe.relief + probe.fall):
-        rounding += CLEAR * rounding_at_trial(probe, 0.0)
+        noise = rounding_at_trial(probe, 0.0)
+        cancels = largest > rounding and not probe.objective.residual_scale
+        rounding += CLEAR * (max(noise, rounding_at_x(probe)) if cancels else noise)
     # It has levelled off if what is left ahead is negligible beside what lies behind.
     is_level = largest <= rounding
     least = 1e8 * rounding + 1e-9 * min(usual, probe.fall) if is_level else largest / NEGLIGIBLE

@@ -75,6 +75,7 @@ class Probe(Struct):
     best_aim: Vector
     highest: float
     rounding: float
+    noise: float
     outward: float
 
     # Kernels, which would take long to compile into every place that calls them.
@@ -173,6 +174,12 @@ def rounding_at_trial(probe: Probe, length: float) -> float:
         change = abs(problem.evaluate(problem, point, point, 0) - value)
         most = change if change > most else most
     return most
+
+
+@helper
+def rounding_at_x(probe: Probe) -> float:
+    copy(probe.trial, probe.x, probe.size)
+    return max(rounding_at_trial(probe, 0.0), rounding_at_trial(probe, 0.0))
 
 
 @helper

@@ -18,6 +18,7 @@ from core.engine.stationary.probe import (
     is_exact_fit,
     reach,
     rounding_at_trial,
+    rounding_at_x,
 )
 
 # How the floor goes, away from the centre. TILTED is lower, but by a slope at the centre itself;
@@ -93,7 +94,9 @@ def _measure(probe: Probe, radius: float) -> float:
     """At `best_aim`: the height, its rounding, and the change that the slope there would give."""
     height = _height(probe, probe.best_aim, radius, True)
     probe.outward = radius * dot(probe.trial_gradient, probe.ray, probe.size)
-    probe.rounding = probe.residual + rounding_at_trial(probe, radius)
+    # One look can find no rounding by chance, but it does not lessen outwards.
+    probe.noise = max(probe.noise, rounding_at_trial(probe, radius))
+    probe.rounding = probe.residual + probe.noise
     return height
 
 
@@ -188,8 +191,9 @@ def look_around(probe: Probe) -> int:
     )
     radius = max(2e-9 if stationary else 1e-12, 100 * finest(probe))
     # The lowest height so far; and the last of the level shells just within, and its rounding.
-    floor = level_radius = level_rounding = 0.0
+    floor = level_radius = level_rounding = height = 0.0
     found, is_split = UNCLEAR, False
+    probe.noise = rounding_at_x(probe)
     while radius < (FAR if level_radius else near) and probe.budget > 0:
         height = probe.shell(probe, radius, floor)
         clear = CLEAR * probe.rounding
@@ -232,7 +236,9 @@ def look_around(probe: Probe) -> int:
     probe.highest = 1.0 if is_split else 0.0
     # Level for how far? Less will do where there was nothing to search, or nothing lower to find.
     enough = near * (1.0 if floor < -CLEAR * level_rounding else 0.03)
-    enough = enough if probe.size - probe.firm_count == 1 else max(enough, 0.5 * near)
+    # A floor that bends, as a sphere does, is soon lost.
+    is_short = probe.size - probe.firm_count == 1 or (height == math.inf and probe.firm_count > 0)
+    enough = enough if is_short else max(enough, 0.5 * near)
     if found == UNCLEAR and level_radius > (1e-7 if is_exact_fit(probe) else enough):
         found = LEVEL
     probe.slack -= 2 * floor

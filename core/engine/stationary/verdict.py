@@ -18,9 +18,11 @@ from core.engine.stationary.probe import (
     UNKNOWN,
     VALLEY,
     Probe,
+    finest,
     invisible,
     is_exact_fit,
     reach,
+    rounding_at_x,
 )
 from core.methods.common.run_state import DIVERGED, GOAL, GRADIENT, STALLED, UNBOUNDED
 
@@ -146,6 +148,16 @@ def _take_up(probe: Probe, start: Vector, end: Vector) -> None:
         probe.leash[i] = OF_RANGE * probe.widths[i] + OF_TRAVEL * travel
 
 
+@helper
+def _rounding(probe: Probe) -> float:
+    """Of F at x. It may be far above F's own last digit, where large terms cancel."""
+    least = EPSILON * abs(probe.value)
+    if probe.objective.is_quadratic:
+        terms = abs(probe.curvatures[0]) * probe.size * (finest(probe) / EPSILON) ** 2
+        return float(least + EPSILON * terms)
+    return least if probe.objective.residual_scale else rounding_at_x(probe)
+
+
 @kernel
 def judge(probe: Probe, ends: Verdicts, count: int, budget: int) -> None:
     problem, size = probe.objective, probe.size
@@ -169,4 +181,4 @@ def judge(probe: Probe, ends: Verdicts, count: int, budget: int) -> None:
             ends.values[row] = probe.value
             for i in range(size):
                 ends.margins[row, i] = probe.radius * probe.widths[i]
-            ends.slacks[row] = probe.slack + CLEAR * EPSILON * abs(probe.value)
+            ends.slacks[row] = probe.slack + CLEAR * _rounding(probe)

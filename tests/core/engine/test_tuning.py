@@ -118,3 +118,8 @@ def test_settings_do_not_leak_to_an_unrelated_problem():
 def test_no_rate_is_chosen_that_leaps_out_of_a_well_or_never_settles(key, text, start, minimum):
     ended = result(formula(text), key, start)
     assert (ended.ending.shape, ended.point) == ("minimum", pytest.approx(minimum, rel=1e-4))
+
+
+@pytest.mark.parametrize("key", ["momentum", "nesterov"])
+def test_early_stopping_waits_for_a_slow_beginning_on_the_spirals(key):
+    assert result(build("network", example="spirals"), key).metrics["test"]["accuracy"] > 0.95

@@ -1,17 +1,20 @@
 """Multi-starts on surfaces whose outcomes are known, in any units."""
 
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
 from core.lab import labfile
+from core.lab.model import Experiment
 from core.lab.multistart_spec import MultiStart, Starts
 from core.methods import METHODS
 from core.studies.lab_results import LabResults
+from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import run_multistart
 from core.studies.multistart.text import outcome_table
-from tests.oracles import formula
+from tests.oracles import build, formula
 
 CAMEL = "(4-2.1*X^2+X^4/3)*X^2+X*Y+(4*Y^2-4)*Y^2"
 UNITS = [(1, 0, 1, 1), (1e-11, 0, 1, 1), (1e12, 3e13, 1, 1), (1, 0, 1e4, 1), (1e-6, 0, 1e-3, 1e2)]
@@ -53,3 +56,28 @@ def test_two_losses_each_have_their_own_best():
         assert findings.lowest(index) == np.min(survey.values)
     starred = [row[0] for row in outcome_table(findings)[1] if "★" in row[0]]
     assert sorted("Cross-entropy" in name for name in starred) == [False, True]
+
+
+@pytest.mark.parametrize(
+    ("problem", "kinds"),
+    [
+        (build("filter", taps=5, period=40, amplitude=230), ["valley"]),
+        (build("filter", taps=3, amplitude=12), ["valley"]),
+        (build("filter", taps=3, signal=0), ["valley"]),
+        (build("filter", amplitude=230), ["minimum"]),
+        (formula("x1^2+2x1*x2+x2^2+x3^2-0.6x1-0.6x2+0.09"), ["valley"]),
+        (formula("x^4+y^4+2x^2*y+2x*y^2-21x^2-13y^2-14x-22y+170"), ["minimum"] * 4),
+        (formula("(x^2+y^2)^2-2x^2-2y^2+1"), ["valley"]),
+        (formula("x^2*y^2-2x*y+1"), ["valley"]),
+        (formula("(x^2+y^2+z^2-1)^2"), ["valley"]),
+        (formula("(x1^2+x2^2+x3^2+x4^2-1)^2+3"), ["valley"]),
+    ],
+)
+def test_neither_cancellation_nor_a_bend_splits_or_hides_the_best_outcome(problem, kinds):
+    starts = replace(Starts.default(problem), sampling="random", count=200)
+    spec = MultiStart("bfgs", METHODS["bfgs"].defaults(), starts)
+    experiment = Experiment("", problem, (), multistarts=(spec,))
+    found = MultiStartComparison(experiment, 0, {0: run_multistart(problem, spec, 0)})
+    judged = [one for one in found.entries if one.end_point.is_stationary]
+    assert [one.end_point.kind for one in judged] == kinds
+    assert sum(one.by_survey[0].count for one in judged if one.is_best) >= 190
