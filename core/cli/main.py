@@ -20,7 +20,6 @@ from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
 from core.datasets.source import source_name
 from core.export import studies
-from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
 from core.export.plan import carry_out
 from core.lab import labfile
@@ -33,6 +32,7 @@ from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.text import advice, letters, outcome_table
 from core.studies.runs.comparison_table import comparison
 from core.studies.runs.results import ExperimentResults
+from core.tables.csvfile import Dialect
 
 
 class _Parser(argparse.ArgumentParser):

@@ -10,10 +10,10 @@ from core.base.files import protect
 from core.base.i18n import tr
 from core.base.streams import tell
 from core.cli.table import add_reading_options, table_from
-from core.export.csvfile import Dialect
 from core.export.plan import carry_out
-from core.export.training import prediction_lines, write_predictions
 from core.problems.network.saved_model import load_model
+from core.studies.training.files import prediction_lines, write_predictions
+from core.tables.csvfile import Dialect
 
 
 def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:

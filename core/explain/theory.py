@@ -8,7 +8,7 @@ import numpy as np
 from core.base import notation
 from core.base.i18n import tr
 from core.compiled import Vector
-from core.engine.run import Run
+from core.engine.batch import Batch
 from core.explain.html import equation, heading, note, table
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
@@ -65,11 +65,11 @@ def ensemble_of(solution: ExperimentResults, index: int) -> Ensemble | None:
     length = int(np.clip(14 / max(slowest, 1e-9), SHORTEST_ENSEMBLE, LONGEST_ENSEMBLE))
     settings = {**given, "max_iterations": length, "gradient_tol": 0.0}
     settings |= {"goal": None, "pattern_error_tol": None}
-    curves = np.full((SEEDS, length + 1), np.inf)
-    for k in range(SEEDS):
-        values = Run(problem, run.method, settings, start, solution.seed + k).finish().trace.values
-        curves[k] = values[-1]
-        curves[k, : len(values)] = values
+    seeds, starts = solution.seed + np.arange(SEEDS), np.tile(start, (SEEDS, 1))
+    batch = Batch(problem, run.method, settings, seeds, starts, with_curves=True)
+    batch.start()
+    batch.finish()
+    curves = batch.results.curves
     misadjustment = rate * float(np.trace(problem.r))
     modes = eigenvalues / 2 * (vectors.T @ (start - problem.anchor(start, 0))) ** 2
     with np.errstate(all="ignore"):

@@ -6,15 +6,15 @@ from pathlib import Path
 
 from core.base.files import safe_names
 from core.engine.trace import Trace
-from core.export.csvfile import Dialect, write_blocks
 from core.export.plan import Plan
 from core.export.studies import write_outcomes, write_starts, write_sweep
-from core.export.summary import write_summary
-from core.export.training import write_own_predictions, write_weights
 from core.lab import labfile
 from core.problems import TableNetwork
 from core.problems.network import saved_model
 from core.studies.lab_results import LabResults
+from core.studies.runs.summary import write_summary
+from core.studies.training.files import write_own_predictions, write_weights
+from core.tables.csvfile import Dialect, write_blocks
 
 SUMMARY, REPORT, LAB = "summary.csv", "report.pdf", f"lab{labfile.SUFFIX}"
 TABLES, MANIFEST = "tables", "contents.sha256"

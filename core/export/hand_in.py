@@ -10,13 +10,13 @@ from pathlib import Path
 
 from core.base.files import is_within, replacing, safe_names
 from core.base.i18n import tr_lab
-from core.export.csvfile import Dialect
 from core.export.folder import LAB, MANIFEST, REPORT, TABLES, plan_folder
 from core.export.manifest import with_manifest
 from core.export.plan import Plan
 from core.lab import labfile
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
+from core.tables.csvfile import Dialect
 
 
 def plan_hand_in(folder: Path, book: LabResults, dialect: Dialect) -> Plan:

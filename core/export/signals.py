@@ -5,10 +5,10 @@ from pathlib import Path
 
 import numpy as np
 
-from core.export.csvfile import Dialect, write_blocks
 from core.problems import Filter, RecordedFilter
 from core.studies.runs.filter_signals import filtered, samples_per_update
 from core.studies.runs.results import ExperimentResults
+from core.tables.csvfile import Dialect, write_blocks
 
 # Of the simulated signals, which have no end.
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 10**6

@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from core.engine.endings import STOP_KEYS
-from core.export.csvfile import Dialect, write_blocks, write_rows
 from core.problems import TableNetwork
 from core.problems.network.metrics import assess
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.sweep.results import PENDING, SweepResult
+from core.tables.csvfile import Dialect, write_blocks, write_rows
 
 _PLACES = {
     "minimum": "minima",

@@ -11,6 +11,8 @@ class Objective(Struct):
     size: int
     # Set from another thread to abandon a long computation, whose result is then meaningless.
     halted: int
+    # Of its noise, where it has any. A batch sets it for each run.
+    seed: int
     # (x, gradient, gradient is wanted) → F
     evaluate: Callable[[Struct, Vector, Vector, int], float]
     # (x, Hessian)

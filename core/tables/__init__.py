@@ -1,4 +1,4 @@
-"""Reads tables as people save them.
+"""Reads tables as people save them; `csvfile` writes them.
 
 `delimited` or `workbook` cuts a file into a `Grid` of cells, `layout` finds the header and the data
 in it, and `columns` reads each column as numbers or as labels.

@@ -24,7 +24,6 @@ from core.base.files import protect
 from core.base.i18n import LANGUAGES, tr
 from core.base.streams import printing, tell
 from core.compiled.backend import store
-from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, SUMMARY, plan_folder
 from core.export.hand_in import plan_hand_in
 from core.export.plan import Plan
@@ -34,6 +33,7 @@ from core.lab.model import Lab
 from core.problems.network.saved_model import load_model
 from core.studies.lab_results import LabResults
 from core.tables import parse_table
+from core.tables.csvfile import Dialect
 from gui.app.application import create_application
 from gui.app.tab_bar import MULTISTART
 from gui.app.window import Window

@@ -10,7 +10,6 @@ from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QRe
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
 from core.base.i18n import tr, tr_lab
-from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import hand_in_folder, plan_hand_in
 from core.export.plan import Plan
@@ -19,6 +18,7 @@ from core.lab.model import SEED, Lab
 from core.settings.toml_section import MAX_TEXT
 from core.studies.lab_results import LabResults
 from core.tables import SUFFIXES
+from core.tables.csvfile import Dialect
 from gui.app.error_reporter import ErrorReporter
 from gui.app.menus import build_menus
 from gui.app.startup import Preparation

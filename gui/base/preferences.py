@@ -8,7 +8,7 @@ from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTr
 from PySide6.QtWidgets import QApplication
 
 from core.base import files, i18n
-from core.export.csvfile import Dialect
+from core.tables.csvfile import Dialect
 
 
 class Preferences:

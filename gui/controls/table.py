@@ -7,7 +7,7 @@ from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResiz
 from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
 
 from core.base.palette import WARNING
-from core.export.csvfile import for_pasting
+from core.tables.csvfile import for_pasting
 from gui.controls.widgets import tip
 
 

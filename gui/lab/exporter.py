@@ -16,11 +16,11 @@ from core.base.errors import InputError
 from core.base.files import remove_drafts, safe_names
 from core.base.i18n import tr
 from core.base.processes import HelperDied, Helpers
-from core.export.csvfile import Dialect
 from core.export.folder import PICTURE_FORMATS
 from core.export.plan import Plan, carry_out
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
+from core.tables.csvfile import Dialect
 from gui.base import dialogs
 from gui.base.preferences import Preferences
 from gui.lab.document import Document

@@ -10,7 +10,6 @@ from core.base.notation import duration
 from core.engine.run import Run
 from core.explain.inspector import Inspector, StepRequest
 from core.explain.theory import theory_of
-from core.export.csvfile import Dialect
 from core.export.folder import write_log
 from core.export.report import write_report
 from core.lab import labfile
@@ -24,6 +23,7 @@ from core.studies.lab_results import LabResults
 from core.studies.multistart.results import run_multistart
 from core.studies.runs.results import solve
 from core.studies.sweep.results import sweep_of
+from core.tables.csvfile import Dialect
 from tests.benchmarks.timing import best_seconds, report
 from tests.benchmarks.training import random_network
 

@@ -35,7 +35,6 @@ class FilterObjective(QuadraticObjective):
     gain: float
     phase: float
     signal: float
-    seed: int
     # Where the signals are recorded: how many samples, and they themselves.
     recorded: int
     reference: Vector

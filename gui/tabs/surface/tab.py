@@ -13,7 +13,6 @@ from core.base.i18n import N_, tr
 from core.explain.map_overlay import Overlay
 from core.export.folder import write_log
 from core.export.signals import write_signals
-from core.export.summary import write_summary
 from core.figures import plots_for
 from core.figures.common.scene import Scene
 from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quantities_for
@@ -23,6 +22,7 @@ from core.figures.runs.surface_3d import Surface
 from core.problems import Filter
 from core.problems.surface_grid import SurfaceGrid
 from core.studies.runs.results import ExperimentResults
+from core.studies.runs.summary import write_summary
 from core.studies.tasks import LiveExperiment
 from gui.controls.icons import run_icon
 from gui.controls.layouts import MapSplitter, column, holding, row, split

@@ -12,12 +12,12 @@ import numpy as np
 import pytest
 
 from core.cli.main import main
-from core.export.csvfile import Dialect
-from core.export.training import prediction_lines, write_predictions
 from core.lab import labfile
 from core.problems.network import saved_model as models
 from core.problems.network.saved_model import Model
+from core.studies.training.files import prediction_lines, write_predictions
 from core.tables import parse_table, read_table
+from core.tables.csvfile import Dialect
 from tests.core.studies.test_training import as_text, network
 from tests.core.tables.test_spreadsheet import xlsx
 

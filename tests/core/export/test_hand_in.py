@@ -10,7 +10,6 @@ import pytest
 from core.base.blocks import Pictures
 from core.export import report
 from core.export.contents import only, parts_of
-from core.export.csvfile import Dialect
 from core.export.folder import MANIFEST
 from core.export.hand_in import hand_in_folder, plan_hand_in
 from core.export.plan import carry_out
@@ -22,6 +21,7 @@ from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import MultiStartRunner
 from core.studies.runs.results import Solver, solve
 from core.studies.stopped import Stopped
+from core.tables.csvfile import Dialect
 
 FILTER = """
 [[experiment]]

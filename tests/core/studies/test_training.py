@@ -13,7 +13,6 @@ from core.datasets.split import TEST, TRAINING, VALIDATION, split_rows
 from core.engine import restarts
 from core.engine.endings import ending_of
 from core.engine.run import Run
-from core.export.csvfile import Dialect
 from core.export.hand_in import plan_hand_in
 from core.export.plan import carry_out
 from core.lab import labfile
@@ -27,6 +26,7 @@ from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
 from core.studies.training.tasks import default_run
 from core.tables import parse_table
+from core.tables.csvfile import Dialect
 
 
 def leaves(count=240):
@@ -133,14 +133,14 @@ def test_restarts_keep_the_lowest_validation_error():
 
 @pytest.mark.parametrize("keys", [{"patience": 0}, {"split": [1, 0, 0]}, {"patience": 10**4}])
 def test_stopped_restarts_keep_the_best_that_was_trained(keys, monkeypatch):
-    monkeypatch.setattr(restarts, "core_count", lambda: 2)
+    monkeypatch.setattr("core.engine.logged_batch.core_count", lambda: 2)
     problem, method = network(hidden=[2], **keys), METHODS["steepest-descent"]
     settings = method.defaults() | {"rate": 1e-6, "max_iterations": 10**9}
     starts = [problem.default_start(0), problem.fresh_start([0, 1])]
     run = restarts.RestartedRun(problem, method, settings, starts[0], 0, 5, 2**20)
-    while sum(one.state.iteration > 20 for one in run._under_way.copy()) < 2:
+    while sum(one.state.iteration > 20 for one in run.batch.under_way.copy()) < 2:
         run.advance_briefly()
-    rivals = run._under_way.copy()
+    rivals = run.batch.under_way.copy()
     run.halt()
     trace = run.finish().trace
     assert (ending_of(run).stop, run.tried) == ("cancelled", 2)

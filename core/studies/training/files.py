@@ -13,12 +13,12 @@ from core.base.files import replacing
 from core.compiled import Indices
 from core.datasets.encoding import Feature
 from core.datasets.split import PARTS
-from core.export.csvfile import Block, Dialect, body_lines, header_line, write_rows
 from core.lab.model import numbered
 from core.problems import TableNetwork
 from core.problems.network.saved_model import Model
 from core.tables import Column, Table
 from core.tables.cells import Cell, amount
+from core.tables.csvfile import Block, Dialect, body_lines, header_line, write_rows
 
 # The point in S/. belongs to the currency.
 _MARK = re.compile(r"(?<!/)[.,]")

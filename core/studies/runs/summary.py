@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from core.engine.endings import Ending
-from core.export.csvfile import Dialect, write_rows
 from core.studies.runs.comparison_table import starts_tried
 from core.studies.runs.results import ExperimentResults
+from core.tables.csvfile import Dialect, write_rows
 
 _LAST = ("gradients", "hessians", "restarts")
 

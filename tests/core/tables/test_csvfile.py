@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.export.csvfile import Dialect, for_pasting, inert, write_blocks, write_rows
+from core.tables.csvfile import Dialect, for_pasting, inert, write_blocks, write_rows
 
 DIALECTS = pytest.mark.parametrize(
     ("dialect", "separator", "marked"),
@@ -29,7 +29,7 @@ def read(path, separator):
 
 @DIALECTS
 def test_numbers_read_back_exactly(dialect, separator, marked, tmp_path, monkeypatch):
-    monkeypatch.setattr("core.export.csvfile._NUMBERS_PER_CHUNK", 100)
+    monkeypatch.setattr("core.tables.csvfile._NUMBERS_PER_CHUNK", 100)
     random = np.random.default_rng(0)
     drawn = random.normal(size=900) * 10.0 ** random.integers(-30, 30, 900)
     # Transposed, so not contiguous, and with each awkward number in each column.
