@@ -60,9 +60,9 @@ def test_a_lab_has_the_same_surfaces_and_takes_the_same_steps(name, open_lab):
         assert problem.size == meant["size"], experiment.name
         assert problem.values(point[None])[0] == pytest.approx(meant["value"], rel=1e-9)
         if "targets" in meant:
-            assert [column.name for column in problem.target_columns] == meant["targets"]
-            assert [column.name for column in problem.input_columns] == meant["inputs"]
-            assert problem.classifies == meant["classifies"]
+            assert [column.name for column in problem.dataset.target_columns] == meant["targets"]
+            assert [column.name for column in problem.dataset.input_columns] == meant["inputs"]
+            assert problem.dataset.classifies == meant["classifies"]
         results, names = solve(experiment, lab.seed).results, experiment.run_names()
         for run, value in meant["second_values"].items():
             assert results[names.index(run)].trace.values[2] == pytest.approx(value, rel=1e-9), run

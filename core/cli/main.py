@@ -25,7 +25,6 @@ from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.model import Lab
 from core.lab.table_changes import change_notices
-from core.problems.network.data_summary import table_remarks
 from core.settings.toml_section import quoted
 from core.studies.lab_results import LabResults
 from core.studies.multistart.comparison import MultiStartComparison
@@ -131,7 +130,8 @@ def _remarks(lab: Lab) -> Iterable[str]:
     return dict.fromkeys(
         f"{source_name(experiment.problem.source)}: {remark}"
         for experiment in lab.experiments
-        for remark in table_remarks(experiment.problem)
+        if experiment.problem.data
+        for remark in experiment.problem.data.remarks()
     )
 
 

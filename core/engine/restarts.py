@@ -7,7 +7,7 @@ from core.engine.logged_batch import LoggedBatch
 from core.engine.run import SLICE_SECONDS, Counts, Run
 from core.methods import Method
 from core.methods.common.run_state import CANCELLED
-from core.problems import Network
+from core.problems import Problem
 from core.settings.parameters import Settings
 
 
@@ -25,7 +25,7 @@ class RestartedRun(Run):
 
     def __init__(
         self,
-        problem: Network,
+        problem: Problem,
         method: Method,
         settings: Settings,
         start: Vector,
@@ -34,9 +34,11 @@ class RestartedRun(Run):
         log_bytes: int,
     ) -> None:
         super().__init__(problem, method, settings, start, seed, log_bytes)
+        network = problem.network
+        assert network
 
         def new_run(k: int) -> Run:
-            point = problem.fresh_start([seed, k]) if k else start
+            point = network.fresh_start([seed, k]) if k else start
             return Run(problem, method, settings, point, seed, log_bytes)
 
         self._best: tuple[float, int, Run] | None = None

@@ -187,8 +187,8 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
         column_slots=np.array(slots, np.int64),
         column_count=len(slots),
     )
-    if problem.validates:
-        state.validation, state.patience = problem.validation()
+    if validation := problem.validation:
+        state.validation, state.patience = validation.objective(), validation.patience
         state.validates, state.best_x = 1, np.zeros(problem.size)
     return state
 
@@ -215,7 +215,7 @@ class Run:
     ) -> None:
         self.problem, self.method, self._log_bytes = method.surface(problem), method, log_bytes
         self.settings = method.filled(self.problem, settings)
-        self._columns = (*method.columns, *["validation"] * problem.validates)
+        self._columns = (*method.columns, *["validation"] * bool(problem.validation))
         self.state = new_state(problem, method, settings, seed)
         self.seconds = 0.0
         self.begin(start)

@@ -87,7 +87,7 @@ def choosing(
     longest = max(USUAL_ITERATIONS, int(float(f"{longest:.1g}")))
     limit = settings["max_iterations"]
     if not has_rate:
-        is_quick = needs_matrix in method.needs or problem.validates or problem.size > 50
+        is_quick = needs_matrix in method.needs or problem.validation or problem.size > 50
         return (
             settings if is_quick or limit is not None else {**settings, "max_iterations": longest}
         )
@@ -114,7 +114,7 @@ def _with_rate(
         epoch = math.ceil(problem.pattern_count / patterns_per_update(settings))
         passes = max(1, epochs // 10) if problem.objective().cost_in_patterns else 1
         length = max(USUAL_ITERATIONS, epoch * passes)
-        usual_limit = length * (10 if problem.validates else 1)
+        usual_limit = length * (10 if problem.validation else 1)
     tuner = _Tuner(problem, method, settings, _sample(problem, starts), seed)
     # The limit given plays no part, so that a shorter run is the beginning of a longer one.
     best = yield from tuner.best_rate(length)
@@ -198,7 +198,7 @@ class _Tuner:
                 else:
                     misses += best.is_calm
                 # Below a rate that leaps about may be one that descends.
-                is_past = trial.is_falling or trial.has_arrived or self._run.problem.validates
+                is_past = trial.is_falling or trial.has_arrived or self._run.problem.validation
                 if misses >= (2 if is_past else 6) or (direction > 0 and not trial.is_calm):
                     break
         return best if best.clearly_beats(usual) else usual
@@ -219,7 +219,7 @@ class _Tuner:
             return first
         best = yield from self._try(first.rate, length)
         for rate in list(_rates_from(first.rate, -1))[:2]:
-            if best.has_arrived or (best.is_falling and self._run.problem.validates):
+            if best.has_arrived or (best.is_falling and self._run.problem.validation):
                 break
             trial = yield from self._try(rate, length)
             best = trial if trial.has_arrived or not best.is_falling else best

@@ -8,7 +8,6 @@ from core.explain.map_overlay import Overlay, overlay_of
 from core.explain.step import step_at
 from core.explain.worked_step import weight_table, working
 from core.lab.model import Experiment
-from core.problems import Network
 from core.studies.runs.replay import Replay
 from core.studies.tasks import OneShot
 
@@ -50,9 +49,9 @@ class Inspector(OneShot):
             self._key = experiment.numbers_of(run, seed)
         step = step_at(self._replay, problem, run, request.iteration)
         passage, is_given = None, bool(step.values.get("by_pattern"))
-        if isinstance(problem, Network) and "by_pattern" in step.values:
+        if problem.network and "by_pattern" in step.values:
             pattern = step.values["chosen_before"][0] if is_given else request.pattern
-            pattern = min(int(pattern), len(problem.inputs) - 1)
+            pattern = min(int(pattern), problem.pattern_count - 1)
             passage = passage_of(problem, view, step.x, step.values["dx"], pattern)
         text = working(step, passage) + (weight_table(step) if passage else "")
         return Inspection(step.iteration, text, overlay_of(step, view), passage, is_given)

@@ -5,13 +5,17 @@ from dataclasses import dataclass
 import numpy as np
 
 from core.compiled import Vector
-from core.problems import Network
+from core.problems import Problem
+from core.problems.loss import Loss
 from core.problems.map_view import View
+from core.problems.network.network import Network
 
 
 @dataclass(frozen=True, eq=False)
 class LayerValues:
-    problem: Network
+    problem: Problem
+    network: Network
+    loss: Loss
     view: View
     pattern: int
     # By unit, the inputs first.
@@ -23,23 +27,24 @@ class LayerValues:
     changes: dict[str, float]
 
     def of_layer(self, values: Vector, layer: int) -> Vector:
-        first = self.problem.layout.first
+        first = self.network.layout.first
         return values[first[layer] : first[layer + 1]]
 
     @property
     def errors(self) -> Vector:
-        return self.targets - self.of_layer(self.a, len(self.problem.transfer))
+        return self.targets - self.of_layer(self.a, len(self.network.transfer))
 
 
 def passage_of(
-    network: Network, view: View, x: Vector, change: Vector, pattern: int
+    problem: Problem, view: View, x: Vector, change: Vector, pattern: int
 ) -> LayerValues:
-    net = network.objective()
+    network, patterns, loss = problem.network, problem.patterns, problem.loss
+    assert network and patterns and loss
+    net = network.objective(*patterns.training, loss)
     # Sensitivities are wanted for every neuron, not only those that a free weight needs.
     net.live[:] = 1
     net.sample(net, np.array(x), np.array([pattern], np.int64), 1, np.empty(network.size))
     n, a, s = (rows[:-1, 0].copy() for rows in (net.n, net.a, net.s))
-    changes = dict(zip(network.names, change.tolist(), strict=True))
-    return LayerValues(
-        network, view, pattern, n, a, s * net.pattern_scale, network.targets[pattern], changes
-    )
+    changes = dict(zip(problem.names, change.tolist(), strict=True))
+    s, targets = s * loss.pattern_scale, patterns.targets[pattern]
+    return LayerValues(problem, network, loss, view, pattern, n, a, s, targets, changes)

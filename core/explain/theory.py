@@ -12,7 +12,7 @@ from core.engine.batch import Batch
 from core.explain.html import equation, heading, note, table
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
-from core.problems import Filter, Problem
+from core.problems import Problem
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import OneShot
 
@@ -56,11 +56,13 @@ def ensemble_of(solution: ExperimentResults, index: int) -> Ensemble | None:
     experiment, run = solution.experiment, solution.experiment.runs[index]
     problem, least = experiment.problem, experiment.problem.least_value
     # A recording has no noise of its own to average over.
-    if not isinstance(problem, Filter) or problem.is_from_table or not least or problem.size > 20:
+    if not (signals := problem.signals) or signals.original_reach is None:
+        return None
+    if not least or problem.size > 20:
         return None
     given = solution.results[index].settings
     rate, start = given["rate"], np.array(experiment.start_of(run, solution.seed))
-    eigenvalues, vectors = np.linalg.eigh(2 * problem.r)
+    eigenvalues, vectors = np.linalg.eigh(2 * signals.r)
     slowest = rate * eigenvalues[eigenvalues > 1e-9 * eigenvalues[-1]].min(initial=1e99)
     length = int(np.clip(14 / max(slowest, 1e-9), SHORTEST_ENSEMBLE, LONGEST_ENSEMBLE))
     settings = {**given, "max_iterations": length, "gradient_tol": 0.0}
@@ -70,7 +72,7 @@ def ensemble_of(solution: ExperimentResults, index: int) -> Ensemble | None:
     batch.start()
     batch.finish()
     curves = batch.results.curves
-    misadjustment = rate * float(np.trace(problem.r))
+    misadjustment = rate * float(np.trace(signals.r))
     modes = eigenvalues / 2 * (vectors.T @ (start - problem.anchor(start, 0))) ** 2
     with np.errstate(all="ignore"):
         decay = (1 - rate * eigenvalues) ** (2 * np.arange(length + 1)[:, None]) @ modes
@@ -97,15 +99,15 @@ def _surface(problem: Problem, point: Vector) -> tuple[list[str], Vector]:
     }
     values |= {"ratio": sizes.max() / sizes.min() if sizes.min() else math.inf}
     parts = []
-    if isinstance(problem, Filter):
-        terms = {"R": problem.r, "h": problem.h.round(15), "c": problem.c}
+    if signals := problem.signals:
+        terms = {"R": signals.r, "h": signals.h.round(15), "c": signals.c}
         parts.append(equation("R = {R}   h = {h}   c = {c}", terms))
     if problem.optimum is not None:
         optimum = {"x": problem.optimum.round(14), "F": problem.least_value}
         parts.append(equation("x* = {x}   F* = {F}", optimum))
     elif not problem.is_quadratic:
         parts.append(equation("x = {x}", values))
-    name = "A = 2R" if isinstance(problem, Filter) else "A = ∇²F"
+    name = "A = 2R" if signals else "A = ∇²F"
     parts.append(equation(name + " = {A}   λ = {eigenvalues}", values))
     parts.append(equation(tr("Eigenvectors, by column") + "  {vectors}", values))
     parts.append(equation(tr("Condition number") + "  κ = {ratio}", values))

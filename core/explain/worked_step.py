@@ -9,7 +9,6 @@ from core.explain.html import equation, heading, note, table
 from core.explain.layer_values import LayerValues
 from core.explain.step import Step
 from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED, WOLFE_TRIAL
-from core.problems import Filter, Network
 
 MOST_TRIALS = 40
 
@@ -48,24 +47,24 @@ def _with_problem_values(step: Step) -> dict[str, object]:
     problem, values = step.problem, dict(step.values)
     if problem.size <= 50:
         values["A"] = problem.hessian(step.x)
-    if isinstance(problem, Network) and "jtj" in values and problem.cost * problem.size < 1e8:
-        values["J"] = problem.jacobian(step.x)
-        values["e"] = (problem.targets - problem.response(step.x, problem.inputs)).ravel()
-    if isinstance(problem, Filter) and values.get("by_pattern") and values["batch_size"] == 1:
+    wants_jacobian = "jtj" in values and problem.cost * problem.size < 1e8
+    if wants_jacobian and (residuals := problem.residuals(step.x)):
+        values["e"], values["J"] = residuals
+    if problem.signals and values.get("by_pattern") and values["batch_size"] == 1:
         time = int(values["chosen_before"][0]) + 1
-        values["z"], values["o"], values["e"] = problem.observation(step.seed, time, step.x)
+        values["z"], values["o"], values["e"] = problem.signals.observation(step.seed, time, step.x)
         values["t"] = time
     return values
 
 
 def _passage(passage: LayerValues) -> list[str]:
-    depth = len(passage.problem.transfer)
+    depth = len(passage.network.transfer)
     parts = [heading(tr("Pattern {number}, forwards", number=passage.pattern + 1))]
     parts.append(equation("p = {p}", {"p": _plain(passage.of_layer(passage.a, 0))}))
     for layer in range(1, depth + 1):
         up, below = notation.superscript(layer), "a" + notation.superscript(layer - 1)
         line = f"n{up} = W{up}{'p' if layer == 1 else below} + b{up} = {{n}}    "
-        line += f"a{up} = {passage.problem.transfer[layer - 1]}(n{up}) = {{a}}"
+        line += f"a{up} = {passage.network.transfer[layer - 1]}(n{up}) = {{a}}"
         rows = {"n": passage.n, "a": passage.a}
         parts.append(
             equation(line, {k: _plain(passage.of_layer(v, layer)) for k, v in rows.items()})
@@ -76,7 +75,7 @@ def _passage(passage: LayerValues) -> list[str]:
     for layer in range(depth, 0, -1):
         up, above = notation.superscript(layer), notation.superscript(layer + 1)
         last = {"cross-entropy": "−e", "half-mean": f"−Ḟ{up}(n{up}) e"}
-        rule = last.get(passage.problem.error, f"−2 Ḟ{up}(n{up}) e")
+        rule = last.get(passage.loss.name, f"−2 Ḟ{up}(n{up}) e")
         rule = rule if layer == depth else f"Ḟ{up}(n{up}) (W{above})ᵀ s{above}"
         parts.append(
             equation(f"s{up} = {rule} = {{s}}", {"s": _plain(passage.of_layer(passage.s, layer))})

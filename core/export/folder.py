@@ -9,7 +9,6 @@ from core.engine.trace import Trace
 from core.export.plan import Plan
 from core.export.studies import write_outcomes, write_starts, write_sweep
 from core.lab import labfile
-from core.problems import TableNetwork
 from core.problems.network import saved_model
 from core.studies.lab_results import LabResults
 from core.studies.runs.summary import write_summary
@@ -43,7 +42,7 @@ def plan_folder(
         tables = _tables(book, index, hidden)
         for stem, (_, write) in zip(safe_names(name for name, _ in tables), tables, strict=True):
             plan[folder / name / f"{stem}.csv"] = partial(write, dialect)
-        if isinstance(experiments[index].problem, TableNetwork):
+        if experiments[index].problem.dataset:
             names = safe_names(experiments[index].run_names())
             for run in experiments[index].active_runs():
                 plan[folder / name / f"{names[run]}-network{saved_model.SUFFIX}"] = partial(
@@ -67,7 +66,7 @@ def _tables(
         if run in experiment.active_runs()
     ]
     for run, spec in experiment.active_runs().items():
-        if isinstance(experiment.problem, TableNetwork):
+        if experiment.problem.dataset:
             for suffix, of_weights in (
                 ("predictions", write_own_predictions),
                 ("weights", write_weights),

@@ -15,11 +15,6 @@ from core.export.plan import Plan
 from core.figures import plots_for
 from core.figures.common.plot import Plot, S
 from core.figures.common.scene import RunsScene, Scene, scene_of
-from core.figures.runs.diagram import Diagram
-from core.figures.runs.learning_curves import LearningCurves
-from core.figures.runs.response import Response
-from core.figures.runs.signals import FilterSignals
-from core.figures.runs.surface_3d import Surface
 from core.figures.studies.basins import Basins
 from core.figures.studies.fit import fit_plots
 from core.figures.studies.outcome_charts import (
@@ -31,7 +26,6 @@ from core.figures.studies.outcome_charts import (
 from core.figures.studies.sweep import sweep_plot, without_limits
 from core.figures.studies.training import SurfaceAround, TrainingCurves
 from core.lab.model import RunSpec
-from core.problems import TableNetwork
 from core.problems.network.metrics import Assessment
 from core.studies.lab_results import LabResults
 from core.studies.multistart.scene import MultiStartScene, multistart_scene
@@ -40,18 +34,6 @@ from core.studies.training.surface_slice import SurfaceSlice, surface_slice
 
 DOTS_PER_INCH = 200
 MOST_TARGETS = 8
-# The word by which a lab hides each.
-_PARTS: dict[type[Plot[Any]], str] = {
-    Surface: "surface",
-    SurfaceAround: "surface",
-    LearningCurves: "curves",
-    TrainingCurves: "curves",
-    FilterSignals: "detail",
-    Response: "detail",
-    Diagram: "problem",
-    sweep_plot(1): "sweep",
-    sweep_plot(2): "sweep",
-}
 
 
 def page_figure(kind: type[Plot[S]], scene: S, cursor: float = math.inf) -> Figure:
@@ -91,7 +73,7 @@ def illustrations(
 ) -> Iterator[Illustration]:
     """Without what a guided lab hides."""
     for one in _every_illustration(book, index):
-        part = _PARTS.get(one.kind)
+        part = one.kind.part
         if part == "sweep" and "theory" in hidden:
             one = replace(one, scene=partial(_sweep_without_limits, one.scene))
         if part not in hidden:
@@ -105,7 +87,7 @@ def _sweep_without_limits(sweep: Callable[[], SweepResult]) -> SweepResult:
 def _every_illustration(book: LabResults, index: int) -> Iterator[Illustration]:
     experiment = book.lab.experiments[index]
     problem, names, titles = experiment.problem, experiment.run_names(), experiment.run_titles()
-    if isinstance(problem, TableNetwork):
+    if problem.dataset:
         yield Illustration("curves", "", TrainingCurves, partial(_runs_scene, book, index))
     elif experiment.runs or not experiment.multistarts:
         for kind in plots_for(problem):
@@ -121,7 +103,7 @@ def _every_illustration(book: LabResults, index: int) -> Iterator[Illustration]:
         for kind in (Basins, FinalValues):
             yield Illustration(f"{name[:44]}-{kind.key}", title, kind, picture)
         shared: list[type[Plot[Any]]] = [BestByStarts, BestByEvaluations]
-        shared += [] if problem.validates else [ProfileChart]
+        shared += [] if problem.validation else [ProfileChart]
         for kind in shared if place == 0 else ():
             yield Illustration(kind.key, "", kind, picture)
 
@@ -129,8 +111,8 @@ def _every_illustration(book: LabResults, index: int) -> Iterator[Illustration]:
 def _of_run(
     book: LabResults, index: int, run: int, spec: RunSpec
 ) -> Iterator[tuple[str, type[Plot[Any]], Callable[[], Any]]]:
-    if isinstance(problem := book.lab.experiments[index].problem, TableNetwork):
-        count = min(len(problem.target_columns), MOST_TARGETS)
+    if dataset := (problem := book.lab.experiments[index].problem).dataset:
+        count = min(len(dataset.target_columns), MOST_TARGETS)
         for kind in fit_plots(problem):
             for focus in range(count) if count > 1 else [None]:
                 suffix = kind.key if focus is None else f"{kind.key}-{focus + 1}"

@@ -15,8 +15,6 @@ from core.export.pictures import illustrations, render
 from core.figures.studies.sweep import best_text
 from core.lab import labfile
 from core.lab.model import Experiment
-from core.problems import TableNetwork
-from core.problems.network.data_summary import description
 from core.studies.lab_results import LabResults
 from core.studies.multistart.text import advice, letters, outcome_table
 from core.studies.runs.comparison_table import comparison
@@ -87,8 +85,8 @@ def _experiment(book: LabResults, index: int) -> Iterator[Block]:
     yield Heading(tr_lab(experiment.name), 1)
     if settings := list(_settings(book.stopped.ending_there(book.lab).experiments[index], hidden)):
         yield Table(["", tr("Settings, as in the lab file")], settings)
-    if isinstance(experiment.problem, TableNetwork):
-        yield Paragraph(" ".join(description(experiment.problem)))
+    if experiment.problem.dataset:
+        yield Paragraph(" ".join(experiment.problem.dataset.description()))
     for run, spec in experiment.active_runs().items():
         if spec.sweep and "sweep" not in hidden:
             yield Paragraph(f"{experiment.run_titles()[run]}: {best_text(book.sweep(index, run))}")

@@ -5,7 +5,6 @@ from pathlib import Path
 
 import numpy as np
 
-from core.problems import Filter, RecordedFilter
 from core.studies.runs.filter_signals import filtered, samples_per_update
 from core.studies.runs.results import ExperimentResults
 from core.tables.csvfile import Dialect, write_blocks
@@ -20,12 +19,12 @@ def write_signals(solution: ExperimentResults, index: int, dialect: Dialect, pat
         solution.experiment.runs[index],
         solution.results[index],
     )
-    assert isinstance(problem, Filter)
+    source = problem.signals
+    assert source
     count = int(np.clip(result.iterations * samples_per_update(run), FEWEST_SAMPLES, MOST_SAMPLES))
-    if isinstance(problem, RecordedFilter):
-        count = len(problem.measured)
-    columns = vars(filtered(problem, solution.seed, run, result, 1, count, math.inf))
+    count = source.count or count
+    columns = vars(filtered(source, solution.seed, run, result, 1, count, math.inf))
     columns = {"sample": np.arange(1.0, count + 1)} | columns
-    if problem.is_from_table:
+    if source.original_reach is None:
         del columns["original"]
     write_blocks(path, columns, [values[:, None] for values in columns.values()], dialect)

@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 
 from core.engine.endings import STOP_KEYS
-from core.problems import TableNetwork
 from core.problems.network.metrics import assess
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.sweep.results import PENDING, SweepResult
@@ -116,7 +115,7 @@ def as_json(findings: MultiStartComparison, index: int) -> dict[str, Any]:
 def _best(findings: MultiStartComparison, index: int) -> dict[str, Any]:
     """The lowest F; or on a table, the start with the lowest validation error."""
     survey, problem = findings.surveys[index], findings.experiment.problem
-    if isinstance(problem, TableNetwork) and survey.finished:
+    if problem.dataset and survey.finished:
         start = int(np.argmin(np.nan_to_num(survey.scores, nan=np.inf)))
         metrics = assess(problem, survey.ends[start]).metrics
         return {

@@ -9,14 +9,19 @@ from core.figures.runs.learning_curves import LearningCurves
 from core.figures.runs.response import Response
 from core.figures.runs.signals import FilterSignals
 from core.figures.runs.surface_3d import Surface
-from core.problems import Filter, Network, Problem
+from core.problems import Problem
+
+# The window and the exports show whichever of these suit a problem.
+PLOTS: list[type[Plot[Any]]] = [
+    ContourMap,
+    FunctionCurve,
+    Surface,
+    LearningCurves,
+    FilterSignals,
+    Response,
+    Diagram,
+]
 
 
 def plots_for(problem: Problem) -> list[type[Plot[Any]]]:
-    plots: list[type[Plot[Any]]] = [ContourMap, Surface] if problem.size > 1 else [FunctionCurve]
-    plots.append(LearningCurves)
-    if isinstance(problem, Filter):
-        plots += [FilterSignals, Diagram]
-    elif isinstance(problem, Network):
-        plots += [Response, Diagram]
-    return plots
+    return [plot for plot in PLOTS if plot.suits(problem)]

@@ -4,13 +4,8 @@ from functools import cache
 
 from core.lab import labfile
 from core.lab.model import Experiment, Lab
-from core.problems import PRESETS, Problem, read_problem
+from core.problems import PROBLEMS, Problem, read_problem
 from core.settings.toml_section import Section
-
-_KEYS: dict[str, dict[str, object]] = {
-    "quadratic": {"A": [[2, 1], [1, 2]], "d": [0, 0]},
-    "formula": {"formula": PRESETS["quartic"].formula},
-}
 
 
 @cache
@@ -19,7 +14,7 @@ def example_experiment(lab: str) -> Experiment:
 
 
 def example_problem(kind: str) -> Problem:
-    return read_problem(Section({"kind": kind} | _KEYS.get(kind, {})))
+    return read_problem(Section({"kind": kind} | PROBLEMS[kind].example))
 
 
 @cache

@@ -9,7 +9,8 @@ import numpy as np
 
 from core.lab.model import Experiment
 from core.lab.multistart_spec import Starts
-from core.problems import Formula
+from core.problems import Problem
+from core.problems.formula.formula import Formula
 from core.problems.map_view import View
 
 _NUMBER = re.compile(r"(?<![\w.,])[0-9.,]+(?:[eE][-+]?[0-9]+)?|\s")
@@ -42,18 +43,18 @@ def _still_suits(view: View, old: Formula, new: Formula) -> bool:
     return np.array_equal(before, after) or bool(is_shown and not is_too_wide)
 
 
-def retyped(experiment: Experiment, formula: Formula, seed: int, pinned: bool) -> Experiment:
+def retyped(experiment: Experiment, problem: Problem, seed: int, pinned: bool) -> Experiment:
     """After an edit the settings stay, and so do the map and the starts while they suit it.
     Another formula altogether begins afresh, unless a lab's author has `pinned` those."""
-    old, view = experiment.problem, experiment.shown_view(seed)
-    assert isinstance(old, Formula)
+    old, formula, view = experiment.problem.formula, problem.formula, experiment.shown_view(seed)
+    assert old and formula
     if not pinned and not _is_an_edit(old.text, formula.text):
-        return _started(experiment.afresh_on(formula), formula, range(len(experiment.runs)))
+        return _started(experiment.afresh_on(problem), formula, range(len(experiment.runs)))
     runs = tuple(replace(run, start=experiment.start_of(run, seed)) for run in experiment.runs)
-    moved = replace(experiment, runs=runs, view=view).with_problem(formula)
+    moved = replace(experiment, runs=runs, view=view).with_problem(problem)
     if pinned or (old.size == formula.size and _still_suits(view, old, formula)):
         return moved
-    usual = Starts.default(formula)
+    usual = Starts.default(problem)
     multistarts = tuple(
         replace(one, starts=replace(one.starts, low=usual.low, high=usual.high))
         for one in moved.multistarts

@@ -3,15 +3,15 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from core.problems import Formula, Problem
+from core.problems import Problem
 
 
 def with_stated_variables(problem: Problem, experiment: Mapping[str, Any]) -> Problem:
     """It has two variables if the rest of its experiment says so, as every lab saved by 0.1.0
     does. Whatever is malformed there is left for its own reader to refuse."""
-    if not isinstance(problem, Formula) or "variables" in problem.source:
+    if not problem.formula or "variables" in problem.source:
         return problem
-    if problem.size == 2 or problem.least_size > 2:
+    if problem.size == 2 or problem.formula.least_size > 2:
         return problem
     sizes = {len(point) for point in _points(experiment) if isinstance(point, list)}
     if not sizes and isinstance(view := experiment.get("view"), dict):

@@ -162,7 +162,7 @@ class Experiment:
     def first_selection(self) -> int:
         """On the filter LMS has most to show, since its signals change as it adapts."""
         methods = [run.method_key if run.enabled else "" for run in self.runs]
-        return methods.index("lms") if self.problem.kind == "filter" and "lms" in methods else 0
+        return methods.index("lms") if self.problem.signals and "lms" in methods else 0
 
     def with_run(self, index: int, run: RunSpec) -> "Experiment":
         """Replace a run, or add one at the end."""
@@ -208,7 +208,7 @@ class Experiment:
         multistarts = tuple(
             one
             if problem.size == self.problem.size
-            and (one.starts.sampling != "nguyen-widrow" or problem.kind == "network")
+            and (one.starts.sampling != "nguyen-widrow" or problem.network)
             else replace(
                 one, starts=Starts.default(problem, one.method.thorough_starts or SLOW_STARTS)
             )

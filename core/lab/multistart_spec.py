@@ -10,7 +10,7 @@ from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.compiled import Indices, Matrix
 from core.methods import METHODS, Method
-from core.problems import Network, Problem
+from core.problems import Problem
 from core.problems.map_view import RANGE_RULE, Point, View
 from core.settings.parameters import Choice, Number, Settings
 
@@ -52,7 +52,7 @@ class Starts:
         if problem.size <= 2:
             count = int(max(256, min(count, 2e8 / problem.cost))) if problem.size == 2 else 512
             return Starts("grid", count, low, high).fitted(problem)
-        sampling = "nguyen-widrow" if isinstance(problem, Network) else "latin-hypercube"
+        sampling = "nguyen-widrow" if problem.network else "latin-hypercube"
         return Starts(sampling, min(count, 256 if problem.cost < 1e4 else 16), low, high)
 
     def __len__(self) -> int:
@@ -77,7 +77,7 @@ class Starts:
         if len(self) > most:
             limit = tr("the limit for this problem is {most}", most=notation.count(most))
             raise InputError(f"starts = {len(self)}: {limit}")
-        if self.sampling == "nguyen-widrow" and not isinstance(problem, Network):
+        if self.sampling == "nguyen-widrow" and not problem.network:
             raise InputError(f'sampling = "{self.sampling}": ' + tr("it is only for networks"))
         if self != self.fitted(problem):
             nearest = tr(
@@ -106,8 +106,8 @@ class Starts:
         if self.sampling == "points":
             return np.array(self.points, float).reshape(-1, problem.size)
         if self.sampling == "nguyen-widrow":
-            assert isinstance(problem, Network)
-            return np.array([problem.fresh_start([seed, k]) for k in range(self.count)])
+            assert problem.network
+            return np.array([problem.network.fresh_start([seed, k]) for k in range(self.count)])
         if self.sampling == "grid":
             places = self._grid_places()
             lines = np.linspace(self.low, self.high, self.side)

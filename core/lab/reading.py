@@ -28,7 +28,7 @@ from core.lab.model import (
 from core.lab.multistart_spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.lab.sweep_spec import MEASURE, POINTS, Sweep, sweepable
 from core.methods import METHODS
-from core.problems import Problem, TableNetwork, read_problem
+from core.problems import Problem, read_problem
 from core.problems.map_view import RANGE_RULE, View
 from core.settings.parameters import Number, Settings
 from core.settings.toml_section import Context, Section, quoted
@@ -163,7 +163,7 @@ def _read_run(section: Section, problem: Problem) -> RunSpec:
         "start",
         "enabled",
         "sweep",
-        *["restarts"] * isinstance(problem, TableNetwork),
+        *["restarts"] * bool(problem.dataset),
         *(parameter.key for parameter in PAPER),
     ]
     method_key, settings = _read_method(section, problem, own_keys)

@@ -9,7 +9,7 @@ from core.base.i18n import tr
 from core.datasets import source
 from core.lab.model import MAX_RUNS, Lab, SetAside
 from core.lab.reading import read_experiment
-from core.problems.network.on_table import SPELT_OUT
+from core.lab.table_edits import SPELT_OUT
 from core.settings.toml_section import Context, Section
 
 

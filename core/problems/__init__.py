@@ -1,39 +1,20 @@
 """The kinds of performance surface."""
 
-from core.datasets.source import has_source
-from core.problems.filter.filter import Filter
-from core.problems.filter.recorded import RecordedFilter
-from core.problems.formula.formula import PRESETS, Formula
+from core.problems.filter.problem import FilterProblem
+from core.problems.formula.formula import PRESETS, FormulaProblem
 from core.problems.formula.tokens import FormulaError
-from core.problems.network.network import Network
-from core.problems.network.on_table import TableNetwork
+from core.problems.network.problem import NetworkProblem
 from core.problems.problem import Problem
 from core.problems.quadratic import Quadratic
 from core.settings.toml_section import Section
 
-__all__ = [
-    "PRESETS",
-    "PROBLEMS",
-    "Filter",
-    "Formula",
-    "FormulaError",
-    "Network",
-    "Problem",
-    "Quadratic",
-    "RecordedFilter",
-    "TableNetwork",
-    "read_problem",
-]
+__all__ = ["PRESETS", "PROBLEMS", "FormulaError", "Problem", "Quadratic", "read_problem"]
 
+# Lab files and the window offer whatever is listed here.
 PROBLEMS: dict[str, type[Problem]] = {
-    kind.kind: kind for kind in (Filter, Quadratic, Formula, Network)
+    kind.kind: kind for kind in (FilterProblem, Quadratic, FormulaProblem, NetworkProblem)
 }
-
-_ON_TABLES: dict[str, type[Problem]] = {"network": TableNetwork, "filter": RecordedFilter}
 
 
 def read_problem(section: Section) -> Problem:
-    kind = section.word("kind", PROBLEMS)
-    return (_ON_TABLES.get(kind, PROBLEMS[kind]) if has_source(section) else PROBLEMS[kind])(
-        section
-    )
+    return PROBLEMS[section.word("kind", PROBLEMS)](section)

@@ -1,47 +1,96 @@
-"""What every kind of problem offers."""
+"""A problem is a model, its data and a loss. Callers ask it for what they need, and it gives None
+for whatever it does not have."""
+
+from __future__ import annotations
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Self
 
 import numpy as np
 
 from core.compiled import Indices, Kernel, Matrix, Vector
+from core.datasets.data import Data, Patterns
+from core.datasets.dataset import Dataset
+from core.datasets.source import read_source, reading_keys
+from core.problems.loss import Loss
 from core.problems.objective import Objective, differentiate_all, evaluate_all
 from core.problems.scales import Scales
 from core.settings.parameters import Parameter
 from core.settings.toml_section import Section
+from core.tables import Table
+
+if TYPE_CHECKING:
+    from core.problems.filter.source import SignalSource
+    from core.problems.formula.formula import Formula
+    from core.problems.network.network import Network
+
+
+@dataclass(frozen=True)
+class Validation:
+    # Makes the error on the rows held back, for one thread.
+    objective: Callable[[], Objective]
+    patience: int
+
+
+@dataclass(frozen=True)
+class Coefficients:
+    """The numbers, beyond its `parameters`, that define a problem and are edited one by one."""
+
+    title: str
+    values: list[float]
+    # The symbol of the one at an index.
+    symbol: Callable[[int], str]
+    # The problem with these values, of which the one at this index is new.
+    rebuild: Callable[[list[float], int], Problem]
+
+    def edited(self, index: int, value: float) -> Problem:
+        return self.rebuild([*self.values[:index], value, *self.values[index + 1 :]], index)
+
+
+def read_free(section: Section, names: tuple[str, ...]) -> Indices:
+    """The positions of those that methods may change."""
+    if "free" not in section:
+        return np.arange(len(names), dtype=np.int64)
+    position = {name: index for index, name in enumerate(names)}
+    return np.array([position[name] for name in section.words("free", position, True)], np.int64)
 
 
 class Problem(ABC):
     """A performance surface, built from its section of a lab file and never changed after."""
 
     kind: ClassVar[str]
-    title: ClassVar[str]
-    parameters: ClassVar[tuple[Parameter, ...]] = ()
+    title: str
+    parameters: tuple[Parameter, ...] = ()
     # Its lab-file keys that are not among `parameters`.
-    keys: ClassVar[tuple[str, ...]] = ()
-
+    keys: tuple[str, ...] = ()
+    # The keys that it starts with when it is chosen in the window.
+    example: ClassVar[dict[str, Any]] = {}
     # What its plots call, beyond the kernels in its objective.
     drawing_kernels: ClassVar[tuple[Kernel[..., None], ...]] = ()
-
-    coefficient_title: ClassVar[str] = ""
 
     # Every parameter of the surface, and those that methods may change.
     all_names: tuple[str, ...]
     names: tuple[str, ...]
-
-    is_from_table = False
-    # How the patterns' errors make up F, where there is a choice.
-    error = ""
-    has_patterns = False
-    # In one pass over them; 0 for a stream with no end.
-    pattern_count = 0
-    has_residuals = False
+    # Whether its Hessian is the same everywhere.
     is_quadratic = False
-    is_defined_everywhere = True
     # Roughly the multiplications in one evaluation of F.
     cost = 1
+
+    # Its model, where that can be drawn or edited.
+    network: Network | None = None
+    formula: Formula | None = None
+    # Its data; and the same again if they are inputs with targets, or a filter's signals.
+    data: Data | None = None
+    patterns: Patterns | None = None
+    signals: SignalSource | None = None
+    # The table that its data were read from; and that table's rows as patterns, split three ways.
+    table: Table | None = None
+    dataset: Dataset | None = None
+    # How the errors on its data make up F.
+    loss: Loss | None = None
 
     def __init__(self, section: Section) -> None:
         section.allow(["kind", *self.keys, *(parameter.key for parameter in self.parameters)])
@@ -56,38 +105,51 @@ class Problem(ABC):
             Section({k: v for k, v in merged.items() if v is not None}, context=self.context)
         )
 
+    def _read_table(self, section: Section) -> Table:
+        """It is kept, so that an edit does not read it again."""
+        self.table, self.source = read_source(section)
+        self.context = replace(section.context, folder=None, table=self.table)
+        return self.table
+
+    def _name(self, all_names: tuple[str, ...], free: Indices) -> None:
+        self.all_names, self.names = all_names, tuple(all_names[k] for k in free.tolist())
+
     @property
     def choices(self) -> dict[str, Any]:
         """Lab-file keys for what was decided by looking at its table, which may change."""
-        return {}
+        if not (self.table and self.data):
+            return {}
+        return reading_keys(self.source, self.table) | self.data.choices
 
     def reseeded(self, seed: int) -> Self:
         """As it would have been read from a lab with this seed."""
         return self
 
     @property
-    def offers_residuals(self) -> bool:
-        """Whether it, or `least_squares`, has them."""
-        return self.has_residuals
-
-    @cached_property
-    def least_squares(self) -> Self:
-        """What a method that needs residuals works on."""
-        return self
+    def pattern_count(self) -> int:
+        """In one pass over its data; 0 if it has none, or they have no end."""
+        return self.data.count if self.data else 0
 
     @property
-    def validates(self) -> bool:
-        return False
+    def least_squares(self) -> Self | None:
+        """Itself, or the same model and data, with F as a sum of squared residuals."""
+        return None
 
-    def validation(self) -> tuple[Objective, int]:
-        """Where it validates: the error on the rows held back, and the patience with it."""
-        raise NotImplementedError
+    def residuals(self, x: Vector) -> tuple[Vector, Matrix] | None:
+        """The errors e = t − a and their Jacobian, where they can be listed."""
+        return None
 
-    def _read_free(self, section: Section) -> Indices:
-        """Set `names`, and return their positions among `all_names`."""
-        position = {name: index for index, name in enumerate(self.all_names)}
-        self.names = section.words("free", position, True) if "free" in section else self.all_names
-        return np.array([position[name] for name in self.names], np.int64)
+    def pattern_inputs(self) -> Matrix | None:
+        """Where it is a quadratic with patterns: rows z, in order, whose error has Hessian zzᵀ."""
+        return None
+
+    @property
+    def validation(self) -> Validation | None:
+        return None
+
+    @property
+    def coefficients(self) -> Coefficients | None:
+        return None
 
     @property
     def size(self) -> int:
@@ -144,23 +206,9 @@ class Problem(ABC):
             start + np.linalg.lstsq(self.hessian(start), -self.gradient(start), 1e-13)[0]
         )
 
-    def coefficient_symbols(self) -> list[str]:
-        """The numbers, beyond `parameters`, that define it and can be edited one by one."""
-        return []
-
-    def coefficients(self) -> list[float]:
-        return []
-
-    def with_coefficient(self, index: int, value: float) -> Self:
-        raise NotImplementedError
-
     def fingerprint(self, x: Vector) -> Vector:
         """Numbers that are the same for equivalent points, and differ for others."""
         return x
-
-    def pattern_inputs(self) -> Matrix:
-        """Where it is a quadratic with patterns: rows z, in order, whose error has Hessian zzᵀ."""
-        raise NotImplementedError
 
     def values(self, points: Matrix) -> Vector:
         values = np.empty(len(points))

@@ -1,7 +1,7 @@
 """F = ½xᵀAx + dᵀx + c"""
 
 import math
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from core.base.notation import subscript
 from core.compiled import Matrix, Vector, kernel
 from core.compiled.linalg import copy, dot
 from core.problems.objective import Objective
-from core.problems.problem import Problem
+from core.problems.problem import Coefficients, Problem
 from core.settings.parameters import Number
 from core.settings.toml_section import Section
 
@@ -76,7 +76,7 @@ class Quadratic(Problem):
     parameters = (
         Number("c", N_("Constant"), 0.0, symbol="c", step=0.1, help=N_("F at the origin.")),
     )
-    coefficient_title = "F = ½ xᵀAx + dᵀx + c"
+    example: ClassVar = {"A": [[2, 1], [1, 2]], "d": [0, 0]}
     is_quadratic = True
 
     def __init__(self, section: Section) -> None:
@@ -88,10 +88,6 @@ class Quadratic(Problem):
         self.d = section.vector("d", size) if "d" in section else np.zeros(size)
         self.names = self.all_names = tuple(f"x{i + 1}" for i in range(size))
         self.cost = size * size
-
-    @property
-    def _entries(self) -> list[tuple[int, int]]:
-        return [(i, j) for i in range(self.size) for j in range(self.size)]
 
     @property
     def _shape(self) -> list[float]:
@@ -108,24 +104,27 @@ class Quadratic(Problem):
             math.degrees(math.atan2(2 * b, a - d)) / 2,
         ]
 
-    def coefficient_symbols(self) -> list[str]:
-        of_a = ["A" + subscript(i + 1) + subscript(j + 1) for i, j in self._entries[:100]]
-        of_d = ["d" + subscript(i + 1) for i in range(self.size)]
-        return of_a + of_d + ["λ₁", "λ₂", "∠°"][: len(self._shape)]
+    @property
+    def coefficients(self) -> Coefficients:
+        values = [*self.a.ravel().tolist(), *self.d.tolist(), *self._shape]
+        return Coefficients("F = ½ xᵀAx + dᵀx + c", values, self._symbol, self._rebuild)
 
-    def coefficients(self) -> list[float]:
-        return [*self.a.ravel().tolist(), *self.d.tolist(), *self._shape]
+    def _symbol(self, index: int) -> str:
+        i, j = divmod(index, self.size)
+        if i < self.size:
+            return "A" + subscript(i + 1) + subscript(j + 1)
+        if i == self.size:
+            return "d" + subscript(j + 1)
+        return ("λ₁", "λ₂", "∠°")[index - self.a.size - self.size]
 
-    def with_coefficient(self, index: int, value: float) -> Self:
-        a, numbers = self.a.copy(), self.coefficients()
-        numbers[index] = value
-        if index < a.size:
-            i, j = self._entries[index]
-            a[i, j] = a[j, i] = value
+    def _rebuild(self, values: list[float], index: int) -> Self:
+        a, (i, j) = self.a.copy(), divmod(index, self.size)
+        if i < self.size:
+            a[i, j] = a[j, i] = values[index]
             return self.edited(A=a.tolist(), eigenvalues=None, angle=None)
-        if index < a.size + self.size:
-            return self.edited(d=numbers[a.size : a.size + self.size])
-        return self.edited(A=None, eigenvalues=numbers[-3:-1], angle=numbers[-1])
+        if i == self.size:
+            return self.edited(d=values[a.size : a.size + self.size])
+        return self.edited(A=None, eigenvalues=values[-3:-1], angle=values[-1])
 
     def objective(self, seed: int = 0) -> Objective:
         return QuadraticObjective(**quadratic_fields(self.a, self.d, self.settings["c"]))

@@ -2,7 +2,8 @@
 
 from core.base import notation
 from core.base.i18n import tr
-from core.problems import Formula, Problem
+from core.problems import Problem
+from core.problems.formula.formula import Formula
 
 # Of a long list of variables, only the ends are named.
 MOST_NAMED = 4
@@ -14,7 +15,7 @@ def _listed(parts: list[str]) -> str:
 
 def note_on_variables(formula: Formula) -> str:
     """Which variable is which, unless that is plain; and any that F leaves out."""
-    symbols = [notation.symbol(name) for name in formula.names]
+    symbols = [notation.symbol(f"x{k + 1}") for k in range(formula.size)]
     spelt = sorted(formula.spellings.items())
     is_plain = all(text in (f"x{k + 1}", f"x({k + 1})", "xyz"[k : k + 1]) for k, text in spelt)
     notes = [] if is_plain else [_listed([f"{symbols[k]} = {text}" for k, text in spelt]) + "."]

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from core.lab.model import Lab
-from core.problems import TableNetwork
 from core.problems.network.metrics import Assessment, assess
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import run_multistart
@@ -55,5 +54,5 @@ class LabResults:
 
     def assessment(self, index: int, run: int) -> Assessment:
         problem = self.lab.experiments[index].problem
-        assert isinstance(problem, TableNetwork)
+        assert problem.dataset
         return assess(problem, self.solution(index).results[run].point)

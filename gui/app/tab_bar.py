@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QTabWidget
 from core.base.i18n import N_, tr
 from core.lab.examples import example_experiment
 from core.lab.model import Experiment
-from core.problems import TableNetwork
+from core.problems import PROBLEMS
 from gui.controls.layouts import column, discard, holding
 from gui.lab.document import Document
 from gui.lab.editor import Editor
@@ -32,7 +32,7 @@ class TabKind:
 
 
 def _learns_a_table(experiment: Experiment) -> bool:
-    return isinstance(experiment.problem, TableNetwork)
+    return bool(experiment.problem.dataset)
 
 
 def _data_tab(editor: Editor, exporter: Exporter) -> "Tab":
@@ -41,15 +41,18 @@ def _data_tab(editor: Editor, exporter: Exporter) -> "Tab":
     return DataTab(editor, exporter)
 
 
-def _experiment_tab(title: str, example: str, kinds: list[str]) -> TabKind:
+def _experiment_tab(title: str, example: str, is_multilayer: bool) -> TabKind:
+    def kinds() -> list[str]:
+        return [kind for kind in PROBLEMS if (kind == "network") == is_multilayer]
+
     def build(editor: Editor, exporter: Exporter) -> "Tab":
         # Imported late: Matplotlib loads behind a window that is already showing.
         from gui.tabs.surface.tab import ExperimentTab
 
-        return ExperimentTab(editor, exporter, kinds)
+        return ExperimentTab(editor, exporter, kinds())
 
     def suits(experiment: Experiment) -> bool:
-        return experiment.problem.kind in kinds and not _learns_a_table(experiment)
+        return experiment.problem.kind in kinds() and not _learns_a_table(experiment)
 
     return TabKind(title, example, suits, build)
 
@@ -61,8 +64,8 @@ def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
 
 
 KINDS = (
-    _experiment_tab(N_("Single layer"), "paper-filter", ["filter", "quadratic", "formula"]),
-    _experiment_tab(N_("Multilayer"), "paper-network", ["network"]),
+    _experiment_tab(N_("Single layer"), "paper-filter", is_multilayer=False),
+    _experiment_tab(N_("Multilayer"), "paper-network", is_multilayer=True),
     TabKind(
         N_("Multi-start"),
         "paper-multistart",

@@ -9,7 +9,8 @@ from core.base.i18n import tr
 from core.base.palette import WARNING
 from core.lab.formula_edits import differ_in_numbers_only, retyped
 from core.lab.model import Experiment
-from core.problems import PRESETS, Formula, FormulaError
+from core.problems import PRESETS, FormulaError, Problem
+from core.problems.formula.formula import Formula
 from core.problems.remarks import note_on_variables
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Picker, label, tip
@@ -61,18 +62,16 @@ class FormulaEditor(QWidget):
         if refused is None:
             self._point_at(None)
 
-    def _read(self, text: str) -> Formula | None:
-        problem = self._editor.experiment.problem
-        assert isinstance(problem, Formula)
+    def _read(self, text: str) -> Problem | None:
         try:
-            return problem.edited(formula=text, variables=None)
+            return self._editor.experiment.problem.edited(formula=text, variables=None)
         except FormulaError as error:
             self._point_at(error)
             return None
 
     def _take(self, text: str) -> None:
         editor = self._editor
-        if (formula := self._read(text)) is None:
+        if (problem := self._read(text)) is None:
             editor.set_refused_formula(text)
             return
         # Each keystroke is weighed against what was there before the typing began, so that the
@@ -82,7 +81,7 @@ class FormulaEditor(QWidget):
         if current != self._typed or is_tuning:
             self._before = current
         editor.edit(
-            retyped(self._before, formula, editor.seed, editor.is_locked("start")), "formula"
+            retyped(self._before, problem, editor.seed, editor.is_locked("start")), "formula"
         )
         self._typed = editor.experiment
 
@@ -93,8 +92,8 @@ class FormulaEditor(QWidget):
     def _use_preset(self) -> None:
         experiment = self._editor.experiment
         text = PRESETS[self.presets.currentData()].formula
-        formula = experiment.problem.edited(formula=text, variables=None)
-        self._editor.edit(experiment.afresh_on(formula))
+        problem = experiment.problem.edited(formula=text, variables=None)
+        self._editor.edit(experiment.afresh_on(problem))
 
     def _point_at(self, error: FormulaError | None) -> None:
         self._error = error

@@ -8,8 +8,10 @@ from PySide6.QtWidgets import QCheckBox, QWidget
 from core.base import notation
 from core.base.i18n import tr
 from core.figures.common.scene import Setup
+from core.figures.runs.diagram import Diagram
 from core.lab.examples import example_problem
-from core.problems import PROBLEMS, Filter, Formula, Network, Problem, RecordedFilter
+from core.problems import PROBLEMS, Problem
+from core.problems.filter.recorded import Recording
 from core.problems.remarks import remark_on
 from gui.controls.layouts import column, holding, row
 from gui.controls.widgets import Card, Fold, Picker, label, tip
@@ -31,7 +33,7 @@ RECORDED = "recorded"
 
 
 def _kind_of(problem: Problem) -> str:
-    return RECORDED if isinstance(problem, RecordedFilter) else problem.kind
+    return RECORDED if problem.signals and problem.table else problem.kind
 
 
 class ProblemPanel(Card):
@@ -41,7 +43,7 @@ class ProblemPanel(Card):
         super().__init__()
         self._editor = editor
         titles = {kind: PROBLEMS[kind].title for kind in kinds}
-        titles |= {RECORDED: RecordedFilter.title} if "filter" in kinds else {}
+        titles |= {RECORDED: Recording.title} if "filter" in kinds else {}
         self.kind = Picker(tr("Problem"), ((kind, tr(title)) for kind, title in titles.items()))
         self.opener = TableOpener(self, exporter.preferences)
         self.recording = RecordingPanel(editor, self.opener)
@@ -87,21 +89,17 @@ class ProblemPanel(Card):
         problem, axes = self._editor.experiment.problem, self._editor.view.axes
         is_locked = self._editor.is_locked("problem")
         self.kind.show_value(_kind_of(problem))
-        self.recording.setVisible(isinstance(problem, RecordedFilter))
-        if isinstance(problem, RecordedFilter):
-            self.recording.show_problem(problem)
+        self.recording.show_problem(problem)
         self.heading.setText(tr(problem.title))
         for widget in (self.diagram, self._export):
             # A lab's instructions, or a recording's controls, take its room.
-            is_crowded = self._editor.document.lab.guide.text or problem.is_from_table
-            widget.setVisible(
-                isinstance(problem, Filter | Network) and not (is_locked or is_crowded)
-            )
+            is_crowded = self._editor.document.lab.guide.text or problem.table
+            widget.setVisible(Diagram.suits(problem) and not (is_locked or is_crowded))
         self.diagram.show_scene(Setup(problem, self._editor.view))
-        self.formula.setVisible(isinstance(problem, Formula))
-        self.fold.setVisible(not isinstance(problem, Formula))
-        if isinstance(problem, Formula):
-            self.formula.show_formula(problem)
+        self.formula.setVisible(bool(problem.formula))
+        self.fold.setVisible(not problem.formula)
+        if problem.formula:
+            self.formula.show_formula(problem.formula)
         self.setVisible(not self._editor.is_hidden("problem"))
         for control in filter(None, (self.kind, self.recording, self.formula, self.settings)):
             control.setEnabled(not is_locked)
@@ -136,7 +134,8 @@ class ProblemPanel(Card):
         elif kind != _kind_of(current):
             problem = self._left.get(kind) or example_problem(kind)
             self._editor.edit(self._editor.experiment.afresh_on(problem))
-            if kind == "quadratic" and not self.fold.is_open:
+            # With no diagram and no formula, its settings are all there is to show.
+            if not (Diagram.suits(problem) or problem.formula or self.fold.is_open):
                 self.fold.toggle()
 
     @property

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from core.base.i18n import N_, tr
-from core.problems import Network, Problem
+from core.problems import Problem
 from core.problems.network.transfer import TRANSFERS
 from gui.controls.forms import Form, NumberGrid
 from gui.controls.layouts import column, row
@@ -28,18 +28,17 @@ class ProblemSettings(QWidget):
         self.transfers: list[Picker] = []
         self.numbers: NumberGrid | None = None
         layout = column(spacing=2)
-        if isinstance(problem, Network):
-            for layer in range(len(problem.transfer)):
-                name = tr("Layer {number}", number=layer + 1)
-                picker = Picker(name, ((kind, kind) for kind in TRANSFERS))
-                picker.activated.connect(self._set_transfers)
-                self.transfers.append(picker)
-                layout.addLayout(row(label(name), picker))
-        if 0 < len(symbols := problem.coefficient_symbols()) <= MOST_SPINNERS:
+        for layer in range(len(_transfer(problem))):
+            name = tr("Layer {number}", number=layer + 1)
+            picker = Picker(name, ((kind, kind) for kind in TRANSFERS))
+            picker.activated.connect(self._set_transfers)
+            self.transfers.append(picker)
+            layout.addLayout(row(label(name), picker))
+        if problem.coefficients and (symbols := _symbols(problem)):
             help_text = N_("One of the numbers that define the surface.")
             self.numbers = NumberGrid(dict(enumerate(symbols)), help_text, 0.5)
             self.numbers.edited.connect(self._set_coefficient)
-            layout.addWidget(label(tr(problem.coefficient_title), "note", wrap=True))
+            layout.addWidget(label(tr(problem.coefficients.title), "note", wrap=True))
             layout.addWidget(self.numbers)
         layout.addWidget(self.form)
         self.setLayout(layout)
@@ -50,11 +49,10 @@ class ProblemSettings(QWidget):
 
     def show_problem(self, problem: Problem) -> None:
         self.form.show_settings(problem.settings)
-        if self.numbers:
-            self.numbers.show_values(problem.coefficients())
-        if isinstance(problem, Network):
-            for picker, kind in zip(self.transfers, problem.transfer, strict=True):
-                picker.show_value(kind)
+        if self.numbers and problem.coefficients:
+            self.numbers.show_values(problem.coefficients.values)
+        for picker, kind in zip(self.transfers, _transfer(problem), strict=True):
+            picker.show_value(kind)
 
     def _set(self, key: str, value: Any) -> None:
         # Fewer taps could leave a free one that no longer exists.
@@ -65,15 +63,23 @@ class ProblemSettings(QWidget):
         self._set("transfer", [picker.currentData() for picker in self.transfers])
 
     def _set_coefficient(self, index: int, value: float) -> None:
-        self._editor.attempt(
-            lambda old: old.with_problem(old.problem.with_coefficient(index, value)),
-            ("coefficient", index),
-        )
+        if numbers := self._editor.experiment.problem.coefficients:
+            self._editor.attempt(
+                lambda old: old.with_problem(numbers.edited(index, value)), ("coefficient", index)
+            )
+
+
+def _transfer(problem: Problem) -> tuple[str, ...]:
+    return problem.network.transfer if problem.network else ()
+
+
+def _symbols(problem: Problem) -> list[str]:
+    """Of the coefficients that get a spinner."""
+    numbers = problem.coefficients
+    if not numbers or len(numbers.values) > MOST_SPINNERS:
+        return []
+    return [numbers.symbol(index) for index in range(len(numbers.values))]
 
 
 def _shape(problem: Problem) -> tuple[object, ...]:
-    return (
-        type(problem),
-        *problem.coefficient_symbols()[: MOST_SPINNERS + 1],
-        getattr(problem, "layers", ()),
-    )
+    return problem.kind, problem.parameters, len(_transfer(problem)), _symbols(problem)

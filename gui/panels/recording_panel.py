@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QFormLayout, QWidget
 
 from core.base.i18n import tr
 from core.datasets import source
-from core.problems import RecordedFilter
+from core.problems import Problem
 from gui.controls.layouts import column
 from gui.controls.widgets import Picker
 from gui.lab.editor import Editor
@@ -32,11 +32,13 @@ class RecordingPanel(QWidget):
             form.addRow(picker.accessibleName(), picker)
         self.setLayout(column(self.source, form, spacing=2))
 
-    def show_problem(self, problem: RecordedFilter) -> None:
-        self.source.show_table(problem.source, problem.table)
-        for picker, chosen in zip(self.pickers, problem.columns, strict=True):
-            picker.set_options((c.name, c.name[:40]) for c in problem.table.columns if c.is_number)
-            picker.show_value(chosen.name)
+    def show_problem(self, problem: Problem) -> None:
+        self.setVisible(bool(problem.signals and problem.table))
+        if problem.signals and (table := problem.table):
+            self.source.show_table(problem.source, table)
+            for key, picker in zip(source.SIGNAL_KEYS, self.pickers, strict=True):
+                picker.set_options((c.name, c.name[:40]) for c in table.columns if c.is_number)
+                picker.show_value(problem.signals.choices[key])
 
     def _choose(self, key: str, picker: Picker, _index: int = 0) -> None:
         change = {key: picker.currentData()}

@@ -8,7 +8,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 from core.base.i18n import tr, tr_lab
 from core.lab.model import RESTARTS, RunSpec
 from core.methods.common.method import STOP_PARAMETERS
-from core.problems import TableNetwork
 from core.settings.parameters import Settings
 from core.settings.toml_section import MAX_TEXT
 from gui.controls.forms import START_HELP, Form, NumberGrid, start_symbols
@@ -57,7 +56,7 @@ class RunSettings(QWidget):
         super().__init__()
         self._editor = editor
         self.method = self._run.method
-        self._is_training = isinstance(editor.experiment.problem, TableNetwork)
+        self._is_training = bool(editor.experiment.problem.dataset)
         self.form = Form((*self.method.parameters, *[RESTARTS] * self._is_training))
         self.form.edited.connect(self._set)
         self.stops: Form | None = None

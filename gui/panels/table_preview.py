@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
 
 from core.base.i18n import tr
 from core.base.palette import INK
-from core.problems import TableNetwork
+from core.datasets.dataset import Dataset
 from core.tables import Table
 from gui.base.theme import SELECTED
 from gui.controls.widgets import tip
@@ -44,14 +44,14 @@ class TablePreview(QTableWidget):
             item.column(), item.row(), item.checkState() == Qt.CheckState.Checked
         )
 
-    def show_problem(self, problem: TableNetwork, editable: bool) -> None:
+    def show_dataset(self, dataset: Dataset, editable: bool) -> None:
         with QSignalBlocker(self):
-            if problem.table is not self._table:
-                self._fill(problem.table)
-            roles = dict.fromkeys(problem.input_columns, INPUT) | dict.fromkeys(
-                problem.target_columns, TARGET
+            if dataset.table is not self._table:
+                self._fill(dataset.table)
+            roles = dict.fromkeys(dataset.input_columns, INPUT) | dict.fromkeys(
+                dataset.target_columns, TARGET
             )
-            for place, column in enumerate(problem.table.columns):
+            for place, column in enumerate(dataset.table.columns):
                 self._mark(place, roles.get(column), editable)
         self.viewport().update()
 

@@ -61,20 +61,20 @@ class SwitchingPane(Pane):
         self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.picker.activated.connect(lambda index: self.switch_to(self._kinds[index]))
         self.header.insertWidget(0, self.picker)
-        self.header.setContentsMargins(2, 1, 0, 0)
-        self.title.hide()
         self._kinds: list[type[Plot[Any]]] = []
         self.offer(kinds)
 
     def offer(self, kinds: Sequence[type[Plot[Any]]]) -> None:
         """If they are not the ones on offer already, the first is shown."""
-        is_new, self._kinds = list(kinds) != self._kinds, list(kinds)
+        if list(kinds) == self._kinds:
+            return
+        self._kinds = list(kinds)
         self.picker.set_options((kind.key, tr(kind.title)) for kind in kinds)
         self.picker.setVisible(len(kinds) > 1)
         self.title.setVisible(len(kinds) == 1)
-        if is_new:
-            self.canvas.set_kind(kinds[0])
-        self.picker.show_value(self.canvas.kind.key)
+        self.header.setContentsMargins(*((2, 1, 0, 0) if len(kinds) > 1 else (6, 0, 0, 0)))
+        self.canvas.set_kind(kinds[0])
+        self.picker.show_value(kinds[0].key)
 
     def switch_to(self, kind: type[Plot[Any]]) -> None:
         scene = self.canvas.scene

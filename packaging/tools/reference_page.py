@@ -13,7 +13,8 @@ from core.lab.multistart_spec import SAMPLING, STARTS
 from core.lab.sweep_spec import MEASURE, POINTS
 from core.methods import METHODS
 from core.methods.common.method import STOP_PARAMETERS
-from core.problems import PROBLEMS, TableNetwork
+from core.problems import PROBLEMS
+from core.problems.network import on_table
 from core.settings.parameters import LARGEST, Choice, Number, Parameter
 
 PAGE = RESOURCES.parent / "docs" / "parameters.md"
@@ -56,7 +57,7 @@ def page() -> str:
             text += "\nIts log adds " + ", ".join(f"`{name}`" for name in method.columns) + ".\n"
     for kind, problem in PROBLEMS.items():
         text += _table(f"Problem `{kind}`", problem.parameters) if problem.parameters else ""
-    text += _table("Problem `network`, on a table", TableNetwork.parameters)
+    text += _table("Problem `network`, on a table", on_table.PARAMETERS)
     text += _table("A run on a table", [RESTARTS])
     return text + _table("Multi-start", [SAMPLING, STARTS]) + _table("Sweep", [POINTS, MEASURE])
 

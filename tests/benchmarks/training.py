@@ -15,11 +15,11 @@ from core.base.notation import duration
 from core.datasets.split import TEST, TRAINING
 from core.engine.run import Run
 from core.lab.model import RunSpec
+from core.lab.table_edits import default_run
 from core.methods import METHODS
 from core.problems import read_problem
 from core.problems.network.metrics import assess
 from core.settings.toml_section import Context, Section
-from core.studies.training.tasks import default_run
 from core.tables import SUFFIXES, read_table
 from tests.benchmarks.timing import best_seconds, compare, report
 
@@ -27,7 +27,7 @@ SEEDS = 10
 
 
 def error_of(problem, outputs, actual):
-    if problem.classifies:
+    if problem.dataset.classifies:
         return float(np.mean(outputs != actual))
     return float(np.sqrt(np.mean((outputs.reshape(actual.shape) - actual) ** 2)))
 
@@ -36,26 +36,34 @@ def scikit(problem, solver, seed, actual):
     """The same rows, scaling and hidden layer; otherwise its defaults, with room to converge."""
     from sklearn.neural_network import MLPClassifier, MLPRegressor
 
-    kind = MLPClassifier if problem.classifies else MLPRegressor
+    kind = MLPClassifier if problem.dataset.classifies else MLPRegressor
     network = kind(
         hidden_layer_sizes=(10,), activation="tanh", solver=solver, max_iter=1000, random_state=seed
     )
-    targets = actual[problem.parts == TRAINING] if problem.classifies else problem.targets.squeeze()
+    targets = (
+        actual[problem.dataset.parts == TRAINING]
+        if problem.dataset.classifies
+        else problem.patterns.targets.squeeze()
+    )
     began = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
-        network.fit(problem.inputs, targets)
+        network.fit(problem.patterns.inputs, targets)
     seconds, outputs = time.perf_counter() - began, network.predict(problem._coded(TEST)[0].T)
-    if not problem.classifies:
-        columns = zip(problem.features[1], outputs.reshape(len(outputs), -1).T, strict=True)
+    if not problem.dataset.classifies:
+        columns = zip(problem.dataset.features[1], outputs.reshape(len(outputs), -1).T, strict=True)
         outputs = np.column_stack([feature.unscaled(values) for feature, values in columns])
-    return error_of(problem, outputs, actual[problem.parts == TEST]), seconds
+    return error_of(problem, outputs, actual[problem.dataset.parts == TEST]), seconds
 
 
 def ladera(problem, run, seed):
     began = time.perf_counter()
     x = Run(problem, run.method, run.settings, problem.default_start(seed), seed).finish().state.x
-    seconds, found, tested = time.perf_counter() - began, assess(problem, x), problem.parts == TEST
-    outputs = found.outputs.argmax(axis=1) if problem.classifies else found.outputs
+    seconds, found, tested = (
+        time.perf_counter() - began,
+        assess(problem, x),
+        problem.dataset.parts == TEST,
+    )
+    outputs = found.outputs.argmax(axis=1) if problem.dataset.classifies else found.outputs
     return error_of(problem, outputs[tested], found.actual[tested]), seconds
 
 
@@ -100,7 +108,11 @@ def random_network(layers, rows):
 
 
 def scipy_iteration(problem, method):
-    inputs, targets, (width, hidden, _) = problem.inputs, problem.targets[:, 0], problem.layers
+    inputs, targets, (width, hidden, _) = (
+        problem.patterns.inputs,
+        problem.patterns.targets[:, 0],
+        problem.network.layers,
+    )
     first = hidden * width
 
     def hidden_of(x):
@@ -123,9 +135,11 @@ def scipy_iteration(problem, method):
 def pyrenn_iteration(problem):
     import pyrenn
 
-    network, began = pyrenn.CreateNN(list(problem.layers)), time.perf_counter()
+    network, began = pyrenn.CreateNN(list(problem.network.layers)), time.perf_counter()
     with contextlib.redirect_stdout(io.StringIO()):
-        network = pyrenn.train_LM(problem.inputs.T, problem.targets.T, network, k_max=3, E_stop=0)
+        network = pyrenn.train_LM(
+            problem.patterns.inputs.T, problem.patterns.targets.T, network, k_max=3, E_stop=0
+        )
     return (time.perf_counter() - began) / 3
 
 
@@ -133,10 +147,10 @@ def torch_iteration(problem):
     import torch
     import torch_levenberg_marquardt as lm
 
-    (width, hidden, _), nn = problem.layers, torch.nn
+    (width, hidden, _), nn = problem.network.layers, torch.nn
     model = nn.Sequential(nn.Linear(width, hidden), nn.Tanh(), nn.Linear(hidden, 1)).double()
     module = lm.training.LevenbergMarquardtModule(model=model, loss_fn=lm.loss.MSELoss())
-    inputs, targets = torch.tensor(problem.inputs), torch.tensor(problem.targets)
+    inputs, targets = torch.tensor(problem.patterns.inputs), torch.tensor(problem.patterns.targets)
     return best_seconds(lambda: [module.training_step(inputs, targets) for _ in range(5)], 2) / 5
 
 

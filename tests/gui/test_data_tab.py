@@ -56,13 +56,13 @@ def test_from_a_file_to_exported_predictions(window, tab, user, table, tmp_path)
 def test_ticking_columns_changes_the_task_and_the_plots(window, table):
     window.tabs.take_table(table)
     tab = tick(settle(window), 1, 4)
-    assert not tab.problem.classifies
+    assert not tab.problem.dataset.classifies
     assert tab.fit.canvas.kind.key == "predicted"
     for place, kind in ((3, "predicted"), (5, "regions"), (2, "fit")):
         assert tick(tab, 0, place).fit.canvas.kind.key == kind
     tick(tab, 1, 4)
     assert "new target first" in window.status.message.text()
-    assert tab.problem.target_columns[0].name == "mass"
+    assert tab.problem.dataset.target_columns[0].name == "mass"
 
 
 def test_a_pasted_table_is_saved_inside_the_lab(window, tab, tmp_path):
@@ -71,7 +71,12 @@ def test_a_pasted_table_is_saved_inside_the_lab(window, tab, tmp_path):
     type_in(settle(tab).network.hidden, "4 3")
     assert results(tab)[0].ending
     window.document.save(tmp_path / "lab.ladera")
-    assert labfile.load(tmp_path / "lab.ladera").experiments[-1].problem.layers == (5, 4, 3, 2)
+    assert labfile.load(tmp_path / "lab.ladera").experiments[-1].problem.network.layers == (
+        5,
+        4,
+        3,
+        2,
+    )
     QApplication.clipboard().clear()
 
 
@@ -87,9 +92,9 @@ def test_an_ambiguous_file_asks(window, tab, tmp_path, monkeypatch):
 
 def test_the_seed_decides_the_split(window, tab):
     trigger(tab.source.examples, "Sine")
-    before = settle(tab).problem.parts
+    before = settle(tab).problem.dataset.parts
     window.document.edit(window.document.lab.with_seed(5))
-    assert not np.array_equal(settle(tab).problem.parts, before)
+    assert not np.array_equal(settle(tab).problem.dataset.parts, before)
 
 
 def test_the_surface_can_be_over_two_weights(tab):
@@ -124,4 +129,4 @@ def test_reading_a_table_another_way_keeps_the_setup(window, table):
     tab = tick(settle(window), 1, 4)
     type_in(tab.network.hidden, "3")
     pick(settle(tab).source.form.editors["separator"], "semicolon")
-    assert settle(tab).problem.layers[1:] == (3, 1)
+    assert settle(tab).problem.network.layers[1:] == (3, 1)

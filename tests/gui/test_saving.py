@@ -96,7 +96,7 @@ def test_a_table_with_other_columns_is_used_only_if_the_user_says_so(open_window
     user.answers += [Button.No, Button.Yes]
     press(window, "Locate")
     assert 'no column "y"' in notices(window)
-    assert press(window, "Locate").problem.target_columns[0].name == "z"
+    assert press(window, "Locate").problem.dataset.target_columns[0].name == "z"
 
 
 def test_work_is_recovered_and_handed_in_without_its_table(open_window, table_lab, user, hand_in):
@@ -126,10 +126,10 @@ def test_hidden_layers_half_typed_are_saved_and_handed_in(open_window, table_lab
     window = open_window(table_lab)
     type_in(settle(window).network.hidden, "4 3", enter=False)
     window.files.save()
-    assert labfile.load(table_lab).experiments[0].problem.layers == (1, 4, 3, 1)
+    assert labfile.load(table_lab).experiments[0].problem.network.layers == (1, 4, 3, 1)
     type_in(settle(window).network.hidden, "2", enter=False)
     for lab in (labfile.load(hand_in(window) / "lab.ladera"), window.document.lab):
-        assert lab.experiments[0].problem.layers == (1, 2, 1)
+        assert lab.experiments[0].problem.network.layers == (1, 2, 1)
 
 
 def test_answers_are_autosaved_while_the_dialog_is_open(window, hand_in, tmp_path):

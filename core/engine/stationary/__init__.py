@@ -30,7 +30,7 @@ class Classifier:
     def __init__(self, problem: Problem) -> None:
         self._problem, self._probe, size = problem, None, problem.size
         # With early stopping, a run does not end where it came to rest.
-        if size * (problem.cost + size**2) > HESSIAN_BUDGET or problem.validates:
+        if size * (problem.cost + size**2) > HESSIAN_BUDGET or problem.validation:
             return
         scales = problem.scales
         scratch = {

@@ -2,16 +2,15 @@
 
 from core.base.i18n import tr
 from core.methods import Method
-from core.problems import Problem, TableNetwork
+from core.problems import Problem
 
 
 def loss_of(problem: Problem, method: Method | None = None) -> str:
     """What a method minimises, or else the problem's own F. Empty where that cannot differ."""
-    if not (isinstance(problem, TableNetwork) and problem.classifies):
+    loss = (method.surface(problem) if method else problem).loss
+    if not (loss and problem.dataset and problem.dataset.classifies):
         return ""
-    surface = method.surface(problem) if method else problem
-    assert isinstance(surface, TableNetwork)
-    return tr("cross-entropy") if surface.error == "cross-entropy" else tr("squared error")
+    return tr("squared error") if loss.is_squared else tr("cross-entropy")
 
 
 def marked(name: str, *losses: str) -> str:

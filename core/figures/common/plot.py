@@ -23,6 +23,7 @@ from core.base.i18n import tr
 from core.base.palette import INK, MUTED, RULE, TERRAIN, Style
 from core.compiled import Vector
 from core.compiled.path_thinning import clipped
+from core.problems import Problem
 
 S = TypeVar("S")
 # Samples with their names. Several samples may share a name.
@@ -61,7 +62,14 @@ SMALL, SMALL_LINE = 7.5, 10.0
 class Plot(ABC, Generic[S]):
     key: ClassVar[str]
     title: ClassVar[str]
+    # Which pane of the window it goes in, and the word by which a guided lab hides it.
+    part: ClassVar[str] = ""
     page_size: ClassVar[tuple[float, float]] = (6.0, 3.8)
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        """Whether the problem offers what it draws."""
+        return True
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         self.figure, self.for_page = figure, for_page

@@ -16,6 +16,7 @@ from core.figures.common.plot import moving_line
 from core.figures.common.scene import Scene
 from core.figures.explain.step_marks import StepMarks
 from core.figures.runs.populations import Populations
+from core.problems import Problem
 from core.problems.map_view import View
 
 # How near, in points, a click must be to a mark.
@@ -27,7 +28,12 @@ DIVERGED_ROWS = 6
 class ContourMap(MapPlot[Scene]):
     key = "map"
     title = N_("Contour map")
+    part = "map"
     dot_size = 3.0
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return problem.size > 1
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -109,8 +115,13 @@ class ContourMap(MapPlot[Scene]):
 
 class FunctionCurve(ContourMap):
     title = N_("Curve of F")
+    part = "map"
     # The steps lie along the curve, so it takes larger dots to tell them.
     dot_size = 5.0
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return problem.size == 1
 
     def draw_ground(self, ground: MapCoordinates, labels: tuple[str, str]) -> None:
         assert ground.heights

@@ -12,8 +12,9 @@ from core.base.i18n import N_
 from core.base.palette import ACCENT, INK, MUTED
 from core.figures.common.plot import Plot, text_width
 from core.figures.runs.badges import Layout, Place
-from core.problems import Filter, Network, Problem
+from core.problems import Problem
 from core.problems.map_view import View
+from core.problems.network.network import Network
 from core.problems.network.transfer import TRANSFERS
 
 MOST_UNITS = 5
@@ -60,11 +61,16 @@ class Diagram(Plot[Mapped]):
 
     key = "diagram"
     title = N_("Diagram")
+    part = "problem"
     page_size = (3.6, 1.7)
     # For a network: the room at each side, the most between neurons, and that above and below.
     margins = 16.0, 32.0
     most_named = MOST_NAMED
     widest_gap, bias_room = 36.0, 52.0
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return bool(problem.network or problem.signals)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -73,9 +79,9 @@ class Diagram(Plot[Mapped]):
         self.places: dict[str, Place] = {}
 
     def show(self, scene: Mapped) -> bool:
-        problem = scene.problem
+        problem, network = scene.problem, scene.problem.network
         self.mapped = self.highlighted(scene)
-        shape = (problem.layers, problem.transfer) if isinstance(problem, Network) else ()
+        shape = (network.layers, network.transfer) if network else ()
         if self.background_is(
             shape, problem.all_names, problem.names, frozenset(self.mapped), self.key_of()
         ):
@@ -88,9 +94,9 @@ class Diagram(Plot[Mapped]):
         self._layout = Layout(*self.size)
         self._badges: list[tuple[str, Place, Place]] = []
         self.axes.set(xlim=(0, self.size[0]), ylim=(0, self.size[1]))
-        if isinstance(problem, Network):
-            self._draw_network(problem)
-        elif isinstance(problem, Filter):
+        if network:
+            self._draw_network(network)
+        elif problem.signals:
             self._draw_filter(problem)
         # The mapped weights choose first, and then the biases, whose wires leave no choice.
         for badge in sorted(self._badges, key=lambda b: (b[0] not in self.mapped, b[0][0])):
@@ -210,7 +216,7 @@ class Diagram(Plot[Mapped]):
                     symbol = "a" + notation.subscript(i) * (len(ys) > 1)
                     self._text((x + 21, y), self.end_text(layer, i - 1, symbol), "left")
 
-    def _draw_filter(self, problem: Filter) -> None:
+    def _draw_filter(self, problem: Problem) -> None:
         width, height = self.size
         taps = problem.all_names[:4]
         top, rail = height - 26, 26.0

@@ -51,6 +51,7 @@ def iteration_ticks(timeline: Timeline, width: float) -> dict[float, str]:
 class LearningCurves(Plot[RunsScene]):
     key = "curves"
     title = N_("Learning curves")
+    part = "curves"
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)

@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 from core.base.i18n import N_, tr
 from core.base.palette import MUTED, style_of
 from core.compiled import Matrix, Vector
+from core.datasets.data import Patterns
 from core.figures.common.plot import (
     Plot,
     fitting_ticks,
@@ -23,7 +24,8 @@ from core.figures.common.plot import (
     set_ticks,
 )
 from core.figures.common.scene import Scene
-from core.problems import Network
+from core.problems import Problem
+from core.problems.network.network import Network
 
 MOST_TARGETS = 300
 MOST_OUTPUTS = 6
@@ -41,6 +43,11 @@ class Response(Plot[Scene]):
 
     key = "response"
     title = N_("Network response")
+    part = "detail"
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return bool(problem.network and problem.patterns)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -51,10 +58,11 @@ class Response(Plot[Scene]):
         )  # fmt: skip
         self.lines: dict[int, Line2D] = {}
         self._rows: dict[int, int] = {}
-        self._network: Network | None = None
+        self._problem: Problem | None = None
 
     def show(self, scene: Scene) -> bool:
-        assert isinstance(scene.problem, Network)
+        network, patterns = scene.problem.network, scene.problem.patterns
+        assert network and patterns
         self.scene, self._rows = scene, {}
         results = scene.solution.results
         for index in self.lines.keys() - results.keys():
@@ -63,14 +71,15 @@ class Response(Plot[Scene]):
             if index not in self.lines:
                 self.lines[index] = moving_line(self.axes, **line_properties(style_of(index)))
             self.lines[index].set_linewidth(1.9 if index == scene.selected else 1.3)
-        is_new = scene.problem is not self._network
+        is_new = scene.problem is not self._problem
         if is_new:
-            self._take(scene.problem)
+            self._problem = scene.problem
+            self._take(network, patterns)
         if is_new or not scene.steady:
             self._range = self._fitting_range(scene)
         if self.background_is(scene.problem, self._range):
             return False
-        self._draw_frame(scene.problem.layers[0] == 1)
+        self._draw_frame(network.layers[0] == 1)
         return True
 
     def _fitting_range(self, scene: Scene) -> tuple[float, float]:
@@ -84,17 +93,16 @@ class Response(Plot[Scene]):
         below, above = np.ceil(np.minimum([low - least, most - high], 8 * step) / step) * step
         return low - below, high + above
 
-    def _take(self, network: Network) -> None:
-        self._network = network
-        count, one_input = len(network.inputs), network.layers[0] == 1
+    def _take(self, network: Network, patterns: Patterns) -> None:
+        count, one_input = patterns.count, network.layers[0] == 1
         chosen = np.unique(np.linspace(0, count - 1, MOST_TARGETS).round().astype(int))
-        across = network.inputs[chosen, 0] if one_input else chosen + 1.0
-        targets = self._targets = network.targets[chosen]
+        across = patterns.inputs[chosen, 0] if one_input else chosen + 1.0
+        targets = self._targets = patterns.targets[chosen]
         self.targets.set_data(*_joined(across, targets))
         left, right = self._span = padded_range(across, 0.02)
         self._across = np.linspace(left, right, CURVE_POINTS) if one_input else across
         self._respond = network.responder(
-            self._across[:, None] if one_input else network.inputs[chosen]
+            self._across[:, None] if one_input else patterns.inputs[chosen]
         )
 
     def _draw_frame(self, one_input: bool) -> None:

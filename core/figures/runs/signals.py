@@ -23,8 +23,8 @@ from core.figures.common.plot import (
     set_ticks,
 )
 from core.figures.common.scene import Scene
-from core.problems import Filter
-from core.problems.filter.filter import Signals
+from core.problems import Problem
+from core.problems.filter.source import Signals
 from core.studies.runs.filter_signals import filtered, samples_per_update
 from core.studies.runs.results import RunResult
 
@@ -39,7 +39,12 @@ def _rounded_up(value: float) -> float:
 class FilterSignals(Plot[Scene]):
     key = "signals"
     title = N_("Signals")
+    part = "detail"
     page_size = (7.0, 3.8)
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return bool(problem.signals)
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -69,8 +74,8 @@ class FilterSignals(Plot[Scene]):
         self._y_name = self.figure.text(0, 0, "", ha="right", va="center", rotation=90)
 
     def show(self, scene: Scene) -> bool:
-        assert isinstance(scene.problem, Filter)
-        self.scene, self.problem = scene, scene.problem
+        assert scene.problem.signals
+        self.scene, self.source = scene, scene.problem.signals
         index, result = scene.featured or (0, None)
         run = scene.solution.experiment.runs[index] if result else None
         self.per_update = samples_per_update(run) if run else 0
@@ -79,11 +84,10 @@ class FilterSignals(Plot[Scene]):
         colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
         self.restored.set_color(colour)
         self.error.set_color(colour)
-        reach = 1.5 * self.problem.signal_reach or 1.0
-        self.is_recorded = self.problem.is_from_table
+        reach = 1.5 * self.source.reach or 1.0
+        self.is_recorded = self.source.original_reach is None
         # An error is small beside the signal sought, however loud the noise.
-        signal = 0.0 if self.is_recorded else self.problem.settings["signal"]
-        self._least_error = 0.4 * signal or reach / 6
+        self._least_error = 0.4 * (self.source.original_reach or 0.0) or reach / 6
         # A diverged run sets no scale past its start.
         self._most_error = self._first_error(result) if result and result.diverged else math.inf
         if self.background_is(reach, self.length, colour, self.is_recorded):
@@ -115,7 +119,7 @@ class FilterSignals(Plot[Scene]):
 
     def _first_error(self, result: RunResult) -> float:
         weights = np.tile(result.trace.points[0], (SHORTEST, 1))
-        signals = self.problem.signals(self.scene.solution.seed, 1, weights)
+        signals = self.source.filtered(self.scene.solution.seed, 1, weights)
         return float(np.abs(self._left_over(signals)).max())
 
     def _frame(self, first: int, errors: Vector) -> None:
@@ -139,11 +143,11 @@ class FilterSignals(Plot[Scene]):
         if featured:
             run = solution.experiment.runs[featured[0]]
             signals = filtered(
-                self.problem, solution.seed, run, featured[1], first, self.length, cursor
+                self.source, solution.seed, run, featured[1], first, self.length, cursor
             )
         else:
-            signals = self.problem.signals(
-                solution.seed, 1, np.zeros((self.length, self.problem.size))
+            signals = self.source.filtered(
+                solution.seed, 1, np.zeros((self.length, self.scene.problem.size))
             )
         times, errors = (
             first + np.arange(self.length, dtype=float),

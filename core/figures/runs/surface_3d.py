@@ -23,6 +23,7 @@ from core.figures.common.map_coordinates import MapCoordinates, tips_of, value_r
 from core.figures.common.paths import Paths
 from core.figures.common.plot import Plot, round_ticks
 from core.figures.common.scene import Scene
+from core.problems import Problem
 from core.problems.surface_grid import SurfaceGrid
 from core.studies.runs.results import RunResult
 
@@ -49,7 +50,12 @@ def _between(values: Vector, places: Vector) -> Vector:
 class Surface(Plot[Scene]):
     key = "surface"
     title = N_("3D surface")
+    part = "surface"
     page_size = (6.0, 4.8)
+
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return problem.size > 1
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)

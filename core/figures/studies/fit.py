@@ -12,12 +12,13 @@ from core.base import notation
 from core.base.i18n import N_, tr
 from core.base.palette import ACCENT, COLOURS, INK, MUTED, outcome_colour
 from core.compiled import Indices, Vector
+from core.datasets.dataset import Dataset
 from core.datasets.split import TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
 from core.figures.common.map_plot import MapPlot
 from core.figures.common.plot import TERRAIN_MAP, Plot, framed
 from core.figures.common.scales import Scale, extremes
-from core.problems import TableNetwork
+from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.network.metrics import Assessment
 from core.tables import Column
@@ -37,15 +38,20 @@ def short(text: str, length: int = 28) -> str:
     return text if len(text) <= length else text[: length - 1] + "…"
 
 
-def _sample(problem: TableNetwork, part: int) -> Indices:
+def _sample(dataset: Dataset, part: int) -> Indices:
     """Positions among the usable rows; evenly thinned where there are many."""
-    chosen = np.flatnonzero(problem.parts == part)
+    chosen = np.flatnonzero(dataset.parts == part)
     return chosen[:: 1 + len(chosen) // (MOST_DOTS // (1 if part == TRAINING else 3))]
 
 
-def _numbers(problem: TableNetwork, column: Column) -> Vector:
+def _numbers(dataset: Dataset, column: Column) -> Vector:
     assert column.numbers is not None
-    return column.numbers[problem.rows]
+    return column.numbers[dataset.rows]
+
+
+def _has_numeric_inputs(problem: Problem, count: int) -> bool:
+    columns = problem.dataset.input_columns if problem.dataset else []
+    return len(columns) == count and all(column.is_number for column in columns)
 
 
 def _span(values: Any) -> Scale:
@@ -58,11 +64,11 @@ def _class_colour(code: int) -> str:
 
 
 class _PartsChart(Chart[Assessment]):
-    def scatter(self, problem: TableNetwork, x: Any, y: Any) -> list[tuple[Artist, str]]:
+    def scatter(self, dataset: Dataset, x: Any, y: Any) -> list[tuple[Artist, str]]:
         """Each part's rows with their own marker. Returns their legend."""
         legend: list[tuple[Artist, str]] = []
         for part, (marker, colour) in enumerate(PART_STYLES):
-            if len(rows := _sample(problem, part)):
+            if len(rows := _sample(dataset, part)):
                 rows = rows[np.abs(y[rows] - 0.5) <= 0.5]
                 (dots,) = self.axes.plot(
                     x[rows], y[rows], marker, color=colour, markersize=3.4, markeredgewidth=0,
@@ -77,6 +83,10 @@ class PredictedAgainstActual(_PartsChart):
     title = N_("Predicted against actual")
     page_size = (5.0, 4.6)
 
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return bool(problem.dataset and not problem.dataset.classifies)
+
     def draw(self, scene: Assessment) -> None:
         k = scene.focus or 0
         actual, outputs = scene.actual[:, k], scene.outputs[:, k]
@@ -86,7 +96,7 @@ class PredictedAgainstActual(_PartsChart):
         far = int(np.count_nonzero(~(np.abs(scale.fraction(outputs) - 0.5) <= 0.5)))
         notes = [tr("Predictions off this scale: {count}", count=notation.count(far))] * (far > 0)
         self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
-        legend = self.scatter(scene.problem, scale.fraction(actual), scale.fraction(outputs))
+        legend = self.scatter(scene.dataset, scale.fraction(actual), scale.fraction(outputs))
         self.frame(
             scale, scale, f"{tr('Actual')}: {name}", tr("Prediction"), legend=legend, notes=notes
         )
@@ -96,23 +106,27 @@ class FittedCurve(_PartsChart):
     key = "fit"
     title = N_("Fitted curve")
 
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return _has_numeric_inputs(problem, 1)
+
     def draw(self, scene: Assessment) -> None:
-        problem, (column,) = scene.problem, scene.problem.input_columns
+        dataset, (column,) = scene.dataset, scene.dataset.input_columns
         k = scene.focus or 0
-        inputs, target = _numbers(problem, column), scene.model.targets[k]
+        inputs, target = _numbers(dataset, column), scene.model.targets[k]
         across, grid = _span(inputs), np.linspace(0, 1, 300)
         curves = scene.model.outputs([Column("", across.low + grid * (across.high - across.low))])
-        up = Scale.linear(0, 1) if problem.classifies else _span(scene.actual[:, k])
+        up = Scale.linear(0, 1) if dataset.classifies else _span(scene.actual[:, k])
         x, legend = across.fraction(inputs), []
-        if not problem.classifies:
-            legend = self.scatter(problem, x, up.fraction(scene.actual[:, k]))
+        if not dataset.classifies:
+            legend = self.scatter(dataset, x, up.fraction(scene.actual[:, k]))
             self.axes.plot(*framed(grid, up.fraction(curves[:, k])), color=ACCENT, linewidth=1.8)
         for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
             colour, own = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
             (line,) = self.axes.plot(grid, up.fraction(curves[:, code]), color=colour)
             legend.append((line, short(name, 16)))
             self.axes.plot(own, np.full(len(own), 0.02), "|", color=colour)
-        name = tr("Probability") if problem.classifies else short(target.name)
+        name = tr("Probability") if dataset.classifies else short(target.name)
         self.frame(across, up, short(column.name), name, legend=legend)
 
 
@@ -122,19 +136,23 @@ class Regions(MapPlot[Assessment]):
     key = "regions"
     title = N_("Over the two inputs")
 
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return _has_numeric_inputs(problem, 2)
+
     def show(self, scene: Assessment) -> bool:
-        self.scene, problem = scene, scene.problem
+        self.scene, dataset = scene, scene.dataset
         if self.background_is(scene):
             return False
-        x, y = (_numbers(problem, column) for column in problem.input_columns)
+        x, y = (_numbers(dataset, column) for column in dataset.input_columns)
         across, up = _span(x), _span(y)
         view = View((0, 1), (across.low, up.low), (across.high, up.high))
         meshes = np.meshgrid(*np.linspace(view.low, view.high, REGION_SIDE).T)
         outputs = np.nan_to_num(scene.model.outputs([Column("", mesh.ravel()) for mesh in meshes]))
-        first, second = (short(column.name) for column in problem.input_columns)
+        first, second = (short(column.name) for column in dataset.input_columns)
         # A page has its legend underneath.
         legend = [] if self.for_page else self.legend_entries()
-        if problem.classifies:
+        if dataset.classifies:
             palette = np.array([to_rgb(_class_colour(code)) for code in range(outputs.shape[1])])
             sureness = np.clip((outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1), 0, 1)
             pixels = 1 - (1 - palette[outputs.argmax(axis=1)]) * (0.04 + 0.32 * sureness[:, None])
@@ -160,8 +178,8 @@ class Regions(MapPlot[Assessment]):
         )
         size = 60 if len(x) < 30 else 13
         for part, (marker, _) in enumerate(PART_STYLES):
-            rows = _sample(problem, part)
-            edge = "white" if part == TRAINING and problem.classifies else INK
+            rows = _sample(dataset, part)
+            edge = "white" if part == TRAINING and dataset.classifies else INK
             self._ground.append(
                 self.axes.scatter(
                     x[rows],
@@ -180,7 +198,7 @@ class Regions(MapPlot[Assessment]):
             return Line2D([], [], marker=marker, color=colour, linestyle="")
 
         labels = self.scene.model.targets[0].labels[:MOST_CLASSES_NAMED]
-        parts = (part for part in range(3) if self.scene.problem.part_sizes[part])
+        parts = (part for part in range(3) if self.scene.dataset.part_sizes[part])
         return [
             *((mark("o", _class_colour(code)), short(name)) for code, name in enumerate(labels)),
             *((mark(PART_STYLES[part][0], MUTED), tr(PART_NAMES[part])) for part in parts),
@@ -192,15 +210,19 @@ class Confusion(Chart[Assessment]):
     title = N_("Confusion matrix")
     page_size = (5.2, 4.4)
 
+    @staticmethod
+    def suits(problem: Problem) -> bool:
+        return bool(problem.dataset and problem.dataset.classifies)
+
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         self.axes.grid(False)
 
     def draw(self, scene: Assessment) -> None:
-        self.part = (
-            next(iter(focuses(Confusion, scene.problem))) if scene.focus is None else scene.focus
+        self._shown = (
+            next(iter(focuses(Confusion, scene.dataset))) if scene.focus is None else scene.focus
         )
-        counts, labels = scene.confusion(self.part), scene.model.targets[0].labels
+        counts, labels = scene.confusion(self._shown), scene.model.targets[0].labels
         size, (width, _) = len(labels), self.size
         middles, named = [(k + 0.5) / size for k in range(size)], size <= MOST_CLASSES_NAMED
         room = max(2, int((width - 90) / size / 4.8))
@@ -224,26 +246,23 @@ class Confusion(Chart[Assessment]):
                 )  # fmt: skip
 
     def subject(self) -> str:
-        return tr(PART_NAMES[self.part]) if self.for_page else ""
+        return tr(PART_NAMES[self._shown]) if self.for_page else ""
 
 
-def fit_plots(problem: TableNetwork) -> list[type[Plot[Any]]]:
-    """Those that suit the problem, the most telling first."""
-    plots: list[type[Plot[Any]]] = [Confusion if problem.classifies else PredictedAgainstActual]
-    if (
-        all(column.is_number for column in problem.input_columns)
-        and len(problem.input_columns) <= 2
-    ):
-        plots.insert(0, FittedCurve if len(problem.input_columns) == 1 else Regions)
-    return plots
+# Your data and its exports show whichever of these suit a problem, the most telling first.
+FIT_PLOTS: list[type[Plot[Assessment]]] = [FittedCurve, Regions, Confusion, PredictedAgainstActual]
 
 
-def focuses(kind: type[Plot[Any]], problem: TableNetwork) -> dict[int, str]:
+def fit_plots(problem: Problem) -> list[type[Plot[Any]]]:
+    return [plot for plot in FIT_PLOTS if plot.suits(problem)]
+
+
+def focuses(kind: type[Plot[Any]], dataset: Dataset) -> dict[int, str]:
     """What a plot can show, by its `focus`, the usual first."""
     if kind is Confusion:
         return {
             part: tr(PART_NAMES[part])
             for part in (TEST, VALIDATION, TRAINING)
-            if problem.part_sizes[part]
+            if dataset.part_sizes[part]
         }
-    return {k: short(column.name) for k, column in enumerate(problem.target_columns)}
+    return {k: short(column.name) for k, column in enumerate(dataset.target_columns)}

@@ -92,6 +92,7 @@ def _legend() -> list[tuple[Artist, str]]:
 class SweepCurve(Chart[SweepResult]):
     key = "sweep"
     title = N_("Parameter sweep")
+    part = "sweep"
 
     def draw(self, scene: SweepResult) -> None:
         (axis,), measured = scene.sweep.axes, scene.measured
@@ -140,6 +141,7 @@ class SweepCurve(Chart[SweepResult]):
 class SweepMap(MapPlot[SweepResult]):
     key = "sweep"
     title = N_("Parameter sweep")
+    part = "sweep"
 
     def show(self, scene: SweepResult) -> bool:
         self.scene = scene

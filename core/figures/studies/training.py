@@ -23,6 +23,7 @@ from core.studies.training.surface_slice import SurfaceSlice
 
 class TrainingCurves(LearningCurves):
     title = N_("Training and validation")
+    part = "curves"
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
@@ -44,7 +45,7 @@ class TrainingCurves(LearningCurves):
         legend: list[tuple[Artist | tuple[Artist, ...], str]] = [
             (Line2D([], [], color=MUTED), tr("Training + decay") if has_decay else tr("Training"))
         ]
-        if scene.problem.validates:
+        if scene.problem.validation:
             legend += [
                 (Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2), tr("Validation")),
                 (Line2D([], [], ls="", marker="*", ms=9, color="white", mec=INK), tr("Kept")),
@@ -75,7 +76,7 @@ class TrainingCurves(LearningCurves):
         assert self.limits is not None
         timeline, scale = self.limits
         solution = (
-            scene.solution if scene.problem.validates else replace(scene.solution, results={})
+            scene.solution if scene.problem.validation else replace(scene.solution, results={})
         )
         self.validation.show(
             RunsScene(solution, scene.selected), self.limits,
@@ -104,6 +105,7 @@ class TrainingCurves(LearningCurves):
 class SurfaceAround(MapPlot[SurfaceSlice]):
     key = "surface"
     title = N_("Surface")
+    part = "surface"
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)

@@ -49,11 +49,11 @@ def learning_rate(usual: float, is_length: bool = False, **when: tuple[str, ...]
 
 
 def needs_patterns(problem: Problem) -> str | None:
-    return None if problem.has_patterns else tr("It learns from patterns; this problem has none.")
+    return None if problem.data else tr("It learns from patterns; this problem has none.")
 
 
 def needs_residuals(problem: Problem) -> str | None:
-    return None if problem.offers_residuals else tr("It needs F to be a sum of squared errors.")
+    return None if problem.least_squares else tr("It needs F to be a sum of squared errors.")
 
 
 def needs_matrix(problem: Problem) -> str | None:
@@ -133,7 +133,7 @@ class Method:
 
     def surface(self, problem: Problem) -> Problem:
         """The problem as this method sees it."""
-        return problem.least_squares if needs_residuals in self.needs else problem
+        return (problem.least_squares or problem) if needs_residuals in self.needs else problem
 
     def stability_limit(self, problem: Problem, settings: Settings) -> Limit | None:
         is_bowl = problem.is_quadratic and problem.eigenvalues[-1] > 0

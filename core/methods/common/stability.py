@@ -70,9 +70,7 @@ def fixed_rate_contraction(eigenvalues: Vector, settings: Settings) -> float:
 @lru_cache(maxsize=8)
 def pattern_limit(problem: Problem, order: str) -> Limit | None:
     """Each pattern multiplies the distance to the optimum by I − αzzᵀ, and that must shrink it."""
-    try:
-        patterns = problem.pattern_inputs()
-    except NotImplementedError:
+    if (patterns := problem.pattern_inputs()) is None:
         return None
     # Directions that no pattern excites never change, and would hide the others' decay.
     left, lengths, _ = np.linalg.svd(patterns, full_matrices=False)

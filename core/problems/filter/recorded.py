@@ -1,10 +1,9 @@
-"""The adaptive filter on recorded signals: a reference column v and a contaminated one o.
+"""Recorded signals: a reference column v and a contaminated one o.
 
 R, h and c are means over the recording, with v taken as 0 before it begins. LMS goes round it again
 when it reaches the end.
 """
 
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,33 +12,32 @@ from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.datasets import source
 from core.datasets.source import SIGNAL_KEYS
-from core.problems.filter.filter import TAPS, Filter
+from core.problems.filter.source import SignalSource
 from core.settings.toml_section import Section, quoted
+from core.tables import Table
 
 # LMS's stability limit is worked out on the loudest stretch of this many samples.
 LIMIT_SAMPLES = 2048
 LARGEST_SAMPLE = 1e40
 
 
-class RecordedFilter(Filter):
+class Recording(SignalSource):
     title = N_("Recorded signals")
-    keys = ("free", *source.KEYS, *SIGNAL_KEYS)
-    parameters = (TAPS,)
-    is_from_table = True
+    keys = (*source.KEYS, *SIGNAL_KEYS)
 
-    def _describe_signals(self, section: Section) -> None:
-        self.table, self.source = source.read_source(section)
-        self.context = replace(section.context, folder=None, table=self.table)
+    def __init__(self, section: Section, table: Table, taps: int, delays: Vector) -> None:
+        self._table, self._taps = table, taps
+        self.delays, self.start = delays, np.zeros(len(delays))
         # A column of times rises all the way.
         usual = [
             column
-            for column in self.table.columns
+            for column in table.columns
             if column.numbers is not None and not (np.diff(column.numbers) > 0).all()
         ]
         if len(usual) < 2 and not all(key in section for key in SIGNAL_KEYS):
             section.fail(tr("it takes two columns of numbers: a reference and a contaminated one"))
         self.columns = [
-            source.read_columns(section, key, self.table)[0] if key in section else usual[place]
+            source.read_columns(section, key, table)[0] if key in section else usual[place]
             for place, key in enumerate(SIGNAL_KEYS)
         ]
         signals = []
@@ -56,41 +54,32 @@ class RecordedFilter(Filter):
                 )  # fmt: skip
             signals.append(np.ascontiguousarray(column.numbers))
         self.reference, self.measured = signals
-        if (count := len(self.measured)) <= len(self.all_names):
+        if (count := len(self.measured)) <= taps:
             section.fail(tr("the recording must be longer than the filter"))
-        self.pattern_count, delays = count, self.delays.astype(int)
-        self.r = _lagged_products(self.reference, delays) / count
-        self.h = np.array([self.measured[d:] @ self.reference[: count - d] for d in delays]) / count
+        self.count, lags = count, delays.astype(int)
+        self.r = _lagged_products(self.reference, lags) / count
+        self.h = np.array([self.measured[d:] @ self.reference[: count - d] for d in lags]) / count
         self.c = float(self.measured @ self.measured) / count
-        self.signal_reach = float(np.abs(self.measured).max())
+        self.reach = float(np.abs(self.measured).max())
 
     @property
     def choices(self) -> dict[str, Any]:
-        names = (column.name for column in self.columns)
-        columns = dict(zip(SIGNAL_KEYS, names, strict=True))
-        return source.reading_keys(self.source, self.table) | columns
+        return dict(zip(SIGNAL_KEYS, (column.name for column in self.columns), strict=True))
 
-    def _signal_fields(self) -> dict[str, Any]:
-        count = len(self.measured)
+    def remarks(self) -> list[str]:
+        return self._table.remarks()
+
+    def _fields(self) -> dict[str, Any]:
         return {
             "reference": self.reference,
             "measured": self.measured,
-            "recorded": count,
-            "patterns": count,
+            "recorded": self.count,
+            "patterns": self.count,
         }
-
-    def default_start(self, seed: int) -> Vector:
-        return np.zeros(self.size)
-
-    def default_range(self, name: str) -> tuple[float, float]:
-        """Around the start and the optimum, whatever the signals' units."""
-        optimum = np.zeros(self.size) if self.optimum is None else self.optimum
-        centre, reach = optimum[self.names.index(name)] / 2, np.abs(optimum).max() or 1.0
-        return float(centre - reach), float(centre + reach)
 
     def pattern_inputs(self) -> Matrix:
         count = min(len(self.measured), LIMIT_SAMPLES)
-        power = np.convolve(self.reference**2, np.ones(len(self.all_names)), "same")
+        power = np.convolve(self.reference**2, np.ones(self._taps), "same")
         first = np.clip(power.argmax() - count // 2, 0, len(power) - count)
         times = first + np.arange(count)[:, None] - self.delays.astype(int)
         return np.where(times < 0, 0.0, 2**0.5 * self.reference[times])

@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -92,14 +92,10 @@ def _program(graph: Graph, inputs: list[int], stages: list[list[int]]) -> dict[s
     }
 
 
-class Formula(Problem):
-    kind = "formula"
-    title = N_("Formula")
-    keys = ("formula", "variables")
-    is_defined_everywhere = False
+class Formula:
+    """The text, with its derivatives and the region where its features are."""
 
     def __init__(self, section: Section) -> None:
-        super().__init__(section)
         text = section.required("formula")
         if not isinstance(text, str):
             section.reject("formula", tr("expected a formula in quotes"))
@@ -117,7 +113,7 @@ class Formula(Problem):
         size = section.setting(VARIABLES) or parsed.variables or 2
         if size < self.least_size:
             section.reject("variables", tr("the formula has {count}", count=self.least_size))
-        self.names = self.all_names = tuple(f"x{k + 1}" for k in range(size))
+        self.size: int = size
         self.preset = _presets_by_shape().get(_shape(parsed)) if size == 2 else None
         self._differentiate(parsed.graph, parsed.value)
 
@@ -126,17 +122,17 @@ class Formula(Problem):
         inputs = [graph.variable(k) for k in range(2 * size)]
         slopes = gradient(graph, value, inputs[:size])
         bends = along(graph, slopes, dict(zip(inputs[:size], inputs[size:], strict=True)))
-        self._surface = Surface(graph, value, slopes, bends)
+        self.surface = Surface(graph, value, slopes, bends)
         self._program = _program(graph, inputs, [[value], slopes, bends])
         self.cost = len(self._program["registers"])
-        self._curvature = np.zeros((size, size))
+        self.is_quadratic, self._curvature = False, np.zeros((size, size))
         if graph.degrees(value)[value] <= 2:
-            lower = np.tril(self._surface.derivatives(np.zeros((1, size)))[1][0])
+            lower = np.tril(self.surface.derivatives(np.zeros((1, size)))[1][0])
             self._curvature = lower + np.tril(lower, -1).T
             numbers = np.append(self._program["registers"], self._curvature)
             self.is_quadratic = bool((np.abs(numbers) <= LARGEST).all())
 
-    def objective(self, seed: int = 0) -> FormulaObjective:
+    def objective(self) -> FormulaObjective:
         return FormulaObjective(
             **self._program | {"registers": self._program["registers"].copy()},
             size=self.size,
@@ -146,32 +142,48 @@ class Formula(Problem):
             curvature=self._curvature,
         )
 
-    def default_start(self, seed: int) -> Vector:
-        return np.array(self.preset.start) if self.preset else np.ones(self.size)
-
-    def suitable_start(self) -> Vector:
-        """For the window. In a lab file the default is all ones, wherever the features are."""
-        if self.preset:
-            return self.default_start(0)
-        return start_in(self._surface, self.frame)
-
-    def anchor(self, start: Vector, seed: int) -> Vector:
-        """Through its main feature, unless the default start is in view and no higher."""
-        usual = super().anchor(start, seed)
-        if self.optimum is not None or self.preset:
-            return usual
-        frame = self.frame
-        there, here = self._surface.values(np.array([frame.features[0], usual]))
-        is_in_view = ((frame.low < usual) & (usual < frame.high)).all()
-        return usual if is_in_view and here <= there else np.array(frame.features[0])
-
     @cached_property
     def frame(self) -> Frame:
         if self.preset:
             low, high = np.array([self.preset.low, self.preset.high])
             return Frame(low, high, np.empty((0, 2)))
-        return frame_of(self._surface)
+        return frame_of(self.surface)
+
+    def suitable_start(self) -> Vector:
+        """For the window. In a lab file the default is all ones, wherever the features are."""
+        return np.array(self.preset.start) if self.preset else start_in(self.surface, self.frame)
+
+
+class FormulaProblem(Problem):
+    kind = "formula"
+    title = N_("Formula")
+    keys = ("formula", "variables")
+    example: ClassVar = {"formula": PRESETS["quartic"].formula}
+
+    formula: Formula
+
+    def __init__(self, section: Section) -> None:
+        super().__init__(section)
+        self.formula = Formula(section)
+        self.names = self.all_names = tuple(f"x{k + 1}" for k in range(self.formula.size))
+        self.cost, self.is_quadratic = self.formula.cost, self.formula.is_quadratic
+
+    def objective(self, seed: int = 0) -> FormulaObjective:
+        return self.formula.objective()
+
+    def default_start(self, seed: int) -> Vector:
+        return self.formula.suitable_start() if self.formula.preset else np.ones(self.size)
+
+    def anchor(self, start: Vector, seed: int) -> Vector:
+        """Through its main feature, unless the default start is in view and no higher."""
+        usual = super().anchor(start, seed)
+        if self.optimum is not None or self.formula.preset:
+            return usual
+        frame = self.formula.frame
+        there, here = self.formula.surface.values(np.array([frame.features[0], usual]))
+        is_in_view = ((frame.low < usual) & (usual < frame.high)).all()
+        return usual if is_in_view and here <= there else np.array(frame.features[0])
 
     def default_range(self, name: str) -> tuple[float, float]:
-        axis = self.names.index(name)
-        return float(self.frame.low[axis]), float(self.frame.high[axis])
+        frame, axis = self.formula.frame, self.names.index(name)
+        return float(frame.low[axis]), float(frame.high[axis])

@@ -7,8 +7,9 @@ from typing import Any
 import numpy as np
 
 from core.compiled import Indices, Matrix
+from core.datasets.dataset import Dataset
 from core.datasets.split import PARTS
-from core.problems import TableNetwork
+from core.problems import Problem
 from core.problems.network.saved_model import Model
 
 Metrics = dict[str, dict[str, float]]
@@ -16,9 +17,10 @@ Metrics = dict[str, dict[str, float]]
 
 @dataclass(frozen=True, eq=False)
 class Assessment:
-    problem: TableNetwork
+    problem: Problem
+    dataset: Dataset
     model: Model
-    # For each of the problem's usable rows.
+    # For each of the dataset's usable rows.
     outputs: Matrix
     # What a plot shows: a target, or for the confusion matrix a part. None for the usual one.
     focus: int | None = None
@@ -26,14 +28,14 @@ class Assessment:
     @cached_property
     def actual(self) -> Any:
         """Each row's class, or its targets."""
-        problem, rows = self.problem, self.problem.rows
-        if problem.classifies:
-            return self.model.targets[0].codes(problem.target_columns[0])[rows]
-        return np.column_stack([column.numbers for column in problem.target_columns])[rows]  # type: ignore[misc]
+        dataset, rows = self.dataset, self.dataset.rows
+        if dataset.classifies:
+            return self.model.targets[0].codes(dataset.target_columns[0])[rows]
+        return np.column_stack([column.numbers for column in dataset.target_columns])[rows]  # type: ignore[misc]
 
     def confusion(self, part: int) -> Indices:
         """Counts: a row per actual class, a column per predicted one."""
-        chosen, count = self.problem.parts == part, self.outputs.shape[1]
+        chosen, count = self.dataset.parts == part, self.outputs.shape[1]
         cells = self.actual[chosen] * count + self.outputs[chosen].argmax(axis=1)
         return np.bincount(cells, minlength=count**2).reshape(count, count)
 
@@ -42,14 +44,14 @@ class Assessment:
         """By part, for those that have rows. Several targets pool their squared errors for the
         RMSE, and average their R²; each also has its own."""
         return {
-            name: self._of(part) for part, name in enumerate(PARTS) if self.problem.part_sizes[part]
+            name: self._of(part) for part, name in enumerate(PARTS) if self.dataset.part_sizes[part]
         }
 
     def _of(self, part: int) -> dict[str, float]:
-        if self.problem.classifies:
+        if self.dataset.classifies:
             confusion = self.confusion(part)
             return {"accuracy": float(np.trace(confusion) / confusion.sum())}
-        chosen = self.problem.parts == part
+        chosen = self.dataset.parts == part
         actual = self.actual[chosen]
         with np.errstate(all="ignore"):
             squares = ((self.outputs[chosen] - actual) ** 2).mean(axis=0)
@@ -64,6 +66,7 @@ class Assessment:
         return scores
 
 
-def assess(problem: TableNetwork, x: Any) -> Assessment:
-    model = Model.of(problem, x)
-    return Assessment(problem, model, model.outputs(problem.input_columns)[problem.rows])
+def assess(problem: Problem, x: Any) -> Assessment:
+    model, dataset = Model.of(problem, x), problem.dataset
+    assert dataset
+    return Assessment(problem, dataset, model, model.outputs(dataset.input_columns)[dataset.rows])

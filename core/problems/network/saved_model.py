@@ -15,7 +15,8 @@ from core.base.i18n import tr
 from core.compiled import Matrix, Vector
 from core.datasets.encoding import Feature
 from core.datasets.source import column_named
-from core.problems import Network, TableNetwork
+from core.problems import Problem
+from core.problems.network.network import Network, read_layers, read_network, read_transfer
 from core.settings.parameters import Number
 from core.settings.toml_section import Section, quoted
 from core.tables import Column, Table
@@ -30,7 +31,7 @@ _SPREAD = Number("spread", "", 1.0, low=0, low_excluded=True, help="")
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    # Only its shape is used.
+    # With every weight free.
     network: Network
     weights: Vector
     inputs: list[Feature]
@@ -40,19 +41,19 @@ class Model:
     has_names: bool
 
     @staticmethod
-    def of(problem: TableNetwork, x: Any) -> "Model":
-        weights = (
-            np.zeros(len(problem.all_names)) if problem.weights is None else problem.weights.copy()
-        )
-        weights[problem.places] = x
-        network = _bare(problem.layers, problem.transfer, [0] * len(weights))
-        columns = [column.name for column in problem.table.columns]
+    def of(problem: Problem, x: Any) -> "Model":
+        """For a problem that has a dataset."""
+        network, dataset = problem.network, problem.dataset
+        assert network and dataset
+        weights, table = network.all_weights(x), dataset.table
         return Model(
-            network,
+            Network(
+                network.layout, network.transfer, np.arange(len(weights), dtype=np.int64), None
+            ),
             weights,
-            *problem.features,
-            columns,
-            problem.table.reading.get("header") != "no",
+            *dataset.features,
+            [column.name for column in table.columns],
+            table.reading.get("header") != "no",
         )
 
     @property
@@ -133,10 +134,10 @@ class Model:
         )  # fmt: skip
 
 
-def _bare(layers: Any, transfer: Any, weights: Any) -> Network:
-    keys = {"layers": list(layers), "transfer": list(transfer), "weights": weights}
-    first = layers[0] if type(layers[0]) is int and 0 < layers[0] < 10**4 else 1
-    return Network(Section(keys | {"kind": "network", "inputs": [[0] * first]}))
+def _read_network(section: Section) -> Network:
+    shape = Section({key: section.required(key) for key in ("layers", "transfer", "weights")})
+    layers = read_layers(shape)
+    return read_network(shape, layers, read_transfer(shape, len(layers) - 1))
 
 
 def save_model(model: Model, path: Path) -> None:
@@ -171,7 +172,7 @@ def load_model(path: Path) -> Model:
         if not isinstance(section.required(key), list) or not keys[key]:
             section.reject(key, tr("expected a list"))
     try:
-        network = _bare(keys["layers"], keys["transfer"], section.required("weights"))
+        network = _read_network(section)
     except InputError as error:
         section.fail(str(error))
     inputs, targets = (
@@ -188,7 +189,7 @@ def load_model(path: Path) -> Model:
         section.fail(tr("a name appears twice"))
     return Model(
         network,
-        network.default_start(0),
+        network.start(0),
         inputs,
         targets,
         list(map(str, columns)),

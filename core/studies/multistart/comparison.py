@@ -10,6 +10,7 @@ from core.base.i18n import tr
 from core.base.palette import outcome_colour
 from core.compiled import Vector
 from core.lab.model import Experiment
+from core.problems.loss import Loss
 from core.studies.multistart.outcomes import KIND_NAMES, EndPoint, merge
 from core.studies.multistart.results import PENDING, MultiStartResult, Outcome
 
@@ -74,9 +75,9 @@ class MultiStartComparison:
         }
         self.known = [known[group] for group in sorted(main) if known[group].is_stationary]
         # Two losses cannot be compared, so each has its own best.
-        self._lowest: dict[str, float] = {}
+        self._lowest: dict[Loss | None, float] = {}
         best: list[EndPoint] = []
-        for loss in {survey.surface.error for survey in surveys.values()}:
+        for loss in {survey.surface.loss for survey in surveys.values()}:
             ended = [g for g in reached if known[g].kind != "diverged" and known[g].loss == loss]
             rivals = [known[group] for group in [g for g in ended if g in main] or ended]
             self._lowest[loss] = min((one.value for one in rivals), default=-np.inf)
@@ -116,7 +117,7 @@ class MultiStartComparison:
 
     def lowest(self, index: int) -> float:
         """The lowest known of the F that a multi-start minimises; −∞ if every start diverged."""
-        return self._lowest[self.surveys[index].surface.error]
+        return self._lowest[self.surveys[index].surface.loss]
 
     def success(self, index: int) -> float:
         """The share of one multi-start's finished starts that reached the best outcome."""

@@ -20,6 +20,7 @@ from core.engine.stationary.probe import EDGE, MAXIMUM, PLATEAU, POLE, UNKNOWN
 from core.engine.stationary.verdict import Verdicts
 from core.methods.common import run_state
 from core.problems import Problem
+from core.problems.loss import Loss
 
 # What a start can come to: a verdict, by its code, or one of the others.
 KINDS = ("elsewhere", *stationary.KINDS[1 : PLATEAU + 1], "unfinished", "diverged", "singular")
@@ -50,7 +51,7 @@ class EndPoint:
     margins: Vector
     slack: float
     # Which F it is of, where methods on one problem can minimise different ones.
-    loss: str
+    loss: Loss | None
 
     @property
     def is_stationary(self) -> bool:
@@ -95,7 +96,7 @@ def end_point(
     if fingerprint is not point:
         moved = problem.fingerprint(point + margins) - fingerprint if len(fingerprint) else 0.0
         margins = np.full(len(fingerprint), np.abs(moved).max())
-    return EndPoint(KINDS[kind], value, point, fingerprint, margins, slack, problem.error)
+    return EndPoint(KINDS[kind], value, point, fingerprint, margins, slack, problem.loss)
 
 
 def merge(end_points: Sequence[EndPoint]) -> tuple[list[EndPoint], Indices]:
@@ -107,7 +108,7 @@ def merge(end_points: Sequence[EndPoint]) -> tuple[list[EndPoint], Indices]:
 
     distinct: list[EndPoint] = []
     groups = np.zeros(len(end_points), np.int64)
-    known: dict[tuple[str, str], _Known] = {}
+    known: dict[tuple[str, Loss | None], _Known] = {}
     for index in sorted(range(len(end_points)), key=order):
         one = end_points[index]
         if (key := (one.kind, one.loss)) not in known:

@@ -4,7 +4,6 @@ import math
 
 from core.base import notation
 from core.base.i18n import tr, tr_count
-from core.problems.network.network import ERROR
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.multistart.results import starts_for
 
@@ -37,7 +36,7 @@ def outcome_table(findings: MultiStartComparison) -> tuple[list[str], list[list[
         one = entry.end_point
         has_value = one.is_stationary or entry.is_best
         value = "≥ " * (not one.is_stationary) + notation.number(one.value)
-        loss = f" ({tr(ERROR.options[one.loss])})" if findings.mixes_losses else ""
+        loss = f" ({one.loss.title})" if one.loss and findings.mixes_losses else ""
         cells = [entry.title + loss + " ★" * entry.is_best, value * has_value]
         for index, survey in findings.surveys.items():
             outcome = entry.by_survey.get(index)

@@ -7,7 +7,6 @@ from core.base.i18n import tr, tr_count
 from core.datasets.split import PARTS
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
-from core.problems import TableNetwork
 from core.studies.runs.results import ExperimentResults, RunResult
 
 
@@ -25,11 +24,7 @@ def comparison(
         "∇F": [notation.count(result.counts.gradients) for result in results.values()],
         "∇²F, J": [notation.count(result.counts.hessians) for result in results.values()],
         tr("Time"): [notation.duration(result.seconds) for result in results.values()],
-        **(
-            _metric_columns
-            if isinstance(solution.experiment.problem, TableNetwork)
-            else _point_columns
-        )(solution),
+        **(_metric_columns if solution.experiment.problem.dataset else _point_columns)(solution),
         tr("How it ended"): [
             result.ending.describe(with_limits) if result.ending else _progress(result)
             for result in results.values()
@@ -75,12 +70,12 @@ def _point_columns(solution: ExperimentResults) -> dict[str, list[str]]:
 
 
 def _metric_columns(solution: ExperimentResults) -> dict[str, list[str]]:
-    problem = solution.experiment.problem
-    assert isinstance(problem, TableNetwork)
+    dataset = solution.experiment.problem.dataset
+    assert dataset
     titles = dict(zip(PARTS, (tr("training"), tr("validation"), tr("test")), strict=True))
-    parts = [part for part, size in zip(PARTS, problem.part_sizes, strict=True) if size]
+    parts = [part for part, size in zip(PARTS, dataset.part_sizes, strict=True) if size]
     # Targets in different units cannot share one error.
-    names = [f"_{column.name}" for column in problem.target_columns[:4]]
+    names = [f"_{column.name}" for column in dataset.target_columns[:4]]
 
     def column(part: str, key: str) -> list[str]:
         keys = [key + name for name in names] if len(names) > 1 else [key]
@@ -97,7 +92,7 @@ def _metric_columns(solution: ExperimentResults) -> dict[str, list[str]]:
         for r in solution.results.values()
     ]
     columns = {tr("Kept"): kept} if any(kept) else {}
-    if problem.classifies:
+    if dataset.classifies:
         return columns | {
             f"{tr('Accuracy')} {titles[part]}": column(part, "accuracy") for part in parts
         }

@@ -4,7 +4,7 @@ import numpy as np
 
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
-from core.problems.filter.filter import Filter, Signals
+from core.problems.filter.source import Signals, SignalSource
 from core.studies.runs.results import RunResult
 
 
@@ -14,7 +14,7 @@ def samples_per_update(run: RunSpec) -> int:
 
 
 def filtered(
-    problem: Filter,
+    source: SignalSource,
     seed: int,
     run: RunSpec,
     result: RunResult,
@@ -30,9 +30,9 @@ def filtered(
     else:
         rows = np.full(count, trace.row_at(cursor))
     # In parts, since every sample has a row of weights.
-    step = 2**20 // problem.size
+    step = 2**20 // len(source.delays)
     parts = [
-        problem.signals(seed, first + k, trace.points[rows[k : k + step]])
+        source.filtered(seed, first + k, trace.points[rows[k : k + step]])
         for k in range(0, count, step)
     ]
     return Signals(

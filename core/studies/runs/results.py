@@ -15,7 +15,6 @@ from core.engine.trace import RUN_BYTES, Trace, fair_share, row_limit, thin
 from core.engine.tuning import MOST_ITERATIONS, choosing
 from core.lab.model import Experiment, RunSpec
 from core.methods.common.stability import Limit
-from core.problems import Network, TableNetwork
 from core.problems.network.metrics import Metrics, assess
 from core.settings.parameters import Settings
 
@@ -191,7 +190,7 @@ class _Job:
         except StopIteration as end:
             problem, spec, self._trial = self._problem, self._spec, None
             rest = spec.method, end.value, self._start, self._seed
-            if spec.restarts > 1 and isinstance(problem, Network):
+            if spec.restarts > 1 and problem.network:
                 self._run = RestartedRun(problem, *rest, spec.restarts, self._log_bytes)
             else:
                 self._run = Run(problem, *rest, self._log_bytes)
@@ -256,7 +255,7 @@ def _result(run: Run) -> RunResult:
         result = replace(
             result, restored=state.best_iteration, best=(state.best_value, state.best_x)
         )
-    if isinstance(run.problem, TableNetwork):
+    if run.problem.dataset:
         result = replace(result, metrics=assess(run.problem, result.point).metrics)
     return result
 

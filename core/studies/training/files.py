@@ -14,7 +14,7 @@ from core.compiled import Indices
 from core.datasets.encoding import Feature
 from core.datasets.split import PARTS
 from core.lab.model import numbered
-from core.problems import TableNetwork
+from core.problems import Problem
 from core.problems.network.saved_model import Model
 from core.tables import Column, Table
 from core.tables.cells import Cell, amount
@@ -87,13 +87,15 @@ def write_predictions(
         file.writelines(prediction_lines(model, table, dialect, parts))
 
 
-def write_own_predictions(problem: TableNetwork, x: Any, dialect: Dialect, path: Path) -> None:
+def write_own_predictions(problem: Problem, x: Any, dialect: Dialect, path: Path) -> None:
     """For the table that it learned from, saying which part each row was in."""
-    parts = np.full(problem.table.rows, -1)
-    parts[problem.rows] = problem.parts
-    write_predictions(Model.of(problem, x), problem.table, dialect, path, parts)
+    dataset = problem.dataset
+    assert dataset
+    parts = np.full(dataset.table.rows, -1)
+    parts[dataset.rows] = dataset.parts
+    write_predictions(Model.of(problem, x), dataset.table, dialect, path, parts)
 
 
-def write_weights(problem: TableNetwork, x: Any, dialect: Dialect, path: Path) -> None:
+def write_weights(problem: Problem, x: Any, dialect: Dialect, path: Path) -> None:
     rows = zip(problem.all_names, Model.of(problem, x).weights.tolist(), strict=True)
     write_rows(path, [("name", "value"), *rows], dialect)

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.export.folder import write_log
-from core.problems import TableNetwork
 from core.problems.network import saved_model
 from core.problems.network.saved_model import Model
 from core.studies.runs.results import ExperimentResults, RunResult
@@ -37,7 +36,6 @@ class DataExports(QMenu):
         if selected := self._selection():
             solution, result = selected
             problem, save = solution.experiment.problem, self._exporter.save_table
-            assert isinstance(problem, TableNetwork)
             for name, write in (
                 (tr("Predictions"), partial(write_own_predictions, problem, result.point)),
                 (tr("Weights"), partial(write_weights, problem, result.point)),

@@ -1,13 +1,15 @@
 """The Your data tab's controls: where the table comes from, and the network that learns it."""
 
 import re
+from functools import partial
 from typing import Any
 
 from PySide6.QtWidgets import QLineEdit
 
 from core.base import notation
 from core.base.i18n import N_, tr
-from core.problems import TableNetwork
+from core.lab.table_edits import reshaped
+from core.problems.network import on_table
 from core.settings.parameters import Number
 from gui.controls.forms import Form
 from gui.controls.layouts import column, row
@@ -31,7 +33,7 @@ class NetworkPanel(Card):
         self.hidden.setAccessibleName(tr("Hidden layers"))
         self.hidden.setToolTip(tip(tr("Neurons in each hidden layer, such as 10, or 8 8.")))
         self.hidden.editingFinished.connect(self._set_hidden)
-        task, transfer, *others, _ = TableNetwork.parameters
+        task, transfer, *others, _ = on_table.PARAMETERS
         self.forms = Form((transfer,)), Form((task, *others, *_SHARES))
         for form in self.forms:
             form.edited.connect(self._set)
@@ -41,24 +43,20 @@ class NetworkPanel(Card):
         hidden = row(label(tr("Hidden layers")), self.hidden)
         self.setLayout(column(header, hidden, self.forms[0], self.more, margin=5, spacing=2))
 
-    @property
-    def _problem(self) -> TableNetwork:
-        problem = self._editor.experiment.problem
-        assert isinstance(problem, TableNetwork)
-        return problem
-
     def refresh(self) -> None:
-        problem = self._problem
-        task = tr("classification") if problem.classifies else tr("regression")
-        self.shape.setText(f"{'-'.join(map(str, problem.layers))}, {task}")
+        problem = self._editor.experiment.problem
+        network, dataset = problem.network, problem.dataset
+        assert network and dataset
+        task = tr("classification") if dataset.classifies else tr("regression")
+        self.shape.setText(f"{'-'.join(map(str, network.layers))}, {task}")
         self.shape.setToolTip(tr("{count} weights", count=notation.count(len(problem.all_names))))
-        self.hidden.setText(" ".join(map(str, problem.layers[1:-1])))
+        self.hidden.setText(" ".join(map(str, network.layers[1:-1])))
         shown = problem.settings | {
-            "validation": 100 * problem.split[1],
-            "test": 100 * problem.split[2],
+            "validation": 100 * dataset.split[1],
+            "test": 100 * dataset.split[2],
         }
-        if len(problem.transfer) > 1:
-            shown["hidden_transfer"] = problem.transfer[0]
+        if len(network.transfer) > 1:
+            shown["hidden_transfer"] = network.transfer[0]
         for form in self.forms:
             form.show_settings(shown)
         self.setEnabled(not self._editor.is_locked("problem"))
@@ -70,12 +68,14 @@ class NetworkPanel(Card):
             self._set("hidden", [int(w) if w.isdecimal() and len(w) < 10 else w for w in words])
 
     def _set(self, key: str, value: Any) -> None:
-        problem, changes = self._problem, {key: value}
-        if key in ("validation", "test"):
-            held = {"validation": problem.split[1], "test": problem.split[2], key: value / 100}
+        problem, changes = self._editor.experiment.problem, {key: value}
+        if problem.dataset and key in ("validation", "test"):
+            _, validation, test = problem.dataset.split
+            held = {"validation": validation, "test": test, key: value / 100}
             changes = {"split": [round(1 - sum(held.values()), 12), *held.values()]}
             if sum(held.values()) >= 1:
                 self._editor.refuse(tr("Some rows must be left for training."))
                 return
-        edit = problem.reshaped if key in ("hidden", "hidden_transfer", "task") else problem.edited
+        reshapes = key in ("hidden", "hidden_transfer", "task")
+        edit = partial(reshaped, problem) if reshapes else problem.edited
         self._editor.attempt(lambda old: old.with_problem(edit(**changes)), key)

@@ -11,16 +11,17 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from core.base import notation
 from core.base.i18n import tr
 from core.datasets import source
+from core.datasets.dataset import Dataset
 from core.figures.common.scene import RunsScene
 from core.figures.studies.fit import Confusion, fit_plots, focuses
 from core.figures.studies.training import SurfaceAround, TrainingCurves
-from core.problems import Problem, TableNetwork
-from core.problems.network.data_summary import description
+from core.lab.table_edits import on_new_table, with_role
+from core.problems import Problem
 from core.problems.network.metrics import Assessment
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import LiveRuns
 from core.studies.training.surface_slice import SurfaceSlice, SurfaceSliceTask, most_moved
-from core.studies.training.tasks import Assessor, Moment, on_new_table
+from core.studies.training.tasks import Assessor, Moment
 from gui.base.worker import Worker
 from gui.controls.layouts import column, holding, row, split
 from gui.controls.widgets import Card, Picker, tool_button
@@ -97,10 +98,13 @@ class DataTab(RunsTab):
         self.lay_out((card, self.network, self.runs), work)
 
     @property
-    def problem(self) -> TableNetwork:
-        problem = self.editor.experiment.problem
-        assert isinstance(problem, TableNetwork)
-        return problem
+    def problem(self) -> Problem:
+        return self.editor.experiment.problem
+
+    @property
+    def dataset(self) -> Dataset:
+        assert self.problem.dataset
+        return self.problem.dataset
 
     @property
     def canvases(self) -> list[Canvas]:
@@ -121,11 +125,11 @@ class DataTab(RunsTab):
         # A retrained network is shown trained.
         if not self.playback.is_playing:
             self.playback.go_to(math.inf)
-        problem, is_locked = self.problem, self.editor.is_locked("problem")
-        self.source.show_table(problem.source, problem.table, *description(problem))
+        dataset, is_locked = self.dataset, self.editor.is_locked("problem")
+        self.source.show_table(self.problem.source, dataset.table, *dataset.description())
         self.source.setEnabled(not is_locked)
         self.network.refresh()
-        self.preview.show_problem(problem, not is_locked)
+        self.preview.show_dataset(dataset, not is_locked)
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """The same file, read again, keeps its columns and network if they still fit."""
@@ -142,17 +146,14 @@ class DataTab(RunsTab):
         self.take_table(source.source_keys(self.problem.source) | options)
 
     def _use(self, problem: Problem) -> None:
-        assert isinstance(problem, TableNetwork)
         for picker in self.axes:
             picker.set_options(())
         self.editor.edit(on_new_table(self.editor.experiment, problem))
 
     def _set_role(self, place: int, role: int, chosen: bool) -> None:
-        problem = self.problem
-        if place < len(problem.table.columns):
-            change = partial(
-                problem.with_role, problem.table.columns[place], role == TARGET, chosen
-            )
+        columns = self.dataset.table.columns
+        if place < len(columns):
+            change = partial(with_role, self.problem, columns[place], role == TARGET, chosen)
             self.editor.attempt(lambda old: old.with_problem(change()))
 
     def show_report(self, solution: ExperimentResults) -> None:
@@ -187,7 +188,6 @@ class DataTab(RunsTab):
             self.playback.position,
             self.solution.experiment.problem,
         )
-        assert isinstance(problem, TableNetwork)
         moment = Moment(
             problem,
             result,
@@ -205,7 +205,7 @@ class DataTab(RunsTab):
 
     def _show_fit(self) -> None:
         if self._assessment and self._moment:
-            options = focuses(self.fit.canvas.kind, self._assessment.problem)
+            options = focuses(self.fit.canvas.kind, self._assessment.dataset)
             self.focus.set_options(options.items())
             self.focus.setVisible(len(options) > 1)
             self.fit.canvas.show_scene(replace(self._assessment, focus=self.focus.currentData()))

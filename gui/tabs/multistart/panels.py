@@ -77,7 +77,7 @@ class StartsPanel(Card):
         self._by_hand.setVisible(starts.sampling == "points" and problem.size <= 2)
         self.setEnabled(not self._editor.is_locked("start"))
         self.setVisible(not self._editor.is_hidden("start"))
-        self.routes.setVisible(problem.size == 2 and problem.kind == "network")
+        self.routes.setVisible(problem.size == 2 and bool(problem.network))
 
     def change(self, gesture: object = None, **changes: Any) -> None:
         if self._editor.is_locked("start"):

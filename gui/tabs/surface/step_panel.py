@@ -94,8 +94,8 @@ class StepPanel(DepthPanel):
         passage = inspection.passage if inspection else None
         is_drawn = (
             passage is not None
-            and max(passage.problem.layers) <= 2
-            and len(passage.problem.layers) <= 3
+            and max(passage.network.layers) <= 2
+            and len(passage.network.layers) <= 3
         )
         self.canvases = [self.diagram] * is_drawn
         self.diagram.setVisible(is_drawn)

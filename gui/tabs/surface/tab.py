@@ -17,9 +17,7 @@ from core.figures import plots_for
 from core.figures.common.scene import Scene
 from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quantities_for
 from core.figures.runs.response import Response
-from core.figures.runs.signals import FilterSignals
 from core.figures.runs.surface_3d import Surface
-from core.problems import Filter
 from core.problems.surface_grid import SurfaceGrid
 from core.studies.runs.results import ExperimentResults
 from core.studies.runs.summary import write_summary
@@ -33,7 +31,7 @@ from gui.panels.problem_panel import ProblemPanel
 from gui.panels.run_settings import StartEditor
 from gui.plots.canvas import Canvas
 from gui.plots.interactive import MapCanvas, SurfaceCanvas
-from gui.plots.pane import Pane
+from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
 from gui.tabs.surface.side_panels import DepthPanel, SidePanels
@@ -84,10 +82,9 @@ class ExperimentTab(RunsTab):
 
     def _build_plots(self) -> QSplitter:
         self.map, self.surface = MapCanvas(self.redraws), SurfaceCanvas(self.redraws)
-        self.curves, self.detail = (
-            Canvas(LearningCurves, self.redraws),
-            Canvas(Response, self.redraws),
-        )
+        self.curves = Canvas(LearningCurves, self.redraws)
+        self.details = SwitchingPane((Response,), self.redraws, self.exporter)
+        self.detail = self.details.canvas
         self.fit = tool_button("fit", tr("Fit paths"), self._fit, labelled=True)
         self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
         self.spacing = Spacing(self)
@@ -100,7 +97,7 @@ class ExperimentTab(RunsTab):
         self._panes = {
             "surface": Pane(self.surface, self.exporter, hint=tr("Drag to turn")),
             "curves": Pane(self.curves, self.exporter, self.quantity),
-            "detail": Pane(self.detail, self.exporter),
+            "detail": self.details,
         }
         self._upper = split(HORIZONTAL, (self._panes["surface"], 1), (self._panes["curves"], 1))
         self._others = split(VERTICAL, (self._upper, 6), (self._panes["detail"], 5))
@@ -146,7 +143,7 @@ class ExperimentTab(RunsTab):
     def _arrange(self) -> None:
         """Show what the problem has, and what the lab's author has not hidden."""
         is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
-        has_detail = (FilterSignals in kinds or Response in kinds) and not is_hidden("detail")
+        has_detail = any(kind.part == "detail" for kind in kinds) and not is_hidden("detail")
         offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
             pane.setVisible(offers[key] and not is_hidden(key))
@@ -179,7 +176,7 @@ class ExperimentTab(RunsTab):
         return super().is_settled and not self.problem.is_reading
 
     def take_table(self, keys: dict[str, Any]) -> bool:
-        return self.editor.experiment.problem.is_from_table and self.problem.take_table(keys)
+        return bool(self.editor.experiment.problem.table) and self.problem.take_table(keys)
 
     def refresh(self) -> None:
         super().refresh()
@@ -210,9 +207,8 @@ class ExperimentTab(RunsTab):
             self.map.set_kind(kinds[0])
         if Surface not in kinds:
             self.surface.clear()
-        details = [kind for kind in kinds if kind in (FilterSignals, Response)]
-        if details and self.detail.kind is not details[0]:
-            self.detail.set_kind(details[0])
+        if details := [kind for kind in kinds if kind.part == "detail"]:
+            self.details.offer(details)
         for canvas in self.canvases:
             canvas.show_scene(scene)
 
@@ -284,7 +280,7 @@ class ExperimentTab(RunsTab):
             write = partial(write_log, result.trace)
             menu.addAction(run_icon(index), text, partial(save, titles[index], write))
         menu.addSeparator()
-        if isinstance(self.scene.problem, Filter) and (featured := self.scene.featured):
+        if self.scene.problem.signals and (featured := self.scene.featured):
             name = tr("Signals of {run}", run=titles[featured[0]])
             signals = partial(write_signals, solution, featured[0])
             menu.addAction(name.replace("&", "&&") + "…", partial(save, name, signals))

@@ -141,7 +141,7 @@ def test_any_cells_survive_any_chunking(seed, monkeypatch):
     csv.writer(text := io.StringIO()).writerows([["x", "a", "b", "c", "y"], *given])
     problem = network(table_text=text.getvalue(), input_columns=["x"])
     model = Model.of(problem, problem.default_start(seed))
-    whole = model.outputs(problem.input_columns)[:, 0].tolist()
+    whole = model.outputs(problem.dataset.input_columns)[:, 0].tolist()
     monkeypatch.setattr(models, "_NUMBERS_PER_CHUNK", chance.randrange(3000))
     rows = rows_of(b"".join(prediction_lines(model, problem.table, Dialect())).decode())
     assert [list(row.values())[:5] for row in rows] == given

@@ -73,7 +73,7 @@ def test_replay_goes_back_and_forth_in_a_long_run():
 def test_every_mu_tried_is_listed_and_lies_on_the_curve_of_steps():
     steps = [step_of(NETWORK, 4, iteration) for iteration in range(14)]
     step = next(step for step in steps if len(step.noted(DAMPING)) > 1)
-    tried, jacobian = step.noted(DAMPING), NETWORK.problem.jacobian(step.x)
+    tried, jacobian = step.noted(DAMPING), NETWORK.problem.residuals(step.x)[1]
     assert tried[1:, 0] / tried[:-1, 0] == pytest.approx(5)
     assert (tried[:-1, 1] >= step.values["F"]).all()
     assert step.values["jtj"] == pytest.approx(jacobian.T @ jacobian)

@@ -91,7 +91,7 @@ def test_signals_have_their_sample_numbers_and_a_true_error(cursor, first):
     run = 'method = "lms"\nrate = 0.2\nstart = [0, -2]\nmax_iterations = 600'
     shown = scene('kind = "filter"', run)
     plot, t = drawn(FilterSignals, shown, cursor), np.arange(1, 601)
-    signal = shown.problem.signals(0, 1, np.zeros((600, 2))).original
+    signal = shown.problem.signals.filtered(0, 1, np.zeros((600, 2))).original
     seen = signal + 0.12 * np.sin(2 * np.pi * t / 3 + np.pi / 2)
     w, restored = np.array([0, -2.0]), []
     for time, o in zip(t, seen, strict=True):

@@ -117,7 +117,10 @@ def test_a_region_has_the_colour_of_the_class_predicted_there(classified):
 
 def test_training_and_validation_curves():
     solution = book(table("hidden = []\nweight_decay = 0", u=U, y=Y), descent(0.1, 12)).solution(0)
-    plot, parts = drawn(TrainingCurves, RunsScene(solution, 0)), solution.experiment.problem.parts
+    plot, parts = (
+        drawn(TrainingCurves, RunsScene(solution, 0)),
+        solution.experiment.problem.dataset.parts,
+    )
     w, b = solution.results[0].trace.points.T
     for line, part in ((plot.paths.by_run[0].line, 0), (plot.validation.by_run[0].halo, 1)):
         expected = line_error(w, b, parts == part, parts == 0)

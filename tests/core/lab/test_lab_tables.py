@@ -134,7 +134,7 @@ def test_a_table_that_lost_a_column_can_be_taken_afresh(table):
     with pytest.raises(InputError, match='no column "c"'):
         relocated(lab, str(table), table)
     (experiment,) = relocated(lab, str(table), table, afresh=True).experiments
-    assert [column.name for column in experiment.problem.target_columns] == ["z"]
+    assert [column.name for column in experiment.problem.dataset.target_columns] == ["z"]
     assert experiment.runs[0].settings["rate"] == 0.01
 
 

@@ -214,7 +214,7 @@ def test_apples_and_oranges_diverge_below_the_limit_of_the_mean_weight(rate, nor
 def test_p10_1_tapped_delay_line():
     taps = np.lib.stride_tricks.sliding_window_view([0.0, 0, 5, -4, 0, 0, 0], 3)[:, ::-1]
     neuron = linear_neuron(taps, np.zeros(5), bias=False)
-    same(neuron.response([2, -1, 3], taps)[:, 0], [10, -13, 19, -12, 0])
+    same(neuron.network.response([2, -1, 3], taps)[:, 0], [10, -13, 19, -12, 0])
 
 
 def one_pattern(layers, target):
@@ -227,7 +227,7 @@ def one_pattern(layers, target):
 def test_chapter_11_backpropagation_step(update):
     problem = one_pattern([1, 2, 1], 1 + np.sin(np.pi / 4))
     start = [-0.27, -0.41, -0.48, -0.13, 0.09, -0.17, 0.48]
-    same(problem.response(start, problem.inputs), [[0.4462820280894]])
+    same(problem.network.response(start, problem.patterns.inputs), [[0.4462820280894]])
     same(problem.gradient(start)[[2, 3, 6]], [-0.04945093230795, 0.09972199035046, -2.521649506194])
     end = take_steps(problem, "backprop", start, 1, rate=0.1, update=update).points[1]
     same(end[:4], [-0.2650549067692, -0.419972199035, -0.4750549067692, -0.139972199035])
@@ -236,7 +236,7 @@ def test_chapter_11_backpropagation_step(update):
 
 def test_p11_5_sensitivities():
     problem, x = one_pattern([1, 1, 1], 1), [1, 1, -2, 1]
-    same(problem.response(x, problem.inputs), [[-0.7615941559558]])
+    same(problem.network.response(x, problem.patterns.inputs), [[-0.7615941559558]])
     same(problem.gradient(x)[[0, 3]], [0.7398243458386, -3.523188311912])
 
 

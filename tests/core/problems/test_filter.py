@@ -42,7 +42,7 @@ def test_lms_and_the_signals_follow_the_widrow_hoff_rule(changes):
     problem, (z, leak) = build("filter", **changes), supply_and_leak(changes, 40)
     w = np.ones(problem.size)
     trace = take_steps(problem, "lms", w, 40, rate=0.03, seed=7)
-    signals = problem.signals(7, 1, trace.points[:-1])
+    signals = problem.signals.filtered(7, 1, trace.points[:-1])
     assert_allclose(signals.contaminated - signals.original, leak, atol=1e-12)
     for t in range(40):
         error = signals.contaminated[t] - w @ z[t]
@@ -56,13 +56,13 @@ def test_lms_and_the_signals_follow_the_widrow_hoff_rule(changes):
 def test_the_signal_is_white_and_uniform_and_the_optimum_restores_it():
     problem = build("filter")
     weights = np.tile(problem.optimum, (20_000, 1))
-    signals = problem.signals(0, 1, weights)
+    signals = problem.signals.filtered(0, 1, weights)
     s = signals.original
     assert_allclose(signals.restored, s, atol=1e-12)
     assert_allclose(np.sort(s), np.linspace(-0.2, 0.2, len(s)), atol=0.006)
     assert abs(np.corrcoef(s[1:], s[:-1])[0, 1]) < 0.03
-    assert_array_equal(problem.signals(0, 101, weights[:5]).original, s[100:105])
-    assert not np.array_equal(problem.signals(1, 1, weights).original, s)
+    assert_array_equal(problem.signals.filtered(0, 101, weights[:5]).original, s[100:105])
+    assert not np.array_equal(problem.signals.filtered(1, 1, weights).original, s)
 
 
 @pytest.mark.parametrize("taps", [3, 5])

@@ -191,10 +191,10 @@ def test_what_is_not_a_quadratic(text):
 
 def test_a_preset_brings_its_start_and_range_however_it_is_spelt():
     problem = formula("F = 100*(y−x²)**2+(1-x)^2")
-    assert problem.preset is PRESETS["rosenbrock"]
+    assert problem.formula.preset is PRESETS["rosenbrock"]
     assert (*problem.default_start(0), *problem.default_range("x2")) == (-1.2, 1, -1, 3)
     other = problem.edited(formula="99(y - x^2)^2 + (1 - x)^2")
-    assert (other.preset, *other.default_start(0)) == (None, 1, 1)
+    assert (other.formula.preset, *other.default_start(0)) == (None, 1, 1)
 
 
 @pytest.mark.parametrize(
@@ -259,7 +259,7 @@ def test_in_a_lab_file(tmp_path):
     text = 'format = 1\n[[experiment]]\n[experiment.problem]\nkind = "formula"\nformula = "x² + y"'
     path.write_text(text, "utf-8")
     labfile.save(labfile.load(path), path)
-    assert labfile.load(path).experiments[0].problem.text == "x² + y"
+    assert labfile.load(path).experiments[0].problem.formula.text == "x² + y"
     path.write_text(text.replace("y", "k"), "utf-8")
     with pytest.raises(InputError, match=r'problem: formula: unknown name "k"'):
         labfile.load(path)

@@ -91,7 +91,7 @@ def test_moved_and_stretched_surfaces_show_their_minima():
 def test_the_window_start_is_on_a_slope_down_to_a_feature(text):
     problem = formula(text)
     assert problem.default_start(0).tolist() == [1, 1]
-    trace, _ = finish(problem, "bfgs", problem.suitable_start())
+    trace, _ = finish(problem, "bfgs", problem.formula.suitable_start())
     least = 0.397887 if text == BRANIN else -1
     assert trace.values[0] > least + 0.3
     assert trace.values[-1] == pytest.approx(least, abs=1e-5)
@@ -117,11 +117,13 @@ def test_any_formula_gets_a_box_and_a_start_in_it_without_compiled_code(monkeypa
     for _ in range(150):
         problem = formula(grown(draw.randint(1, 4)))
         starts = Starts.default(problem).checked(problem)
-        assert (np.diff([starts.low, problem.suitable_start(), starts.high], axis=0) > 0).all()
+        assert (
+            np.diff([starts.low, problem.formula.suitable_start(), starts.high], axis=0) > 0
+        ).all()
 
 
 def test_the_window_start_is_not_beside_a_minimum():
-    (start,) = formula("x^4 - 3x^2 + x").suitable_start()
+    (start,) = formula("x^4 - 3x^2 + x").formula.suitable_start()
     assert min(abs(start + 1.3008), abs(start - 1.1309)) > 0.4
 
 
@@ -144,5 +146,5 @@ def test_a_pit_beside_a_pole_is_framed_on_its_own_side(text, pit):
     low, high = box(text)
     assert (low == 0).all()
     assert ((pit < high) & (high < 4 * np.array(pit))).all()
-    trace, _ = finish(formula(text), "bfgs", formula(text).suitable_start())
+    trace, _ = finish(formula(text), "bfgs", formula(text).formula.suitable_start())
     assert trace.points[-1] == pytest.approx(pit, rel=1e-4)

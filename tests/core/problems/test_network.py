@@ -57,7 +57,9 @@ def prepared(case):
 @cases(SQUARED + ENTROPY)
 def test_response_value_and_gradient(case):
     problem, reference, x = prepared(case)
-    assert_allclose(problem.response(x, problem.inputs), reference.outputs(x), 1e-12, 1e-14)
+    assert_allclose(
+        problem.network.response(x, problem.patterns.inputs), reference.outputs(x), 1e-12, 1e-14
+    )
     # One objective serves all three points, so anything that it keeps between calls shows.
     points = np.array([x, -x, x])
     assert_allclose(problem.values(points), [reference.value(p) for p in points], 1e-12)
@@ -77,7 +79,7 @@ def test_hessian(case):
 def test_jacobian_and_its_square(case):
     problem, reference, x = prepared(case)
     expected = complex_step(reference.residuals, x)
-    assert_allclose(problem.jacobian(x), expected, 1e-10, 1e-13)
+    assert_allclose(problem.residuals(x)[1], expected, 1e-10, 1e-13)
     objective, square = problem.objective(), np.full((problem.size, problem.size), np.nan)
     objective.gauss_newton(objective, x, square)
     assert_allclose(np.tril(square), np.tril(expected.T @ expected), 1e-10, 1e-13)
@@ -96,7 +98,7 @@ def test_pattern_and_mini_batch_gradients(case):
         assert_allclose(gradient, slopes[chosen].mean(axis=0), 1e-9, 1e-13)
         squares = ((reference.targets - reference.outputs(x))[chosen] ** 2).sum(axis=1)
         entropy = reference.pattern_losses(x)[chosen].mean()
-        assert error == pytest.approx(np.sqrt(squares.mean()) if problem.has_residuals else entropy)
+        assert error == pytest.approx(np.sqrt(squares.mean()) if problem.least_squares else entropy)
         assert objective.evaluate(objective, x, gradient, 1) == pytest.approx(reference.value(x))
 
 

@@ -17,6 +17,7 @@ from core.export.hand_in import plan_hand_in
 from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.model import Experiment, Lab, RunSpec
+from core.lab.table_edits import default_run
 from core.methods import METHODS
 from core.problems import read_problem
 from core.problems.network.metrics import assess
@@ -24,7 +25,6 @@ from core.problems.network.saved_model import Model, load_model, save_model
 from core.settings.toml_section import Context, Section
 from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
-from core.studies.training.tasks import default_run
 from core.tables import parse_table
 from core.tables.csvfile import Dialect
 
@@ -60,14 +60,14 @@ def train(problem, key="scaled-conjugate-gradient", seed=0, restarts=1, **settin
 
 def test_the_defaults_drop_the_identifier_and_the_gap_and_code_text():
     problem = network()
-    assert [column.name for column in problem.input_columns] == [
+    assert [column.name for column in problem.dataset.input_columns] == [
         "length $a$",
         "width",
         "soil",
         "mass",
     ]
-    assert (problem.layers, problem.transfer) == ((5, 10, 2), ("tansig", "softmax"))
-    assert (len(problem.rows), problem.error) == (239, "cross-entropy")
+    assert (problem.network.layers, problem.network.transfer) == ((5, 10, 2), ("tansig", "softmax"))
+    assert (len(problem.dataset.rows), problem.loss.name) == (239, "cross-entropy")
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -84,20 +84,20 @@ def test_the_split_is_stratified_and_has_the_sizes_asked_for(seed):
 
 def test_nothing_in_the_test_rows_reaches_the_weights():
     rows, first = leaves(), network(target_columns=["mass"])
-    for row in first.rows[first.parts == TEST] + 1:
+    for row in first.dataset.rows[first.dataset.parts == TEST] + 1:
         rows[row] = (rows[row][0], 1e4, -50, *rows[row][3:])
     second = network(rows, target_columns=["mass"])
-    assert first.features == second.features
+    assert first.dataset.features == second.dataset.features
     assert train(first, restarts=4).point == train(second, restarts=4).point
-    assert first.inputs[:, 0].mean() == pytest.approx(0, abs=1e-12)
-    assert first.inputs[:, 0].std() == pytest.approx(1)
+    assert first.patterns.inputs[:, 0].mean() == pytest.approx(0, abs=1e-12)
+    assert first.patterns.inputs[:, 0].std() == pytest.approx(1)
 
 
 def test_results_are_in_the_tables_units():
     problem = network(target_columns=["mass"], input_columns=[2, 3, "SOIL"])
     result = train(problem, "levenberg-marquardt")
-    tested = problem.parts == TEST
-    actual = problem.target_columns[0].numbers[problem.rows][tested]
+    tested = problem.dataset.parts == TEST
+    actual = problem.dataset.target_columns[0].numbers[problem.dataset.rows][tested]
     errors = assess(problem, result.point).outputs[tested, 0] - actual
     assert result.metrics["test"]["rmse"] == pytest.approx(np.sqrt(np.mean(errors**2)))
     assert result.metrics["test"]["r2"] == pytest.approx(1 - np.mean(errors**2) / actual.var())
@@ -118,7 +118,7 @@ def test_early_stopping_ends_with_the_best_weights(key):
 def test_the_validation_error_is_the_plain_cross_entropy_of_those_rows():
     problem = network()
     result = train(problem)
-    found, held = assess(problem, result.point), problem.parts == VALIDATION
+    found, held = assess(problem, result.point), problem.dataset.parts == VALIDATION
     assert result.validation == pytest.approx(
         -np.log(found.outputs[held, found.actual[held]]).mean()
     )
@@ -126,7 +126,7 @@ def test_the_validation_error_is_the_plain_cross_entropy_of_those_rows():
 
 def test_restarts_keep_the_lowest_validation_error():
     problem, method = network(hidden=[2]), METHODS["scaled-conjugate-gradient"]
-    starts = [problem.default_start(0), *(problem.fresh_start([0, k]) for k in range(1, 6))]
+    starts = [problem.default_start(0), *(problem.network.fresh_start([0, k]) for k in range(1, 6))]
     each = [Run(problem, method, method.defaults(), start).finish().state for start in starts]
     assert train(problem, restarts=6).validation == min(state.best_validation for state in each)
 
@@ -136,7 +136,7 @@ def test_stopped_restarts_keep_the_best_that_was_trained(keys, monkeypatch):
     monkeypatch.setattr("core.engine.logged_batch.core_count", lambda: 2)
     problem, method = network(hidden=[2], **keys), METHODS["steepest-descent"]
     settings = method.defaults() | {"rate": 1e-6, "max_iterations": 10**9}
-    starts = [problem.default_start(0), problem.fresh_start([0, 1])]
+    starts = [problem.default_start(0), problem.network.fresh_start([0, 1])]
     run = restarts.RestartedRun(problem, method, settings, starts[0], 0, 5, 2**20)
     while sum(one.state.iteration > 20 for one in run.batch.under_way.copy()) < 2:
         run.advance_briefly()
@@ -145,7 +145,7 @@ def test_stopped_restarts_keep_the_best_that_was_trained(keys, monkeypatch):
     trace = run.finish().trace
     assert (ending_of(run).stop, run.tried) == ("cancelled", 2)
     assert run.counts.evaluations > trace.last_iteration >= 20
-    measure = "validation" if problem.validates else "value"
+    measure = "validation" if problem.validation else "value"
     assert trace.column(measure)[-1] == min(one.trace.column(measure)[-1] for one in rivals)
     assert trace.points[0].tolist() in [start.tolist() for start in starts]
     limited = settings | {"max_iterations": trace.last_iteration}
@@ -275,7 +275,7 @@ def test_the_filter_learns_recorded_signals():
     text = as_text([("t", "v", "o"), *zip(np.arange(3000) / 100, v, o, strict=True)])
     problem = read_problem(Section({"kind": "filter", "table_text": text, "taps": 4}))
     z = np.column_stack([np.r_[np.zeros(delay), v[: 3000 - delay]] for delay in range(4)])
-    assert problem.r == pytest.approx(z.T @ z / 3000)
+    assert problem.signals.r == pytest.approx(z.T @ z / 3000)
     assert problem.optimum == pytest.approx(np.linalg.lstsq(z, o)[0])
     w = np.zeros(4)
     for row, target in zip(z, o, strict=True):
@@ -286,7 +286,7 @@ def test_the_filter_learns_recorded_signals():
 @pytest.mark.parametrize("count", [8, 10, 12, 25])
 def test_a_small_regression_does_not_always_hold_out_its_largest_targets(count):
     rows = [("v", "i"), *((k / 7, k * k) for k in range(count))]
-    kept = [network(rows, seed).parts[-1] == TRAINING for seed in range(40)]
+    kept = [network(rows, seed).dataset.parts[-1] == TRAINING for seed in range(40)]
     assert 20 < sum(kept) < 38
 
 
@@ -294,13 +294,13 @@ def test_a_slip_of_the_keyboard_costs_only_its_row():
     rows = leaves()
     rows[9] = (*rows[9][:4], "12x0", rows[9][5])
     problem = network([row[:5] for row in rows])
-    assert (problem.target_columns[0].name, len(problem.rows)) == ("mass", 238)
+    assert (problem.dataset.target_columns[0].name, len(problem.dataset.rows)) == ("mass", 238)
     assert '"12x0" on line 10' in " ".join(problem.table.remarks())
 
 
 def test_a_clock_is_an_input_and_a_constant_is_not():
     problem = network([("t", "g", "y"), *((k, 9.8, k * k / 3) for k in range(1, 30))])
-    assert [column.name for column in problem.input_columns] == ["t"]
+    assert [column.name for column in problem.dataset.input_columns] == ["t"]
 
 
 def test_each_of_several_targets_has_its_own_error():

@@ -171,7 +171,7 @@ def test_defaults_descend():
     assert [one["end"] for one in case(11)["Rosenbrock"]["runs"]] == ["minimum"] * 3
     assert min(one["metrics"]["test"]["accuracy"] for one in case(11)["spirals"]["runs"]) > 0.95
     xor = labfile.load(path_of(11)).experiments[2]
-    assert xor.problem.part_sizes == (4, 0, 0)
+    assert xor.problem.dataset.part_sizes == (4, 0, 0)
     assert solve(xor, 0).results[0].metrics["training"]["accuracy"] == 1
 
 
