@@ -24,14 +24,19 @@ def read(text: str) -> list[Token]:
     """markdown-it's tokens, without links or images. A "formula" has its Formula in `meta`."""
     tokens: list[Token] = []
     for token in _parser().parse(text):
+        if token.level >= _parser().options["maxNesting"] - 1:
+            # markdown-it drops whatever is nested deeper.
+            return [Token("code_block", "code", 0, content=text)]
         if token.type == "math_block":
             shown = Token("math_inline", "", 0, content=token.content, markup="$$")
             tokens += [
-                Token("paragraph_open", "p", 1, attrs={"style": "text-align:center"}),
+                Token("paragraph_open", "p", 1, attrs={"align": "center"}),
                 Token("inline", "", 0, children=[shown]),
                 Token("paragraph_close", "p", -1),
             ]
         else:
+            if style := token.attrs.pop("style", None):
+                token.attrs["align"] = str(style).removeprefix("text-align:")
             tokens.append(token)
     seen: set[str] = set()
     for token in tokens:

@@ -29,6 +29,7 @@ from core.export.hand_in import plan_hand_in
 from core.export.plan import Plan
 from core.lab import labfile
 from core.lab.examples import first_lab
+from core.lab.guide import Guide
 from core.lab.model import Lab
 from core.problems.network.saved_model import load_model
 from core.studies.lab_results import LabResults
@@ -143,7 +144,8 @@ class SelfTest:
         _write_spreadsheet(self.folder / "Año.ods", rows)
         self.window.document.open(first_lab(), None)
         self.window.tabs.take_table(self.folder / "Año.ods")
-        lab = Lab(experiments=(self.settled_tab().editor.experiment,))
+        guide = Guide({"en": r"**F** at $\sqrt{x^2}$"})
+        lab = Lab(experiments=(self.settled_tab().editor.experiment,), guide=guide)
         plan = plan_hand_in(self.folder / "hand-in", LabResults(lab), Dialect())
         self._carry_out(plan)
         model = load_model(next(path for path in plan if path.suffix == ".json"))

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QFontInfo, QFontMetricsF, QImage, QTextCursor
+from PySide6.QtGui import QFontInfo, QFontMetrics, QImage, QTextCharFormat, QTextCursor
 from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from core import RESOURCES
@@ -18,6 +18,7 @@ from gui.controls.widgets import Picker
 if TYPE_CHECKING:
     from core.base.mathematics import Formula
 
+Place = QTextCharFormat.VerticalAlignment
 PAGES = {
     "using": N_("Using Ladera"),
     "methods": N_("The methods"),
@@ -46,28 +47,44 @@ class Page(QTextBrowser):
         self.document().setDocumentMargin(12)
         self.document().setIndentWidth(20)
         self._formulas: dict[str, QImage] = {}
+        self._places: dict[str, Place] = {}
 
     def show_markdown(self, text: str) -> None:
-        self._formulas.clear()
+        self._formulas, self._places = {}, {}
         self.clear()
         if text:
             # The opening lab has no instructions, so a launch does without this.
             from core.base.markdown import as_html
 
             self.setHtml(as_html(text, self._image_tag))
+            self._align_formulas()
             self.moveCursor(QTextCursor.MoveOperation.Start)
 
     def _image_tag(self, formula: "Formula") -> str:
-        ratio = self.devicePixelRatioF()
-        em = QFontInfo(self.font()).pixelSize() * ratio
-        # Qt has no way to lower a picture, but can centre it on this height above the baseline.
-        middle = QFontMetricsF(self.font()).xHeight() / 4 * ratio
-        reach = max(formula.ascent * em - middle, formula.descent * em + middle)
-        png = formula.png(em, math.ceil(reach + middle), math.ceil(reach - middle))
-        name = f"formula{hash(png):x}"
-        image = self._formulas[name] = QImage.fromData(png)
+        """Qt can rest a picture on the font's descent, or centre it on the line, and no more. So
+        a formula is padded until one of those puts its baseline on the text's."""
+        ratio, metrics = self.devicePixelRatioF(), QFontMetrics(self.font())
+        em = QFontInfo(self.font()).pixelSize()
+        above, below, place = formula.ascent * em, metrics.descent(), Place.AlignBaseline
+        if formula.descent * em > below + 1:
+            middle = metrics.xHeight() / 4
+            reach = max(above - middle, metrics.ascent() - middle, formula.descent * em + middle)
+            above, below, place = reach + middle, round(reach - middle), Place.AlignMiddle
+        png = formula.png(em * ratio, round(math.ceil(above) * ratio), round(below * ratio))
+        name, image = f"formula{hash(png):x}", QImage.fromData(png)
         image.setDevicePixelRatio(ratio)
-        return f'<img src="{name}" style="vertical-align: middle; max-width: 100%">'
+        self._formulas[name], self._places[name] = image, place
+        return f'<img src="{name}">'
+
+    def _align_formulas(self) -> None:
+        """Qt's style sheets have no word for resting on the descent."""
+        cursor, editing = QTextCursor(self.document()), QTextCursor(self.document())
+        editing.beginEditBlock()
+        while not (cursor := self.document().find("\ufffc", cursor)).isNull():
+            style = cursor.charFormat().toImageFormat()
+            style.setVerticalAlignment(self._places.get(style.name(), Place.AlignNormal))
+            cursor.setCharFormat(style)
+        editing.endEditBlock()
 
     def loadResource(self, kind: int, name: QUrl | str) -> object:
         # Given nothing, Qt would look on the disk.

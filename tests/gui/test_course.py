@@ -1,11 +1,15 @@
 """Formulas, the inspector, theory, sweeps, guided labs and the hand-in."""
 
+import re
+
 import pytest
+from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
 from core.export.folder import MANIFEST
 from core.lab import labfile
+from gui.controls.help_pages import Page
 from gui.lab.hand_in import HandInDialog
 from tests.gui.driving import (
     LEFT,
@@ -123,6 +127,16 @@ def test_instructions_show_no_pictures_or_html(window, tmp_path):
     path = tmp_path / "lab.ladera"
     path.write_text('instructions = "<b>plain</b> **bold**"\n' + text)
     assert open_lab(window, str(path)).guide.toPlainText() == "<b>plain</b> bold"
+
+
+def test_instructions_show_mathematics_and_tables(qtbot):
+    page = Page("")
+    qtbot.addWidget(page)
+    page.show_markdown("x* = a*b*c, $x + y + z$\n\n| k | F |\n|---|---|\n| 1 | 2 |")
+    assert page.toPlainText().split() == ["x*", "=", "a*b*c,", "\ufffc", "k", "F", "1", "2"]
+    (name,) = re.findall(r'<img src="(.*?)"', page.toHtml())
+    picture = page.document().resource(QTextDocument.ResourceType.ImageResource, name)
+    assert picture.width() > 2 * picture.height() > 10
 
 
 def test_handing_in_writes_the_report_the_logs_and_the_lab(window, user, tmp_path, monkeypatch):

@@ -7,7 +7,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-from reportlab import rl_config
 from reportlab.lib.pagesizes import A4
 from reportlab.lib.styles import ParagraphStyle
 from reportlab.pdfgen.canvas import Canvas
@@ -35,9 +34,6 @@ from core.export.pdf.tables import Cell, tables
 MARGIN = 52.0
 WIDTH, HEIGHT = (side - 2 * MARGIN for side in A4)
 PICTURE_HEIGHT, GUTTER = 205.0, 10.0
-
-# Spelling pictures out in ASCII is slow, and makes them a quarter larger.
-rl_config.useA85 = 0
 
 
 def typeset(title: str, author: str, subtitle: str, contents: Iterable[blocks.Block]) -> bytes:

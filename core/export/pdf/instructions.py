@@ -22,7 +22,7 @@ from core.export.pdf.text import BODY, BOLD, CELL, FACES, MONO, markup
 INDENT = 18
 # About 700 dots an inch.
 PIXELS_PER_EM = 80
-_ALIGNMENTS = {"text-align:center": TA_CENTER, "text-align:right": TA_RIGHT}
+_ALIGNMENTS = {"center": TA_CENTER, "right": TA_RIGHT}
 _HEADING_SIZES = {"h1": 12, "h2": 11, "h3": 10}
 
 
@@ -67,7 +67,7 @@ def instructions(text: str, width: float, scratch: Path) -> Iterator[Flowable]:
 
 
 def _aligned(style: ParagraphStyle, token: Token) -> ParagraphStyle:
-    return style.clone("", alignment=_ALIGNMENTS.get(str(token.attrGet("style")), TA_LEFT))
+    return style.clone("", alignment=_ALIGNMENTS.get(str(token.attrGet("align")), TA_LEFT))
 
 
 def _rows(tokens: Iterator[Token], scratch: Path) -> list[list[Cell]]:

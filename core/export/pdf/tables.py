@@ -8,8 +8,11 @@ from reportlab.platypus import Flowable, Paragraph, Table
 
 from core.base.palette import MUTED, RULE
 
+# Lengths are in points.
 PADDING = 3.5
-# In points. A heading taller than this is not repeated on each page.
+# A short cell, such as "2.1 ms", is not wrapped, and a sentence is not squeezed into a sliver.
+SHORT_LINE, MOST_LINES = 36, 3
+# A heading taller than this is not repeated on each page.
 TALLEST_HEADING = 120
 # A cell's paragraph, for a column so many points wide.
 Cell = Callable[[float], Paragraph]
@@ -20,7 +23,7 @@ def tables(rows: Sequence[Sequence[Cell]], width: float) -> Iterator[Flowable]:
     repeats the first."""
     columns = list(zip(*rows, strict=True))
     sizes = [_sizes(column, width) for column in columns]
-    bands = [[0]]
+    bands = [[0]] if columns else []
     for index in range(1, len(columns)):
         if sum(sizes[one][0] for one in (*bands[-1], index)) > width:
             bands.append([0])
@@ -31,13 +34,14 @@ def tables(rows: Sequence[Sequence[Cell]], width: float) -> Iterator[Flowable]:
 
 
 def _sizes(column: Sequence[Cell], width: float) -> tuple[float, float]:
-    """The least width that breaks no word, and the least that breaks no line."""
-    longest = 0.45 * width
-    paragraphs = [cell(longest) for cell in column]
-    word = min(max(paragraph.minWidth() for paragraph in paragraphs), longest)
-    line = max(word, *map(_unbroken_width, paragraphs))
+    """The least width that reads well, and the width at which only the heading wraps."""
+    widest = 0.45 * width
+    paragraphs = [cell(widest) for cell in column]
+    word = max(paragraph.minWidth() for paragraph in paragraphs)
+    line = max(map(_unbroken_width, paragraphs[1:]), default=0)
+    least = min(max(word, min(line, SHORT_LINE), line / MOST_LINES), widest)
     # The spare point keeps rounding from breaking a word.
-    return word + 2 * PADDING + 1, line + 2 * PADDING + 1
+    return least + 2 * PADDING + 1, max(least, line) + 2 * PADDING + 1
 
 
 def _unbroken_width(paragraph: Paragraph) -> float:
@@ -59,7 +63,7 @@ def _share_out(sizes: Sequence[tuple[float, float]], width: float) -> list[float
         fits = sum(max(least, min(most, limit)) for least, most in sizes) <= width
         low, high = (limit, high) if fits else (low, limit)
     widths = [max(least, min(most, low)) for least, most in sizes]
-    return [one * width / sum(widths) for one in widths]
+    return [one + (width - sum(widths)) / len(widths) for one in widths]
 
 
 def _table(rows: Sequence[Sequence[Cell]], widths: Sequence[float]) -> Table:
@@ -70,11 +74,12 @@ def _table(rows: Sequence[Sequence[Cell]], widths: Sequence[float]) -> Table:
     style: list[Any] = [
         ("VALIGN", *whole, "TOP"),
         *((f"{side}PADDING", *whole, PADDING) for side in ("LEFT", "RIGHT")),
-        *((f"{side}PADDING", *whole, 2.5) for side in ("TOP", "BOTTOM")),
+        ("TOPPADDING", *whole, 4),
+        ("BOTTOMPADDING", *whole, 1),
         ("LINEBELOW", *whole, 0.4, RULE),
         ("LINEBELOW", (0, 0), (-1, 0), 0.6, MUTED),
     ]
     return Table(
         cells, widths, style=style, repeatRows=int(heading < TALLEST_HEADING and len(rows) > 1),
-        splitInRow=40, hAlign="RIGHT", spaceBefore=3, spaceAfter=9,
+        splitInRow=40, hAlign="RIGHT", spaceBefore=6, spaceAfter=10,
     )  # fmt: skip

@@ -32,7 +32,7 @@ def test_what_only_looks_like_markup_is_text(text):
         ("![a plot](https://example.org)", "a plot (https://example.org)"),
         (r"$x^*$ and $a_1 * b_2 \le \frac12$", "FORMULA and FORMULA"),
         ("so $$x$$ holds", "so <br>\nFORMULA<br>\n holds"),
-        ("$$\nx\n$$", '<p style="text-align:center">FORMULA'),
+        ("$$\nx\n$$", '<p align="center">FORMULA'),
     ],
 )
 def test_markup(text, html):
@@ -49,6 +49,11 @@ def test_mathematics_that_cannot_be_set_is_shown_as_typed(tex):
 def test_only_so_many_formulas_are_set():
     html = shown(" ".join(f"${number}$" for number in range(MOST_FORMULAS + 1)))
     assert html == "FORMULA " * MOST_FORMULAS + f"<code>${MOST_FORMULAS}$</code>"
+
+
+@pytest.mark.parametrize("mark", ["> ", "- "])
+def test_nothing_is_nested_out_of_sight(mark):
+    assert all("deep" in shown(mark * depth + "deep") for depth in range(120))
 
 
 def test_a_row_with_too_many_cells_loses_none():
