@@ -6,6 +6,7 @@ fetch, and what cannot be set is shown as it was typed.
 
 from collections.abc import Callable, Iterator
 from functools import cache
+from itertools import count
 
 from markdown_it import MarkdownIt
 from markdown_it.rules_block import StateBlock
@@ -38,10 +39,10 @@ def read(text: str) -> list[Token]:
             if style := token.attrs.pop("style", None):
                 token.attrs["align"] = str(style).removeprefix("text-align:")
             tokens.append(token)
-    seen: set[str] = set()
+    numbers = count()
     for token in tokens:
         if token.children:
-            token.children = list(_inline(token.children, seen))
+            token.children = list(_inline(token.children, numbers))
     return tokens
 
 
@@ -53,7 +54,7 @@ def as_html(text: str, image_tag: Callable[[Formula], str]) -> str:
     return str(_parser().renderer.render(tokens, _parser().options, {})).strip()
 
 
-def _inline(tokens: list[Token], formulas: set[str]) -> Iterator[Token]:
+def _inline(tokens: list[Token], numbers: Iterator[int]) -> Iterator[Token]:
     addresses = []
     for place, token in enumerate(tokens):
         match token.type:
@@ -64,11 +65,11 @@ def _inline(tokens: list[Token], formulas: set[str]) -> Iterator[Token]:
             case "image":
                 yield Token("text", "", 0, content=token.content + _address(token))
             case "math_inline":
-                yield _mathematics(token, formulas)
+                yield _mathematics(token, next(numbers))
             case "math_inline_double":
                 # On a line of its own.
                 yield from [Token("hardbreak", "br", 0)] * (place > 0)
-                yield _mathematics(token, formulas)
+                yield _mathematics(token, next(numbers))
                 yield from [Token("hardbreak", "br", 0)] * (place < len(tokens) - 1)
             case _:
                 yield token
@@ -78,10 +79,8 @@ def _address(token: Token) -> str:
     return f" ({' '.join(str(value) for value in token.attrs.values() if value)})"
 
 
-def _mathematics(token: Token, formulas: set[str]) -> Token:
-    if len(formulas) < MOST_FORMULAS:
-        formulas.add(token.content)
-    if token.content in formulas and (shown := formula(token.content)):
+def _mathematics(token: Token, number: int) -> Token:
+    if number < MOST_FORMULAS and (shown := formula(token.content)):
         return Token("formula", "", 0, content=token.content, meta={"formula": shown})
     return Token("code_inline", "code", 0, content=token.markup + token.content + token.markup)
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 
 from core.base.errors import InputError
 from core.cli.main import main
@@ -234,7 +235,7 @@ def test_a_hand_in_reproduces_its_numbers_on_its_own(saved_lab, tmp_path, capsys
     carry_out(plan_hand_in(tmp_path / "out", LabResults(lab), Dialect()))
     shutil.rmtree(tmp_path / "data")
     assert run_json(tmp_path / "out" / "lab.ladera", capsys) == before
-    assert (tmp_path / "out" / "report.pdf").read_bytes().count(b"/Type /Page ") >= 2
+    assert len(PdfReader(tmp_path / "out" / "report.pdf").pages) >= 2
 
 
 def test_predict_matches_columns_by_name_and_keeps_text_as_text(saved_lab, tmp_path, capsys):
