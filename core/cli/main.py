@@ -5,21 +5,20 @@ import sys
 from collections.abc import Iterable, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, NoReturn
+from typing import NoReturn
 
 import orjson
 
 from core import VERSION
-from core.base import notation
+from core.base.blocks import Table
 from core.base.errors import InputError
 from core.base.files import protect, state_folder
-from core.base.i18n import N_, set_language, system_language, tr, tr_count, tr_lab
+from core.base.i18n import N_, set_language, system_language, tr, tr_lab
 from core.base.streams import printing, tell
 from core.cli import predict, table
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
 from core.datasets.source import source_name
-from core.export import studies
 from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
 from core.export.plan import carry_out
 from core.lab import labfile
@@ -27,10 +26,7 @@ from core.lab.model import Lab
 from core.lab.table_changes import change_notices
 from core.settings.toml_section import quoted
 from core.studies.lab_results import LabResults
-from core.studies.multistart.comparison import MultiStartComparison
-from core.studies.multistart.text import advice, letters, outcome_table
-from core.studies.runs.comparison_table import comparison
-from core.studies.runs.results import ExperimentResults
+from core.studies.study import studies_in
 from core.tables.csvfile import Dialect
 
 
@@ -114,12 +110,12 @@ def _run(options: argparse.Namespace) -> None:
     path = labfile.find_lab(options.lab)
     lab = labfile.load(path, known_shares(state_folder()))
     if lab.experiments:
-        book = LabResults(lab)
+        results = LabResults(lab)
         if options.out is not None:
-            _write_files(book, path, options, formats)
+            _write_files(results, path, options, formats)
         for remark in (*change_notices(lab), *_remarks(lab)):
             tell(remark)
-        _print_results(book, options.json)
+        _print_results(results, options.json)
     if lab.set_aside:
         reasons = dict.fromkeys(waiting.reason for waiting in lab.set_aside)
         raise InputError(f"{path.name}: {' '.join(reasons)}")
@@ -136,84 +132,33 @@ def _remarks(lab: Lab) -> Iterable[str]:
 
 
 def _write_files(
-    book: LabResults, lab_file: Path, options: argparse.Namespace, formats: list[str]
+    results: LabResults, lab_file: Path, options: argparse.Namespace, formats: list[str]
 ) -> None:
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-    plan = plan_folder(options.out, book, dialect, formats)
+    plan = plan_folder(options.out, results, dialect, formats)
     if options.report:
         # Matplotlib takes longer to import than most labs take to run.
         from core.export.report import write_report
 
-        plan[options.out / REPORT] = partial(write_report, book)
-    protect(book.lab.inputs(lab_file), plan)
+        plan[options.out / REPORT] = partial(write_report, results)
+    protect(results.lab.inputs(lab_file), plan)
     carry_out(plan)
 
 
-def _print_results(book: LabResults, as_json: bool) -> None:
-    indices = range(len(book.lab.experiments))
+def _print_results(results: LabResults, as_json: bool) -> None:
+    experiments = results.lab.experiments
     if as_json:
+        entries = [results.as_json(index) for index in range(len(experiments))]
         # orjson writes a number that is not finite as null.
-        print(
-            orjson.dumps(
-                {"experiments": [_as_json(book, i) for i in indices]},
-                option=orjson.OPT_SERIALIZE_NUMPY,
-            ).decode()
-        )
+        print(orjson.dumps({"experiments": entries}, option=orjson.OPT_SERIALIZE_NUMPY).decode())
         return
-    for index in indices:
-        _print_experiment(book.solution(index), book.findings(index))
-
-
-def _print_experiment(solution: ExperimentResults, findings: MultiStartComparison) -> None:
-    print(tr_lab(solution.experiment.name))
-    if solution.results:
-        headings, rows = comparison(solution)
-        print_columns([headings, *rows])
-    for index, letter in letters(findings).items():
-        title, survey = solution.experiment.multistart_titles()[index], findings.surveys[index]
-        count, spent = notation.count(survey.finished), notation.duration(survey.seconds)
-        done = tr_count(
-            "{done} of {total} start in {time}",
-            "{done} of {total} starts in {time}",
-            survey.finished,
-            done=count,
-            total=count,
-            time=spent,
-        )
-        print(f"{letter} {title}: {done}. {advice(findings, index)}".strip())
-    if findings.surveys:
-        headings, rows = outcome_table(findings)
-        print_columns([headings, *rows])
-    print()
-
-
-def _as_json(book: LabResults, place: int) -> dict[str, Any]:
-    solution, findings = book.solution(place), book.findings(place)
-    experiment, names = solution.experiment, solution.experiment.run_names()
-    runs = [
-        {
-            "name": names[index],
-            "method": experiment.runs[index].method_key,
-            "stop": result.ending.stop,
-            "end": result.ending.shape or result.ending.cause or None,
-            "message": result.ending.describe(),
-            "iterations": result.iterations,
-            "paper_iterations": experiment.runs[index].paper_iterations,
-            **result.counts._asdict(),
-            "restarts": experiment.runs[index].restarts,
-            "settings": experiment.runs[index].method.in_force(experiment.problem, result.settings),
-            "value": result.value,
-            "point": result.end,
-            "seconds": result.seconds,
-        }
-        | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
-        | (
-            {"sweep": studies.sweep_json(book.sweep(place, index))}
-            if experiment.runs[index].sweep
-            else {}
-        )
-        for index, result in solution.results.items()
-        if result.ending
-    ]
-    multistarts = [studies.as_json(findings, index) for index in findings.surveys]
-    return {"name": experiment.name, "runs": runs, "multistarts": multistarts}
+    for index, experiment in enumerate(experiments):
+        printed = (study for study in studies_in(experiment) if study.is_printed)
+        blocks = [block for study in printed for block in study.printed(results.of(study, index))]
+        print(tr_lab(experiment.name))
+        for block in blocks:
+            if isinstance(block, Table):
+                print_columns([block.headings, *block.rows])
+            else:
+                print(block.text)
+        print()

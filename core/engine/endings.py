@@ -27,6 +27,8 @@ STOP_KEYS = {
     run_state.CANCELLED: "cancelled",
     run_state.VALIDATION: "validation",
 }
+# The same as a list, for a column of codes.
+STOP_WORDS = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
 
 # A run has blown up when F has risen, or run away when it has fallen, by this many times its
 # usual spread.

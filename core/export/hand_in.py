@@ -19,12 +19,12 @@ from core.studies.lab_results import LabResults
 from core.tables.csvfile import Dialect
 
 
-def plan_hand_in(folder: Path, book: LabResults, dialect: Dialect) -> Plan:
+def plan_hand_in(folder: Path, results: LabResults, dialect: Dialect) -> Plan:
     """The report comes first: it takes the longest, and until it is done nothing is replaced."""
     from core.export.report import write_report
 
-    lab = book.stopped.ending_there(book.lab)
-    plan: Plan = {folder / REPORT: partial(write_report, book)}
+    lab = results.stopped.ending_there(results.lab)
+    plan: Plan = {folder / REPORT: partial(write_report, results)}
     # Its tables go with it, each under a name of its own, and as they were when they were read.
     read = {
         index: (Path(one.problem.source["table"]), one.problem.context.table.data)
@@ -43,7 +43,7 @@ def plan_hand_in(folder: Path, book: LabResults, dialect: Dialect) -> Plan:
         lab = lab.with_experiment(index, replace(lab.experiments[index], problem=moved))
     waiting = [replace(one, table=str(copies[Path(one.table), b""])) for one in lab.set_aside]
     plan[folder / LAB] = partial(labfile.save, replace(lab, set_aside=tuple(waiting)))
-    plan |= plan_folder(folder, book, dialect, (), lab.guide.hidden)
+    plan |= plan_folder(folder, results, dialect, (), lab.guide.hidden)
     # An earlier hand-in may have the only copy that is left of a missing table.
     return with_manifest(folder, plan, [Path(one.table) for one in waiting])
 

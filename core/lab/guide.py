@@ -1,6 +1,6 @@
 """An instructor's part of a lab: instructions, and controls that are locked or hidden."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,7 +11,7 @@ from core.settings.toml_section import Section
 MAX_INSTRUCTIONS = 50_000
 # Besides these, any method's parameter can be named by its key.
 LOCKABLE = ("problem", "start", "runs", "seed")
-HIDEABLE = (*LOCKABLE[:3], "surface", "curves", "detail", "table", "inspector", "theory", "sweep")
+HIDEABLE = (*LOCKABLE[:3], "surface", "curves", "detail", "table", "inspector", "theory")
 KEYS = ("instructions", "lock", "hide")
 
 
@@ -31,7 +31,8 @@ class Guide:
 NO_GUIDE = Guide({})
 
 
-def read_guide(section: Section) -> Guide:
+def read_guide(section: Section, studies: Iterable[str]) -> Guide:
+    """`studies` are the keys of those that can be hidden."""
     if isinstance(section.values.get("instructions"), dict):
         texts = section.table("instructions")
         texts.allow(i18n.LANGUAGES)
@@ -42,7 +43,7 @@ def read_guide(section: Section) -> Guide:
     settings = {one.key: None for method in METHODS.values() for one in method.all_parameters}
     locked, hidden = (
         section.words(key, [*parts, *settings]) if section.values.get(key, []) != [] else ()
-        for key, parts in (("lock", LOCKABLE), ("hide", HIDEABLE))
+        for key, parts in (("lock", LOCKABLE), ("hide", (*HIDEABLE, *studies)))
     )
     return Guide(instructions, locked, hidden)
 

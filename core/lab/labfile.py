@@ -11,14 +11,13 @@ from core.base.files import decode, replacing
 from core.base.i18n import tr
 from core.lab.model import Lab
 from core.lab.reading import loads
-from core.lab.writing import dumps, experiment_sections
+from core.lab.writing import dumps
 from core.settings.toml_section import nearest, quoted
 
 __all__ = [
     "SUFFIX",
     "builtin_labs",
     "dumps",
-    "experiment_sections",
     "find_lab",
     "load",
     "loads",

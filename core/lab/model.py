@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -97,6 +97,8 @@ class Experiment:
     # None is the problem's own ranges, widened to show every start.
     view: View | None = None
     multistarts: tuple[MultiStart, ...] = ()
+    # The settings of any other studies, by key.
+    studies: Mapping[str, Settings] = field(default_factory=dict)
 
     def start_of(self, run: RunSpec, seed: int) -> Point:
         return tuple(self.problem.default_start(seed).tolist()) if run.start is None else run.start

@@ -15,34 +15,19 @@ from core.datasets import source
 from core.lab import guide
 from core.lab.formula_variables import with_stated_variables
 from core.lab.model import (
-    MAX_MULTISTARTS,
     MAX_NOTES,
-    MAX_RUNS,
-    RESTARTS,
     SEED,
     Experiment,
     Lab,
-    RunSpec,
     SetAside,
 )
-from core.lab.multistart_spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
-from core.lab.sweep_spec import MEASURE, POINTS, Sweep, sweepable
-from core.methods import METHODS
+from core.lab.sections import SECTIONS
 from core.problems import Problem, read_problem
 from core.problems.map_view import RANGE_RULE, View
-from core.settings.parameters import Number, Settings
 from core.settings.toml_section import Context, Section, quoted
 
 FORMAT = 1
-
-
 MAX_EXPERIMENTS = 100
-
-
-PAPER = (
-    Number("paper_iterations", "", None, low=0, high=1e12, whole=True, help=""),
-    Number("paper_seconds", "", None, low=0, help=""),
-)
 
 
 def loads(text: str, folder: Path | None = None, shares: Collection[str] = ()) -> Lab:
@@ -72,7 +57,7 @@ def loads(text: str, folder: Path | None = None, shares: Collection[str] = ()) -
         top.text("title"),
         top.setting(SEED),
         tuple(experiments),
-        guide.read_guide(top),
+        guide.read_guide(top, [study.key for study in SECTIONS if study.repeats_runs]),
         top.text("author"),
         top.text("notes", longest=MAX_NOTES),
         tuple(set_aside),
@@ -116,7 +101,7 @@ def _parse(text: str) -> dict[str, Any]:
 
 def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
     """And whether its table has changed since it was saved."""
-    section.allow(["name", "problem", "run", "view", "multistart"])
+    section.allow(["name", "problem", "view", *(one.key for one in SECTIONS if not one.is_nested)])
     keys, has_changed = section.table("problem"), False
     if "table" in keys:
         table, _ = source.read_source(keys)
@@ -137,94 +122,11 @@ def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
 
 
 def _experiment_on(problem: Problem, section: Section, place: int) -> Experiment:
-    return Experiment(
-        name=_name(section, place),
-        problem=problem,
-        runs=tuple(_read_run(run, problem) for run in section.tables("run", MAX_RUNS)),
-        view=_read_view(section.table("view"), problem) if "view" in section else None,
-        multistarts=tuple(
-            _read_multistart(one, problem) for one in section.tables("multistart", MAX_MULTISTARTS)
-        ),
-    )
-
-
-def _read_method(section: Section, problem: Problem, own_keys: list[str]) -> tuple[str, Settings]:
-    method = METHODS[section.word("method", METHODS)]
-    section.allow(["method", *own_keys, *(parameter.key for parameter in method.all_parameters)])
-    if section.flag("enabled", True) and (obstacle := method.obstacle(problem)):
-        section.reject("method", obstacle)
-    implied = {k: v for k, v in method.implied(section.values).items() if k not in section}
-    return method.key, section.settings(method.all_parameters) | implied
-
-
-def _read_run(section: Section, problem: Problem) -> RunSpec:
-    own_keys = [
-        "name",
-        "start",
-        "enabled",
-        "sweep",
-        *["restarts"] * bool(problem.dataset),
-        *(parameter.key for parameter in PAPER),
-    ]
-    method_key, settings = _read_method(section, problem, own_keys)
-    start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
-    name, enabled = section.text("name"), section.flag("enabled", True)
-    run = RunSpec(
-        method_key, settings, name, start, enabled, **section.settings((*PAPER, RESTARTS))
-    )
-    return _with_sweep(run, section.table("sweep"), problem) if "sweep" in section else run
-
-
-def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
-    section.allow(["vary", "low", "high", "log", "points", "measure"])
-    if not (known := sweepable(run.method, run.settings)):
-        section.fail(tr("this run has no number to vary"))
-    keys = section.words("vary", known, distinct=True)
-    if len(keys) > 2:
-        section.reject("vary", tr("expected one or two names"))
-    usual = Sweep.default(problem, run.method, run.settings, list(keys))
-    axes = list(usual.axes)
-    for side in ("low", "high"):
-        if side in section:
-            bounds = section.vector(side, len(keys)).tolist()
-            axes = [replace(axis, **{side: at}) for axis, at in zip(axes, bounds, strict=True)]
-    if any(key in section for key in ("low", "high", "log")):
-        logs = section.words("log", keys) if section.values.get("log", []) != [] else ()
-        axes = [replace(axis, log=axis.key in logs) for axis in axes]
-    sweep = Sweep(tuple(axes), section.setting(POINTS) or usual.points, section.setting(MEASURE))
-    try:
-        return replace(run, sweep=sweep).checked(problem)
-    except InputError as error:
-        section.fail(f"low, high: {error}")
-
-
-def _read_multistart(section: Section, problem: Problem) -> MultiStart:
-    own_keys = ["name", "sampling", "starts", "low", "high", "points"]
-    method_key, settings = _read_method(section, problem, own_keys)
-    usual, size = Starts.default(problem), problem.size
-    low, high = (
-        tuple(section.vector(key, size).tolist()) if key in section else default
-        for key, default in (("low", usual.low), ("high", usual.high))
-    )
-    sampling = section.setting(SAMPLING) or ("points" if "points" in section else usual.sampling)
-    if "sampling" not in section and sampling == "nguyen-widrow" and "low" in section:
-        sampling = "latin-hypercube"
-    rows = section.values.get("points")
-    points = (
-        section.matrix("points", size).tolist()
-        if rows or (rows is None and sampling == "points")
-        else []
-    )
-    if len(points) > MAX_POINTS:
-        section.reject("points", tr("the limit for this problem is {most}", most=MAX_POINTS))
-    starts = Starts(
-        sampling, section.setting(STARTS) or usual.count, low, high, tuple(map(tuple, points))
-    )
-    try:
-        starts = (starts if "starts" in section else starts.fitted(problem)).checked(problem)
-    except InputError as error:
-        section.fail(str(error))
-    return MultiStart(method_key, settings, starts, section.text("name"))
+    view = _read_view(section.table("view"), problem) if "view" in section else None
+    experiment = Experiment(_name(section, place), problem, view=view)
+    for study in SECTIONS:
+        experiment = study.read(section, experiment)
+    return experiment
 
 
 def _read_view(section: Section, problem: Problem) -> View:

@@ -2,13 +2,16 @@
 
 from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from core.compiled.path_thinning import follow
 from core.engine.trace import RUN_BYTES
 from core.lab.model import Experiment
 from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.studies.jobs import LiveJobs
 from core.studies.runs.results import ExperimentResults, Solver
+from core.studies.study import AnyStudy, StudyResult
 
 
 @dataclass(frozen=True)
@@ -23,7 +26,7 @@ class Request:
 class LiveRuns(Solver):
     def take(self, request: Request) -> None:
         if request.retry:
-            self.forget_cancelled()
+            self.forget_stopped()
         self.follow(request.experiment, request.seed, request.log_bytes)
         # The plots call compiled code too, and the window must never be the one to wait for it.
         for needed in (follow, *request.experiment.problem.drawing_kernels):
@@ -47,6 +50,29 @@ class LiveExperiment(LiveRuns):
 
     def report(self) -> tuple[ExperimentResults, SurfaceGrid]:
         return self.solution(), self._relief
+
+
+class LiveStudy(LiveJobs[Any]):
+    """Any study of the experiment that is asked for; or of none, for None."""
+
+    def __init__(self, study: AnyStudy) -> None:
+        super().__init__()
+        self._study = study
+
+    def take(self, request: Request | None) -> None:
+        self._request = request
+        if request is None:
+            self.clear()
+            return
+        if request.retry:
+            self.forget_stopped()
+        asked = request.experiment, request.seed
+        self.keep_up(self._study.jobs(*asked), partial(self._study.start, *asked))
+
+    def report(self) -> StudyResult[Any] | None:
+        if (request := self._request) is None:
+            return None
+        return StudyResult(request.experiment, request.seed, self.parts())
 
 
 class OneShot:

@@ -24,7 +24,7 @@ from core.base.files import protect
 from core.base.i18n import LANGUAGES, tr
 from core.base.streams import printing, tell
 from core.compiled.backend import store
-from core.export.folder import PICTURE_FORMATS, SUMMARY, plan_folder
+from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import plan_hand_in
 from core.export.plan import Plan
 from core.lab import labfile
@@ -33,6 +33,7 @@ from core.lab.guide import Guide
 from core.lab.model import Lab
 from core.problems.network.saved_model import load_model
 from core.studies.lab_results import LabResults
+from core.studies.run_study import SUMMARY
 from core.tables import parse_table
 from core.tables.csvfile import Dialect
 from gui.app.application import create_application

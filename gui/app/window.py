@@ -173,10 +173,10 @@ class Window(QMainWindow):
         if lab:
             self.exporter.save_folder(tr("Hand in to a folder"), lab, self._plan_hand_in)
 
-    def _plan_hand_in(self, parent: Path, book: LabResults, dialect: Dialect) -> Plan:
+    def _plan_hand_in(self, parent: Path, results: LabResults, dialect: Dialect) -> Plan:
         in_use = self.document.lab.inputs(self.document.path)
-        folder = hand_in_folder(parent, book.lab, self.document.path, in_use)
-        return plan_hand_in(folder, book, dialect)
+        folder = hand_in_folder(parent, results.lab, self.document.path, in_use)
+        return plan_hand_in(folder, results, dialect)
 
     def edit_details(self) -> None:
         commit_typing()

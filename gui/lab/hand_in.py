@@ -22,7 +22,7 @@ class HandInDialog(FormDialog):
 
     def __init__(self, parent: QWidget, document: Document, in_view: Lab, student: str) -> None:
         super().__init__(parent, tr("Hand in"))
-        self._document, self._lab = document, document.stopped.without_their_sweeps(in_view)
+        self._document, self._lab = document, document.stopped.without_their_repeats(in_view)
         self.author = QLineEdit(in_view.author or student, maxLength=MAX_TEXT)
         self.notes = QPlainTextEdit(in_view.notes, tabChangesFocus=True)
         self.too_long = label(role="warning", wrap=True)

@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QSizePolicy
 
 from core.base.i18n import tr
+from core.studies.run_study import RUNS
 from core.studies.runs.comparison_table import comparison
 from core.studies.runs.results import ExperimentResults, log_share
 from core.studies.runs.timeline import Timeline
@@ -52,13 +53,13 @@ class RunsTab(Tab):
         editor, experiments = self.editor, self.editor.document.lab.experiments
         if retry:
             # Now, since the first report may be a long step away.
-            editor.document.stopped.forget_runs(editor.experiment)
+            editor.document.stopped.forget(RUNS, editor.experiment)
         log_bytes = log_share((*experiments, *[editor.experiment] * (editor.index is None)))
         self.worker.submit(Request(editor.experiment, editor.seed, retry, log_bytes))
 
     def show_solution(self, solution: ExperimentResults, steady: bool = False) -> None:
         self.solution, results, selected = solution, solution.results, self.editor.selected
-        self.editor.document.stopped.note_runs(solution)
+        self.editor.document.stopped.note(RUNS, solution.experiment, solution.seed, results)
         self.playback.show_progress(Timeline.of(solution), not solution.finished)
         headings, rows = comparison(solution, not self.editor.is_hidden("theory"))
         self.table.show_rows(

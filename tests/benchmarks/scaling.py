@@ -10,7 +10,6 @@ from core.base.notation import duration
 from core.engine.run import Run
 from core.explain.inspector import Inspector, StepRequest
 from core.explain.theory import theory_of
-from core.export.folder import write_log
 from core.export.report import write_report
 from core.lab import labfile
 from core.lab.examples import example_experiment
@@ -21,6 +20,7 @@ from core.problems import read_problem
 from core.settings.toml_section import Section
 from core.studies.lab_results import LabResults
 from core.studies.multistart.results import run_multistart
+from core.studies.run_study import write_log
 from core.studies.runs.results import solve
 from core.studies.sweep.results import sweep_of
 from core.tables.csvfile import Dialect

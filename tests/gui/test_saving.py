@@ -14,6 +14,8 @@ from PySide6.QtWidgets import QFileDialog, QLabel, QPushButton
 from core.base.files import replacing
 from core.lab import labfile
 from core.lab.model import MAX_NOTES
+from core.studies.multistart_study import MULTISTARTS
+from core.studies.run_study import RUNS
 from gui.app.menus import build_menus
 from gui.base.dialogs import Button
 from gui.lab.hand_in import HandInDialog
@@ -404,14 +406,14 @@ def test_a_run_that_is_running_again_no_longer_counts_as_stopped(window, tmp_pat
     wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
     tab.playback.stop_requested.emit()
     experiment = settle(window).solution.experiment
-    assert window.document.stopped.runs(experiment, 0)
+    assert window.document.stopped.of(RUNS, experiment, 0)
     if how == "run":
         tab.playback.started.emit()
     else:
         tab.editor.show_experiment(1)
         settle(window).editor.show_experiment(0)
         wait_until(lambda: not tab.solution.finished)
-    assert not window.document.stopped.runs(experiment, 0)
+    assert not window.document.stopped.of(RUNS, experiment, 0)
 
 
 def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
@@ -423,7 +425,7 @@ def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
     assert "report.pdf" in files_in(hand_in(window))
     click(tab.stop)
     wait_until(lambda: tab.picture.findings.running)
-    assert not window.document.stopped.surveys(tab.editor.experiment, 0)
+    assert not window.document.stopped.of(MULTISTARTS, tab.editor.experiment, 0)
 
 
 def test_a_stopped_sweep_is_not_restarted(window, hand_in, tmp_path):

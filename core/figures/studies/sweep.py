@@ -11,7 +11,7 @@ from matplotlib.colors import to_rgba
 from matplotlib.patches import Patch
 
 from core.base import notation
-from core.base.i18n import N_, tr, tr_count
+from core.base.i18n import N_, tr
 from core.base.palette import ACCENT, INK, MUTED, WARNING
 from core.figures.common.chart import Chart
 from core.figures.common.map_plot import MapPlot
@@ -21,6 +21,7 @@ from core.lab.multistart_spec import stand_ins
 from core.lab.sweep_spec import MEASURE, Axis, sweepable
 from core.problems.map_view import View
 from core.studies.sweep.results import DIVERGED, PENDING, UNFINISHED, SweepResult
+from core.studies.sweep_study import best_text
 
 DIVERGED_COLOUR, UNFINISHED_COLOUR = "#f6d9d6", "#e4e8ec"
 _BEST: dict[str, Any] = {
@@ -64,22 +65,6 @@ def _name(result: SweepResult, axis: Axis) -> str:
 def without_limits(result: SweepResult) -> SweepResult:
     """For a lab that leaves the student to find them."""
     return replace(result, limits=np.full_like(result.limits, np.nan))
-
-
-def best_text(result: SweepResult) -> str:
-    if (best := result.best) is None:
-        return "" if result.running else tr("No run finished.")
-    known = sweepable(result.run.method, result.run.settings)
-    where = ", ".join(
-        f"{known[key].symbol or tr(known[key].label)} = {notation.number(values[best], 3)}"
-        for key, values in result.settings.items()
-    )
-    if result.sweep.measure == "value":
-        return f"★ {where}: F = {notation.number(result.values[best], 3)}"
-    count = int(result.iterations[best])
-    return f"★ {where}: " + tr_count(
-        "{count} iteration", "{count} iterations", count, count=notation.count(count)
-    )
 
 
 def _legend() -> list[tuple[Artist, str]]:

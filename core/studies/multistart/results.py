@@ -15,6 +15,7 @@ from core.engine.tuning import suited
 from core.lab.multistart_spec import MultiStart
 from core.methods.backprop import patterns_per_update
 from core.problems import Problem
+from core.studies.jobs import BatchJob
 from core.studies.multistart.outcomes import EndPoint, end_point, keys_of, kinds_of, merge
 
 PENDING = -1
@@ -55,6 +56,10 @@ class MultiStartResult:
     def finished(self) -> int:
         return sum(outcome.count for outcome in self.outcomes)
 
+    @property
+    def stopped(self) -> bool:
+        return not self.running and self.finished < len(self.starts)
+
     def mean(self, counts: Indices) -> float:
         return int(counts.sum(where=self.outcome_of >= 0)) / self.finished if self.finished else 1.0
 
@@ -85,7 +90,9 @@ def starts_for(chance: float, share: float) -> float:
     return math.ceil(math.log1p(-chance) / math.log1p(-share) - 1e-9)
 
 
-class MultiStartRunner:
+class MultiStartJob(BatchJob[MultiStartResult]):
+    batch: Batch
+
     def __init__(self, problem: Problem, spec: MultiStart, seed: int, threads: int = 0) -> None:
         problem = spec.method.surface(problem)
         starts, order = spec.starts.draw(problem, seed), spec.starts.order()
@@ -99,14 +106,11 @@ class MultiStartRunner:
         # margins and slack.
         self._numbers: dict[int, int] = {}
         self._lowest: list[tuple[float, int, int, Vector, Vector, float]] = []
-        self._landings: dict[int, EndPoint] = {}
+        self._end_points: dict[int, EndPoint] = {}
         self._number_of = np.full(len(starts), PENDING, np.int32)
         self._lock = threading.Lock()
         self._last: MultiStartResult | None = None
-
-    def start(self) -> "MultiStartRunner":
         self.batch.start(self._new_review)
-        return self
 
     def _new_review(self) -> Review:
         return partial(self._review, Classifier(self.problem), self.batch.results)
@@ -135,18 +139,18 @@ class MultiStartRunner:
                     self._lowest[numbers[-1]] = end
             self._number_of[chosen[by_key]] = np.repeat(np.array(numbers, np.int32), counts)
 
-    def survey(self) -> MultiStartResult:
+    def result(self) -> MultiStartResult:
         if self._last and not self._last.running:
             return self._last
         running, results = self.batch.busy, self.batch.results
         with self._lock:
             lowest, number_of = list(self._lowest), self._number_of.copy()
-        self._landings = {
-            start: self._landings.get(start)
+        self._end_points = {
+            start: self._end_points.get(start)
             or end_point(self.problem, kind, value, point, gaps, slack)
             for value, start, kind, point, gaps, slack in lowest
         }
-        distinct, groups = merge(list(self._landings.values()))
+        distinct, groups = merge(list(self._end_points.values()))
         outcome_of = np.append(groups, PENDING)[number_of]
         # A stable sort of 16-bit numbers is a radix sort, in linear time.
         by_outcome = np.argsort(
@@ -177,6 +181,4 @@ def _median(counts: Indices) -> float:
 def run_multistart(
     problem: Problem, spec: MultiStart, seed: int, threads: int = 0
 ) -> MultiStartResult:
-    surveyor = MultiStartRunner(problem, spec, seed, threads).start()
-    surveyor.batch.finish()
-    return surveyor.survey()
+    return MultiStartJob(problem, spec, seed, threads).finish()

@@ -1,9 +1,7 @@
 """Everything that the multi-start plots show, kept up to date while the experiment is edited."""
 
-import time
-from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import lru_cache, partial
 
 import numpy as np
 
@@ -12,11 +10,13 @@ from core.compiled.path_thinning import follow
 from core.lab.model import Experiment
 from core.problems import Problem
 from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.studies.jobs import LiveJobs
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.multistart.outcomes import EndPoint
-from core.studies.multistart.results import MultiStartResult, MultiStartRunner
+from core.studies.multistart.results import MultiStartResult
 from core.studies.multistart.sample_paths import SamplePaths, bundle_of, has_bundle
 from core.studies.multistart.text import shown_entries
+from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import RunResult
 
 MOST_REMEMBERED = 100
@@ -95,9 +95,9 @@ class SurveyRequest:
     retry: bool = False
 
 
-class LiveSurveys:
+class LiveSurveys(LiveJobs[MultiStartResult]):
     def __init__(self) -> None:
-        self._surveyors: dict[Hashable, MultiStartRunner] = {}
+        super().__init__()
         self._problem: Problem | None = None
         self._remembered: list[EndPoint] = []
 
@@ -105,41 +105,15 @@ class LiveSurveys:
         experiment, self._request = request.experiment, request
         if experiment.problem is not self._problem:
             self._problem, self._remembered = experiment.problem, []
-        specs = {index: experiment.multistarts[index] for index in request.shown}
-        self._keys = {
-            index: (self._problem, request.seed, one.method_key, one.starts, *one.settings.items())
-            for index, one in specs.items()
-        }
-        for key, surveyor in list(self._surveyors.items()):
-            if key not in self._keys.values() or (request.retry and surveyor.batch.halted):
-                surveyor.batch.halt()
-                surveyor.batch.finish()
-                del self._surveyors[key]
-        for index, key in self._keys.items():
-            if key not in self._surveyors:
-                self._surveyors[key] = MultiStartRunner(
-                    self._problem, specs[index], request.seed
-                ).start()
+        if request.retry:
+            self.forget_stopped()
+        keys = MULTISTARTS.jobs(experiment, request.seed)
+        shown = {place: keys[place] for place in request.shown}
+        self.keep_up(shown, partial(MULTISTARTS.start, experiment, request.seed))
         follow.load()
 
-    @property
-    def busy(self) -> bool:
-        return any(surveyor.batch.busy for surveyor in list(self._surveyors.values()))
-
-    def work(self, seconds: float) -> None:
-        deadline = time.perf_counter() + seconds
-        for surveyor in self._surveyors.values():
-            surveyor.batch.wait(deadline - time.perf_counter())
-
     def report(self) -> MultiStartScene:
-        request = self._request
-        surveys: dict[int, MultiStartResult] = {
-            index: self._surveyors[key].survey() for index, key in self._keys.items()
-        }
-        findings = MultiStartComparison(request.experiment, request.seed, surveys, self._remembered)
+        request, parts = self._request, self.parts()
+        findings = MultiStartComparison(request.experiment, request.seed, parts, self._remembered)
         self._remembered = findings.known[:MOST_REMEMBERED]
         return multistart_scene(findings, request.chosen)
-
-    def halt(self) -> None:
-        for surveyor in list(self._surveyors.values()):
-            surveyor.batch.halt()

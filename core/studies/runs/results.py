@@ -3,7 +3,6 @@
 import time
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from core.lab.model import Experiment, RunSpec
 from core.methods.common.stability import Limit
 from core.problems.network.metrics import Metrics, assess
 from core.settings.parameters import Settings
+from core.studies.jobs import Job, LiveJobs
 
 # Free parameters, over all the runs that are under way.
 MOST_NUMBERS_AT_ONCE = 400_000
@@ -68,6 +68,14 @@ class RunResult:
         return list(self.end.tolist())
 
     @property
+    def running(self) -> bool:
+        return self.ending is None
+
+    @property
+    def stopped(self) -> bool:
+        return self.ending is not None and self.ending.stop == "cancelled"
+
+    @property
     def diverged(self) -> bool:
         return self.ending is not None and self.ending.stop == "diverged"
 
@@ -89,73 +97,47 @@ class ExperimentResults:
         return all(result.ending for result in self.results.values())
 
 
-class Solver:
-    """Follows an experiment as it is edited, redoing only the runs whose numbers changed."""
+def run_keys(experiment: Experiment, seed: int) -> dict[int, Hashable]:
+    return {i: experiment.numbers_of(run, seed) for i, run in experiment.active_runs().items()}
 
-    def __init__(self) -> None:
-        self._keys: dict[int, Hashable] = {}
-        self._running: dict[Hashable, _Job] = {}
-        self._done: dict[Hashable, RunResult] = {}
+
+class Solver(LiveJobs[RunResult]):
+    """Runs take turns on the caller's thread, so that all of their paths grow together."""
 
     def follow(self, experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> None:
         self._experiment, self._seed = experiment, seed
-        specs = experiment.active_runs()
-        self._keys = {index: experiment.numbers_of(run, seed) for index, run in specs.items()}
-        wanted = set(self._keys.values())
-        self._done = {
-            key: _within(result, log_bytes) for key, result in self._done.items() if key in wanted
-        }
-        for key, job in list(self._running.items()):
-            if key not in wanted:
-                self._running.pop(key).abandon()
-            else:
-                job.limit_log(log_bytes)
-        for index, key in self._keys.items():
-            if key not in self._done and key not in self._running:
-                self._running[key] = job = _Job(experiment, specs[index], seed, log_bytes)
-                if len(self._running) <= self._at_once:
-                    job.begin()
+
+        def start(index: int) -> RunJob:
+            job = RunJob(experiment, experiment.runs[index], seed, log_bytes)
+            if len(self._unfinished()) < self._at_once:
+                job.begin()
+            return job
+
+        for job in self._jobs.values():
+            job.limit_log(log_bytes)
+        self.keep_up(run_keys(experiment, seed), start)
 
     @property
     def _at_once(self) -> int:
         """Each run under way holds some twenty vectors, so very wide ones wait their turn."""
         return max(2, MOST_NUMBERS_AT_ONCE // self._experiment.problem.size)
 
-    @property
-    def busy(self) -> bool:
-        return bool(self._running)
+    def _unfinished(self) -> list[Job[RunResult]]:
+        return [job for job in self._jobs.values() if job.busy]
 
     def work(self, seconds: float) -> None:
-        """Advance the unfinished runs in turn, for about this long."""
         deadline = time.perf_counter() + seconds
-        while self._running:
-            for key, job in list(self._running.items())[: self._at_once]:
-                if job.advance_briefly():
-                    self._done[key] = self._running.pop(key).result()
+        while jobs := self._unfinished():
+            for job in jobs[: self._at_once]:
+                job.work(0)
             if time.perf_counter() > deadline:
                 return
 
-    def halt(self) -> None:
-        """Cancel the unfinished runs, keeping what they have done. Safe from any thread."""
-        for job in list(self._running.values()):
-            job.halt()
-
-    def forget_cancelled(self) -> None:
-        self._done = {
-            key: result
-            for key, result in self._done.items()
-            if result.ending and result.ending.stop != "cancelled"
-        }
-
     def solution(self) -> ExperimentResults:
-        results = {
-            index: self._done.get(key) or self._running[key].result()
-            for index, key in self._keys.items()
-        }
-        return ExperimentResults(self._experiment, self._seed, results)
+        return ExperimentResults(self._experiment, self._seed, self.parts())
 
 
-class _Job:
+class RunJob(Job[RunResult]):
     """A run, after the trials that choose its unset settings. It holds no memory until its turn."""
 
     def __init__(self, experiment: Experiment, spec: RunSpec, seed: int, log_bytes: int) -> None:
@@ -165,23 +147,33 @@ class _Job:
         self._halted = False
         self._trial: Run | None = None
         self._run: Run | None = None
+        self._waiting: RunResult | None = None
+        self._final: RunResult | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self._final is None
+
+    @property
+    def stopped(self) -> bool:
+        return self._final is not None and self._final.stopped
 
     def _at_start(self) -> Run:
         spec = self._spec
         return Run(self._problem, spec.method, spec.settings, self._start, self._seed, 0)
 
-    @cached_property
-    def _waiting(self) -> RunResult:
-        return _so_far(self._at_start())
+    def _before_it_begins(self) -> RunResult:
+        self._waiting = self._waiting or _so_far(self._at_start())
+        return self._waiting
 
     def begin(self) -> None:
         """Evaluate the start, which cannot be sliced, while a request can still be dropped."""
         self._take_next()
         if self._run is None:
-            _ = self._waiting
+            self._before_it_begins()
 
     def result(self) -> RunResult:
-        return _result(self._run) if self._run else self._waiting
+        return self._final or (_result(self._run) if self._run else self._before_it_begins())
 
     def _take_next(self) -> None:
         """The next trial, or after the last one the run itself."""
@@ -195,12 +187,14 @@ class _Job:
             else:
                 self._run = Run(problem, *rest, self._log_bytes)
 
-    def advance_briefly(self) -> bool:
-        """True once it has finished."""
+    def work(self, seconds: float) -> None:
+        """One slice, however long is allowed."""
+        if self._final:
+            return
         deadline = time.perf_counter() + SLICE_SECONDS
         while self._run is None and not self._halted:
             if time.perf_counter() > deadline:
-                return False
+                return
             if self._trial and not self._trial.finished:
                 self._trial.advance_briefly()
             else:
@@ -209,12 +203,18 @@ class _Job:
         if self._halted:
             self._run.halt()
         self._run.advance_briefly()
-        return self._run.finished
+        if self._run.finished:
+            # Only the log outlives the run.
+            self._final = _result(self._run)
+            self._run = self._trial = self._waiting = None
+            self._trials.close()
 
     def limit_log(self, log_bytes: int) -> None:
         self._log_bytes = log_bytes
         if self._run:
             self._run.limit_log(log_bytes)
+        elif self._final:
+            self._final = _within(self._final, log_bytes)
 
     def halt(self) -> None:
         self._halted = True

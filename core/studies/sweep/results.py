@@ -1,7 +1,6 @@
 """Runs a sweep, on the same batches as a multi-start."""
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -14,6 +13,7 @@ from core.lab.multistart_spec import coarse_to_fine
 from core.lab.sweep_spec import Sweep
 from core.methods.common import run_state
 from core.settings.parameters import Settings
+from core.studies.jobs import BatchJob, LiveJobs
 
 PENDING, FINISHED, UNFINISHED, DIVERGED = range(4)
 
@@ -39,6 +39,11 @@ class SweepResult:
     limit_name: str
     running: bool
 
+    def following(self, run: RunSpec, sweep: Sweep) -> "SweepResult":
+        """For a run and sweep that differ from its own only in what changes no number."""
+        given = {key: value for key, value in run.settings.items() if value is not None}
+        return replace(self, run=run, sweep=sweep, chosen={**self.chosen, **given})
+
     @property
     def measured(self) -> Vector:
         """NaN where there is nothing to show."""
@@ -56,9 +61,11 @@ class SweepResult:
         return int(ties[len(ties) // 2])
 
 
-class Sweeper:
+class SweepJob(BatchJob[SweepResult]):
+    batch: Batch
+
     def __init__(self, experiment: Experiment, run: RunSpec, sweep: Sweep, seed: int) -> None:
-        self._grid = sweep.grid()
+        self._run, self._sweep, self._grid = run, sweep, sweep.grid()
         self._problem, count = experiment.problem, sweep.points ** len(sweep.axes)
         starts = np.tile(experiment.start_of(run, seed), (count, 1))
         self._surface = run.method.surface(self._problem)
@@ -91,8 +98,7 @@ class Sweeper:
         self._sharp = np.array(list(map(sharp_rate, limits)))[along]
         self.batch.start()
 
-    def result(self, run: RunSpec, sweep: Sweep) -> SweepResult:
-        """`run` and `sweep` may differ from the first in what changes no number."""
+    def result(self) -> SweepResult:
         running, finished, results = self.batch.busy, self.batch.finished.copy(), self.batch.results
         rates = self._grid.get("rate", self._settings.get("rate", 0.0))
         diverged = has_diverged(
@@ -106,8 +112,6 @@ class Sweeper:
         # At rest far uphill, as Newton can be at a maximum, a run has still finished.
         diverged &= results.stops != run_state.GRADIENT
         stops = np.where(diverged, run_state.DIVERGED, results.stops)
-        given = {key: value for key, value in run.settings.items() if value is not None}
-        chosen = {**self._settings, **given}
         conditions = [
             ~finished,
             diverged,
@@ -115,7 +119,7 @@ class Sweeper:
         ]
         status = np.select(conditions, [PENDING, DIVERGED, UNFINISHED], FINISHED)
         return SweepResult(
-            run, chosen, sweep, self._grid, status, stops, results.iterations,
+            self._run, self._settings, self._sweep, self._grid, status, stops, results.iterations,
             results.evaluations, results.values, results.ends, self._problem.names, self._limits,
             self._limit_name, running,
         )  # fmt: skip
@@ -124,9 +128,7 @@ class Sweeper:
 def sweep_of(experiment: Experiment, index: int, seed: int) -> SweepResult:
     run = experiment.runs[index]
     assert run.sweep is not None
-    sweeper = Sweeper(experiment, run, run.sweep, seed)
-    sweeper.batch.finish()
-    return sweeper.result(run, run.sweep)
+    return SweepJob(experiment, run, run.sweep, seed).finish()
 
 
 @dataclass(frozen=True)
@@ -138,40 +140,19 @@ class SweepRequest:
     sweep: Sweep | None
 
 
-class LiveSweep:
-    def __init__(self) -> None:
-        self._sweeper: Sweeper | None = None
-        self._key: Hashable = None
+class LiveSweep(LiveJobs[SweepResult]):
+    """One sweep, which need not be in the lab yet."""
 
     def take(self, request: SweepRequest) -> None:
-        self._request, run, sweep, key = request, request.run, request.sweep, None
-        if run and sweep:
-            # The settings swept make no difference, so a click on the plot recomputes nothing.
-            fixed = run.changed(settings={**run.settings, **dict.fromkeys(sweep.grid())})
-            key = request.experiment.numbers_of(fixed, request.seed), sweep.axes, sweep.points
-        if key != self._key:
-            if self._sweeper:
-                self._sweeper.batch.halt()
-                self._sweeper.batch.finish()
-            self._sweeper = None
-            if run and sweep:
-                self._sweeper = Sweeper(request.experiment, run, sweep, request.seed)
-            self._key = key
-
-    @property
-    def busy(self) -> bool:
-        return self._sweeper is not None and self._sweeper.batch.busy
-
-    def work(self, seconds: float) -> None:
-        if self._sweeper:
-            self._sweeper.batch.wait(seconds)
+        self._request, run, sweep = request, request.run, request.sweep
+        if not (run and sweep):
+            self.clear()
+            return
+        # The settings swept make no difference, so a click on the plot recomputes nothing.
+        fixed = run.changed(settings={**run.settings, **dict.fromkeys(sweep.grid())})
+        key = request.experiment.numbers_of(fixed, request.seed), sweep.axes, sweep.points
+        self.keep_up({0: key}, lambda _: SweepJob(request.experiment, run, sweep, request.seed))
 
     def report(self) -> SweepResult | None:
         run, sweep = self._request.run, self._request.sweep
-        if not (self._sweeper and run and sweep):
-            return None
-        return self._sweeper.result(run, sweep)
-
-    def halt(self) -> None:
-        if sweeper := self._sweeper:
-            sweeper.batch.halt()
+        return self.parts()[0].following(run, sweep) if run and sweep else None

@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QFileDialog, QMenu, QWidget
 
 from core.base.errors import InputError
 from core.base.i18n import tr
-from core.export.folder import write_log
 from core.problems.network import saved_model
 from core.problems.network.saved_model import Model
+from core.studies.run_study import write_log
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.runs.summary import write_summary
 from core.studies.training.files import write_own_predictions, write_predictions, write_weights

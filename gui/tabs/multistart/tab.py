@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSi
 
 from core.base import notation
 from core.base.i18n import tr, tr_count
-from core.export.studies import write_outcomes, write_starts
 from core.figures.studies.basins import Basins
 from core.figures.studies.outcome_charts import (
     BestByEvaluations,
@@ -20,8 +19,10 @@ from core.figures.studies.outcome_charts import (
 from core.lab.model import MAX_RUNS, Experiment, RunSpec
 from core.lab.multistart_spec import MAX_POINTS, Starts
 from core.problems.map_view import View
+from core.studies.multistart.files import write_outcomes, write_starts
 from core.studies.multistart.scene import LiveSurveys, MultiStartScene, SurveyRequest
 from core.studies.multistart.text import advice, letters, outcome_table, shown_entries
+from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import ExperimentResults
 from core.studies.tasks import LiveRuns, Request
 from gui.base.worker import Worker
@@ -157,7 +158,8 @@ class MultiStartTab(Tab):
 
     def show_report(self, picture: MultiStartScene) -> None:
         self.picture, findings = picture, picture.findings
-        self.editor.document.stopped.note_surveys(findings)
+        stopped = self.editor.document.stopped
+        stopped.note(MULTISTARTS, findings.experiment, findings.seed, findings.surveys)
         shown = list(findings.surveys)
         if self._panes[1].isHidden() and len(shown) > 1:
             self.chart.switch_to(BestByEvaluations)

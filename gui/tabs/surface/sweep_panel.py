@@ -9,19 +9,13 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
 from core.base.i18n import N_, tr
-from core.export.studies import write_sweep
 from core.figures.common.scene import Scene
-from core.figures.studies.sweep import (
-    SweepCurve,
-    best_text,
-    settings_at,
-    sweep_plot,
-    without_limits,
-)
+from core.figures.studies.sweep import SweepCurve, settings_at, sweep_plot, without_limits
 from core.lab.model import Experiment, RunSpec, put
 from core.lab.sweep_spec import MEASURE, POINTS, Axis, Sweep, sweepable
 from core.settings.parameters import Number
 from core.studies.sweep.results import PENDING, LiveSweep, SweepRequest, SweepResult
+from core.studies.sweep_study import SWEEPS, best_text, write_sweep
 from gui.controls.layouts import column, holding, row
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import ElidedLabel, Picker, label, tool_button
@@ -166,8 +160,9 @@ class SweepPanel(DepthPanel):
         if result is None:
             return
         if self.worker.is_current:
-            request = self._request
-            self.editor.document.stopped.note_sweep(request.experiment, request.seed, result)
+            experiment, seed = self._request.experiment, self._request.seed
+            parts = {i: result for i, run in enumerate(experiment.runs) if run == result.run}
+            self.editor.document.stopped.note(SWEEPS, experiment, seed, parts)
         if (kind := sweep_plot(len(result.sweep.axes))) is not self.canvas.kind:
             self.canvas.set_kind(kind)
         self.canvas.show_scene(

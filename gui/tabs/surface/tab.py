@@ -11,7 +11,6 @@ from PySide6.QtWidgets import QMenu, QSplitter
 
 from core.base.i18n import N_, tr
 from core.explain.map_overlay import Overlay
-from core.export.folder import write_log
 from core.export.signals import write_signals
 from core.figures import plots_for
 from core.figures.common.scene import Scene
@@ -19,6 +18,7 @@ from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quanti
 from core.figures.runs.response import Response
 from core.figures.runs.surface_3d import Surface
 from core.problems.surface_grid import SurfaceGrid
+from core.studies.run_study import write_log
 from core.studies.runs.results import ExperimentResults
 from core.studies.runs.summary import write_summary
 from core.studies.tasks import LiveExperiment

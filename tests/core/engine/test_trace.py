@@ -8,6 +8,7 @@ from core.engine.trace import RUN_BYTES, row_limit
 from core.lab.model import Experiment, Lab, RunSpec
 from core.methods import METHODS
 from core.studies.lab_results import LabResults
+from core.studies.run_study import RUNS
 from core.studies.runs.results import Solver, solve
 from tests.oracles import begin, build, take_steps
 
@@ -61,7 +62,8 @@ def many_runs(problem, count, iterations):
 def test_all_the_logs_of_a_lab_share_one_budget(monkeypatch):
     monkeypatch.setattr("core.engine.trace.LAB_BYTES", 2**20)
     short, long = many_runs(FILTER, 3, 50), many_runs(FILTER, 10, 30_000)
-    solutions = LabResults(Lab(experiments=(short, long, long))).solutions()
+    results = LabResults(Lab(experiments=(short, long, long)))
+    solutions = [results.of(RUNS, index) for index in range(3)]
     traces = [result.trace for solution in solutions for result in solution.results.values()]
     assert 2**19 < sum(trace.rows.base.nbytes for trace in traces) <= 2**20
     assert [len(trace) for trace in traces[:3]] == [51] * 3

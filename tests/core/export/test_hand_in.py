@@ -17,8 +17,9 @@ from core.lab import labfile
 from core.lab.examples import first_lab
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
-from core.studies.multistart.comparison import MultiStartComparison
-from core.studies.multistart.results import MultiStartRunner
+from core.studies.multistart.results import MultiStartJob
+from core.studies.multistart_study import MULTISTARTS
+from core.studies.run_study import RUNS
 from core.studies.runs.results import Solver, solve
 from core.studies.stopped import Stopped
 from core.tables.csvfile import Dialect
@@ -177,7 +178,7 @@ def stopped_solution(experiment):
 def test_a_stopped_run_goes_as_it_stands_and_its_lab_ends_there(tmp_path, sweep):
     lab, stopped = lab_of(ENDLESS + sweep), Stopped()
     solution = stopped_solution(lab.experiments[0])
-    stopped.note_runs(solution)
+    stopped.note(RUNS, solution.experiment, 0, solution.results)
     hand_in(lab, tmp_path, stopped)
     (row,), result = summary(tmp_path), solution.results[0]
     assert (row["stop"], int(row["iterations"])) == ("cancelled", result.iterations)
@@ -187,20 +188,20 @@ def test_a_stopped_run_goes_as_it_stands_and_its_lab_ends_there(tmp_path, sweep)
 
 def test_a_stopped_run_is_forgotten_when_its_settings_change():
     (experiment,), stopped = lab_of(ENDLESS).experiments, Stopped()
-    stopped.note_runs(stopped_solution(experiment))
+    stopped.note(RUNS, experiment, 0, stopped_solution(experiment).results)
     run = experiment.runs[0]
-    assert list(stopped.runs(experiment.with_run(0, replace(run, name="new")), 0)) == [0]
-    assert stopped.runs(experiment.with_run(0, run.changed(start=(3.0, 3.0))), 0) == {}
+    assert list(stopped.of(RUNS, experiment.with_run(0, replace(run, name="new")), 0)) == [0]
+    assert stopped.of(RUNS, experiment.with_run(0, run.changed(start=(3.0, 3.0))), 0) == {}
 
 
 def test_a_stopped_multistart_is_not_run_again(tmp_path, printed):
     text = ENDLESS.replace("experiment.run", "experiment.multistart").replace("start = [1, 2]", "")
     lab, stopped = lab_of(text + "starts = 4"), Stopped()
     (experiment,) = lab.experiments
-    surveyor = MultiStartRunner(experiment.problem, experiment.multistarts[0], 0).start()
-    surveyor.batch.halt()
-    surveyor.batch.finish()
-    stopped.note_surveys(MultiStartComparison(experiment, 0, {0: surveyor.survey()}))
+    job = MultiStartJob(experiment.problem, experiment.multistarts[0], 0)
+    job.batch.halt()
+    job.batch.finish()
+    stopped.note(MULTISTARTS, experiment, 0, {0: job.result()})
     hand_in(lab, tmp_path, stopped)
     assert any("Stopped after 0 of 4 starts" in text for text in printed[0])
 
@@ -262,7 +263,7 @@ def test_a_folder_in_use_or_of_unknown_contents_is_left_alone(tmp_path):
 
 def work_in(lab, folder=None):
     parts = parts_of(lab, lab, folder, Stopped())
-    return [(part.index, part.is_multistart) for part in parts if part.is_work]
+    return [(part.index, part.study == "multistart") for part in parts if part.is_work]
 
 
 @pytest.mark.parametrize("is_reopened", [False, True])

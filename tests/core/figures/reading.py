@@ -8,6 +8,7 @@ from matplotlib.text import Text
 from core.figures.common.scene import scene_of
 from core.lab import labfile
 from core.studies.lab_results import LabResults
+from core.studies.run_study import RUNS
 
 _PLAIN = str.maketrans("⁰¹²³⁴⁵⁶⁷⁸⁹⁻−", "0123456789--", "≤≥\u00a0 ")
 
@@ -19,7 +20,7 @@ def book(problem, *runs, rest=""):
 
 
 def scene(problem, *runs, rest=""):
-    return scene_of(book(problem, *runs, rest=rest).solution(0))
+    return scene_of(book(problem, *runs, rest=rest).of(RUNS, 0))
 
 
 def drawn(kind, shown, cursor=np.inf, size=None):

@@ -15,6 +15,7 @@ from core.figures.studies.outcome_charts import (
     ProfileChart,
 )
 from core.studies.multistart.scene import multistart_scene
+from core.studies.multistart_study import MULTISTARTS
 from tests.core.figures.reading import (
     book,
     colour_at,
@@ -36,7 +37,9 @@ SETTINGS = 'method = "steepest-descent"\nrate = 0.005\ngradient_tol = 1e-7\nmax_
 
 def picture(formula, starts):
     rest = f"[[experiment.multistart]]\n{SETTINGS}\n{starts}"
-    return multistart_scene(book(f'kind = "formula"\nformula = "{formula}"', rest=rest).findings(0))
+    return multistart_scene(
+        book(f'kind = "formula"\nformula = "{formula}"', rest=rest).of(MULTISTARTS, 0)
+    )
 
 
 @pytest.fixture(scope="module")
@@ -96,7 +99,7 @@ def test_ends_far_outside_the_box_set_no_scale():
         '[[experiment.multistart]]\nmethod = "newton"\nstarts = 400\nlow = [-3, -3]\nhigh = [3, 3]'
     )
     mccormick = 'kind = "formula"\nformula = "sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1"'
-    findings = book(mccormick, rest=rest).findings(0)
+    findings = book(mccormick, rest=rest).of(MULTISTARTS, 0)
     findings.surveys[0].values[:40] = -1.6e17
     plot = drawn(FinalValues, multistart_scene(findings))
     assert max(abs(value_of(label)) for label in ticks(plot.axes, 0)[1]) < 1e3

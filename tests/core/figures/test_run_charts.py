@@ -17,6 +17,7 @@ from core.figures.explain.backprop_diagram import PassageDiagram
 from core.figures.explain.lms_ensemble import EnsembleCurve
 from core.figures.studies.sweep import DIVERGED_COLOUR, SweepCurve, SweepMap
 from core.problems.map_view import View
+from core.studies.sweep_study import SWEEPS
 from tests.core.figures.reading import (
     book,
     colour_at,
@@ -154,7 +155,7 @@ def test_a_sweeps_curve():
     sweep = (
         '\n[experiment.run.sweep]\nvary = ["rate"]\nlow = [0.1]\nhigh = [0.6]\nmeasure = "value"'
     )
-    plot = drawn(SweepCurve, book(BOWL, descent(0.4) + sweep + "\nlog = []").sweep(0, 0))
+    plot = drawn(SweepCurve, book(BOWL, descent(0.4) + sweep + "\nlog = []").of(SWEEPS, 0).parts[0])
     rates, values = read(plot.axes.lines[0], "y")
     assert (rates[0], rates[-1]) == pytest.approx((0.1, 0.6))
     np.testing.assert_allclose(values, [excess(rate, 12) + 0.004 for rate in rates], rtol=1e-6)
@@ -166,7 +167,7 @@ def test_a_sweeps_map():
         '\n[experiment.run.sweep]\nvary = ["rate", "gamma"]\nlow = [0.1, 0]\n'
         "high = [2.1, 0.8]\nlog = []\npoints = 11"
     )
-    plot = drawn(SweepMap, book(BOWL, run + sweep).sweep(0, 0))
+    plot = drawn(SweepMap, book(BOWL, run + sweep).of(SWEEPS, 0).parts[0])
     for rate, momentum in ((0.3, 0.08), (0.3, 0.72), (0.9, 0.64), (1.5, 0.56), (1.9, 0.08)):
         x, change, count = np.array([1, -2.0]), 0, 0
         while 1e-6 <= np.linalg.norm(CURVATURES * x) < 1e50:

@@ -13,6 +13,8 @@ from core.figures.studies.outcome_charts import BestByEvaluations, FinalValues
 from core.figures.studies.training import SurfaceAround, TrainingCurves
 from core.problems.network.metrics import assess
 from core.studies.multistart.scene import multistart_scene
+from core.studies.multistart_study import MULTISTARTS
+from core.studies.run_study import RUNS
 from core.studies.training.surface_slice import surface_slice
 from tests.core.figures.reading import book, colour_at, drawn, pixel_at, read, texts, ticks
 
@@ -116,7 +118,7 @@ def test_a_region_has_the_colour_of_the_class_predicted_there(classified):
 
 
 def test_training_and_validation_curves():
-    solution = book(table("hidden = []\nweight_decay = 0", u=U, y=Y), descent(0.1, 12)).solution(0)
+    solution = book(table("hidden = []\nweight_decay = 0", u=U, y=Y), descent(0.1, 12)).of(RUNS, 0)
     plot, parts = (
         drawn(TrainingCurves, RunsScene(solution, 0)),
         solution.experiment.problem.dataset.parts,
@@ -130,7 +132,7 @@ def test_training_and_validation_curves():
 @pytest.mark.parametrize("rate", [1.5, 3, 1e4])
 def test_a_run_that_blows_up_sets_no_floor_and_no_scale(rate):
     problem = table("hidden = []\nweight_decay = 0", u=U, y=Y)
-    solution = book(problem, descent(0.1, 20), descent(rate, 100)).solution(0)
+    solution = book(problem, descent(0.1, 20), descent(rate, 100)).of(RUNS, 0)
     good, wild = solution.results.values()
     plot = drawn(TrainingCurves, RunsScene(solution, 0))
     assert read(plot.paths.by_run[0].head, "y")[1] == pytest.approx([good.trace.values[-1]])
@@ -141,7 +143,7 @@ def test_a_run_that_blows_up_sets_no_floor_and_no_scale(rate):
 
 
 def test_the_surface_around_a_trained_network():
-    solution = book(table(WHOLE, u=U, y=Y), descent(0.1, 5)).solution(0)
+    solution = book(table(WHOLE, u=U, y=Y), descent(0.1, 5)).of(RUNS, 0)
     result = solution.results[0]
     plot = drawn(SurfaceAround, surface_slice(solution.experiment.problem, 0, result, (1, 0)))
     assert (plot.axes.get_xlabel(), plot.axes.get_ylabel()) == ("b¹₁", "w¹₁,₁")
@@ -163,7 +165,7 @@ MIXED = "F: two losses, not comparable"
     [(METHODS, MIXED), (METHODS[:1], "F (squared error)"), (METHODS[1:], "F (cross-entropy)")],
 )
 def test_learning_curves_name_their_losses(runs, name):
-    solution = book(table("hidden = [2]", u=U, v=V, kind=CLASSES), *runs).solution(0)
+    solution = book(table("hidden = [2]", u=U, v=V, kind=CLASSES), *runs).of(RUNS, 0)
     plot = drawn(TrainingCurves, RunsScene(solution, 0))
     assert plot.axes.get_ylabel() == name
     if name == MIXED:
@@ -176,7 +178,9 @@ def test_learning_curves_name_their_losses(runs, name):
 
 def test_multistart_charts_name_their_losses():
     rest = "".join(f"[[experiment.multistart]]\n{one}\nstarts = 4\n" for one in METHODS)
-    picture = multistart_scene(book(table(WHOLE, u=U, v=V, kind=CLASSES), rest=rest).findings(0))
+    picture = multistart_scene(
+        book(table(WHOLE, u=U, v=V, kind=CLASSES), rest=rest).of(MULTISTARTS, 0)
+    )
     assert {MIXED, "A (squared error)", "B (cross-entropy)"} <= set(
         texts(drawn(BestByEvaluations, picture))
     )

@@ -16,7 +16,7 @@ from core.methods import METHODS
 from core.problems import PRESETS, read_problem
 from core.settings.toml_section import Section
 from core.studies.multistart.comparison import MultiStartComparison
-from core.studies.multistart.results import PENDING, MultiStartRunner, run_multistart, starts_for
+from core.studies.multistart.results import PENDING, MultiStartJob, run_multistart, starts_for
 
 NETWORK = example_experiment("paper-multistart").problem
 SQUARE = Starts("grid", 48**2, (-15.0, -15.0), (15.0, 15.0))
@@ -124,12 +124,12 @@ def test_global_search_leaves_the_plateau_and_finds_rastrigins_floor(key, polish
 
 def test_cancelling_keeps_what_is_finished():
     one = spec("backprop", SQUARE, rate=5, max_iterations=10**6)
-    surveyor = MultiStartRunner(NETWORK, one, 0).start()
-    while not surveyor.batch.finished.any():
-        surveyor.batch.wait(0.002)
-    surveyor.batch.halt()
-    surveyor.batch.finish()
-    survey = surveyor.survey()
+    job = MultiStartJob(NETWORK, one, 0)
+    while not job.batch.finished.any():
+        job.batch.wait(0.002)
+    job.batch.halt()
+    job.batch.finish()
+    survey = job.result()
     assert 0 < survey.finished == np.count_nonzero(survey.outcome_of != PENDING) < len(SQUARE)
 
 

@@ -58,7 +58,7 @@ def test_cancelled_runs_can_be_run_again(experiment):
     solver.halt()
     solver.work(60)
     assert set(outcomes(solver.solution())) == {(0, "cancelled", "")}
-    solver.forget_cancelled()
+    solver.forget_stopped()
     solver.follow(experiment, 0)
     solver.work(60)
     assert outcomes(solver.solution()) == outcomes(solve(experiment, 0))

@@ -13,6 +13,7 @@ from pytest import approx
 from core.cli.main import main
 from core.lab import labfile
 from core.studies.lab_results import LabResults
+from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import solve
 from tests.oracles import build, finish, formula
 
@@ -176,7 +177,7 @@ def test_defaults_descend():
 
 
 def test_the_star_is_the_lowest_f_that_any_start_reached():
-    findings = LabResults(labfile.load(path_of(12))).findings(0)
+    findings = LabResults(labfile.load(path_of(12))).of(MULTISTARTS, 0)
     ended = findings.surveys[0]
     lowest = ended.values.argmin()
     assert survey(12, "sine")["best"]["value"] == ended.values[lowest] < 2e-8

@@ -14,6 +14,7 @@ from core.studies.lab_results import LabResults
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import run_multistart
 from core.studies.multistart.text import outcome_table
+from core.studies.multistart_study import MULTISTARTS
 from tests.oracles import build, formula
 
 CAMEL = "(4-2.1*X^2+X^4/3)*X^2+X*Y+(4*Y^2-4)*Y^2"
@@ -51,7 +52,7 @@ def test_two_losses_each_have_their_own_best():
         for key in ("levenberg-marquardt", "bfgs")
     )
     problem = '[[experiment]]\n[experiment.problem]\nkind = "network"\nexample = "moons"\n'
-    findings = LabResults(labfile.loads(f"format = 1\n{problem}{methods}")).findings(0)
+    findings = LabResults(labfile.loads(f"format = 1\n{problem}{methods}")).of(MULTISTARTS, 0)
     for index, survey in findings.surveys.items():
         assert findings.lowest(index) == np.min(survey.values)
     starred = [row[0] for row in outcome_table(findings)[1] if "★" in row[0]]

@@ -1,14 +1,13 @@
-"""Multi-starts and sweeps as CSV and as JSON."""
+"""Multi-starts as CSV and as JSON."""
 
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from core.engine.endings import STOP_KEYS
+from core.engine.endings import STOP_WORDS
 from core.problems.network.metrics import assess
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
-from core.studies.sweep.results import PENDING, SweepResult
 from core.tables.csvfile import Dialect, write_blocks, write_rows
 
 _PLACES = {
@@ -18,7 +17,6 @@ _PLACES = {
     "saddle": "saddles",
     "maximum": "maxima",
 }
-_STOPS = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
 _OTHERS = ("unfinished", "diverged", "singular", "elsewhere")
 
 
@@ -33,7 +31,7 @@ def write_starts(findings: MultiStartComparison, index: int, dialect: Dialect, p
     header += ["gradients", "hessians"]
     counts = np.column_stack([survey.gradients[done], survey.hessians[done]]).astype(float)
     kinds = [outcome.end_point.kind for outcome in survey.outcomes]
-    words = (kinds, survey.outcome_of[done]), (_STOPS, survey.stops[done])
+    words = (kinds, survey.outcome_of[done]), (STOP_WORDS, survey.stops[done])
     write_blocks(path, header, [rows.astype(float, copy=False), *words, counts], dialect)
 
 
@@ -63,26 +61,7 @@ def write_outcomes(
     write_rows(path, rows, dialect)
 
 
-def write_sweep(result: SweepResult, dialect: Dialect, path: Path) -> None:
-    done = result.status != PENDING
-    columns = *result.settings.values(), result.values, result.iterations, result.evaluations
-    rows = np.column_stack([*columns, result.ends])[done].astype(float, copy=False)
-    header = [*result.settings, "value", "iterations", "evaluations", *result.names, "stop"]
-    write_blocks(path, header, [rows, (_STOPS, result.stops[done])], dialect)
-
-
-def sweep_json(result: SweepResult) -> dict[str, Any]:
-    best = result.best
-    return {
-        "runs": len(result.status),
-        "best": None
-        if best is None
-        else {key: float(values[best]) for key, values in result.settings.items()}
-        | {"iterations": int(result.iterations[best]), "value": float(result.values[best])},
-    }
-
-
-def as_json(findings: MultiStartComparison, index: int) -> dict[str, Any]:
+def multistart_json(findings: MultiStartComparison, index: int) -> dict[str, Any]:
     survey = findings.surveys[index]
     entries = [entry for entry in findings.entries if index in entry.by_survey]
     return {

@@ -1,0 +1,51 @@
+"""The plots of the runs side by side."""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import lru_cache, partial
+
+from core.figures import plots_for
+from core.figures.common.scene import RunsScene, Scene, scene_of
+from core.figures.studies.fit import fit_plots
+from core.figures.studies.study_plots import StudyPlot
+from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.lab.model import Experiment
+from core.problems.network.metrics import Assessment
+from core.studies.run_study import assessment_of
+from core.studies.runs.results import ExperimentResults
+from core.studies.training.surface_slice import SurfaceSlice, surface_slice
+
+MOST_TARGETS = 8
+
+
+def plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[StudyPlot]:
+    problem, names, titles = experiment.problem, experiment.run_names(), experiment.run_titles()
+    if not problem.dataset:
+        if experiment.runs or not experiment.multistarts:
+            yield from (StudyPlot(kind.key, "", kind, _scene) for kind in plots_for(problem))
+        return
+    yield StudyPlot("curves", "", TrainingCurves, partial(RunsScene, selected=0))
+    count = min(len(problem.dataset.target_columns), MOST_TARGETS)
+    for run in experiment.active_runs():
+        name, title = names[run][:40], titles[run]
+        for kind in fit_plots(problem):
+            for focus in range(count) if count > 1 else [None]:
+                suffix = kind.key if focus is None else f"{kind.key}-{focus + 1}"
+                yield StudyPlot(f"{name}-{suffix}", title, kind, partial(_fit, run, focus))
+        if problem.size > 1:
+            yield StudyPlot(f"{name}-surface", title, SurfaceAround, partial(_slice, run))
+
+
+@lru_cache(maxsize=1)
+def _scene(runs: ExperimentResults) -> Scene:
+    return scene_of(runs)
+
+
+def _fit(run: int, focus: int | None, runs: ExperimentResults) -> Assessment:
+    return replace(assessment_of(runs, run), focus=focus)
+
+
+@lru_cache(maxsize=1)
+def _slice(run: int, runs: ExperimentResults) -> SurfaceSlice:
+    surface = runs.experiment.runs[run].method.surface(runs.experiment.problem)
+    return surface_slice(surface, run, runs.results[run])

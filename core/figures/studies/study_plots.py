@@ -1,0 +1,29 @@
+"""Which plots a study has. `KEY_plots.py` lists them, for exports, the report and the window."""
+
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+from importlib import import_module
+from typing import Any
+
+from core.figures.common.plot import Plot
+from core.lab.model import Experiment
+from core.studies.study import AnyStudy
+
+
+def _whole(result: Any) -> Any:
+    return result
+
+
+@dataclass(frozen=True)
+class StudyPlot:
+    # For its file; and which run or multi-start it is of, for people.
+    name: str
+    subject: str
+    kind: type[Plot[Any]]
+    # From the study's result to what the plot shows. It is sent to another process: no lambda.
+    scene: Callable[[Any], Any] = _whole
+
+
+def plots_of(study: AnyStudy, experiment: Experiment, hidden: Collection[str]) -> list[StudyPlot]:
+    """`hidden` is what a guided lab hides."""
+    return list(import_module(f"core.figures.studies.{study.key}_plots").plots(experiment, hidden))

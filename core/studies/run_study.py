@@ -1,0 +1,143 @@
+"""The study that every experiment has: its runs, side by side."""
+
+from collections.abc import Collection, Hashable, Iterator
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from core.base.blocks import Paragraph, Table
+from core.base.files import safe_names
+from core.base.i18n import tr_count
+from core.engine.trace import RUN_BYTES, Trace
+from core.lab.model import Experiment, Lab
+from core.problems import Problem
+from core.problems.network import saved_model
+from core.problems.network.metrics import Assessment, assess
+from core.studies.runs.comparison_table import comparison
+from core.studies.runs.results import (
+    ExperimentResults,
+    RunJob,
+    RunResult,
+    log_share,
+    run_keys,
+    solve,
+)
+from core.studies.runs.summary import write_summary
+from core.studies.study import Finding, Output, Study, stopped_words
+from core.studies.training.files import write_own_predictions, write_weights
+from core.tables.csvfile import Dialect, write_blocks
+
+SUMMARY = "summary.csv"
+
+
+class RunStudy(Study[RunResult, ExperimentResults]):
+    key = "run"
+
+    def jobs(self, experiment: Experiment, seed: int) -> dict[int, Hashable]:
+        return run_keys(experiment, seed)
+
+    def start(self, experiment: Experiment, seed: int, place: int) -> RunJob:
+        return RunJob(experiment, experiment.runs[place], seed, RUN_BYTES)
+
+    def compute(
+        self, lab: Lab, experiment: Experiment, places: Collection[int]
+    ) -> dict[int, RunResult]:
+        """All at once, with the logs of the whole lab in one budget."""
+        runs = tuple(replace(run, enabled=i in places) for i, run in enumerate(experiment.runs))
+        return solve(replace(experiment, runs=runs), lab.seed, log_share(lab.experiments)).results
+
+    def result(
+        self, experiment: Experiment, seed: int, parts: dict[int, RunResult]
+    ) -> ExperimentResults:
+        return ExperimentResults(experiment, seed, parts)
+
+    def is_kept(self, part: RunResult) -> bool:
+        return part.stopped
+
+    def add_json(self, result: ExperimentResults, entry: dict[str, Any]) -> None:
+        entry["runs"] = [run_json(result, index) for index in result.results]
+
+    def tables(self, experiment: Experiment) -> Iterator[Output]:
+        names, active = experiment.run_names(), experiment.active_runs()
+        yield from (Output(names[run], partial(_write_log, run)) for run in active)
+        for run in active if experiment.problem.dataset else ():
+            yield Output(f"{names[run][:48]}-predictions", partial(_write_predictions, run))
+            yield Output(f"{names[run][:48]}-weights", partial(_write_weights, run))
+
+    def files(self, experiment: Experiment) -> Iterator[Output]:
+        names = safe_names(experiment.run_names())
+        for run in experiment.active_runs() if experiment.problem.dataset else ():
+            yield Output(f"{names[run]}-network{saved_model.SUFFIX}", partial(_write_model, run))
+
+    def lab_tables(self, hidden: Collection[str]) -> Iterator[Output]:
+        if "table" not in hidden:
+            yield Output(SUMMARY, write_summary)
+
+    def report(self, result: ExperimentResults, hidden: Collection[str]) -> Iterator[Finding]:
+        if dataset := result.experiment.problem.dataset:
+            yield Paragraph(" ".join(dataset.description()))
+        if result.results and "table" not in hidden:
+            yield Table(*comparison(result, "theory" not in hidden))
+
+    def printed(self, result: ExperimentResults) -> Iterator[Finding]:
+        if result.results:
+            yield Table(*comparison(result))
+
+    def contents(self, experiment: Experiment, kept: int) -> list[str]:
+        # With nothing else in it, an experiment is still its problem.
+        if experiment.multistarts and not experiment.runs:
+            return []
+        count = len(experiment.active_runs())
+        return [tr_count("{n} run", "{n} runs", count, n=count), *stopped_words(kept)]
+
+
+STUDY = RUNS = RunStudy()
+
+
+def run_json(runs: ExperimentResults, index: int) -> dict[str, Any]:
+    experiment, run, result = runs.experiment, runs.experiment.runs[index], runs.results[index]
+    assert result.ending is not None
+    return {
+        "name": experiment.run_names()[index],
+        "method": run.method_key,
+        "stop": result.ending.stop,
+        "end": result.ending.shape or result.ending.cause or None,
+        "message": result.ending.describe(),
+        "iterations": result.iterations,
+        "paper_iterations": run.paper_iterations,
+        **result.counts._asdict(),
+        "restarts": run.restarts,
+        "settings": run.method.in_force(experiment.problem, result.settings),
+        "value": result.value,
+        "point": result.end,
+        "seconds": result.seconds,
+    } | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
+
+
+def _trained(runs: ExperimentResults, run: int) -> tuple[Problem, list[float]]:
+    return runs.experiment.problem, runs.results[run].point
+
+
+def assessment_of(runs: ExperimentResults, run: int) -> Assessment:
+    return assess(*_trained(runs, run))
+
+
+def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
+    write_blocks(path, trace.columns, [trace.rows], dialect)
+
+
+def _write_log(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
+    write_log(runs.results[run].trace, dialect, path)
+
+
+def _write_predictions(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
+    write_own_predictions(*_trained(runs, run), dialect, path)
+
+
+def _write_weights(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
+    write_weights(*_trained(runs, run), dialect, path)
+
+
+def _write_model(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
+    saved_model.save_model(assessment_of(runs, run).model, path)
