@@ -1,6 +1,7 @@
 """One declaration per setting. Spinners, validation, lab files and the manual derive from it."""
 
 import math
+from abc import ABC, abstractmethod
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
@@ -21,7 +22,7 @@ def is_number(value: object) -> TypeGuard[float]:
 
 
 @dataclass(frozen=True, eq=False)
-class Parameter:
+class Parameter(ABC):
     key: str
     label: str
     default: Any
@@ -33,13 +34,13 @@ class Parameter:
     def applies(self, settings: Settings) -> bool:
         return all(settings.get(key, values[0]) in values for key, values in self.when.items())
 
+    @abstractmethod
     def check(self, value: object) -> Any:
         """The value in its stored form. Raises InputError with what was expected instead."""
-        raise NotImplementedError
 
+    @abstractmethod
     def encode(self, value: Any) -> float:
         """The value as compiled code sees it."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

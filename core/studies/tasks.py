@@ -1,5 +1,6 @@
 """Keeps an experiment's results and surface up to date while it is being edited."""
 
+from abc import abstractmethod
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import partial
@@ -80,8 +81,8 @@ class OneShot:
 
     busy = False
 
-    def answer(self, request: Any) -> Any:
-        raise NotImplementedError
+    @abstractmethod
+    def answer(self, request: Any) -> Any: ...
 
     def take(self, request: Any) -> None:
         self._answer = self.answer(request)

@@ -1,6 +1,7 @@
 """What the tabs that show runs share: the list of runs, playback and the comparison table."""
 
 import math
+from abc import abstractmethod
 from functools import partial
 
 from PySide6.QtWidgets import QSizePolicy
@@ -36,8 +37,8 @@ class RunsTab(Tab):
         self.playback.stop_requested.connect(self.worker.halt)
         editor.switched.connect(self._rewind)
 
-    def seek(self, position: float) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def seek(self, position: float) -> None: ...
 
     @property
     def is_settled(self) -> bool:

@@ -1,5 +1,6 @@
 """What every tab has: an experiment to edit, a worker that computes it, and plots."""
 
+from abc import abstractmethod
 from collections.abc import Sequence
 from typing import Any
 
@@ -56,21 +57,21 @@ class Tab(QWidget):
         """Use the table that these lab-file keys name, if this tab has a use for one."""
         return False
 
+    @abstractmethod
     def refresh(self) -> None:
         """Show the editor's experiment, and ask the worker for its results."""
-        raise NotImplementedError
 
+    @abstractmethod
     def compute(self, retry: bool = False) -> None:
         """Only ask the worker. With `retry`, what was stopped starts again."""
-        raise NotImplementedError
 
-    def show_report(self, report: Any) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def show_report(self, report: Any) -> None: ...
 
     @property
+    @abstractmethod
     def canvases(self) -> list[Canvas]:
         """Those that have something to show."""
-        raise NotImplementedError
 
     @property
     def is_settled(self) -> bool:

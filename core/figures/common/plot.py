@@ -62,7 +62,7 @@ SMALL, SMALL_LINE = 7.5, 10.0
 class Plot(ABC, Generic[S]):
     key: ClassVar[str]
     title: ClassVar[str]
-    # Which pane of the window it goes in, and the word by which a guided lab hides it.
+    # The word by which a guided lab hides it.
     part: ClassVar[str] = ""
     page_size: ClassVar[tuple[float, float]] = (6.0, 3.8)
 

@@ -28,7 +28,6 @@ DIVERGED_ROWS = 6
 class ContourMap(MapPlot[Scene]):
     key = "map"
     title = N_("Contour map")
-    part = "map"
     dot_size = 3.0
 
     @staticmethod
@@ -115,7 +114,6 @@ class ContourMap(MapPlot[Scene]):
 
 class FunctionCurve(ContourMap):
     title = N_("Curve of F")
-    part = "map"
     # The steps lie along the curve, so it takes larger dots to tell them.
     dot_size = 5.0
 

@@ -1,5 +1,6 @@
 """The panels that open on request beside the map: the step inspector, theory and sweeps."""
 
+from abc import abstractmethod
 from collections.abc import Callable, Collection
 
 from PySide6.QtCore import QSignalBlocker, Signal
@@ -23,8 +24,8 @@ class DepthPanel(QWidget):
         self.worker = Worker(task, self, interval)
         self.canvases: list[Canvas] = []
 
-    def follow(self, scene: Scene, iteration: int) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def follow(self, scene: Scene, iteration: int) -> None: ...
 
     def rest(self) -> None:
         """It has gone out of view."""

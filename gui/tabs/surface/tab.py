@@ -13,7 +13,9 @@ from core.base.i18n import N_, tr
 from core.explain.map_overlay import Overlay
 from core.export.signals import write_signals
 from core.figures import plots_for
+from core.figures.common.plot import Plot
 from core.figures.common.scene import Scene
+from core.figures.runs.diagram import Diagram
 from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quantities_for
 from core.figures.runs.response import Response
 from core.figures.runs.surface_3d import Surface
@@ -45,6 +47,11 @@ DEPTH_TITLES = {
     "sweep": N_("Parameter sweep"),
 }
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+def _details(kinds: list[type[Plot[Any]]]) -> list[type[Plot[Any]]]:
+    """Those that share the last pane. The map, which is first, and three more have their own."""
+    return [kind for kind in kinds[1:] if kind not in (Surface, LearningCurves, Diagram)]
 
 
 class ExperimentTab(RunsTab):
@@ -143,7 +150,7 @@ class ExperimentTab(RunsTab):
     def _arrange(self) -> None:
         """Show what the problem has, and what the lab's author has not hidden."""
         is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
-        has_detail = any(kind.part == "detail" for kind in kinds) and not is_hidden("detail")
+        has_detail = bool(_details(kinds)) and not is_hidden("detail")
         offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
             pane.setVisible(offers[key] and not is_hidden(key))
@@ -207,7 +214,7 @@ class ExperimentTab(RunsTab):
             self.map.set_kind(kinds[0])
         if Surface not in kinds:
             self.surface.clear()
-        if details := [kind for kind in kinds if kind.part == "detail"]:
+        if details := _details(kinds):
             self.details.offer(details)
         for canvas in self.canvases:
             canvas.show_scene(scene)
