@@ -4,15 +4,26 @@ A kernel is given stand-ins for its arguments that behave as they do in compiled
 every index is checked. Numbers are NumPy's, so that dividing by zero gives inf and does not raise.
 """
 
+import math
 from collections.abc import Callable, Sequence
+from functools import cache
 from operator import index
+from types import FunctionType, SimpleNamespace
 from typing import Any
 
 import numpy as np
 
-from core.compiled.kernel import Kernel
+from core.compiled.kernel import HELPERS, Kernel
 from core.compiled.lanes import LANES, as_lanes
 from core.compiled.structs import Indices, LaneMatrix, Matrix, Struct, Vector
+
+# Compiled, these give NaN or infinity where Python's raise. So do NumPy's.
+_QUIET = {
+    name: getattr(np, name)
+    for name in ("sqrt", "hypot", "pow", "exp", "expm1", "log", "log2", "log10", "log1p", "sin",
+                 "cos", "tan", "asin", "acos", "sinh", "cosh", "acosh", "atanh")
+}  # fmt: skip
+_QUIET_MATH = SimpleNamespace(**vars(math) | _QUIET)
 
 
 class CheckedVector:
@@ -100,11 +111,23 @@ def stand_in(kind: Any, value: Any) -> Any:
     if kind is Matrix or kind is LaneMatrix:
         return CheckedMatrix(value) if kind is Matrix else CheckedLaneMatrix(value)
     if isinstance(value, Kernel):
-        return value.function
+        return _with_quiet_math(value.function)
     return CheckedStruct(value) if isinstance(value, Struct) else value
+
+
+@cache
+def _with_quiet_math(function: Any) -> Any:
+    """The same code, with `math` replaced for it and its helpers but not for their modules."""
+    names = dict(function.__globals__)
+    for name in names.keys() & function.__code__.co_names:
+        if names[name] is math:
+            names[name] = _QUIET_MATH
+        elif isinstance(names[name], FunctionType) and names[name] in HELPERS:
+            names[name] = _with_quiet_math(names[name])
+    return FunctionType(function.__code__, names, None, function.__defaults__, function.__closure__)
 
 
 def call(function: Callable[..., Any], kinds: Sequence[Any], arguments: Sequence[Any]) -> Any:
     with np.errstate(all="ignore"):
-        result = function(*map(stand_in, kinds, arguments))
+        result = _with_quiet_math(function)(*map(stand_in, kinds, arguments))
     return result.item() if isinstance(result, np.generic) else result

@@ -139,7 +139,7 @@ def test_runs_can_be_added_duplicated_switched_off_and_removed(single):
     assert results(single)[0].iterations == 1
 
 
-def test_the_transport_moves_every_plot_together(single):
+def test_the_playback_bar_moves_every_plot_together(single):
     playback, points = single.playback, results(single)[0].trace.points
     click(playback.reset)
     assert head_on_map(single, 0) == pytest.approx(points[0])

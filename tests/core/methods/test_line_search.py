@@ -30,6 +30,7 @@ def test_a_first_trial_that_overshoots_is_shortened(epsilon):
     assert trace.values[1] < min(nearby)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("beta", ["fletcher-reeves", "polak-ribiere", "hestenes-stiefel", "paper"])
 @pytest.mark.parametrize("start", [(-10, -10), (-11, 5), (3, 8), (15, -15)])
 def test_every_searched_step_lowers_the_error(beta, start):

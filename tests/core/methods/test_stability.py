@@ -21,6 +21,7 @@ def test_the_mean_square_limit_is_where_the_covariance_stops_shrinking(seed):
     assert "mean square" in str(limit)
 
 
+@pytest.mark.long
 @pytest.mark.parametrize(("period", "taps"), [(3, 2), (50, 10), (7.5, 4), (200, 2), (23, 30)])
 @pytest.mark.parametrize("share", [0.8, 0.99])
 def test_a_run_under_the_limit_in_order_stays_calm(period, taps, share):
