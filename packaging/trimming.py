@@ -14,6 +14,8 @@ UNUSED_MODULES = [
     # Ladera uses no network, and hashlib has its own implementations without OpenSSL.
     *("ssl", "_ssl", "_hashlib", "_uuid", "PySide6.QtNetwork"),
     *("PIL._avif", "PIL._webp", "PIL._imagingft", "PIL._imagingcms", "PIL._imagingtk"),
+    # ReportLab installs it. Nothing here guesses encodings, but Beautiful Soup would import it.
+    "charset_normalizer",
 ]
 
 # Other system libraries, such as fontconfig, GLib and libX11, must be the desktop's own, to match
