@@ -12,8 +12,6 @@ COMMANDS = ("run", "labs", "table", "predict", "self-test")
 def main() -> int:
     _prepare_streams()
     multiprocessing.freeze_support()
-    # Installed, this folder is the package `ladera`, and `core` and `gui` are found inside it.
-    sys.path.insert(0, str(Path(__file__).resolve().parent))
     # NumPy's matrices here are tiny; its thread pool would only slow the launch and take cores.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]

@@ -17,7 +17,7 @@ _CAUSES = {
 }
 
 
-class InputError(Exception):
+class InputError(ValueError):
     """Bad input. The message is one translated line that names the cause."""
 
 

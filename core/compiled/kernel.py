@@ -7,6 +7,7 @@ from typing import Any, Generic, ParamSpec, TypeVar, get_type_hints
 
 from core.compiled.backend import store
 from core.compiled.backend.fingerprint import Fingerprint
+from core.compiled.callback import raise_from_callbacks
 from core.compiled.interruption import CURRENT
 from core.compiled.structs import Matrix, MatrixArgument, Struct, array_address
 
@@ -68,7 +69,10 @@ class Kernel(Generic[P, R]):
             call = partial(debugging.call, self.function, self.takes, args)
         else:
             call = partial(self._entry, *values)
-        return interruption.call(call, held) if (interruption := CURRENT.get()) else call()
+        try:
+            return interruption.call(call, held) if (interruption := CURRENT.get()) else call()
+        finally:
+            raise_from_callbacks()
 
 
 def _c_value(kind: Any, value: Any) -> Any:

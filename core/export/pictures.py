@@ -1,6 +1,5 @@
 """Plots as PNG, SVG or PDF, each drawn afresh for the page."""
 
-import io
 import math
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -8,33 +7,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from matplotlib.figure import Figure
-
 from core.base.files import replacing, safe_names
 from core.export.plan import Plan
+from core.figures.common.page import render
 from core.figures.common.plot import Plot, S
 from core.figures.studies.study_plots import StudyPlot, plots_of
 from core.studies.lab_results import LabResults
 from core.studies.study import AnyStudy, studies_in
-
-DOTS_PER_INCH = 200
-
-
-def page_figure(kind: type[Plot[S]], scene: S, cursor: float = math.inf) -> Figure:
-    figure = Figure(figsize=kind.page_size)
-    plot = kind(figure, for_page=True)
-    plot.show(scene)
-    plot.seek(cursor)
-    plot.add_legend()
-    return figure
-
-
-def render(kind: type[Plot[S]], scene: S, file_format: str, cursor: float = math.inf) -> bytes:
-    data = io.BytesIO()
-    page_figure(kind, scene, cursor).savefig(
-        data, format=file_format, dpi=DOTS_PER_INCH, bbox_inches="tight", pad_inches=0.1
-    )
-    return data.getvalue()
 
 
 def write_picture(kind: type[Plot[S]], scene: S, path: Path, cursor: float = math.inf) -> None:

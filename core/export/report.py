@@ -10,7 +10,8 @@ from core.base.files import replacing
 from core.base.i18n import tr, tr_lab
 from core.datasets.source import DIGEST
 from core.export.pdf.document import typeset
-from core.export.pictures import illustrations, render
+from core.export.pictures import illustrations
+from core.figures.common.page import render
 from core.lab.model import Experiment
 from core.lab.sections import SECTIONS
 from core.lab.study_section import Stated

@@ -62,10 +62,12 @@ class RunSpec:
     paper_seconds: float | None = None
     sweep: Sweep | None = None
     restarts: int = 1
+    # Given from Python, in place of one of METHODS.
+    custom: Method | None = None
 
     @property
     def method(self) -> Method:
-        return METHODS[self.method_key]
+        return self.custom or METHODS[self.method_key]
 
     def checked(self, problem: Problem) -> "RunSpec":
         """Raises InputError if its sweep cannot be run."""

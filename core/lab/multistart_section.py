@@ -8,7 +8,7 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab.model import MAX_MULTISTARTS, Experiment
 from core.lab.multistart_spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
-from core.lab.run_section import method_keys, read_method
+from core.lab.run_section import custom_method, method_keys, read_method
 from core.lab.study_section import Stated, StudySection
 from core.problems import Problem
 from core.settings.toml_section import Section
@@ -63,7 +63,7 @@ def read_multistart(section: Section, problem: Problem) -> MultiStart:
         starts = (starts if "starts" in section else starts.fitted(problem)).checked(problem)
     except InputError as error:
         section.fail(str(error))
-    return MultiStart(method_key, settings, starts, section.text("name"))
+    return MultiStart(method_key, settings, starts, section.text("name"), custom_method(section))
 
 
 def _multistart_keys(multistart: MultiStart) -> dict[str, Any]:

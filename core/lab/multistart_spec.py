@@ -151,7 +151,9 @@ class MultiStart:
     settings: Settings
     starts: Starts
     name: str = ""
+    # Given from Python, in place of one of METHODS.
+    custom: Method | None = None
 
     @property
     def method(self) -> Method:
-        return METHODS[self.method_key]
+        return self.custom or METHODS[self.method_key]

@@ -59,8 +59,13 @@ class SweepSection(StudySection):
         return experiment
 
 
+def custom_method(section: Section) -> Method | None:
+    """Only Python can give one. A lab file holds nothing but text and numbers."""
+    return method if isinstance(method := section.values.get("method"), Method) else None
+
+
 def read_method(section: Section, problem: Problem, other_keys: list[str]) -> tuple[str, Settings]:
-    method = METHODS[section.word("method", METHODS)]
+    method = custom_method(section) or METHODS[section.word("method", METHODS)]
     section.allow(["method", *other_keys, *(parameter.key for parameter in method.all_parameters)])
     if section.flag("enabled", True) and (obstacle := method.obstacle(problem)):
         section.reject("method", obstacle)
@@ -80,8 +85,9 @@ def read_run(section: Section, problem: Problem) -> RunSpec:
     method_key, settings = read_method(section, problem, other_keys)
     start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
     name, enabled = section.text("name"), section.flag("enabled", True)
+    others = section.settings((*PAPER, RESTARTS))
     run = RunSpec(
-        method_key, settings, name, start, enabled, **section.settings((*PAPER, RESTARTS))
+        method_key, settings, name, start, enabled, custom=custom_method(section), **others
     )
     return _with_sweep(run, section.table("sweep"), problem) if "sweep" in section else run
 

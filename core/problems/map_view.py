@@ -13,6 +13,11 @@ Point = tuple[float, ...]
 RANGE_RULE = N_('each number must be above its "low", and within ±1e12')
 
 
+def is_range(low: float, high: float) -> bool:
+    size = max(abs(low), abs(high))
+    return 1e-11 * max(size, 1e-3) < high - low and size <= 1e12
+
+
 @dataclass(frozen=True)
 class View:
     """What a map shows: two free parameters, by position, and their ranges."""
@@ -26,9 +31,8 @@ class View:
         axes: tuple[int, int], low: Sequence[float], high: Sequence[float]
     ) -> "View | None":
         """None where the ranges are too wide or too narrow to draw."""
-        for a, b in zip(low, high, strict=True):
-            if not (1e-11 * max(abs(a), abs(b), 1e-3) < b - a and max(abs(a), abs(b)) <= 1e12):
-                return None
+        if not all(is_range(a, b) for a, b in zip(low, high, strict=True)):
+            return None
         return View(axes, (float(low[0]), float(low[1])), (float(high[0]), float(high[1])))
 
     @property

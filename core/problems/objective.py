@@ -17,6 +17,8 @@ class Objective(Struct):
     evaluate: Callable[[Struct, Vector, Vector, int], float]
     # (x, Hessian)
     hessian: Callable[[Struct, Vector, Matrix], None]
+    # Whether the gradient comes from differences, and so says nothing of what is finer than them.
+    is_differenced: int
 
     # Where the problem has patterns. (x, pattern numbers, how many, gradient) → their RMS ‖e‖
     sample: Callable[[Struct, Vector, Indices, int, Vector], float]

@@ -62,7 +62,7 @@ class Exporter(QObject):
             self.write({chosen[0]: write}, chosen[0])
 
     def copy_plot(self, kind: "type[Plot[Any]]", scene: object, cursor: float) -> None:
-        from core.export.pictures import render
+        from core.figures.common.page import render
 
         def to_clipboard(png: bytes) -> None:
             QApplication.clipboard().setImage(QImage.fromData(png))

@@ -4,6 +4,7 @@ import math
 import time
 from typing import Any
 
+from matplotlib import rcParams
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
@@ -12,8 +13,10 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 from shiboken6 import isValid
 
 from core.base.i18n import tr
-from core.figures.common.plot import Plot
+from core.figures.common.plot import STYLE, Plot
 from gui.controls.widgets import single_shot
+
+rcParams.update(STYLE)
 
 # After this long, drawing gives way to the user's input and goes on in the next turn.
 TURN_SECONDS = 0.012

@@ -2,11 +2,9 @@
 
 import os
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
-
-# Numba reads these on import. Vector code is written out with Lanes, so one processor-neutral
-# translation serves every level, and sums are taken in the same order on all of them.
-os.environ.update(NUMBA_CPU_NAME="generic", NUMBA_CPU_FEATURES="", NUMBA_LOOP_VECTORIZE="0")
 
 import numba
 from llvmlite import binding
@@ -17,6 +15,10 @@ from core.compiled.backend.numba_structs import numba_type
 from core.compiled.backend.store import target_machine
 from core.compiled.kernel import HELPERS, Kernel
 
+# Vector code is written out with Lanes, so one processor-neutral translation serves every level,
+# and sums are taken in the same order on all of them.
+_OPTIONS = {"NUMBA_CPU_NAME": "generic", "NUMBA_CPU_FEATURES": "", "NUMBA_LOOP_VECTORIZE": "0"}
+
 _lock = threading.Lock()
 # The fingerprint of each helper that Numba has been given.
 _registered: dict[Any, str] = {}
@@ -24,12 +26,27 @@ _registered: dict[Any, str] = {}
 
 def compile_kernel(kernel: Kernel[..., Any], name: str, levels: list[str]) -> dict[str, bytes]:
     """One object file for each processor level. It exports `name` and needs only the C library."""
-    with _lock:
+    with _lock, _own_options():
         _register_helpers(kernel)
         signature = numba_type(kernel.returns)(*map(numba_type, kernel.takes))
         compiled = numba.cfunc(signature, error_model="numpy", forceinline=True)(kernel.function)
         source = compiled.inspect_llvm()
         return {level: _emit(source, compiled.native_name, name, level) for level in levels}
+
+
+@contextmanager
+def _own_options() -> Iterator[None]:
+    """Only for a while, since a program that imports Ladera may use Numba too."""
+    before = {name: os.environ[name] for name in _OPTIONS if name in os.environ}
+    os.environ.update(_OPTIONS)
+    numba.config.reload_config()
+    try:
+        yield
+    finally:
+        for name in _OPTIONS:
+            del os.environ[name]
+        os.environ.update(before)
+        numba.config.reload_config()
 
 
 def _register_helpers(kernel: Kernel[..., Any]) -> None:

@@ -144,7 +144,8 @@ def _take_up(probe: Probe, start: Vector, end: Vector) -> None:
         width = max(probe.usual_widths[i], abs(start[i] - probe.centre[i]))
         own = min(100 * max(abs(start[i]), abs(end[i])), 1000 * travel)
         is_speck = own < width and travel > 1e-9 * (width + abs(end[i]))
-        probe.widths[i] = max(own, 1e-6 * width) if is_speck else width
+        least = 0.1 if probe.objective.is_differenced else 1e-6
+        probe.widths[i] = max(own, least * width) if is_speck else width
         probe.leash[i] = OF_RANGE * probe.widths[i] + OF_TRAVEL * travel
 
 

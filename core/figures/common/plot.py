@@ -5,7 +5,6 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Any, ClassVar, Generic, TypeVar
 
-import matplotlib
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
@@ -29,28 +28,25 @@ S = TypeVar("S")
 # Samples with their names. Several samples may share a name.
 Entries = Sequence[tuple[Artist | tuple[Artist, ...], str]]
 
-matplotlib.rcParams.update(
-    {
-        "font.family": "DejaVu Sans",
-        "font.size": 8,
-        # Users' names stay text, whatever dollar signs they hold.
-        "text.parse_math": False,
-        "text.color": INK,
-        "axes.edgecolor": "#aab4bd",
-        "axes.labelcolor": INK,
-        "axes.labelpad": 2,
-        "axes.linewidth": 0.7,
-        "axes.titley": 1.0,
-        "grid.color": "#e8ecef",
-        "grid.linewidth": 0.7,
-        "legend.frameon": False,
-        "pdf.fonttype": 42,
-    }
-)
-matplotlib.rc("xtick", color=RULE, labelcolor=MUTED, labelsize=7.5)
-matplotlib.rc("ytick", color=RULE, labelcolor=MUTED, labelsize=7.5)
-matplotlib.rc("xtick.major", size=2.5, pad=2)
-matplotlib.rc("ytick.major", size=2.5, pad=2)
+_TICKS = {"color": RULE, "labelcolor": MUTED, "labelsize": 7.5, "major.size": 2.5, "major.pad": 2}
+# Whoever draws a plot puts these in force: the window for good, and a PageFigure while it draws.
+STYLE: dict[Any, Any] = {
+    "font.family": "DejaVu Sans",
+    "font.size": 8,
+    # Users' names stay text, whatever dollar signs they hold.
+    "text.parse_math": False,
+    "text.color": INK,
+    "axes.edgecolor": "#aab4bd",
+    "axes.labelcolor": INK,
+    "axes.labelpad": 2,
+    "axes.linewidth": 0.7,
+    "axes.titley": 1.0,
+    "grid.color": "#e8ecef",
+    "grid.linewidth": 0.7,
+    "legend.frameon": False,
+    "pdf.fonttype": 42,
+    **{f"{axis}tick.{key}": value for axis in "xy" for key, value in _TICKS.items()},
+}
 
 TERRAIN_MAP = LinearSegmentedColormap.from_list("terrain", TERRAIN)
 # The width of a digit in a tick label, in points.

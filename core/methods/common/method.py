@@ -102,6 +102,9 @@ class Method:
     # which needs very many cheap iterations.
     thorough_starts: int | None = None
 
+    def __str__(self) -> str:
+        return self.key
+
     @property
     def all_parameters(self) -> tuple[Parameter, ...]:
         return (*self.parameters, *STOP_PARAMETERS)

@@ -5,6 +5,7 @@ from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.text import Text
 
+from core.figures.common.page import styled
 from core.figures.common.scene import scene_of
 from core.lab import labfile
 from core.studies.lab_results import LabResults
@@ -23,6 +24,7 @@ def scene(problem, *runs, rest=""):
     return scene_of(book(problem, *runs, rest=rest).of(RUNS, 0))
 
 
+@styled()
 def drawn(kind, shown, cursor=np.inf, size=None):
     """As for the page; or, given a size in points, as in the window."""
     figure = Figure(np.divide(size, 72) if size else kind.page_size, dpi=96)

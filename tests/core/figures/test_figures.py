@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from matplotlib.figure import Figure
 
-from core.export.pictures import page_figure, render
 from core.figures import ContourMap, FilterSignals, plots_for
+from core.figures.common.page import page_figure, render
 from core.figures.common.plot import round_ticks
 from core.figures.common.scene import scene_of
 from core.lab import labfile

@@ -8,8 +8,9 @@ from matplotlib.collections import QuadMesh
 from matplotlib.contour import ContourSet
 
 from core.explain.inspector import Inspector, StepRequest
-from core.export.pictures import illustrations, render
+from core.export.pictures import illustrations
 from core.figures import ContourMap, FunctionCurve, LearningCurves, Surface, plots_for
+from core.figures.common.page import render
 from core.problems.surface_grid import contour_levels, respaced
 from tests.core.figures.reading import (
     book,

@@ -1,0 +1,52 @@
+"""`ladera.minimize` against SciPy's `minimize`, as whole calls, to the same tolerance."""
+
+import numpy as np
+from scipy import optimize
+
+import ladera
+from tests.benchmarks.timing import best_seconds, compare
+
+TOLERANCE = 1e-6
+
+
+def rosenbrock(x):
+    """In independent pairs (Moré, Garbow and Hillstrom, problem 21)."""
+    a, b = x[::2], x[1::2]
+    return np.sum(100 * (b - a**2) ** 2 + (1 - a) ** 2)
+
+
+def gradient(x):
+    a, b, g = x[::2], x[1::2], np.empty(len(x))
+    g[::2], g[1::2] = -400 * a * (b - a**2) - 2 * (1 - a), 200 * (b - a**2)
+    return g
+
+
+def race(work, surface, size, method, peer, jac=gradient):
+    start = np.resize([-1.2, 1.0], size) + np.random.default_rng(0).uniform(-0.1, 0.1, size)
+    options = {"gtol": TOLERANCE, "norm": 2}
+    if peer == "L-BFGS-B":
+        # It tests the largest component.
+        options = {"gtol": TOLERANCE / size**0.5, "ftol": 0}
+
+    def ours():
+        run = ladera.minimize(surface, start, method, gradient_tol=TOLERANCE, max_iterations=10**4)
+        assert np.allclose(run.point, 1, atol=1e-4)
+
+    def theirs():
+        result = optimize.minimize(rosenbrock, start, method=peer, jac=jac, options=options)
+        assert np.allclose(result.x, 1, atol=1e-4)
+
+    repeats = 15 if size == 2 else 3
+    compare(work, best_seconds(ours, repeats), f"SciPy {peer}", best_seconds(theirs, repeats), "")
+
+
+def measure():
+    typed = ladera.formula("100(y - x^2)^2 + (1 - x)^2")
+    exact, differenced = ladera.function(rosenbrock, gradient), ladera.function(rosenbrock)
+    race("2 variables, a formula, BFGS", typed, 2, "bfgs", "BFGS")
+    race("2 variables, a function, BFGS", exact, 2, "bfgs", "BFGS")
+    race("The same with no gradient", differenced, 2, "bfgs", "BFGS", "3-point")
+    race("200 variables, a function, BFGS", exact, 200, "bfgs", "BFGS")
+    for peer in ("CG", "L-BFGS-B"):
+        work = "100 000 variables, a function, conjugate gradient"
+        race(work, exact, 100_000, "conjugate-gradient", peer)
