@@ -20,7 +20,7 @@ from core.datasets.split import PARTS, TRAINING, VALIDATION, bands_of, part_size
 from core.settings.toml_section import Section, quoted
 from core.tables import Column, Table
 
-USUAL_SPLIT = (0.7, 0.15, 0.15)
+DEFAULT_SPLIT = (0.7, 0.15, 0.15)
 # Rows times input and output units.
 MAX_NUMBERS = 25_000_000
 MAX_CLASSES = 200
@@ -95,7 +95,7 @@ class Dataset(Patterns):
 
     def _read_split(self, section: Section) -> None:
         self.split = (
-            tuple(section.vector("split", 3).tolist()) if "split" in section else USUAL_SPLIT
+            tuple(section.vector("split", 3).tolist()) if "split" in section else DEFAULT_SPLIT
         )
         if min(self.split) < 0 or self.split[0] <= 0 or abs(sum(self.split) - 1) > 1e-6:
             section.reject("split", tr("expected three shares that add up to 1, the first above 0"))

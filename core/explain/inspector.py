@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import dataclass
 
-from core.explain.layer_values import LayerValues, passage_of
+from core.explain.layer_values import LayerValues, layer_values_of
 from core.explain.map_overlay import Overlay, overlay_of
 from core.explain.step import step_at
 from core.explain.worked_step import weight_table, working
@@ -27,7 +27,7 @@ class Inspection:
     iteration: int
     html: str
     overlay: Overlay
-    passage: LayerValues | None
+    layer_values: LayerValues | None
     # Whether the step itself chose the pattern.
     pattern_is_given: bool
 
@@ -48,13 +48,13 @@ class Inspector(OneShot):
             self._replay = Replay(experiment, request.run, seed)
             self._key = experiment.numbers_of(run, seed)
         step = step_at(self._replay, problem, run, request.iteration)
-        passage, is_given = None, bool(step.values.get("by_pattern"))
+        layer_values, is_given = None, bool(step.values.get("by_pattern"))
         if problem.network and "by_pattern" in step.values:
             pattern = step.values["chosen_before"][0] if is_given else request.pattern
             pattern = min(int(pattern), problem.pattern_count - 1)
-            passage = passage_of(problem, view, step.x, step.values["dx"], pattern)
-        text = working(step, passage) + (weight_table(step) if passage else "")
-        return Inspection(step.iteration, text, overlay_of(step, view), passage, is_given)
+            layer_values = layer_values_of(problem, view, step.x, step.values["dx"], pattern)
+        text = working(step, layer_values) + (weight_table(step) if layer_values else "")
+        return Inspection(step.iteration, text, overlay_of(step, view), layer_values, is_given)
 
     def halt(self) -> None:
         if replay := self._replay:

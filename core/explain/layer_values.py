@@ -35,7 +35,7 @@ class LayerValues:
         return self.targets - self.of_layer(self.a, len(self.network.transfer))
 
 
-def passage_of(
+def layer_values_of(
     problem: Problem, view: View, x: Vector, change: Vector, pattern: int
 ) -> LayerValues:
     network, patterns, loss = problem.network, problem.patterns, problem.loss

@@ -13,10 +13,12 @@ from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBO
 MOST_TRIALS = 40
 
 
-def working(step: Step, passage: LayerValues | None) -> str:
+def working(step: Step, layer_values: LayerValues | None) -> str:
     values = _with_problem_values(step)
     parts = (
-        _passage(passage) if passage else [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
+        _forwards_and_backwards(layer_values)
+        if layer_values
+        else [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
     )
     parts.append(heading(tr("The update")))
     for line in step.run.method.rule(values):
@@ -57,28 +59,31 @@ def _with_problem_values(step: Step) -> dict[str, object]:
     return values
 
 
-def _passage(passage: LayerValues) -> list[str]:
-    depth = len(passage.network.transfer)
-    parts = [heading(tr("Pattern {number}, forwards", number=passage.pattern + 1))]
-    parts.append(equation("p = {p}", {"p": _plain(passage.of_layer(passage.a, 0))}))
+def _forwards_and_backwards(layer_values: LayerValues) -> list[str]:
+    depth = len(layer_values.network.transfer)
+    parts = [heading(tr("Pattern {number}, forwards", number=layer_values.pattern + 1))]
+    parts.append(equation("p = {p}", {"p": _plain(layer_values.of_layer(layer_values.a, 0))}))
     for layer in range(1, depth + 1):
         up, below = notation.superscript(layer), "a" + notation.superscript(layer - 1)
         line = f"n{up} = W{up}{'p' if layer == 1 else below} + b{up} = {{n}}    "
-        line += f"a{up} = {passage.network.transfer[layer - 1]}(n{up}) = {{a}}"
-        rows = {"n": passage.n, "a": passage.a}
+        line += f"a{up} = {layer_values.network.transfer[layer - 1]}(n{up}) = {{a}}"
+        rows = {"n": layer_values.n, "a": layer_values.a}
         parts.append(
-            equation(line, {k: _plain(passage.of_layer(v, layer)) for k, v in rows.items()})
+            equation(line, {k: _plain(layer_values.of_layer(v, layer)) for k, v in rows.items()})
         )
-    errors = {"t": _plain(passage.targets), "e": _plain(passage.errors)}
+    errors = {"t": _plain(layer_values.targets), "e": _plain(layer_values.errors)}
     parts.append(equation(f"t = {{t}}    e = t − a{notation.superscript(depth)} = {{e}}", errors))
     parts.append(heading(tr("Sensitivities, backwards")))
     for layer in range(depth, 0, -1):
         up, above = notation.superscript(layer), notation.superscript(layer + 1)
         last = {"cross-entropy": "−e", "half-mean": f"−Ḟ{up}(n{up}) e"}
-        rule = last.get(passage.loss.name, f"−2 Ḟ{up}(n{up}) e")
+        rule = last.get(layer_values.loss.name, f"−2 Ḟ{up}(n{up}) e")
         rule = rule if layer == depth else f"Ḟ{up}(n{up}) (W{above})ᵀ s{above}"
         parts.append(
-            equation(f"s{up} = {rule} = {{s}}", {"s": _plain(passage.of_layer(passage.s, layer))})
+            equation(
+                f"s{up} = {rule} = {{s}}",
+                {"s": _plain(layer_values.of_layer(layer_values.s, layer))},
+            )
         )
     return parts
 

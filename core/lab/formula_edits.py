@@ -54,13 +54,15 @@ def retyped(experiment: Experiment, problem: Problem, seed: int, pinned: bool) -
     moved = replace(experiment, runs=runs, view=view).with_problem(problem)
     if pinned or (old.size == formula.size and _still_suits(view, old, formula)):
         return moved
-    usual = Starts.default(problem)
+    default = Starts.default(problem)
     multistarts = tuple(
-        replace(one, starts=replace(one.starts, low=usual.low, high=usual.high))
+        replace(one, starts=replace(one.starts, low=default.low, high=default.high))
         for one in moved.multistarts
     )
     starts = np.reshape([moved.start_of(run, seed) for run in moved.runs], (-1, formula.size))
-    outside = np.flatnonzero(((starts <= usual.low) | (starts >= usual.high)).any(axis=1)).tolist()
+    outside = np.flatnonzero(
+        ((starts <= default.low) | (starts >= default.high)).any(axis=1)
+    ).tolist()
     moved = _started(replace(moved, multistarts=multistarts), formula, outside)
     return replace(moved, view=moved.view and moved.home_view(seed))
 

@@ -12,7 +12,7 @@ def _short(value: float) -> str:
     return notation.number(value, 4).replace("-", "−")
 
 
-class PassageDiagram(Diagram):
+class BackpropDiagram(Diagram):
     key = "backpropagation"
     title = N_("Forwards and backwards")
     page_size = (5.6, 2.4)
@@ -21,17 +21,17 @@ class PassageDiagram(Diagram):
     widest_gap, bias_room = 72.0, 74.0
 
     def show(self, scene: LayerValues) -> bool:  # type: ignore[override]
-        self.passage = scene
+        self.layer_values = scene
         return super().show(scene)
 
     def highlighted(self, scene: Mapped) -> set[str]:
         return set()
 
     def key_of(self) -> object:
-        return self.passage
+        return self.layer_values
 
     def weight_text(self, name: str) -> str:
-        change = self.passage.changes.get(name)
+        change = self.layer_values.changes.get(name)
         return (
             notation.symbol(name)
             if change is None
@@ -42,14 +42,14 @@ class PassageDiagram(Diagram):
         return (0.0, 32.0) if count == 1 else (-30.0, -23.0 if index else 23.0)
 
     def end_text(self, layer: int, index: int, symbol: str) -> str:
-        value = self.passage.of_layer(self.passage.a, layer)[index]
-        error = f"\ne = {_short(self.passage.errors[index])}" if layer else ""
+        value = self.layer_values.of_layer(self.layer_values.a, layer)[index]
+        error = f"\ne = {_short(self.layer_values.errors[index])}" if layer else ""
         return f"{symbol} = {_short(value)}{error}"
 
     def annotate(self, layer: int, index: int, at: Place, is_last: bool) -> None:
         n, a, s = (
-            self.passage.of_layer(v, layer)[index]
-            for v in (self.passage.n, self.passage.a, self.passage.s)
+            self.layer_values.of_layer(v, layer)[index]
+            for v in (self.layer_values.n, self.layer_values.a, self.layer_values.s)
         )
         top = at[1] + (-18 if is_last else 31)
         for line, (text, colour) in enumerate(

@@ -122,10 +122,10 @@ class FittedCurve(_PartsChart):
             legend = self.scatter(dataset, x, up.fraction(scene.actual[:, k]))
             self.axes.plot(*framed(grid, up.fraction(curves[:, k])), color=ACCENT, linewidth=1.8)
         for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
-            colour, own = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
+            colour, members = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
             (line,) = self.axes.plot(grid, up.fraction(curves[:, code]), color=colour)
             legend.append((line, short(name, 16)))
-            self.axes.plot(own, np.full(len(own), 0.02), "|", color=colour)
+            self.axes.plot(members, np.full(len(members), 0.02), "|", color=colour)
         name = tr("Probability") if dataset.classifies else short(target.name)
         self.frame(across, up, short(column.name), name, legend=legend)
 

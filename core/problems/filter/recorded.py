@@ -29,15 +29,15 @@ class Recording(SignalSource):
         self._table, self._taps = table, taps
         self.delays, self.start = delays, np.zeros(len(delays))
         # A column of times rises all the way.
-        usual = [
+        candidates = [
             column
             for column in table.columns
             if column.numbers is not None and not (np.diff(column.numbers) > 0).all()
         ]
-        if len(usual) < 2 and not all(key in section for key in SIGNAL_KEYS):
+        if len(candidates) < 2 and not all(key in section for key in SIGNAL_KEYS):
             section.fail(tr("it takes two columns of numbers: a reference and a contaminated one"))
         self.columns = [
-            source.read_columns(section, key, table)[0] if key in section else usual[place]
+            source.read_columns(section, key, table)[0] if key in section else candidates[place]
             for place, key in enumerate(SIGNAL_KEYS)
         ]
         signals = []

@@ -176,13 +176,13 @@ class FormulaProblem(Problem):
 
     def anchor(self, start: Vector, seed: int) -> Vector:
         """Through its main feature, unless the default start is in view and no higher."""
-        usual = super().anchor(start, seed)
+        default = super().anchor(start, seed)
         if self.optimum is not None or self.formula.preset:
-            return usual
+            return default
         frame = self.formula.frame
-        there, here = self.formula.surface.values(np.array([frame.features[0], usual]))
-        is_in_view = ((frame.low < usual) & (usual < frame.high)).all()
-        return usual if is_in_view and here <= there else np.array(frame.features[0])
+        there, here = self.formula.surface.values(np.array([frame.features[0], default]))
+        is_in_view = ((frame.low < default) & (default < frame.high)).all()
+        return default if is_in_view and here <= there else np.array(frame.features[0])
 
     def default_range(self, name: str) -> tuple[float, float]:
         frame, axis = self.formula.frame, self.names.index(name)

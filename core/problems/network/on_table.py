@@ -22,7 +22,7 @@ from core.settings.parameters import Choice, Number, Settings
 from core.settings.toml_section import Section
 from core.tables import Table
 
-USUAL_HIDDEN = (10,)
+DEFAULT_HIDDEN = (10,)
 TITLE = N_("Table")
 KEYS = ("layers", "transfer", "weights", "free", *source.KEYS, *source.ROLE_KEYS, "split", "hidden")
 PARAMETERS = (
@@ -87,7 +87,7 @@ def _read_layers(section: Section, inputs: int, outputs: int) -> tuple[int, ...]
                 ),
             )
         return layers
-    hidden = section.values.get("hidden", list(USUAL_HIDDEN))
+    hidden = section.values.get("hidden", list(DEFAULT_HIDDEN))
     if not (
         isinstance(hidden, list)
         and len(hidden) <= MAX_LAYERS - 2

@@ -11,7 +11,7 @@ from core.base.palette import DOWNHILL, INK, MODEL
 from core.explain.html import note
 from core.explain.inspector import Inspection, Inspector, StepRequest
 from core.figures.common.scene import Scene
-from core.figures.explain.backprop_diagram import PassageDiagram
+from core.figures.explain.backprop_diagram import BackpropDiagram
 from core.settings.parameters import Number
 from gui.controls.layouts import column, holding, row
 from gui.controls.spinner import Spinner
@@ -43,7 +43,7 @@ class StepPanel(DepthPanel):
         self.pattern = Spinner(PATTERN)
         self.pattern.edited.connect(self._choose_pattern)
         self._pattern_row = holding(row(label(tr("Pattern")), self.pattern))
-        self.diagram = Canvas(PassageDiagram, redraws)
+        self.diagram = Canvas(BackpropDiagram, redraws)
         self.diagram.most_growth = 1.0
         self.diagram.setFixedHeight(186)
         self._export = export_button(self.diagram, exporter)
@@ -91,20 +91,20 @@ class StepPanel(DepthPanel):
 
     def _show_parts(self, inspection: Inspection | None) -> None:
         self.inspection = inspection
-        passage = inspection.passage if inspection else None
+        layer_values = inspection.layer_values if inspection else None
         is_drawn = (
-            passage is not None
-            and max(passage.network.layers) <= 2
-            and len(passage.network.layers) <= 3
+            layer_values is not None
+            and max(layer_values.network.layers) <= 2
+            and len(layer_values.network.layers) <= 3
         )
         self.canvases = [self.diagram] * is_drawn
         self.diagram.setVisible(is_drawn)
         self._export.setVisible(is_drawn)
         self._pattern_row.setVisible(
-            bool(inspection and passage and not inspection.pattern_is_given)
+            bool(inspection and layer_values and not inspection.pattern_is_given)
         )
         if is_drawn:
-            self.diagram.show_scene(passage)
+            self.diagram.show_scene(layer_values)
         keys = [(DOWNHILL, "→ " + tr("Direction of −g")), (INK, "→ " + tr("Step taken"))]
         if inspection and self._request and len(inspection.overlay.model):
             is_newton = self._request.experiment.runs[self._request.run].method_key == "newton"

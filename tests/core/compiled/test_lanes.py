@@ -12,7 +12,7 @@ BOTH = pytest.mark.parametrize(("transfer", "exact"), [("logsig", expit), ("tans
 
 def activate(transfer, n):
     neuron = build("network", layers=[1, 1], transfer=[transfer], weights=[1, 0], inputs=[0])
-    return neuron.response(np.array([1.0, 0.0]), np.array(n, float)[:, None])[:, 0]
+    return neuron.network.response(np.array([1.0, 0.0]), np.array(n, float)[:, None])[:, 0]
 
 
 @BOTH

@@ -37,7 +37,7 @@ def test_it_shows_the_books_chapter_11_step_to_the_printed_digits():
     printed = "0.321 0.368 0.446 1.261 -2.522 -0.0495 0.0997 0.171 -0.0772 0.732 -0.265 -0.420"
     for word in [*printed.split(), "-0.475", "-0.140"]:
         assert float(word) in [round(n, len(word.partition(".")[2])) for n in numbers], word
-    assert shown.passage.of_layer(shown.passage.s, 1) == pytest.approx(
+    assert shown.layer_values.of_layer(shown.layer_values.s, 1) == pytest.approx(
         [-0.04945093231, 0.09972199035]
     )
 

@@ -9,11 +9,11 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle
 
-from core.explain.layer_values import passage_of
+from core.explain.layer_values import layer_values_of
 from core.explain.theory import Ensemble
 from core.figures import Diagram, FilterSignals, LearningCurves, Response
 from core.figures.common.scene import Setup
-from core.figures.explain.backprop_diagram import PassageDiagram
+from core.figures.explain.backprop_diagram import BackpropDiagram
 from core.figures.explain.lms_ensemble import EnsembleCurve
 from core.figures.studies.sweep import DIVERGED_COLOUR, SweepCurve, SweepMap
 from core.problems.map_view import View
@@ -245,8 +245,8 @@ def test_a_filters_badges_never_overlap(taps):
 def test_a_steps_badges_never_overlap(layers):
     problem = network(layers)
     x = problem.default_start(0)
-    passage = passage_of(problem, View((0, 1), (0, 0), (1, 1)), x, -1.2345e-5 * x, 0)
-    plot = drawn(PassageDiagram, passage, size=(385, 139))
+    layer_values = layer_values_of(problem, View((0, 1), (0, 0), (1, 1)), x, -1.2345e-5 * x, 0)
+    plot = drawn(BackpropDiagram, layer_values, size=(385, 139))
     assert len(badges(plot)) == problem.size
     assert_apart(plot)
 
@@ -255,7 +255,9 @@ def test_a_steps_numbers_stand_by_their_neurons():
     keys = {"transfer": ["tansig", "purelin"], "inputs": [0.5], "targets": [2]}
     problem = build("network", layers=[1, 2, 1], **keys)
     w = np.array([2, -1, 0.5, 1, 1.5, 0.4, 0.2])
-    plot = drawn(PassageDiagram, passage_of(problem, View((0, 1), (0, 0), (1, 1)), w, w / 8, 0))
+    plot = drawn(
+        BackpropDiagram, layer_values_of(problem, View((0, 1), (0, 0), (1, 1)), w, w / 8, 0)
+    )
     n = 0.5 * w[:2] + w[2:4]
     output = np.tanh(n) @ w[4:6] + w[6]
     s = -2 * (2 - output)

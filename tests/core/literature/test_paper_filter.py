@@ -19,9 +19,9 @@ def limit(method, **settings):
 
 
 def test_the_surface():
-    assert_allclose(FILTER.r, [[0.72, -0.36], [-0.36, 0.72]])
-    assert_allclose(FILTER.h, [0, -0.06235382907248], atol=1e-13)
-    assert FILTER.c == pytest.approx(0.0205333333)
+    assert_allclose(FILTER.signals.r, [[0.72, -0.36], [-0.36, 0.72]])
+    assert_allclose(FILTER.signals.h, [0, -0.06235382907248], atol=1e-13)
+    assert FILTER.signals.c == pytest.approx(0.0205333333)
     assert_allclose(FILTER.eigenvalues, [0.72, 2.16])
     assert_allclose(FILTER.optimum, OPTIMUM)
     assert FILTER.least_value == pytest.approx(0.0133333333)
