@@ -24,9 +24,10 @@ def write_picture(kind: type[Plot[S]], scene: S, path: Path, cursor: float = mat
 
 @dataclass(frozen=True)
 class Illustration:
-    # For its file; and which run or multi-start it is of, for people.
+    """A study's plot, on a lab's results."""
+
     name: str
-    subject: str
+    title: str
     kind: type[Plot[Any]]
     scene: Callable[[], Any]
 
@@ -40,7 +41,7 @@ def illustrations(
         for plot in plots_of(study, experiment, hidden):
             if plot.kind.part not in hidden:
                 scene = partial(_scene, results, index, study, plot)
-                yield Illustration(plot.name, plot.subject, plot.kind, scene)
+                yield Illustration(plot.name, plot.title, plot.kind, scene)
 
 
 def plan_pictures(

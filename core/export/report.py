@@ -66,11 +66,5 @@ def _experiment(results: LabResults, index: int) -> Iterator[Block]:
         yield Table(["", tr("Settings, as in the lab file")], settings)
     for study in studies_in(experiment, hidden):
         yield from study.report(results.of(study, index), hidden)
-    pictures = [
-        (
-            f"{tr(one.kind.title)} · {one.subject}".strip(" ·"),
-            render(one.kind, one.scene(), "png"),
-        )
-        for one in illustrations(results, index, hidden)
-    ]
-    yield Pictures(pictures)
+    plots = illustrations(results, index, hidden)
+    yield Pictures([(one.title, render(one.kind, one.scene(), "png")) for one in plots])

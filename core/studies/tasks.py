@@ -12,7 +12,7 @@ from core.lab.model import Experiment
 from core.problems.surface_grid import SurfaceGrid, surface_grid
 from core.studies.jobs import LiveJobs
 from core.studies.runs.results import ExperimentResults, Solver
-from core.studies.study import AnyStudy, StudyResult
+from core.studies.study import DeclaredStudy, StudyResult
 
 
 @dataclass(frozen=True)
@@ -54,9 +54,9 @@ class LiveExperiment(LiveRuns):
 
 
 class LiveStudy(LiveJobs[Any]):
-    """Any study of the experiment that is asked for; or of none, for None."""
+    """A declared study of the experiment that is asked for. None lets its jobs go."""
 
-    def __init__(self, study: AnyStudy) -> None:
+    def __init__(self, study: DeclaredStudy[Any]) -> None:
         super().__init__()
         self._study = study
 
@@ -70,10 +70,12 @@ class LiveStudy(LiveJobs[Any]):
         asked = request.experiment, request.seed
         self.keep_up(self._study.jobs(*asked), partial(self._study.start, *asked))
 
-    def report(self) -> StudyResult[Any] | None:
+    def report(self) -> tuple[StudyResult[Any], bool] | None:
+        """And whether any of it was stopped."""
         if (request := self._request) is None:
             return None
-        return StudyResult(request.experiment, request.seed, self.parts())
+        result = self._study.result(request.experiment, request.seed, self.parts())
+        return result, any(job.stopped for job in self._jobs.values())
 
 
 class OneShot:

@@ -129,15 +129,15 @@ class SelfTest:
                         require(close, f"{result.iterations} ≠ {wanted}")
 
     def _explore(self) -> None:
-        from gui.tabs.surface.tab import DEPTH_TITLES, ExperimentTab
+        from gui.tabs.surface.tab import ExperimentTab
 
         for name in ("guided-04-newton", "guided-05-lms", "guided-06-backpropagation"):
             self.window.document.open(labfile.load(labfile.builtin_labs()[name]), None)
-            for key in DEPTH_TITLES:
-                tab = self.settled_tab()
-                assert isinstance(tab, ExperimentTab)
-                tab.open_depth(key)
-            self.settled_tab()
+            tab = self.settled_tab()
+            assert isinstance(tab, ExperimentTab)
+            for key in tab.panels.offers:
+                tab.panels.open(key)
+                self.settled_tab()
 
     def _train(self) -> None:
         """From a spreadsheet, through the window, to a saved network that predicts."""

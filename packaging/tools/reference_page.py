@@ -10,6 +10,7 @@ from core import RESOURCES
 from core.base import notation
 from core.lab.model import RESTARTS, SEED
 from core.lab.multistart_spec import SAMPLING, STARTS
+from core.lab.sections import declared_sections
 from core.lab.sweep_spec import MEASURE, POINTS
 from core.methods import METHODS
 from core.methods.common.method import STOP_PARAMETERS
@@ -59,7 +60,8 @@ def page() -> str:
         text += _table(f"Problem `{kind}`", problem.parameters) if problem.parameters else ""
     text += _table("Problem `network`, on a table", on_table.PARAMETERS)
     text += _table("A run on a table", [RESTARTS])
-    return text + _table("Multi-start", [SAMPLING, STARTS]) + _table("Sweep", [POINTS, MEASURE])
+    text += _table("Multi-start", [SAMPLING, STARTS]) + _table("Sweep", [POINTS, MEASURE])
+    return text + "".join(_table(one.title, one.parameters) for one in declared_sections())
 
 
 if __name__ == "__main__":

@@ -104,7 +104,7 @@ def usual_actions(window):
     yield "zooming", lambda: tab.editor.look(tab.editor.view.zoomed(0.7, (0, 0)))
     yield "resizing", lambda: window.resize(window.size() * 0.97)
     for key in ("inspector", "theory", "sweep"):
-        yield f"opening the {key}", partial(tab.open_depth, key)
+        yield f"opening the {key}", partial(tab.panels.open, key)
     yield (
         "exporting a plot",
         partial(tab.exporter.copy_plot, tab.map.kind, tab.map.scene, tab.map.position),

@@ -41,7 +41,7 @@ def screens(window):
     window.tabs.setCurrentIndex(0)
     tab = settle(window)
     for key in ("inspector", "theory", "sweep"):
-        tab.open_depth(key)
+        tab.panels.open(key)
         yield settle(window)
     for kind in ("quadratic", "formula"):
         pick(tab.problem.kind, kind)

@@ -27,7 +27,7 @@ from tests.gui.driving import (
 
 
 def explore(tab, name):
-    trigger(tab.explore.menu(), name)
+    trigger(tab.panels.button.menu(), name)
     return settle(tab).panels.current
 
 

@@ -433,7 +433,7 @@ def test_a_stopped_sweep_is_not_restarted(window, hand_in, tmp_path):
     sweep = '[experiment.run.sweep]\nvary = ["rate"]\nlow = [1e-13]\nhigh = [1e-12]\npoints = 4'
     open_endless(window, tmp_path, ENDLESS.replace("rate = 1e-12", "rate = 0.3") + sweep)
     tab = settle(window)
-    tab.open_depth("sweep")
+    tab.panels.open("sweep")
     wait_until(lambda: tab.panels.current.result)
     click(tab.panels.current.stop)
     settle(window)

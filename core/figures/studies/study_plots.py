@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
 
+from core.base.i18n import tr
 from core.figures.common.plot import Plot
 from core.lab.model import Experiment
 from core.studies.study import AnyStudy
@@ -22,6 +23,10 @@ class StudyPlot:
     kind: type[Plot[Any]]
     # From the study's result to what the plot shows. It is sent to another process: no lambda.
     scene: Callable[[Any], Any] = _whole
+
+    @property
+    def title(self) -> str:
+        return " · ".join(filter(None, (tr(self.kind.title), self.subject)))
 
 
 def plots_of(study: AnyStudy, experiment: Experiment, hidden: Collection[str]) -> list[StudyPlot]:

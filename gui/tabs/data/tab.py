@@ -36,6 +36,8 @@ from gui.plots.spacing import Spacing
 from gui.tabs.data.exports import DataExports
 from gui.tabs.data.panels import NetworkPanel
 from gui.tabs.runs_tab import RunsTab
+from gui.tabs.side_panels import SidePanels
+from gui.tabs.study_panel import study_offers
 
 REPORT_SECONDS = 0.15
 MOST_CHOICES = 500
@@ -87,9 +89,12 @@ class DataTab(RunsTab):
         self.exports = DataExports(self, exporter, self._selection)
         export = tool_button("export", tr("Export and predict"), labelled=True)
         export.setMenu(self.exports)
+        self.panels = SidePanels(editor, study_offers(editor, self.redraws, exporter))
+        self.panels.changed.connect(self._arrange)
+        self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
         work = column(
-            split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7)),
-            row(self.playback, export),
+            holding(column(self._usual, self.panels)),
+            row(self.playback, self.panels.button, export),
             self.table,
         )
         work.setStretch(0, 1)
@@ -117,6 +122,7 @@ class DataTab(RunsTab):
             super().is_settled
             and self.assessor.is_current
             and self.slicer.is_current
+            and self.panels.is_settled
             and not is_reading
         )
 
@@ -129,7 +135,13 @@ class DataTab(RunsTab):
         self.source.show_table(self.problem.source, dataset.table, *dataset.description())
         self.source.setEnabled(not is_locked)
         self.network.refresh()
+        self._arrange()
         self.preview.show_dataset(dataset, not is_locked)
+
+    def _arrange(self) -> None:
+        self.panels.refresh()
+        self._usual.setVisible(not self.panels.key)
+        self.panels.follow(self.solution, self.playback.iteration)
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """The same file, read again, keeps its columns and network if they still fit."""
@@ -161,6 +173,7 @@ class DataTab(RunsTab):
         self.curves.show_scene(RunsScene(solution, self.editor.selected))
         self._ask_for_assessment()
         self._ask_for_landscape()
+        self.panels.follow(solution, self.playback.iteration)
 
     def seek(self, position: float) -> None:
         self.curves.seek(position)
@@ -253,5 +266,5 @@ class DataTab(RunsTab):
 
     def shut_down(self) -> None:
         super().shut_down()
-        for part in (self.opener, self.exports.job, self.assessor, self.slicer):
+        for part in (self.opener, self.exports.job, self.assessor, self.slicer, self.panels):
             part.shut_down()

@@ -20,7 +20,7 @@ from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.pane import export_button
-from gui.tabs.surface.side_panels import DepthPanel, Sheet
+from gui.tabs.side_panels import Sheet, SidePanel
 
 PATTERN = Number(
     "pattern", N_("Pattern"), 1, low=1, high=1e9, whole=True,
@@ -28,7 +28,7 @@ PATTERN = Number(
 )  # fmt: skip
 
 
-class StepPanel(DepthPanel):
+class StepPanel(SidePanel):
     # The overlay or None, and whether eigenvectors are wanted.
     marked = Signal(object, bool)
 

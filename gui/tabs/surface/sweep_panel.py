@@ -23,7 +23,7 @@ from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.pane import export_button
-from gui.tabs.surface.side_panels import DepthPanel
+from gui.tabs.side_panels import SidePanel
 
 REPORT_SECONDS = 0.2
 _BOUND_HELP = N_("One end of the range that is swept.")
@@ -66,7 +66,7 @@ class AxisRow(QWidget):
             self.log.setChecked(axis.log)
 
 
-class SweepPanel(DepthPanel):
+class SweepPanel(SidePanel):
     """A run has no sweep in the lab until one is set up here; the usual one is shown meanwhile."""
 
     def __init__(self, editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> None:

@@ -1,7 +1,6 @@
 """The Single layer and Multilayer tabs: an experiment, its plots and its table."""
 
 import math
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -9,7 +8,7 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QSplitter
 
-from core.base.i18n import N_, tr
+from core.base.i18n import tr
 from core.explain.map_overlay import Overlay
 from core.export.signals import write_signals
 from core.figures import plots_for
@@ -36,16 +35,12 @@ from gui.plots.interactive import MapCanvas, SurfaceCanvas
 from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
-from gui.tabs.surface.side_panels import DepthPanel, SidePanels
+from gui.tabs.side_panels import Offer, SidePanels
+from gui.tabs.study_panel import study_offers
 from gui.tabs.surface.step_panel import StepPanel
 from gui.tabs.surface.sweep_panel import SweepPanel
 from gui.tabs.surface.theory_panel import TheoryPanel
 
-DEPTH_TITLES = {
-    "inspector": N_("Step inspector"),
-    "theory": N_("Theory"),
-    "sweep": N_("Parameter sweep"),
-}
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
 
@@ -64,16 +59,12 @@ class ExperimentTab(RunsTab):
         self.start = StartEditor(editor, alone=False)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
         self.logs.setMenu(self._log_menu())
-        self.explore = tool_button("open", tr("Explore"), labelled=True)
-        self.explore.setMenu(QMenu(self.explore))
-        for key, title in DEPTH_TITLES.items():
-            self.explore.menu().addAction(tr(title), partial(self.open_depth, key)).setData(key)
         start = self._start_card = Card()
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
         work = column(
             self._build_plots(),
-            row(self.playback, self.explore, self.logs),
+            row(self.playback, self.panels.button, self.logs),
             self.table,
         )
         work.setStretch(0, 1)
@@ -109,17 +100,13 @@ class ExperimentTab(RunsTab):
         self._upper = split(HORIZONTAL, (self._panes["surface"], 1), (self._panes["curves"], 1))
         self._others = split(VERTICAL, (self._upper, 6), (self._panes["detail"], 5))
         parts = self.editor, self.redraws, self.exporter
-        builders: tuple[Callable[[], DepthPanel], ...] = (
-            self._step_panel,
-            partial(TheoryPanel, *parts),
-            partial(SweepPanel, *parts),
-        )
-        titles = DEPTH_TITLES.items()
-        self.panels = SidePanels(
-            {key: (tr(t), b) for (key, t), b in zip(titles, builders, strict=True)}
-        )
-        self.panels.hide()
-        self.panels.changed.connect(self._follow_depth)
+        offers = {
+            "inspector": Offer(tr("Step inspector"), self._step_panel),
+            "theory": Offer(tr("Theory"), partial(TheoryPanel, *parts)),
+            "sweep": Offer(tr("Parameter sweep"), partial(SweepPanel, *parts)),
+        }
+        self.panels = SidePanels(self.editor, offers | study_offers(*parts))
+        self.panels.changed.connect(self._follow_panels)
         main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button, hint=hint)
         return MapSplitter(main, holding(column(self._others, self.panels)))
 
@@ -128,19 +115,15 @@ class ExperimentTab(RunsTab):
         panel.marked.connect(self._mark_step)
         return panel
 
-    def open_depth(self, key: str) -> None:
-        self.panels.open(key)
-
-    def _follow_depth(self) -> None:
+    def _follow_panels(self) -> None:
         # At the end of a run there is little to see of a step; the first is where to begin.
         if self.panels.key == "inspector" and self.playback.position == math.inf:
             self.playback.go_to(0)
         self._arrange()
-        self._update_depth()
+        self._update_panel()
 
-    def _update_depth(self) -> None:
-        if self.scene and self.panels.current:
-            self.panels.current.follow(self.scene, self.playback.iteration)
+    def _update_panel(self) -> None:
+        self.panels.follow(self.scene, self.playback.iteration)
 
     def _mark_step(self, overlay: Overlay | None, eigenvectors: bool) -> None:
         if self.scene:
@@ -156,13 +139,8 @@ class ExperimentTab(RunsTab):
             pane.setVisible(offers[key] and not is_hidden(key))
         self.spacing.button.setVisible(Surface in kinds)
         self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
-        offered = [key for key in DEPTH_TITLES if not is_hidden(key)]
-        self.panels.offer(offered)
-        for action in self.explore.menu().actions():
-            action.setVisible(action.data() in offered)
+        self.panels.refresh()
         self._others.setVisible(not self.panels.key)
-        self.panels.setVisible(bool(self.panels.key))
-        self.explore.setVisible(bool(offered))
         self._start_card.setVisible(not is_hidden("start"))
 
     def shut_down(self) -> None:
@@ -178,9 +156,7 @@ class ExperimentTab(RunsTab):
 
     @property
     def is_settled(self) -> bool:
-        if self.panels.current and not self.panels.current.is_settled:
-            return False
-        return super().is_settled and not self.problem.is_reading
+        return super().is_settled and self.panels.is_settled and not self.problem.is_reading
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         return bool(self.editor.experiment.problem.table) and self.problem.take_table(keys)
@@ -202,7 +178,7 @@ class ExperimentTab(RunsTab):
             replace(scene, solution=solution, relief=relief, selected=selected, steady=steady)
         )
         self.show_solution(solution, steady)
-        self._update_depth()
+        self._update_panel()
         quantities = quantities_for(solution.experiment.problem)
         self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
         self.quantity.show_value(scene.quantity if scene.quantity in quantities else quantities[0])
@@ -222,7 +198,7 @@ class ExperimentTab(RunsTab):
     def seek(self, position: float) -> None:
         for canvas in (self.map, self.curves, self.surface, self.detail):
             canvas.seek(position)
-        self._update_depth()
+        self._update_panel()
 
     def _turn(self, azimuth: float, elevation: float) -> None:
         if self.scene:

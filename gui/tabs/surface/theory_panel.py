@@ -11,10 +11,10 @@ from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.pane import Pane
-from gui.tabs.surface.side_panels import DepthPanel, Sheet
+from gui.tabs.side_panels import Sheet, SidePanel
 
 
-class TheoryPanel(DepthPanel):
+class TheoryPanel(SidePanel):
     def __init__(self, editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> None:
         super().__init__(editor, Theorist())
         self.worker.reported.connect(self._show)

@@ -1,13 +1,15 @@
-"""The panels that open on request beside the map: the step inspector, theory and sweeps."""
+"""The panels that open on request in place of some plots: the step inspector, theory, studies."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Collection
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
 
 from PySide6.QtCore import QSignalBlocker, Signal
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QTextBrowser, QWidget
+from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QTextBrowser, QWidget
 
 from core.base.i18n import tr
-from core.figures.common.scene import Scene
+from core.problems import Problem
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Card, tool_button
@@ -15,7 +17,7 @@ from gui.lab.editor import Editor
 from gui.plots.canvas import Canvas
 
 
-class DepthPanel(QWidget):
+class SidePanel(QWidget):
     """It has its own worker, and computes only while it is in view."""
 
     def __init__(self, editor: Editor, task: Task, interval: float = REPORT_INTERVAL) -> None:
@@ -25,7 +27,7 @@ class DepthPanel(QWidget):
         self.canvases: list[Canvas] = []
 
     @abstractmethod
-    def follow(self, scene: Scene, iteration: int) -> None: ...
+    def follow(self, scene: Any, iteration: int) -> None: ...
 
     def rest(self) -> None:
         """It has gone out of view."""
@@ -51,34 +53,62 @@ class Sheet(QTextBrowser):
             self.verticalScrollBar().setValue(place)
 
 
+class Offer(NamedTuple):
+    title: str
+    build: Callable[[], SidePanel]
+    # Why it is not offered on a problem, if it is not.
+    obstacle: Callable[[Problem], str] = lambda problem: ""
+
+
 class SidePanels(Card):
     changed = Signal()
 
-    def __init__(self, panels: dict[str, tuple[str, Callable[[], DepthPanel]]]) -> None:
-        """Each panel's key, title and builder."""
+    def __init__(self, editor: Editor, offers: dict[str, Offer]) -> None:
+        """A lab hides a panel by its key. The tab places `button`, which opens them."""
         super().__init__()
-        self._panels = panels
-        self.built: dict[str, DepthPanel] = {}
+        self._editor, self.offers = editor, offers
+        self.button = tool_button("open", tr("Explore"), labelled=True)
+        self.button.setMenu(QMenu(self.button))
+        self.built: dict[str, SidePanel] = {}
         self.key = ""
         self.bar = QTabBar(expanding=False, drawBase=False)
         self.bar.setAccessibleName(tr("Explore"))
-        for title, _ in panels.values():
-            self.bar.addTab(title)
-        self.bar.currentChanged.connect(lambda index: self.open(list(panels)[index]))
+        for key, offer in offers.items():
+            self.bar.addTab(offer.title)
+            self.button.menu().addAction(offer.title, partial(self.open, key))
+        self.bar.currentChanged.connect(lambda index: self.open(list(offers)[index]))
         self.closer = tool_button("remove", tr("Back to the plots"), lambda: self.open(""))
         self._stack = QStackedWidget()
         self.setLayout(column(row(self.bar, None, self.closer), self._stack, margin=2, spacing=0))
+        self.hide()
 
     @property
-    def current(self) -> DepthPanel | None:
+    def current(self) -> SidePanel | None:
         return self.built.get(self.key)
 
-    def offer(self, keys: Collection[str]) -> None:
-        if self.key and self.key not in keys:
+    @property
+    def is_settled(self) -> bool:
+        return self.current is None or self.current.is_settled
+
+    def refresh(self) -> None:
+        """Offer those that suit the problem, and that the lab's author has not hidden."""
+        is_hidden, problem = self._editor.is_hidden, self._editor.experiment.problem
+        offered = {
+            key: not (is_hidden(key) or offer.obstacle(problem))
+            for key, offer in self.offers.items()
+        }
+        if self.key and not offered[self.key]:
             self.open("")
         with QSignalBlocker(self.bar):
-            for index, key in enumerate(self._panels):
-                self.bar.setTabVisible(index, key in keys)
+            for index, is_offered in enumerate(offered.values()):
+                self.bar.setTabVisible(index, is_offered)
+                self.button.menu().actions()[index].setVisible(is_offered)
+        self.button.setVisible(any(offered.values()))
+        self.setVisible(bool(self.key))
+
+    def follow(self, scene: Any, iteration: int) -> None:
+        if scene and self.current:
+            self.current.follow(scene, iteration)
 
     def open(self, key: str) -> None:
         """An empty key closes it."""
@@ -89,10 +119,10 @@ class SidePanels(Card):
         self.key = key
         if key:
             if key not in self.built:
-                self.built[key] = self._panels[key][1]()
+                self.built[key] = self.offers[key].build()
                 self._stack.addWidget(self.built[key])
             self._stack.setCurrentWidget(self.built[key])
-            self.bar.setCurrentIndex(list(self._panels).index(key))
+            self.bar.setCurrentIndex(list(self.offers).index(key))
         self.changed.emit()
 
     def shut_down(self) -> None:
