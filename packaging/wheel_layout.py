@@ -19,11 +19,13 @@ def qualified(source: str, root: Path) -> str:
 
     def in_string(match: re.Match[str]) -> str:
         path = root.joinpath(*match[1].split("."))
-        is_module = "." in match[1] and (path.is_dir() or path.with_suffix(".py").is_file())
-        return f'"ladera.{match[1]}"' if is_module else match[0]
+        is_dotted = "." in match[1] or match.string[match.end()] == "."
+        is_module = is_dotted and (path.is_dir() or path.with_suffix(".py").is_file())
+        return f'"ladera.{match[1]}' if is_module else match[0]
 
     source = re.sub(rf"^( *from )({_NAME} import)", r"\1ladera.\2", source, flags=re.MULTILINE)
-    return re.sub(rf'"({_NAME})"', in_string, source)
+    # A module's name in a string, whole or with its last part still to be filled in.
+    return re.sub(rf'"({_NAME})(?="|\.\{{)', in_string, source)
 
 
 def write_package(root: Path, package: Path) -> None:

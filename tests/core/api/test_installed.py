@@ -70,6 +70,11 @@ for module in pkgutil.walk_packages(ladera.__path__, "ladera."):
     importlib.import_module(module.name)
 from ladera.core.all_kernels import all_kernels
 assert pickle.loads(pickle.dumps(all_kernels())) == all_kernels()
+from ladera.core.figures.studies.study_plots import plots_of
+from ladera.core.lab.examples import example_experiment
+from ladera.core.studies.study import studies
+for study in studies().values():
+    plots_of(study, example_experiment("paper-network"), ())
 print(len(all_kernels()), ladera.quadratic([[2]], [1]).gradient([3]))
 """
     assert python(code, site, tmp_path).split() == [str(len(all_kernels())), "[7.]"]
@@ -80,6 +85,9 @@ def test_only_modules_are_qualified():
     assert LAYOUT["qualified"](source, ROOT) == (
         "from ladera.core import X\n    from ladera.gui.app import y\n"
         'f("ladera.core.figures", "core.po", "core")\n'
+    )
+    assert LAYOUT["qualified"]('f"core.{a}" f"core.lab.{a}_b"', ROOT) == (
+        'f"ladera.core.{a}" f"ladera.core.lab.{a}_b"'
     )
     with pytest.raises(ValueError, match=r"import core\.lab"):
         LAYOUT["qualified"]("import core.lab\n", ROOT)
