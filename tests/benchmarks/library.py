@@ -47,6 +47,7 @@ def measure():
     race("2 variables, a function, BFGS", exact, 2, "bfgs", "BFGS")
     race("The same with no gradient", differenced, 2, "bfgs", "BFGS", "3-point")
     race("200 variables, a function, BFGS", exact, 200, "bfgs", "BFGS")
+    large = "100 000 variables, a function, "
+    race(large + "conjugate gradient", exact, 100_000, "conjugate-gradient", "CG")
     for peer in ("CG", "L-BFGS-B"):
-        work = "100 000 variables, a function, conjugate gradient"
-        race(work, exact, 100_000, "conjugate-gradient", peer)
+        race(large + "scaled conjugate gradient", exact, 100_000, "scaled-conjugate-gradient", peer)

@@ -176,7 +176,9 @@ def judge(probe: Probe, ends: Verdicts, count: int, budget: int) -> None:
         probe.allowance = share * probe.fall + CLEAR * EPSILON * abs(probe.value)
         probe.budget, probe.draws, probe.firm_count = budget, 0, 0
         kind = _verdict(probe, GENTLE if share >= 1e-6 else 1e-6)
-        ends.kinds[row] = kind if probe.budget >= 0 else UNKNOWN
+        # The error of a difference passes for a faint slope.
+        is_doubtful = kind == SLOPE and problem.is_differenced and probe.by_tolerance
+        ends.kinds[row] = UNKNOWN if probe.budget < 0 or is_doubtful else kind
         if MINIMUM <= ends.kinds[row] <= PLATEAU:
             copy(end, probe.x, size)
             ends.values[row] = probe.value

@@ -26,6 +26,12 @@ def test_a_function_is_minimised_whichever_derivatives_are_given(method, given):
     assert run.point == pytest.approx([1, 1], abs=1e-5)
 
 
+@pytest.mark.parametrize("start", [[0.8, 1.7], [-1.19, 1.75], [-0.7, 2]])
+def test_the_error_of_differences_is_not_called_a_slope(start):
+    run = ladera.minimize(ladera.function(lambda x: (x[1] - x[0] ** 2) ** 2), start)
+    assert run.message in ("Gradient nearly zero", "Flat valley: gradient nearly zero")
+
+
 def test_a_function_follows_its_formulas_path():
     ours, theirs = (
         ladera.minimize(surface, START, "momentum", rate=1e-3, max_iterations=50)
