@@ -38,7 +38,7 @@ class MultiStartStudy(Study[MultiStartResult, MultiStartComparison]):
         return part.stopped
 
     def add_json(self, result: MultiStartComparison, entry: dict[str, Any]) -> None:
-        entry["multistarts"] = [multistart_json(result, place) for place in result.surveys]
+        entry["multistarts"] = [multistart_json(result, place) for place in result.results]
 
     def tables(self, experiment: Experiment) -> Iterator[Output]:
         for place, name in enumerate(experiment.multistart_names()):
@@ -75,9 +75,9 @@ def _blocks(
 ) -> Iterator[Finding]:
     titles = comparison.experiment.multistart_titles()
     for place, letter in letters(comparison).items():
-        text = f"{opening(comparison.surveys[place])} {advice(comparison, place)}".strip()
+        text = f"{opening(comparison.results[place])} {advice(comparison, place)}".strip()
         yield Paragraph(f"{letter} {titles[place]}: {text}".strip())
-    if comparison.surveys:
+    if comparison.results:
         yield Table(*outcome_table(comparison))
 
 

@@ -47,10 +47,10 @@ class LiveExperiment(LiveRuns):
         experiment, seed = request.experiment, request.seed
         surface = experiment.problem, experiment.anchor(seed), experiment.shown_view(seed)
         if surface != self._surface:
-            self._relief, self._surface = surface_grid(*surface), surface
+            self._grid, self._surface = surface_grid(*surface), surface
 
     def report(self) -> tuple[ExperimentResults, SurfaceGrid]:
-        return self.solution(), self._relief
+        return self.solution(), self._grid
 
 
 class LiveStudy(LiveJobs[Any]):

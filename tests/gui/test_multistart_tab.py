@@ -23,8 +23,8 @@ def tab(window):
     return settle(window)
 
 
-def survey(tab, index=0):
-    return settle(tab).picture.findings.surveys[index]
+def result(tab, index=0):
+    return settle(tab).scene.comparison.results[index]
 
 
 def test_it_opens_on_levenberg_marquardts_basins(tab):
@@ -42,7 +42,7 @@ def test_pointing_draws_a_path_and_clicking_opens_it_in_the_multilayer_tab(windo
     QTest.mouseMove(canvas, spot(canvas, 1, 12))
     wait_until(lambda: canvas.scene.preview and tab.is_settled)
     assert len(canvas.plot.path.get_xdata()) > 2
-    end = survey(tab).ends[canvas.start]
+    end = result(tab).ends[canvas.start]
     QTest.mouseClick(canvas, LEFT, pos=spot(canvas, 1, 12))
     assert window.tabs.currentIndex() == 1
     opened = results(window)[settle(window).editor.selected]
@@ -51,11 +51,11 @@ def test_pointing_draws_a_path_and_clicking_opens_it_in_the_multilayer_tab(windo
 
 def test_panning_recomputes_and_keeps_the_colours(tab):
     type_in(tab.starts.form.editors["side"], "32")
-    colours = {entry.title: entry.colour for entry in settle(tab).picture.findings.entries}
+    colours = {entry.title: entry.colour for entry in settle(tab).scene.comparison.outcomes}
     type_in(tab.starts.ranges.spinners[1], "-12")
     drag(tab.maps[0], spot(settle(tab).maps[0], -13, 10), spot(tab.maps[0], -14, 10))
-    assert survey(tab).starts[:, 0].min() == pytest.approx(-14, abs=0.05)
-    assert all(colours.get(e.title, e.colour) == e.colour for e in tab.picture.findings.entries)
+    assert result(tab).starts[:, 0].min() == pytest.approx(-14, abs=0.05)
+    assert all(colours.get(e.title, e.colour) == e.colour for e in tab.scene.comparison.outcomes)
 
 
 def test_zooming_into_the_local_minimums_basin_does_not_crown_it(tab):
@@ -66,9 +66,9 @@ def test_zooming_into_the_local_minimums_basin_does_not_crown_it(tab):
 
 def test_two_methods_share_their_starts_side_by_side(tab):
     trigger(tab.methods.menu, "Differential")
-    assert np.array_equal(survey(tab, 0).starts, survey(tab, 1).starts)
+    assert np.array_equal(result(tab, 0).starts, result(tab, 1).starts)
     assert tab.maps[1].isVisible()
-    assert tab.picture.findings.success(1) > tab.picture.findings.success(0)
+    assert tab.scene.comparison.success(1) > tab.scene.comparison.success(0)
 
 
 def test_a_slow_method_gets_a_coarse_grid_and_can_be_stopped(tab):
@@ -76,25 +76,25 @@ def test_a_slow_method_gets_a_coarse_grid_and_can_be_stopped(tab):
     (one,) = tab.editor.experiment.multistarts
     assert (len(one.starts), one.settings["rate"]) == (1024, 5)
     assert one.settings["max_iterations"] > 250_000
-    wait_until(lambda: tab.worker.is_current and tab.picture.findings.surveys[0].finished)
+    wait_until(lambda: tab.worker.is_current and tab.scene.comparison.results[0].finished)
     assert "left" in tab.progress.text()
     click(tab.stop)
-    assert 0 < survey(tab).finished < 1024
+    assert 0 < result(tab).finished < 1024
 
 
 def test_starts_by_hand_begin_with_the_three_routes(tab):
     pick(tab.starts.form.editors["sampling"], "points")
-    assert survey(tab).starts.tolist() == [[-10, -10], [-11, 5], [3, 8]]
+    assert result(tab).starts.tolist() == [[-10, -10], [-11, 5], [3, 8]]
     QTest.mouseClick(tab.maps[0], LEFT, pos=spot(tab.maps[0], 10, -10))
-    assert survey(tab).starts[3] == pytest.approx([10, -10], abs=0.1)
-    assert len(tab.picture.bundles[0].lines) == 4
+    assert result(tab).starts[3] == pytest.approx([10, -10], abs=0.1)
+    assert len(tab.scene.samples[0].lines) == 4
     click(tab.starts.clear)
-    assert survey(tab).finished == 0
+    assert result(tab).finished == 0
 
 
 def test_with_seven_weights_paths_are_on_their_principal_plane(tab):
     click(tab.problem.all_free)
-    assert settle(tab).picture.bundles[0].plane.directions.shape == (2, 7)
+    assert settle(tab).scene.samples[0].plane.directions.shape == (2, 7)
     assert "Principal component 1" in tab.maps[0].plot.axes.get_xlabel()
 
 

@@ -61,7 +61,7 @@ def test_a_registered_problem_has_multistarts(washboard, open_window, tmp_path):
         '[[experiment.multistart]]\nmethod = "bfgs"\nstarts = 400\n'
     )
     window = open_window(path)
-    entries = settle(window).picture.findings.entries
+    entries = settle(window).scene.comparison.outcomes
     # x + 3 sin 3x rises through zero three times.
     assert sum(entry.end_point.kind == "minimum" for entry in entries) == 3**2
 

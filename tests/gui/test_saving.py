@@ -419,12 +419,12 @@ def test_a_run_that_is_running_again_no_longer_counts_as_stopped(window, tmp_pat
 def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
     text = ENDLESS.replace("experiment.run", "experiment.multistart").replace("start = [1, 2]", "")
     tab = open_endless(window, tmp_path, text + "starts = 4")
-    wait_until(lambda: tab.picture and tab.picture.findings.running)
+    wait_until(lambda: tab.scene and tab.scene.comparison.running)
     click(tab.stop)
     settle(window)
     assert "report.pdf" in files_in(hand_in(window))
     click(tab.stop)
-    wait_until(lambda: tab.picture.findings.running)
+    wait_until(lambda: tab.scene.comparison.running)
     assert not window.document.stopped.of(MULTISTARTS, tab.editor.experiment, 0)
 
 

@@ -12,7 +12,7 @@ from core import RESOURCES
 from core.compiled.interruption import Interruption
 from core.problems import read_problem
 from core.settings.toml_section import Section
-from core.studies.multistart.scene import LiveSurveys
+from core.studies.multistart.scene import LiveMultiStarts
 from core.studies.tasks import LiveRuns
 from tests.gui.driving import click, results, settle, wait_until
 
@@ -44,7 +44,7 @@ def test_an_interrupted_kernel_gives_no_result():
     assert [type(one) for one in outcome] == [CancelledError]
 
 
-@pytest.mark.parametrize(("place", "task"), [(0, LiveRuns), (2, LiveSurveys), (3, LiveRuns)])
+@pytest.mark.parametrize(("place", "task"), [(0, LiveRuns), (2, LiveMultiStarts), (3, LiveRuns)])
 def test_a_slow_first_step_shows_progress_and_stops(window, monkeypatch, place, task):
     with monkeypatch.context() as patch:
         patch.setattr(task, "take", lambda self, request: for_hours())

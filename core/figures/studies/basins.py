@@ -28,7 +28,7 @@ from core.problems.surface_grid import SurfaceGrid
 from core.studies.multistart.comparison import ComparedOutcome
 from core.studies.multistart.sample_paths import SamplePaths
 from core.studies.multistart.scene import MultiStartScene
-from core.studies.multistart.text import letters, shown_entries
+from core.studies.multistart.text import letters, shown_outcomes
 
 # More scattered starts than this are painted as pixels, not as dots.
 MOST_DOTS = 6000
@@ -64,56 +64,58 @@ class Basins(MapPlot[MultiStartScene]):
         )  # fmt: skip
 
     def show(self, scene: MultiStartScene) -> bool:
-        self.scene, self.survey = scene, scene.findings.surveys[scene.index]
-        problem, relief = scene.problem, scene.reliefs.get(scene.index)
-        bundle = scene.bundles.get(scene.index) if problem.size > 1 else None
-        self.view = bundle.view if bundle else self.survey.spec.starts.view
-        spots = ((entry.end_point.point, entry.end_point.value) for entry in self._marked())
-        self.ground = MapCoordinates.of(relief, spots) if relief else MapCoordinates(self.view)
+        self.scene, self.result = scene, scene.comparison.results[scene.index]
+        problem, grid = scene.problem, scene.grids.get(scene.index)
+        paths = scene.samples.get(scene.index) if problem.size > 1 else None
+        self.view = paths.view if paths else self.result.spec.starts.view
+        spots = (
+            (compared.end_point.point, compared.end_point.value) for compared in self._marked()
+        )
+        self.ground = MapCoordinates.of(grid, spots) if grid else MapCoordinates(self.view)
         self._show_preview()
-        self._colours = [entry.colour for entry in scene.findings.entries]
-        if self.background_is(self.survey, bundle, relief, self._colours, self.ground):
+        self._colours = [compared.colour for compared in scene.comparison.outcomes]
+        if self.background_is(self.result, paths, grid, self._colours, self.ground):
             return False
-        self._entry_of = scene.findings.entry_of[scene.index]
-        sample = np.flatnonzero(self.survey.outcome_of[:: 1 + len(self.survey.starts) // 8000] >= 0)
-        sample *= 1 + len(self.survey.starts) // 8000
-        taken = self.survey.iterations[sample] if len(sample) else np.zeros(1)
+        self._compared_of = scene.comparison.compared_of[scene.index]
+        sample = np.flatnonzero(self.result.outcome_of[:: 1 + len(self.result.starts) // 8000] >= 0)
+        sample *= 1 + len(self.result.starts) // 8000
+        taken = self.result.iterations[sample] if len(sample) else np.zeros(1)
         self._steps = np.quantile(taken, _LEVELS[:, 0] * 0.998, method="nearest")
         is_map = problem.size <= 2
-        self.axes.patch.set_visible(is_map and self.survey.spec.starts.sampling == "grid")
+        self.axes.patch.set_visible(is_map and self.result.spec.starts.sampling == "grid")
         labels = (
             self.parameter_labels(problem, self.view)
             if is_map
-            else component_labels(bundle.plane if bundle else None)
+            else component_labels(paths.plane if paths else None)
         )
         marks = self._shade_marks(int(taken.max()))
-        shaded = is_map and bundle is None
+        shaded = is_map and paths is None
         self.frame(
             upright(self.view, self.ground.heights), labels,
             shades_of([MUTED])[0] if shaded else None, marks, tr("Iter."),
-            notes=spacing_notes(relief) if relief else (),
+            notes=spacing_notes(grid) if grid else (),
         )  # fmt: skip
-        if relief and problem.size == 1:
-            self._draw_line(relief)
-        elif relief:
-            self.draw_contours(relief, INK, 0.3)
-        if bundle:
-            self._draw_bundle(bundle)
+        if grid and problem.size == 1:
+            self._draw_line(grid)
+        elif grid:
+            self.draw_contours(grid, INK, 0.3)
+        if paths:
+            self._draw_samples(paths)
         elif problem.size == 2:
             self._draw_starts()
-        self._mark_outcomes(bundle)
+        self._mark_outcomes(paths)
         return True
 
     def _paint(self, starts: Indices) -> Any:
         """RGBA bytes for these starts: white while pending, clear where unfinished."""
-        entries = self.scene.findings.entries
-        palette = np.full((len(entries) + 1, SHADES, 4), 255, np.uint8)
+        outcomes = self.scene.comparison.outcomes
+        palette = np.full((len(outcomes) + 1, SHADES, 4), 255, np.uint8)
         palette[:-1, :, :3] = 255 * shades_of(self._colours)
         palette[
-            [k for k, one in enumerate(entries) if one.end_point.kind == "unfinished"], :, 3
+            [k for k, one in enumerate(outcomes) if one.end_point.kind == "unfinished"], :, 3
         ] = 0
-        rows = self._entry_of[self.survey.outcome_of[starts]]
-        return palette[rows, self._shade(self.survey.iterations[starts])]
+        rows = self._compared_of[self.result.outcome_of[starts]]
+        return palette[rows, self._shade(self.result.iterations[starts])]
 
     def _shade(self, iterations: Any) -> Any:
         """Equal counts share the middle of their run of shades."""
@@ -131,12 +133,12 @@ class Basins(MapPlot[MultiStartScene]):
                 marks[at] = ("≥" * is_open + notation.count(count)).ljust(6)
         return marks
 
-    def _draw_line(self, relief: SurfaceGrid) -> None:
+    def _draw_line(self, grid: SurfaceGrid) -> None:
         """Under the curve, the colour of the nearest start; or a few starts, as dots on it."""
         assert self.ground.heights
-        x, y = self.draw_curve(relief, self.ground.heights)
-        finished = np.flatnonzero(self.survey.outcome_of >= 0)
-        starts, is_few = self.survey.starts[finished], len(self.survey.starts) <= MOST_ON_CURVE
+        x, y = self.draw_curve(grid, self.ground.heights)
+        finished = np.flatnonzero(self.result.outcome_of >= 0)
+        starts, is_few = self.result.starts[finished], len(self.result.starts) <= MOST_ON_CURVE
         self.axes.patch.set_visible(not is_few and len(finished) > 0)
         if is_few:
             places = self.ground.places(starts, self.scene.problem.values(starts))
@@ -155,18 +157,18 @@ class Basins(MapPlot[MultiStartScene]):
             )  # fmt: skip
 
     def _draw_starts(self) -> None:
-        survey, starts = self.survey, self.survey.spec.starts
-        done = survey.outcome_of >= 0
+        result, starts = self.result, self.result.spec.starts
+        done = result.outcome_of >= 0
         if starts.sampling == "grid" and starts.side > 1:
             # Coarser while it runs, when drawing has to share the cores.
-            every = 1 if self.for_page else -(-starts.side // (320 if survey.running else 640))
+            every = 1 if self.for_page else -(-starts.side // (320 if result.running else 640))
             cells = np.arange(len(done)).reshape(-1, starts.side)[::every, ::every]
             # While it runs, a coarser neighbour stands in for each pending cell.
-            chosen = cells.ravel()[stand_ins(done[cells])] if survey.running else cells
+            chosen = cells.ravel()[stand_ins(done[cells])] if result.running else cells
             self.draw_pixels(self._paint(chosen), 0.5 / (starts.side - 1))
             return
         finished = np.flatnonzero(done)
-        x, y = self.view.fractions(survey.starts[finished])
+        x, y = self.view.fractions(result.starts[finished])
         if len(done) > MOST_DOTS:
             side = int(np.clip(np.sqrt(len(done) / 12), 32, 512))
             rows, columns = (np.clip(along * side, 0, side - 1).astype(int) for along in (y, x))
@@ -182,23 +184,23 @@ class Basins(MapPlot[MultiStartScene]):
     def _draw_dots(self, starts: Indices, x: Vector, y: Vector) -> None:
         colours = self._paint(starts) / 255
         ended = colours[:, 3] > 0
-        size = min(50, 0.45 * min(self.size) ** 2 / len(self.survey.starts))
+        size = min(50, 0.45 * min(self.size) ** 2 / len(self.result.starts))
         dots: dict[str, Any] = {"transform": self.axes.transAxes, "linewidths": 0.6, "zorder": 2.3}
         self._ground += [
             self.axes.scatter(x[ended], y[ended], size, colours[ended], edgecolors="none", **dots),
             self.axes.scatter(x[~ended], y[~ended], size / 2, MUTED, marker="x", **dots),
         ]
 
-    def _draw_bundle(self, bundle: SamplePaths) -> None:
-        if not bundle.lines:
+    def _draw_samples(self, paths: SamplePaths) -> None:
+        if not paths.lines:
             return
-        entries = self.scene.findings.entries
-        own = [entries[self._entry_of[self.survey.outcome_of[start]]] for start in bundle.lines]
-        colours, (x, y) = [entry.colour for entry in own], np.array(list(bundle.tips.values())).T
+        outcomes = self.scene.comparison.outcomes
+        ends = [outcomes[self._compared_of[self.result.outcome_of[k]]] for k in paths.lines]
+        colours, (x, y) = [one.colour for one in ends], np.array(list(paths.tips.values())).T
         unit: dict[str, Any] = {"transform": self.axes.transAxes, "zorder": 3}
         lines = LineCollection(
-            list(bundle.lines.values()), colors=colours, linewidths=2 if len(own) < 10 else 1.1,
-            linestyles=[":" if one.end_point.kind == "unfinished" else "-" for one in own], **unit,
+            list(paths.lines.values()), colors=colours, linewidths=2 if len(ends) < 10 else 1.1,
+            linestyles=[":" if one.end_point.kind == "unfinished" else "-" for one in ends], **unit,
         )  # fmt: skip
         self._ground += [
             self.axes.add_collection(lines, autolim=False),
@@ -208,22 +210,22 @@ class Basins(MapPlot[MultiStartScene]):
 
     def _marked(self) -> list[ComparedOutcome]:
         """The best outcome whatever its kind, and then the lowest isolated points."""
-        own = [one for one in self.scene.findings.entries if self.scene.index in one.by_survey]
-        places = [one for one in own if len(one.end_point.fingerprint)][:MOST_MARKED]
-        best = next((one for one in own if one.is_best), None)
+        reached = [
+            one for one in self.scene.comparison.outcomes if self.scene.index in one.by_multistart
+        ]
+        places = [one for one in reached if len(one.end_point.fingerprint)][:MOST_MARKED]
+        best = next((one for one in reached if one.is_best), None)
         return list(dict.fromkeys([best, *places])) if best else places
 
-    def _mark_outcomes(self, bundle: SamplePaths | None) -> None:
+    def _mark_outcomes(self, paths: SamplePaths | None) -> None:
         """Each with its number; at the edge, if it lies beyond. None covers a lower one."""
         taken: list[Vector] = []
-        for entry in self._marked():
-            one = entry.end_point
-            if self.scene.problem.size > 2 and not (bundle and bundle.plane):
+        for compared in self._marked():
+            one = compared.end_point
+            if self.scene.problem.size > 2 and not (paths and paths.plane):
                 return
             point = (
-                bundle.plane.project(one.point[None])
-                if bundle and bundle.plane
-                else one.point[None]
+                paths.plane.project(one.point[None]) if paths and paths.plane else one.point[None]
             )
             x, y = (float(along[0]) for along in self.ground.places(point, np.array([one.value])))
             beyond = max(zip((x - 1, -x, y - 1, -y), "><^v", strict=True))
@@ -231,7 +233,7 @@ class Basins(MapPlot[MultiStartScene]):
             if any((np.abs(at - other) * min(self.size) < (26, 14)).all() for other in taken):
                 continue
             taken.append(at)
-            shape = "*" if entry.is_best else "o" if one.kind == "minimum" else "X"
+            shape = "*" if compared.is_best else "o" if one.kind == "minimum" else "X"
             self._ground += self.axes.plot(
                 *at, marker=beyond[1] if beyond[0] > 0 else shape, color="white",
                 markersize=15 if shape == "*" and beyond[0] <= 0 else 9, markeredgecolor=INK,
@@ -240,7 +242,7 @@ class Basins(MapPlot[MultiStartScene]):
             shift = -12 if at[0] > 0.9 else 11, -2 - 3 * (at[1] > 0.9)
             self._ground.append(
                 self.axes.annotate(
-                    str(entry.number) if len(one.fingerprint) else "", tuple(at), shift,
+                    str(compared.number) if len(one.fingerprint) else "", tuple(at), shift,
                     "axes fraction", "offset points", ha="center", va="center", fontsize=9,
                     fontweight="bold", path_effects=[withStroke(linewidth=2.2, foreground="white")],
                 )
@@ -271,22 +273,24 @@ class Basins(MapPlot[MultiStartScene]):
         )
 
     def subject(self) -> str:
-        findings, index = self.scene.findings, self.scene.index
-        title = f"{letters(findings)[index]} {findings.experiment.multistart_titles()[index]}"
-        return marked(title.strip(), loss_of(self.scene.problem, self.survey.spec.method))
+        comparison, index = self.scene.comparison, self.scene.index
+        title = f"{letters(comparison)[index]} {comparison.experiment.multistart_titles()[index]}"
+        return marked(title.strip(), loss_of(self.scene.problem, self.result.spec.method))
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        entries = [e for e in shown_entries(self.scene.findings) if self.scene.index in e.by_survey]
+        outcomes = [
+            e for e in shown_outcomes(self.scene.comparison) if self.scene.index in e.by_multistart
+        ]
         return [
             (
                 Patch(facecolor="white", edgecolor=MUTED, hatch="/////")
-                if entry.end_point.kind == "unfinished"
-                else Patch(color=entry.colour),
-                entry.title
-                + f", F = {notation.number(entry.end_point.value, 3)}"
-                * entry.end_point.is_stationary,
+                if compared.end_point.kind == "unfinished"
+                else Patch(color=compared.colour),
+                compared.title
+                + f", F = {notation.number(compared.end_point.value, 3)}"
+                * compared.end_point.is_stationary,
             )
-            for entry in entries[:MOST_MARKED]
+            for compared in outcomes[:MOST_MARKED]
         ]
 
     def start_near(self, x: float, y: float) -> int | None:
@@ -294,15 +298,15 @@ class Basins(MapPlot[MultiStartScene]):
         if not self.contains(x, y):
             return None
         at = self.axes.transAxes.inverted().transform((x, y))
-        starts, bundle = self.survey.spec.starts, self.scene.bundles.get(self.scene.index)
-        if bundle is not None and not self.view.is_line:
-            gaps = {start: np.hypot(*(tips[0] - at)) for start, tips in bundle.tips.items()}
+        starts, paths = self.result.spec.starts, self.scene.samples.get(self.scene.index)
+        if paths is not None and not self.view.is_line:
+            gaps = {start: np.hypot(*(tips[0] - at)) for start, tips in paths.tips.items()}
             return min((s for s in gaps if gaps[s] < 0.025), key=gaps.__getitem__, default=None)
         if self.scene.problem.size > 2:
             return None
         if starts.sampling == "grid":
             column, row = np.rint(at * (starts.side - 1)).astype(int)
             return int(column + row * starts.side * (not self.view.is_line))
-        across, up = self.view.fractions(self.survey.starts)
+        across, up = self.view.fractions(self.result.starts)
         squares = (across - at[0]) ** 2 + (up - at[1]) ** 2 * (not self.view.is_line)
         return int(squares.argmin()) if squares.min() < 0.025**2 else None

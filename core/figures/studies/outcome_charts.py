@@ -32,23 +32,23 @@ def _style(index: int) -> Style:
 
 
 def _losses(scene: MultiStartScene) -> dict[int, str]:
-    surveys = scene.findings.surveys
-    return {index: loss_of(scene.problem, one.spec.method) for index, one in surveys.items()}
+    results = scene.comparison.results
+    return {index: loss_of(scene.problem, one.spec.method) for index, one in results.items()}
 
 
 def _value_scale(scene: MultiStartScene, indices: Iterable[int]) -> Scale:
     """An end outside the box may be anywhere. It counts only if its F is of the size that F has
     inside: at some starts, and at the stationary points found there."""
-    findings, ranges = scene.findings, []
+    comparison, ranges = scene.comparison, []
     for index in indices:
-        survey, values = findings.surveys[index], findings.ranked_values[index]
-        box, end_points = survey.spec.starts, (one.end_point for one in survey.outcomes)
+        result, values = comparison.results[index], comparison.ranked_values[index]
+        box, end_points = result.spec.starts, (one.end_point for one in result.outcomes)
         inside = [
             one.value
             for one in end_points
             if one.is_stationary and ((box.low <= one.point) & (one.point <= box.high)).all()
         ]
-        starts = survey.starts[:: 1 + len(survey.starts) // 13]
+        starts = result.starts[:: 1 + len(result.starts) // 13]
         size = extremes(np.abs(np.r_[inside, scene.problem.values(starts)]))[2]
         if (near := np.abs(values) <= 10 * size).any():
             values = values[near]
@@ -61,18 +61,20 @@ class FinalValues(Chart[MultiStartScene]):
     title = N_("Final F")
 
     def draw(self, scene: MultiStartScene) -> None:
-        findings, losses = scene.findings, _losses(scene)
-        survey, loss = findings.surveys[scene.index], losses[scene.index]
+        comparison, losses = scene.comparison, _losses(scene)
+        result, loss = comparison.results[scene.index], losses[scene.index]
         scale = _value_scale(scene, (index for index in losses if losses[index] == loss))
-        rows = np.flatnonzero(survey.outcome_of >= 0)
+        rows = np.flatnonzero(result.outcome_of >= 0)
         rows = rows[:: 1 + len(rows) // MOST_SAMPLED]
-        entries = findings.entry_of[scene.index][survey.outcome_of[rows]]
-        ended = np.array([entry.end_point.kind != "diverged" for entry in findings.entries], bool)
-        places = scale.fraction(survey.values[rows])
-        shown = ended[entries] & (np.abs(places - 0.5) <= 0.5)
+        outcomes = comparison.compared_of[scene.index][result.outcome_of[rows]]
+        ended = np.array(
+            [compared.end_point.kind != "diverged" for compared in comparison.outcomes], bool
+        )
+        places = scale.fraction(result.values[rows])
+        shown = ended[outcomes] & (np.abs(places - 0.5) <= 0.5)
         bins = np.minimum(places[shown] * BINS, BINS - 1).astype(int)
-        shares = np.zeros((len(findings.entries), BINS))
-        np.add.at(shares, (entries[shown], bins), 100 / max(len(rows), 1))
+        shares = np.zeros((len(comparison.outcomes), BINS))
+        np.add.at(shares, (outcomes[shown], bins), 100 / max(len(rows), 1))
         tops = shares.cumsum(axis=0)
         heights = Scale(0, 1.08 * float(tops.max(initial=1.0)), log=False)
         notes = []
@@ -82,14 +84,14 @@ class FinalValues(Chart[MultiStartScene]):
         self.frame(scale, heights, marked(tr("Final F"), loss), tr("% of starts"), notes=notes)
         owners, columns = np.nonzero(shares)
         low, high = (heights.fraction(part[owners, columns]) for part in (tops - shares, tops))
-        colours = [findings.entries[owner].colour for owner in owners]
+        colours = [comparison.outcomes[owner].colour for owner in owners]
         self.draw_bars(columns / BINS, 0.88 / BINS, low, high, colours)
 
     def key_of(self, scene: MultiStartScene) -> object:
-        return scene.findings, scene.index
+        return scene.comparison, scene.index
 
     def subject(self) -> str:
-        return letters(self.scene.findings)[self.scene.index]
+        return letters(self.scene.comparison)[self.scene.index]
 
 
 def _rank(total: int, miss: float, counts: Vector) -> Indices:
@@ -105,14 +107,16 @@ class _BestValues(Chart[MultiStartScene]):
         """Of one start along the horizontal axis, and that axis's name."""
 
     def key_of(self, scene: MultiStartScene) -> object:
-        return scene.findings
+        return scene.comparison
 
     def draw(self, scene: MultiStartScene) -> None:
-        findings, heights = scene.findings, _value_scale(scene, scene.findings.surveys)
-        ranked = {index: values for index, values in findings.ranked_values.items() if len(values)}
+        comparison, heights = scene.comparison, _value_scale(scene, scene.comparison.results)
+        ranked = {
+            index: values for index, values in comparison.ranked_values.items() if len(values)
+        }
         costs = {index: self.cost(scene, index)[0] for index in ranked} or {0: 1.0}
         needs = (
-            min(starts_for(0.99, findings.success(i)), len(ranked[i])) * costs[i] for i in ranked
+            min(starts_for(0.99, comparison.success(i)), len(ranked[i])) * costs[i] for i in ranked
         )
         low = math.floor(math.log10(min(costs.values())))
         across = Scale(
@@ -123,7 +127,7 @@ class _BestValues(Chart[MultiStartScene]):
         legend: list[tuple[Artist, str]] = [
             (
                 Line2D([], [], **line_properties(_style(index))),
-                marked(letters(findings)[index] or tr("median"), losses[index] * is_mixed),
+                marked(letters(comparison)[index] or tr("median"), losses[index] * is_mixed),
             )
             for index in ranked
         ]
@@ -148,8 +152,8 @@ class _BestValues(Chart[MultiStartScene]):
             self.axes.plot(x, median, drawstyle="steps-post", lw=1.7, **line_properties(style))
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        titles = self.scene.findings.experiment.multistart_titles()
-        labels = letters(self.scene.findings).items()
+        titles = self.scene.comparison.experiment.multistart_titles()
+        labels = letters(self.scene.comparison).items()
         return [(legend_sample(_style(i)), f"{letter} {titles[i]}".strip()) for i, letter in labels]
 
 
@@ -166,7 +170,7 @@ class BestByEvaluations(_BestValues):
     title = N_("Best F at equal cost")
 
     def cost(self, scene: MultiStartScene, index: int) -> tuple[float, str]:
-        return scene.findings.surveys[index].mean_cost, tr("Cost: F or ∇F is 1; ∇²F or J is n")
+        return scene.comparison.results[index].mean_cost, tr("Cost: F or ∇F is 1; ∇²F or J is n")
 
 
 class ProfileChart(Chart[MultiStartScene]):
@@ -195,13 +199,13 @@ class ProfileChart(Chart[MultiStartScene]):
             heights,
             name,
             marked("F", loss_of(scene.problem)),
-            {x: entry.title for x, entry in ends.items()},
+            {x: compared.title for x, compared in ends.items()},
         )
         x, y = across.fraction(profile.along), heights.fraction(profile.values)
         self.axes.fill_between(x, 0, y.clip(-1, 2), color=MUTED, alpha=0.12, linewidth=0)
         self.axes.plot(*framed(x, y), color=INK, linewidth=1.5)
-        for at, entry in ends.items():
+        for at, compared in ends.items():
             self.axes.plot(
-                at, np.interp(at, x, y), "o", color=entry.colour, markersize=8,
+                at, np.interp(at, x, y), "o", color=compared.colour, markersize=8,
                 markeredgecolor="white",
             )  # fmt: skip

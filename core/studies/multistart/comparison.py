@@ -31,7 +31,7 @@ class ComparedOutcome:
     is_best: bool
     is_outside: bool
     is_apart: bool
-    by_survey: dict[int, Outcome]
+    by_multistart: dict[int, Outcome]
 
     @property
     def title(self) -> str:
@@ -57,11 +57,11 @@ class MultiStartComparison:
         self,
         experiment: Experiment,
         seed: int,
-        surveys: dict[int, MultiStartResult],
+        results: dict[int, MultiStartResult],
         remembered: Sequence[EndPoint] = (),
     ) -> None:
-        self.experiment, self.seed, self.surveys = experiment, seed, surveys
-        found = [(index, one) for index, survey in surveys.items() for one in survey.outcomes]
+        self.experiment, self.seed, self.results = experiment, seed, results
+        found = [(index, one) for index, result in results.items() for one in result.outcomes]
         known, groups = merge([*(one.end_point for _, one in found), *remembered])
         reached: dict[int, dict[int, Outcome]] = {group: {} for group in range(len(known))}
         for (index, outcome), group in zip(found, groups.tolist(), strict=False):
@@ -71,40 +71,40 @@ class MultiStartComparison:
             group
             for group, outcomes in reached.items()
             if not outside[group]
-            or any(one.count >= MAIN_SHARE * surveys[i].finished for i, one in outcomes.items())
+            or any(one.count >= MAIN_SHARE * results[i].finished for i, one in outcomes.items())
         }
         self.known = [known[group] for group in sorted(main) if known[group].is_stationary]
         # Two losses cannot be compared, so each has its own best.
         self._lowest: dict[Loss | None, float] = {}
         best: list[EndPoint] = []
-        for loss in {survey.surface.loss for survey in surveys.values()}:
+        for loss in {result.surface.loss for result in results.values()}:
             ended = [g for g in reached if known[g].kind != "diverged" and known[g].loss == loss]
             rivals = [known[group] for group in [g for g in ended if g in main] or ended]
             self._lowest[loss] = min((one.value for one in rivals), default=-np.inf)
             best += _as_low_as(self._lowest[loss], rivals)
         self.mixes_losses = len(self._lowest) > 1
         counts: dict[str, int] = {}
-        self.entries: list[ComparedOutcome] = []
+        self.outcomes: list[ComparedOutcome] = []
         places = {}
         for group in sorted(reached, key=lambda group: group not in main):
             one = known[group]
             counts[one.kind] = counts.get(one.kind, 0) + 1
             if reached[group]:
-                places[group] = len(self.entries)
+                places[group] = len(self.outcomes)
                 flags = one in best, outside[group], group not in main
-                self.entries.append(ComparedOutcome(one, counts[one.kind], *flags, reached[group]))
-        # Per survey: the entry of each of its outcomes, then PENDING, so that −1 maps to itself.
-        self.entry_of = {
+                self.outcomes.append(ComparedOutcome(one, counts[one.kind], *flags, reached[group]))
+        # By multi-start: where its outcomes are in that list, then PENDING, so that −1 stays −1.
+        self.compared_of = {
             index: np.array(
                 [places[g] for (i, _), g in zip(found, groups.tolist(), strict=False) if i == index]
                 + [PENDING]
             )
-            for index in surveys
+            for index in results
         }
 
     def _is_outside(self, one: EndPoint) -> bool:
         """Of an isolated point. A network's twins are one outcome, which has no single place."""
-        boxes = [survey.spec.starts for survey in self.surveys.values()]
+        boxes = [result.spec.starts for result in self.results.values()]
         return one.fingerprint is one.point and all(
             box.sampling not in ("points", "nguyen-widrow")
             and (np.abs(np.clip(one.point, box.low, box.high) - one.point) > one.margins).any()
@@ -113,39 +113,39 @@ class MultiStartComparison:
 
     @property
     def running(self) -> bool:
-        return any(survey.running for survey in self.surveys.values())
+        return any(result.running for result in self.results.values())
 
     def lowest(self, index: int) -> float:
         """The lowest known of the F that a multi-start minimises; −∞ if every start diverged."""
-        return self._lowest[self.surveys[index].surface.loss]
+        return self._lowest[self.results[index].surface.loss]
 
     def success(self, index: int) -> float:
         """The share of one multi-start's finished starts that reached the best outcome."""
-        survey = self.surveys[index]
+        result = self.results[index]
         hits = 0
-        for entry in self.entries:
-            if entry.is_best and (outcome := entry.by_survey.get(index)):
-                if entry.end_point.is_stationary:
+        for compared in self.outcomes:
+            if compared.is_best and (outcome := compared.by_multistart.get(index)):
+                if compared.end_point.is_stationary:
                     hits += outcome.count
                 else:
-                    own = survey.values[survey.outcome_of == survey.outcomes.index(outcome)]
-                    most = self.lowest(index) + AS_LOW * survey.surface.scales.relief
-                    hits += int((own <= most).sum())
-        return hits / max(survey.finished, 1)
+                    reached = result.values[result.outcome_of == result.outcomes.index(outcome)]
+                    most = self.lowest(index) + AS_LOW * result.surface.scales.relief
+                    hits += int((reached <= most).sum())
+        return hits / max(result.finished, 1)
 
     @cached_property
     def ranked_values(self) -> dict[int, Vector]:
         """Each multi-start's final values of F, ascending; infinite where a start diverged."""
         return {
-            index: np.sort(survey.reached)[: survey.finished]
-            for index, survey in self.surveys.items()
+            index: np.sort(result.reached)[: result.finished]
+            for index, result in self.results.items()
         }
 
     def best_start(self, index: int) -> int | None:
         """The one with the lowest F, but for those that diverged or are set apart."""
-        survey = self.surveys[index]
-        apart = np.array([self.entries[k].is_apart for k in self.entry_of[index][:-1]] + [True])
-        for values in (np.where(apart[survey.outcome_of], np.inf, survey.reached), survey.reached):
+        result = self.results[index]
+        apart = np.array([self.outcomes[k].is_apart for k in self.compared_of[index][:-1]] + [True])
+        for values in (np.where(apart[result.outcome_of], np.inf, result.reached), result.reached):
             if (values < np.inf).any():
                 return int(values.argmin())
         return None
@@ -153,9 +153,9 @@ class MultiStartComparison:
     def seconds_left(self) -> float:
         return max(
             (
-                survey.seconds * (len(survey.starts) / survey.finished - 1)
-                for survey in self.surveys.values()
-                if survey.running and survey.finished
+                result.seconds * (len(result.starts) / result.finished - 1)
+                for result in self.results.values()
+                if result.running and result.finished
             ),
             default=0.0,
         )

@@ -20,100 +20,105 @@ _PLACES = {
 _OTHERS = ("unfinished", "diverged", "singular", "elsewhere")
 
 
-def write_starts(findings: MultiStartComparison, index: int, dialect: Dialect, path: Path) -> None:
+def write_starts(
+    comparison: MultiStartComparison, index: int, dialect: Dialect, path: Path
+) -> None:
     """A row per finished start. `outcome` is a row of the outcomes' file."""
-    survey, names = findings.surveys[index], findings.experiment.problem.names
-    done = np.flatnonzero(survey.outcome_of >= 0)
-    columns = survey.starts, survey.ends, survey.values, survey.iterations, survey.evaluations
-    rows = np.column_stack([done + 1, *(c[done] for c in columns), survey.outcome_of[done] + 1])
+    result, names = comparison.results[index], comparison.experiment.problem.names
+    done = np.flatnonzero(result.outcome_of >= 0)
+    columns = result.starts, result.ends, result.values, result.iterations, result.evaluations
+    rows = np.column_stack([done + 1, *(c[done] for c in columns), result.outcome_of[done] + 1])
     header = ["start", *(f"{side}_{name}" for side in ("start", "end") for name in names)]
     header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
     header += ["gradients", "hessians"]
-    counts = np.column_stack([survey.gradients[done], survey.hessians[done]]).astype(float)
-    kinds = [outcome.end_point.kind for outcome in survey.outcomes]
-    words = (kinds, survey.outcome_of[done]), (STOP_WORDS, survey.stops[done])
+    counts = np.column_stack([result.gradients[done], result.hessians[done]]).astype(float)
+    kinds = [outcome.end_point.kind for outcome in result.outcomes]
+    words = (kinds, result.outcome_of[done]), (STOP_WORDS, result.stops[done])
     write_blocks(path, header, [rows.astype(float, copy=False), *words, counts], dialect)
 
 
 def write_outcomes(
-    findings: MultiStartComparison, index: int, dialect: Dialect, path: Path
+    comparison: MultiStartComparison, index: int, dialect: Dialect, path: Path
 ) -> None:
-    survey = findings.surveys[index]
+    result = comparison.results[index]
     rows: list[list[object]] = [
         ["outcome", "kind", "best", "value", "count", "share", "median_iterations"]
     ]
-    rows[0] += ["median_evaluations", *findings.experiment.problem.names, "outside"]
-    for number, outcome in enumerate(survey.outcomes):
-        one, entry = outcome.end_point, findings.entries[findings.entry_of[index][number]]
+    rows[0] += ["median_evaluations", *comparison.experiment.problem.names, "outside"]
+    for number, outcome in enumerate(result.outcomes):
+        one, compared = (
+            outcome.end_point,
+            comparison.outcomes[comparison.compared_of[index][number]],
+        )
         value, *point = (
             (one.value, *one.point)
-            if one.is_stationary or entry.is_best
+            if one.is_stationary or compared.is_best
             else [None] * (len(one.point) + 1)
         )
         rows.append(
             [
-                *(number + 1, one.kind, int(entry.is_best), value),
-                *(outcome.count, outcome.count / survey.finished),
+                *(number + 1, one.kind, int(compared.is_best), value),
+                *(outcome.count, outcome.count / result.finished),
                 *(outcome.median_iterations, outcome.median_evaluations, *point),
-                int(entry.is_outside),
+                int(compared.is_outside),
             ]
         )
     write_rows(path, rows, dialect)
 
 
-def multistart_json(findings: MultiStartComparison, index: int) -> dict[str, Any]:
-    survey = findings.surveys[index]
-    entries = [entry for entry in findings.entries if index in entry.by_survey]
+def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, Any]:
+    result = comparison.results[index]
+    outcomes = [compared for compared in comparison.outcomes if index in compared.by_multistart]
     return {
-        "name": findings.experiment.multistart_names()[index],
-        "method": survey.spec.method_key,
-        "starts": len(survey.starts),
-        "seconds": survey.seconds,
-        "best": _best(findings, index),
-        "success": findings.success(index),
-        "mean_evaluations": survey.mean_evaluations,
-        "mean_gradients": survey.mean(survey.gradients),
-        "mean_hessians": survey.mean(survey.hessians),
-        "settings": survey.spec.method.in_force(survey.surface, survey.spec.settings),
+        "name": comparison.experiment.multistart_names()[index],
+        "method": result.spec.method_key,
+        "starts": len(result.starts),
+        "seconds": result.seconds,
+        "best": _best(comparison, index),
+        "success": comparison.success(index),
+        "mean_evaluations": result.mean_evaluations,
+        "mean_gradients": result.mean(result.gradients),
+        "mean_hessians": result.mean(result.hessians),
+        "settings": result.spec.method.in_force(result.surface, result.spec.settings),
         **{
-            key: [_place(e, index) for e in entries if e.end_point.kind == kind and not e.is_apart]
+            key: [_place(e, index) for e in outcomes if e.end_point.kind == kind and not e.is_apart]
             for kind, key in _PLACES.items()
         },
         "outside": [
-            {"kind": entry.end_point.kind} | _place(entry, index)
-            for entry in entries
-            if entry.is_apart
+            {"kind": compared.end_point.kind} | _place(compared, index)
+            for compared in outcomes
+            if compared.is_apart
         ],
         **{
-            kind: sum(one.count for one in survey.outcomes if one.end_point.kind == kind)
+            kind: sum(one.count for one in result.outcomes if one.end_point.kind == kind)
             for kind in _OTHERS
         },
     }
 
 
-def _best(findings: MultiStartComparison, index: int) -> dict[str, Any]:
+def _best(comparison: MultiStartComparison, index: int) -> dict[str, Any]:
     """The lowest F; or on a table, the start with the lowest validation error."""
-    survey, problem = findings.surveys[index], findings.experiment.problem
-    if problem.dataset and survey.finished:
-        start = int(np.argmin(np.nan_to_num(survey.scores, nan=np.inf)))
-        metrics = assess(problem, survey.ends[start]).metrics
+    result, problem = comparison.results[index], comparison.experiment.problem
+    if problem.dataset and result.finished:
+        start = int(np.argmin(np.nan_to_num(result.scores, nan=np.inf)))
+        metrics = assess(problem, result.ends[start]).metrics
         return {
-            "value": float(survey.values[start]),
-            "point": survey.ends[start].tolist(),
+            "value": float(result.values[start]),
+            "point": result.ends[start].tolist(),
             "metrics": metrics,
         }
-    if (best := findings.best_start(index)) is None:
+    if (best := comparison.best_start(index)) is None:
         return {"value": None, "point": None}
-    return {"value": float(survey.values[best]), "point": survey.ends[best].tolist()}
+    return {"value": float(result.values[best]), "point": result.ends[best].tolist()}
 
 
-def _place(entry: ComparedOutcome, index: int) -> dict[str, Any]:
-    outcome = entry.by_survey[index]
+def _place(compared: ComparedOutcome, index: int) -> dict[str, Any]:
+    outcome = compared.by_multistart[index]
     return {
         "value": outcome.end_point.value,
         "point": outcome.end_point.point.tolist(),
         "count": outcome.count,
-        "outside": entry.is_outside,
+        "outside": compared.is_outside,
         "median_iterations": outcome.median_iterations,
         "median_evaluations": outcome.median_evaluations,
     }

@@ -28,23 +28,23 @@ class SamplePaths:
     tips: dict[int, Matrix]
 
 
-def has_bundle(problem: Problem, survey: MultiStartResult) -> bool:
+def has_sample_paths(problem: Problem, result: MultiStartResult) -> bool:
     """Paths take the place of the basin map beyond two parameters, and adorn a few starts."""
-    return problem.size > 2 or len(survey.starts) <= MOST_PATHS
+    return problem.size > 2 or len(result.starts) <= MOST_PATHS
 
 
-def _representatives(survey: MultiStartResult) -> Indices:
+def _representatives(result: MultiStartResult) -> Indices:
     """A start of every outcome first, then others in the order drawn."""
-    finished = np.flatnonzero(survey.outcome_of >= 0)
-    _, firsts = np.unique(survey.outcome_of[finished], return_index=True)
+    finished = np.flatnonzero(result.outcome_of >= 0)
+    _, firsts = np.unique(result.outcome_of[finished], return_index=True)
     chosen = dict.fromkeys([*finished[firsts[: MOST_PATHS // 2]], *finished[:MOST_PATHS]])
     return np.array(list(chosen)[:MOST_PATHS], np.int64)
 
 
-def bundle_of(problem: Problem, survey: MultiStartResult, seed: int) -> SamplePaths:
-    spec, began, paths = survey.spec, time.perf_counter(), {}
-    for start in _representatives(survey).tolist():
-        run = Run(problem, spec.method, spec.settings, survey.starts[start], seed).finish()
+def sample_paths(problem: Problem, result: MultiStartResult, seed: int) -> SamplePaths:
+    spec, began, paths = result.spec, time.perf_counter(), {}
+    for start in _representatives(result).tolist():
+        run = Run(problem, spec.method, spec.settings, result.starts[start], seed).finish()
         paths[start] = run.trace.points.copy()
         if time.perf_counter() - began > SECONDS or sum(p.nbytes for p in paths.values()) > BYTES:
             break
@@ -52,9 +52,9 @@ def bundle_of(problem: Problem, survey: MultiStartResult, seed: int) -> SamplePa
     if problem.size > 2 and paths:
         # A weight that runs off to infinity would otherwise be the whole picture.
         places = [
-            one.end_point.point for one in survey.outcomes[:3] if len(one.end_point.fingerprint)
+            one.end_point.point for one in result.outcomes[:3] if len(one.end_point.fingerprint)
         ]
-        reach = 1.2 * max(np.abs([*survey.starts[list(paths)], *places]).max(), 2.0)
+        reach = 1.2 * max(np.abs([*result.starts[list(paths)], *places]).max(), 2.0)
         samples = np.vstack([p[np.linspace(0, len(p) - 1, 24).astype(int)] for p in paths.values()])
         samples = samples[(np.abs(samples) <= reach).all(axis=1)]
         plane = principal_plane(samples)

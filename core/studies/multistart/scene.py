@@ -14,8 +14,8 @@ from core.studies.jobs import LiveJobs
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.multistart.outcomes import EndPoint
 from core.studies.multistart.results import MultiStartResult
-from core.studies.multistart.sample_paths import SamplePaths, bundle_of, has_bundle
-from core.studies.multistart.text import shown_entries
+from core.studies.multistart.sample_paths import SamplePaths, has_sample_paths, sample_paths
+from core.studies.multistart.text import shown_outcomes
 from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import RunResult
 
@@ -34,10 +34,10 @@ class Profile:
 
 @dataclass(frozen=True, eq=False)
 class MultiStartScene:
-    findings: MultiStartComparison
-    # By multi-start. The relief is there for up to two parameters.
-    reliefs: dict[int, SurfaceGrid]
-    bundles: dict[int, SamplePaths]
+    comparison: MultiStartComparison
+    # By multi-start. The grid is there for up to two parameters.
+    grids: dict[int, SurfaceGrid]
+    samples: dict[int, SamplePaths]
     profile: Profile | None
     # Which multi-start a map shows, and a path to draw over it.
     index: int = 0
@@ -45,39 +45,39 @@ class MultiStartScene:
 
     @property
     def problem(self) -> Problem:
-        return self.findings.experiment.problem
+        return self.comparison.experiment.problem
 
 
-_relief = lru_cache(maxsize=4)(surface_grid)
-_bundle = lru_cache(maxsize=4)(bundle_of)
+_grid = lru_cache(maxsize=4)(surface_grid)
+_sample_paths = lru_cache(maxsize=4)(sample_paths)
 
 
-def multistart_scene(findings: MultiStartComparison, chosen: int = 1) -> MultiStartScene:
-    """`chosen` is the entry whose profile from the best one is wanted."""
-    problem, seed, surveys = findings.experiment.problem, findings.seed, findings.surveys
-    reliefs = {
-        index: _relief(problem, (0.0,) * problem.size, survey.spec.starts.view)
-        for index, survey in surveys.items()
+def multistart_scene(comparison: MultiStartComparison, chosen: int = 1) -> MultiStartScene:
+    """`chosen` is the compared outcome whose profile from the best one is wanted."""
+    problem, seed, results = comparison.experiment.problem, comparison.seed, comparison.results
+    grids = {
+        index: _grid(problem, (0.0,) * problem.size, result.spec.starts.view)
+        for index, result in results.items()
         if problem.size <= 2
     }
-    bundles = {
-        index: _bundle(problem, survey, seed)
-        for index, survey in surveys.items()
-        if has_bundle(problem, survey) and not survey.running
+    samples = {
+        index: _sample_paths(problem, result, seed)
+        for index, result in results.items()
+        if has_sample_paths(problem, result) and not result.running
     }
-    _ = findings.ranked_values
-    return MultiStartScene(findings, reliefs, bundles, _profile(findings, chosen))
+    _ = comparison.ranked_values
+    return MultiStartScene(comparison, grids, samples, _profile(comparison, chosen))
 
 
-def _profile(findings: MultiStartComparison, chosen: int) -> Profile | None:
-    shown = shown_entries(findings)
-    places = [entry for entry in shown if entry.end_point.is_stationary]
+def _profile(comparison: MultiStartComparison, chosen: int) -> Profile | None:
+    shown = shown_outcomes(comparison)
+    places = [compared for compared in shown if compared.end_point.is_stationary]
     if len(places) < 2:
         return None
     first, second = places[0], places[1]
     if 0 < chosen < len(shown) and shown[chosen].end_point.is_stationary:
         second = shown[chosen]
-    problem = findings.experiment.problem
+    problem = comparison.experiment.problem
     along = np.linspace(-0.15, 1.15, 261 if problem.cost < 1e6 else 27)
     points = first.end_point.point + along[:, None] * (
         second.end_point.point - first.end_point.point
@@ -86,22 +86,22 @@ def _profile(findings: MultiStartComparison, chosen: int) -> Profile | None:
 
 
 @dataclass(frozen=True)
-class SurveyRequest:
+class MultiStartRequest:
     experiment: Experiment
     seed: int
-    # The multi-starts to compute, and the entry chosen in the table.
+    # The multi-starts to compute, and the compared outcome chosen in the table.
     shown: tuple[int, ...]
     chosen: int = 1
     retry: bool = False
 
 
-class LiveSurveys(LiveJobs[MultiStartResult]):
+class LiveMultiStarts(LiveJobs[MultiStartResult]):
     def __init__(self) -> None:
         super().__init__()
         self._problem: Problem | None = None
         self._remembered: list[EndPoint] = []
 
-    def take(self, request: SurveyRequest) -> None:
+    def take(self, request: MultiStartRequest) -> None:
         experiment, self._request = request.experiment, request
         if experiment.problem is not self._problem:
             self._problem, self._remembered = experiment.problem, []
@@ -114,6 +114,6 @@ class LiveSurveys(LiveJobs[MultiStartResult]):
 
     def report(self) -> MultiStartScene:
         request, parts = self._request, self.parts()
-        findings = MultiStartComparison(request.experiment, request.seed, parts, self._remembered)
-        self._remembered = findings.known[:MOST_REMEMBERED]
-        return multistart_scene(findings, request.chosen)
+        comparison = MultiStartComparison(request.experiment, request.seed, parts, self._remembered)
+        self._remembered = comparison.known[:MOST_REMEMBERED]
+        return multistart_scene(comparison, request.chosen)

@@ -1,4 +1,4 @@
-"""A multi-start's findings as text for people."""
+"""What multi-starts found, as text for people."""
 
 import math
 
@@ -10,39 +10,42 @@ from core.studies.multistart.results import starts_for
 MOST_ROWS, MOST_APART = 60, 6
 
 
-def shown_entries(findings: MultiStartComparison) -> list[ComparedOutcome]:
+def shown_outcomes(comparison: MultiStartComparison) -> list[ComparedOutcome]:
     """The lowest stationary points, every other kind of outcome, and a few of those set apart."""
-    main = [entry for entry in findings.entries if not entry.is_apart]
+    main = [compared for compared in comparison.outcomes if not compared.is_apart]
     apart = sorted(
-        findings.entries[len(main) :],
-        key=lambda entry: (not entry.is_best, -sum(one.count for one in entry.by_survey.values())),
+        comparison.outcomes[len(main) :],
+        key=lambda compared: (
+            not compared.is_best,
+            -sum(one.count for one in compared.by_multistart.values()),
+        ),
     )
     return [
-        entry
-        for rank, entry in enumerate(main)
-        if rank < MOST_ROWS or not entry.end_point.is_stationary
-    ] + sorted(apart[:MOST_APART], key=lambda entry: entry.end_point.value)
+        compared
+        for rank, compared in enumerate(main)
+        if rank < MOST_ROWS or not compared.end_point.is_stationary
+    ] + sorted(apart[:MOST_APART], key=lambda compared: compared.end_point.value)
 
 
-def outcome_table(findings: MultiStartComparison) -> tuple[list[str], list[list[str]]]:
+def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[list[str]]]:
     headings = [tr("Outcome"), "F"]
-    for letter in letters(findings).values():
+    for letter in letters(comparison).values():
         headings += [
             f"{letter} {name}".strip()
             for name in (tr("Share"), tr("Iterations"), tr("Evaluations"))
         ]
     rows = []
-    for entry in shown_entries(findings):
-        one = entry.end_point
-        has_value = one.is_stationary or entry.is_best
+    for compared in shown_outcomes(comparison):
+        one = compared.end_point
+        has_value = one.is_stationary or compared.is_best
         value = "≥ " * (not one.is_stationary) + notation.number(one.value)
-        loss = f" ({one.loss.title})" if one.loss and findings.mixes_losses else ""
-        cells = [entry.title + loss + " ★" * entry.is_best, value * has_value]
-        for index, survey in findings.surveys.items():
-            outcome = entry.by_survey.get(index)
+        loss = f" ({one.loss.title})" if one.loss and comparison.mixes_losses else ""
+        cells = [compared.title + loss + " ★" * compared.is_best, value * has_value]
+        for index, result in comparison.results.items():
+            outcome = compared.by_multistart.get(index)
             cells += (
                 [
-                    notation.percent(outcome.count / survey.finished),
+                    notation.percent(outcome.count / result.finished),
                     notation.count(round(outcome.median_iterations)),
                     notation.count(round(outcome.median_evaluations)),
                 ]
@@ -55,33 +58,35 @@ def outcome_table(findings: MultiStartComparison) -> tuple[list[str], list[list[
     return [*headings, tr("Point")], rows
 
 
-def letters(findings: MultiStartComparison) -> dict[int, str]:
+def letters(comparison: MultiStartComparison) -> dict[int, str]:
     """Short labels for the multi-starts, where there is more than one."""
     return {
-        index: chr(ord("A") + index) * (len(findings.surveys) > 1) for index in findings.surveys
+        index: chr(ord("A") + index) * (len(comparison.results) > 1) for index in comparison.results
     }
 
 
-def advice(findings: MultiStartComparison, index: int) -> str:
+def advice(comparison: MultiStartComparison, index: int) -> str:
     """How often one multi-start reaches the best outcome, and what being sure of it costs."""
-    survey, share = findings.surveys[index], findings.success(index)
-    if not survey.finished:
+    result, share = comparison.results[index], comparison.success(index)
+    if not result.finished:
         return tr("No start has finished.")
-    if findings.lowest(index) == -math.inf:
+    if comparison.lowest(index) == -math.inf:
         return tr("Every start diverged.")
     if not share:
-        value = notation.number(findings.lowest(index))
+        value = notation.number(comparison.lowest(index))
         return tr("None of these starts reached the lowest F known, {value}.", value=value)
     text = tr("{share} reach the best ★.", share=notation.percent(share))
-    apart = [e.end_point.value for e in findings.entries if e.is_apart and index in e.by_survey]
-    if min(apart, default=math.inf) < findings.lowest(index):
+    apart = [
+        e.end_point.value for e in comparison.outcomes if e.is_apart and index in e.by_multistart
+    ]
+    if min(apart, default=math.inf) < comparison.lowest(index):
         value = notation.number(min(apart))
         text += " " + tr("Outside the box, F went as low as {value}.", value=value)
     # Starts picked by hand say nothing about random ones.
-    if survey.spec.starts.sampling == "points":
+    if result.spec.starts.sampling == "points":
         return text
     likely, surely = (
-        _starts_and_cost(int(count), math.ceil(count * survey.mean_evaluations))
+        _starts_and_cost(int(count), math.ceil(count * result.mean_evaluations))
         for count in (starts_for(chance, share) for chance in (0.95, 0.99))
     )
     return (

@@ -19,8 +19,8 @@ def summary(solutions: Sequence[ExperimentResults]) -> Iterator[list[object]]:
     """A table's weights are left to their own file, and its metrics take their place."""
     rows = [row for solution in solutions for row in _summary_rows(solution)]
     fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
-    own = (key for row in rows for key in row if key not in _LAST)
-    header = dict.fromkeys([*fixed.split(), "gradient_norm", *own, *_LAST])
+    others = (key for row in rows for key in row if key not in _LAST)
+    header = dict.fromkeys([*fixed.split(), "gradient_norm", *others, *_LAST])
     yield list(header)
     yield from (list(map(row.get, header)) for row in rows)
 

@@ -20,8 +20,8 @@ from core.lab.model import MAX_RUNS, Experiment, RunSpec
 from core.lab.multistart_spec import MAX_POINTS, Starts
 from core.problems.map_view import View
 from core.studies.multistart.files import write_outcomes, write_starts
-from core.studies.multistart.scene import LiveSurveys, MultiStartScene, SurveyRequest
-from core.studies.multistart.text import advice, letters, outcome_table, shown_entries
+from core.studies.multistart.scene import LiveMultiStarts, MultiStartRequest, MultiStartScene
+from core.studies.multistart.text import advice, letters, outcome_table, shown_outcomes
 from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import ExperimentResults
 from core.studies.tasks import LiveRuns, Request
@@ -71,8 +71,8 @@ class BasinCanvas(ZoomingCanvas):
 
 class MultiStartTab(Tab):
     def __init__(self, editor: Editor, exporter: Exporter) -> None:
-        super().__init__(editor, exporter, LiveSurveys(), REPORT_SECONDS)
-        self.picture: MultiStartScene | None = None
+        super().__init__(editor, exporter, LiveMultiStarts(), REPORT_SECONDS)
+        self.scene: MultiStartScene | None = None
         self._chosen = 1
         # The path under the pointer is run again on a thread of its own.
         self.previewer = Worker(LiveRuns(), self)
@@ -138,7 +138,7 @@ class MultiStartTab(Tab):
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and self.picture is not None and not self.picture.findings.running
+        return super().is_settled and self.scene is not None and not self.scene.comparison.running
 
     def refresh(self) -> None:
         self.methods.refresh()
@@ -153,14 +153,14 @@ class MultiStartTab(Tab):
     def compute(self, retry: bool = False) -> None:
         editor, shown = self.editor, self.methods.shown
         self.worker.submit(
-            SurveyRequest(editor.experiment, editor.seed, shown, self._chosen, retry)
+            MultiStartRequest(editor.experiment, editor.seed, shown, self._chosen, retry)
         )
 
-    def show_report(self, picture: MultiStartScene) -> None:
-        self.picture, findings = picture, picture.findings
+    def show_report(self, scene: MultiStartScene) -> None:
+        self.scene, comparison = scene, scene.comparison
         stopped = self.editor.document.stopped
-        stopped.note(MULTISTARTS, findings.experiment, findings.seed, findings.surveys)
-        shown = list(findings.surveys)
+        stopped.note(MULTISTARTS, comparison.experiment, comparison.seed, comparison.results)
+        shown = list(comparison.results)
         if self._panes[1].isHidden() and len(shown) > 1:
             self.chart.switch_to(BestByEvaluations)
         self._panes[1].setVisible(len(shown) > 1)
@@ -168,39 +168,43 @@ class MultiStartTab(Tab):
         self._show_maps()
         selected = self.methods.selected if self.methods.selected in shown else shown[0]
         for other in (self.values, self.chart.canvas):
-            other.show_scene(replace(picture, index=selected))
+            other.show_scene(replace(scene, index=selected))
         for index, card in enumerate(self.methods.cards):
-            if (survey := findings.surveys.get(index)) and survey.spec.method is card.method:
-                card.show_automatic(card.method.filled(survey.surface, survey.spec.settings))
-        entries = shown_entries(findings)
-        icons = [swatch(entry.colour, entry.end_point.kind == "unfinished") for entry in entries]
-        self.table.show_rows(*outcome_table(findings), icons, steady=findings.running)
+            if (result := comparison.results.get(index)) and result.spec.method is card.method:
+                card.show_automatic(card.method.filled(result.surface, result.spec.settings))
+        outcomes = shown_outcomes(comparison)
+        icons = [
+            swatch(compared.colour, compared.end_point.kind == "unfinished")
+            for compared in outcomes
+        ]
+        self.table.show_rows(*outcome_table(comparison), icons, steady=comparison.running)
         lines = (
-            f"{letter}  {advice(findings, i)}".strip() for i, letter in letters(findings).items()
+            f"{letter}  {advice(comparison, i)}".strip()
+            for i, letter in letters(comparison).items()
         )
         self.advice.setText("\n".join(lines))
-        self._show_progress(picture)
+        self._show_progress(scene)
 
     def _show_maps(self) -> None:
-        if (picture := self.picture) is None:
+        if (scene := self.scene) is None:
             return
-        self.spacing.button.setVisible(picture.problem.size == 2)
-        reliefs = {index: self.spacing.applied(one) for index, one in picture.reliefs.items()}
-        for canvas, index in zip(self.maps, picture.findings.surveys, strict=False):
+        self.spacing.button.setVisible(scene.problem.size == 2)
+        grids = {index: self.spacing.applied(one) for index, one in scene.grids.items()}
+        for canvas, index in zip(self.maps, scene.comparison.results, strict=False):
             preview = canvas.scene.preview if canvas.scene and canvas.start is not None else None
-            canvas.show_scene(replace(picture, reliefs=reliefs, index=index, preview=preview))
+            canvas.show_scene(replace(scene, grids=grids, index=index, preview=preview))
 
-    def _show_progress(self, picture: MultiStartScene) -> None:
-        findings, surveys = picture.findings, picture.findings.surveys.values()
-        done, total = sum(s.finished for s in surveys), sum(len(s.starts) for s in surveys)
+    def _show_progress(self, scene: MultiStartScene) -> None:
+        comparison, results = scene.comparison, scene.comparison.results.values()
+        done, total = sum(s.finished for s in results), sum(len(s.starts) for s in results)
         self.bar.setRange(0, max(total, 1))
         self.bar.setValue(done)
         self.bar.setVisible(done < total)
         self.stop.setVisible(done < total)
-        self.stop.setText(tr("Stop computing") if findings.running else tr("Start again"))
+        self.stop.setText(tr("Stop computing") if comparison.running else tr("Start again"))
         counts = {"done": notation.count(done), "total": notation.count(total)}
-        if findings.running:
-            left = notation.duration(max(1, round(findings.seconds_left())))
+        if comparison.running:
+            left = notation.duration(max(1, round(comparison.seconds_left())))
             text = tr_count(
                 "{done} of {total} start, about {time} left",
                 "{done} of {total} starts, about {time} left",
@@ -209,7 +213,7 @@ class MultiStartTab(Tab):
                 time=left,
             )
         else:
-            spent = notation.duration(max(survey.seconds for survey in surveys))
+            spent = notation.duration(max(result.seconds for result in results))
             text = tr_count(
                 "{done} of {total} start in {time}",
                 "{done} of {total} starts in {time}",
@@ -220,7 +224,7 @@ class MultiStartTab(Tab):
         self.progress.setText(text)
 
     def _stop_or_retry(self) -> None:
-        if self.picture and self.picture.findings.running:
+        if self.scene and self.scene.comparison.running:
             self.worker.halt()
         else:
             self.compute(retry=True)
@@ -239,23 +243,23 @@ class MultiStartTab(Tab):
         self.chart.switch_to(ProfileChart)
         self.compute()
 
-    def _run_from(self, picture: MultiStartScene, start: int) -> RunSpec:
-        survey = picture.findings.surveys[picture.index]
-        point = tuple(survey.starts[start].tolist())
-        return RunSpec(survey.spec.method_key, survey.spec.settings, start=point)
+    def _run_from(self, scene: MultiStartScene, start: int) -> RunSpec:
+        result = scene.comparison.results[scene.index]
+        point = tuple(result.starts[start].tolist())
+        return RunSpec(result.spec.method_key, result.spec.settings, start=point)
 
     def _preview(self, start: int | None) -> None:
         """The same start on every map in view."""
-        pictures = [canvas.scene for canvas in self.canvases[:-2] if canvas.scene]
+        scenes = [canvas.scene for canvas in self.canvases[:-2] if canvas.scene]
         runs = tuple(
-            self._run_from(picture, start)
-            for picture in pictures
-            if start is not None and start < len(picture.findings.surveys[picture.index].starts)
+            self._run_from(scene, start)
+            for scene in scenes
+            if start is not None and start < len(scene.comparison.results[scene.index].starts)
         )
-        if pictures:
-            findings = pictures[0].findings
-            trial = Experiment("", findings.experiment.problem, runs)
-            self.previewer.submit(Request(trial, findings.seed))
+        if scenes:
+            comparison = scenes[0].comparison
+            trial = Experiment("", comparison.experiment.problem, runs)
+            self.previewer.submit(Request(trial, comparison.seed))
 
     def _show_preview(self, solution: ExperimentResults) -> None:
         results = solution.results
@@ -293,16 +297,16 @@ class MultiStartTab(Tab):
 
     def _fill_file_menu(self, menu: QMenu) -> None:
         menu.clear()
-        if self.picture is None:
+        if self.scene is None:
             return
-        findings = self.picture.findings
-        for index in findings.surveys:
-            title = findings.experiment.multistart_titles()[index]
+        comparison = self.scene.comparison
+        for index in comparison.results:
+            title = comparison.experiment.multistart_titles()[index]
             for text, write in (
                 (tr("{name}, every start", name=title), write_starts),
                 (tr("{name}, outcomes", name=title), write_outcomes),
             ):
-                save = partial(self.exporter.save_table, text, partial(write, findings, index))
+                save = partial(self.exporter.save_table, text, partial(write, comparison, index))
                 menu.addAction(text.replace("&", "&&") + "…", save)
 
     def shut_down(self) -> None:

@@ -49,7 +49,7 @@ def wells():
 
 
 def entry_at(shown, x):
-    return next(e for e in shown.findings.entries if abs(e.end_point.point[0] - x) < 1e-3)
+    return next(e for e in shown.comparison.outcomes if abs(e.end_point.point[0] - x) < 1e-3)
 
 
 def assert_coloured(plot, x, y, entry):
@@ -67,7 +67,7 @@ def test_a_start_has_the_colour_of_the_well_it_falls_into(wells):
         for y in (-0.8, 1.8):
             assert_coloured(plot, x, y, entry_at(wells, LEFT if x < RIDGE else RIGHT))
     start = plot.start_near(*pixel_at(plot.axes, 4 - 1e-3, -1 + 1e-3))
-    assert plot.survey.starts[start] == pytest.approx((4, -1))
+    assert plot.result.starts[start] == pytest.approx((4, -1))
 
 
 @pytest.mark.parametrize("sampling", ["grid", "random"])
@@ -81,7 +81,7 @@ def test_the_basins_of_one_variable_lie_under_its_curve(sampling):
         assert_coloured(plot, x, quartic(x) - 1.2, entry_at(shown, LEFT if x < RIDGE else RIGHT))
         assert colour_at(plot, *pixel_at(plot.axes, x, quartic(x) + 1.5)).min() == 1
         start = plot.start_near(*pixel_at(plot.axes, x, 5))
-        assert plot.survey.starts[start] == pytest.approx([x], abs=0.1)
+        assert plot.result.starts[start] == pytest.approx([x], abs=0.1)
     star = next(line for line in plot.axes.lines if line.get_marker() == "*")
     assert np.ravel(read(star)) == pytest.approx((LEFT, quartic(LEFT)), abs=1e-4)
 
@@ -99,9 +99,9 @@ def test_ends_far_outside_the_box_set_no_scale():
         '[[experiment.multistart]]\nmethod = "newton"\nstarts = 400\nlow = [-3, -3]\nhigh = [3, 3]'
     )
     mccormick = 'kind = "formula"\nformula = "sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1"'
-    findings = book(mccormick, rest=rest).of(MULTISTARTS, 0)
-    findings.surveys[0].values[:40] = -1.6e17
-    plot = drawn(FinalValues, multistart_scene(findings))
+    comparison = book(mccormick, rest=rest).of(MULTISTARTS, 0)
+    comparison.results[0].values[:40] = -1.6e17
+    plot = drawn(FinalValues, multistart_scene(comparison))
     assert max(abs(value_of(label)) for label in ticks(plot.axes, 0)[1]) < 1e3
     assert any(text.endswith("% diverged or ended off this scale") for text in texts(plot))
 
@@ -123,11 +123,11 @@ def test_the_histogram_has_each_wells_share_at_its_f(wells):
 @pytest.mark.parametrize("kind", [BestByStarts, BestByEvaluations])
 def test_the_median_best_drops_once_the_best_is_likelier_than_not(wells, kind):
     plot = drawn(kind, wells)
-    survey = wells.findings.surveys[0]
+    result = wells.comparison.results[0]
     cost = (
         1
         if kind is BestByStarts
-        else (survey.evaluations + survey.gradients + survey.hessians).mean()
+        else (result.evaluations + result.gradients + result.hessians).mean()
     )
     spent, best = read(plot.axes.lines[0], "x")
     counts = (spent / cost).round(6)

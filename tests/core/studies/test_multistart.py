@@ -30,16 +30,16 @@ def formula(text):
     return read_problem(Section({"kind": "formula", "formula": text}))
 
 
-def of_kind(survey, kind):
-    return [outcome for outcome in survey.outcomes if outcome.end_point.kind == kind]
+def of_kind(result, kind):
+    return [outcome for outcome in result.outcomes if outcome.end_point.kind == kind]
 
 
 @pytest.mark.parametrize("tolerance", [1e-6, 1e-8])
 def test_the_papers_surface_has_two_minima_and_two_plateaus(tolerance):
     starts = replace(SQUARE, count=256**2)
-    survey = run_multistart(NETWORK, spec("levenberg-marquardt", starts, gradient_tol=tolerance), 0)
-    assert [one.end_point.kind for one in survey.outcomes] == ["minimum"] * 2 + ["plateau"] * 2
-    best, local, far, near = survey.outcomes
+    result = run_multistart(NETWORK, spec("levenberg-marquardt", starts, gradient_tol=tolerance), 0)
+    assert [one.end_point.kind for one in result.outcomes] == ["minimum"] * 2 + ["plateau"] * 2
+    best, local, far, near = result.outcomes
     assert best.end_point.point == pytest.approx([10, 1], abs=1e-6)
     assert local.end_point.point == pytest.approx([0.882828, 38.618724], abs=1e-5)
     assert (far.end_point.point[1], far.end_point.value) == pytest.approx((0.755, 0.0032), rel=2e-3)
@@ -50,21 +50,21 @@ def test_the_papers_surface_has_two_minima_and_two_plateaus(tolerance):
 @pytest.mark.parametrize("key", METHODS)
 def test_any_cell_rerun_alone_ends_where_the_map_says_on_any_number_of_threads(key):
     one = spec(key, replace(SQUARE, count=81), max_iterations=150)
-    survey, threaded = (
+    result, threaded = (
         run_multistart(NETWORK, one, 3, threads=1),
         run_multistart(NETWORK, one, 3, threads=3),
     )
     for name in ("ends", "iterations", "evaluations", "outcome_of"):
-        np.testing.assert_array_equal(getattr(survey, name), getattr(threaded, name))
-    for first, second in zip(survey.outcomes, threaded.outcomes, strict=True):
+        np.testing.assert_array_equal(getattr(result, name), getattr(threaded, name))
+    for first, second in zip(result.outcomes, threaded.outcomes, strict=True):
         np.testing.assert_array_equal(first.end_point.point, second.end_point.point)
     for start in range(0, 81, 7):
-        run = Run(NETWORK, one.method, survey.spec.settings, survey.starts[start], 3).finish()
-        np.testing.assert_array_equal(run.state.x, survey.ends[start])
-        end_point = survey.outcomes[survey.outcome_of[start]].end_point
+        run = Run(NETWORK, one.method, result.spec.settings, result.starts[start], 3).finish()
+        np.testing.assert_array_equal(run.state.x, result.ends[start])
+        end_point = result.outcomes[result.outcome_of[start]].end_point
         if end_point.is_stationary:
             assert (
-                classify(NETWORK, survey.starts[start], run.state.x, run.state.stop)[0]
+                classify(NETWORK, result.starts[start], run.state.x, run.state.stop)[0]
                 == end_point.kind
             )
 
@@ -72,10 +72,10 @@ def test_any_cell_rerun_alone_ends_where_the_map_says_on_any_number_of_threads(k
 def test_newton_finds_all_nine_of_himmelblaus_stationary_points():
     problem = formula(PRESETS["himmelblau"].formula)
     one = spec("newton", Starts.default(problem))
-    survey = run_multistart(problem, one, 0)
-    assert [len(of_kind(survey, kind)) for kind in ("minimum", "saddle", "maximum")] == [4, 4, 1]
-    findings = MultiStartComparison(example_experiment("paper-filter"), 0, {0: survey})
-    assert sum(entry.is_best for entry in findings.entries) == 4
+    result = run_multistart(problem, one, 0)
+    assert [len(of_kind(result, kind)) for kind in ("minimum", "saddle", "maximum")] == [4, 4, 1]
+    comparison = MultiStartComparison(example_experiment("paper-filter"), 0, {0: result})
+    assert sum(entry.is_best for entry in comparison.outcomes) == 4
 
 
 def test_a_valley_is_one_outcome_and_unfinished_or_diverged_starts_are_no_minimum():
@@ -100,26 +100,26 @@ def test_a_valley_is_one_outcome_and_unfinished_or_diverged_starts_are_no_minimu
 def test_swapped_and_flipped_neurons_are_one_minimum():
     problem = NETWORK.edited(free=None)
     starts = Starts("latin-hypercube", 200, (-10,) * 4 + (-3,) * 3, (10,) * 4 + (3,) * 3)
-    survey = run_multistart(problem, spec("levenberg-marquardt", starts, gradient_tol=1e-10), 0)
-    exact = survey.values < 1e-12
-    assert len(np.unique(survey.ends[exact].round(1), axis=0)) == 8
-    assert set(survey.outcome_of[exact]) == {0}
+    result = run_multistart(problem, spec("levenberg-marquardt", starts, gradient_tol=1e-10), 0)
+    exact = result.values < 1e-12
+    assert len(np.unique(result.ends[exact].round(1), axis=0)) == 8
+    assert set(result.outcome_of[exact]) == {0}
 
 
 @pytest.mark.parametrize("key", ["annealing", "differential-evolution"])
 @pytest.mark.parametrize("polish", ["none", "levenberg-marquardt"])
 def test_global_search_leaves_the_plateau_and_finds_rastrigins_floor(key, polish):
     stuck = Starts("random", 64, (-15, -0.001), (-10, 0.001))
-    survey = run_multistart(NETWORK, spec(key, stuck, polish=polish, radius=25), 0)
-    assert survey.outcomes[0].end_point.point == pytest.approx([10, 1], abs=1e-5)
-    assert survey.outcomes[0].count > 32
+    result = run_multistart(NETWORK, spec(key, stuck, polish=polish, radius=25), 0)
+    assert result.outcomes[0].end_point.point == pytest.approx([10, 1], abs=1e-5)
+    assert result.outcomes[0].count > 32
     rastrigin = formula("20 + x^2 + y^2 - 10 cos(2 pi x) - 10 cos(2 pi y)")
     starts = Starts("random", 64, (-5, -5), (5, 5))
-    survey = run_multistart(rastrigin, spec(key, starts, polish=polish, radius=5), 0)
-    assert survey.outcomes[0].end_point.point == pytest.approx([0, 0], abs=1e-6)
-    assert (np.abs(survey.ends) < 0.5).all(axis=1).sum() > 32
+    result = run_multistart(rastrigin, spec(key, starts, polish=polish, radius=5), 0)
+    assert result.outcomes[0].end_point.point == pytest.approx([0, 0], abs=1e-6)
+    assert (np.abs(result.ends) < 0.5).all(axis=1).sum() > 32
     # A best point that lies on the basin's side, and was left there, has not reached the minimum.
-    assert survey.outcomes[0].count == (survey.values < 1e-6).sum()
+    assert result.outcomes[0].count == (result.values < 1e-6).sum()
 
 
 def test_cancelling_keeps_what_is_finished():
@@ -129,8 +129,8 @@ def test_cancelling_keeps_what_is_finished():
         job.batch.wait(0.002)
     job.batch.halt()
     job.batch.finish()
-    survey = job.result()
-    assert 0 < survey.finished == np.count_nonzero(survey.outcome_of != PENDING) < len(SQUARE)
+    result = job.result()
+    assert 0 < result.finished == np.count_nonzero(result.outcome_of != PENDING) < len(SQUARE)
 
 
 @pytest.mark.parametrize("share", [0.001, 0.05, 0.404, 0.95])

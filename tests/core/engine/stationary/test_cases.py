@@ -35,7 +35,7 @@ def run(number, name, place=0):
     return case(number)[name]["runs"][place]
 
 
-def survey(number, name):
+def result(number, name):
     return case(number)[name]["multistarts"][0]
 
 
@@ -49,7 +49,7 @@ def places(outcomes):
 
 
 def test_ackleys_tip_is_one_minimum_that_every_start_reaches():
-    found = survey(1, "Ackley")
+    found = result(1, "Ackley")
     assert (counts(found), found["minima"][0]["count"], found["success"]) == (
         {"minima": 1},
         4096,
@@ -72,11 +72,11 @@ def test_a_loose_tolerance_on_a_faint_slope_gets_no_verdict():
 
 
 def test_saturated_and_far_off_ends_are_plateaus():
-    assert counts(survey(3, "paper network, w and b")).keys() == {"minima", "plateaus"}
-    biases = survey(3, "paper network, two biases")
+    assert counts(result(3, "paper network, w and b")).keys() == {"minima", "plateaus"}
+    biases = result(3, "paper network, two biases")
     assert places(biases["minima"]) == approx(np.array([[-5, 5], [5, -5]]))
     assert (biases["maxima"], len(biases["saddles"])) == ([], 1)
-    peaks = survey(3, "peaks")
+    peaks = result(3, "peaks")
     assert counts(peaks) == {"minima": 3, "plateaus": 1}
     assert [one["value"] for one in peaks["minima"]] == approx(
         [-6.5511, -3.0498, -0.0649], abs=1e-4
@@ -85,7 +85,7 @@ def test_saturated_and_far_off_ends_are_plateaus():
 
 def test_an_inflection_is_one_saddle():
     assert [one["end"] for one in case(4)["e"]["runs"]] == ["saddle"] * 2
-    assert counts(survey(4, "e")) == {"saddles": 1}
+    assert counts(result(4, "e")) == {"saddles": 1}
 
 
 @pytest.mark.parametrize(
@@ -104,11 +104,11 @@ def test_flat_and_badly_scaled_points(name, place, end, point):
 
 
 def test_flat_and_stretched_points_are_counted():
-    assert counts(survey(5, "maximum starred")) == {"maxima": 1}
-    assert places(survey(5, "two minima")["minima"]) == approx(
+    assert counts(result(5, "maximum starred")) == {"maxima": 1}
+    assert places(result(5, "two minima")["minima"]) == approx(
         np.array([[-1, 0], [1, 0]]), abs=1e-6
     )
-    stretched = places(survey(5, "Himmelblau, x in other units")["minima"])
+    stretched = places(result(5, "Himmelblau, x in other units")["minima"])
     assert stretched / (1e4, 1) == approx(np.array(HIMMELBLAU), abs=1e-5)
 
 
@@ -151,13 +151,13 @@ def test_messages_are_true(name, place, end, words):
 
 
 def test_one_flat_region_is_one_outcome_and_ends_outside_are_set_apart():
-    easom = survey(9, "Easom")
+    easom = result(9, "Easom")
     assert (len(easom["plateaus"]), easom["best"]["value"]) == (1, approx(-1))
-    cormick = survey(9, "McCormick")
+    cormick = result(9, "McCormick")
     assert [one["value"] for one in cormick["minima"]] == approx([-1.913223, 1.228370])
     assert cormick["best"]["value"] == approx(-1.913223)
     assert min(one["value"] for one in cormick["outside"]) < -5
-    tiny = places(survey(9, "tiny Himmelblau")["minima"])
+    tiny = places(result(9, "tiny Himmelblau")["minima"])
     assert tiny * 1e5 == approx(np.array(HIMMELBLAU), abs=1e-5)
 
 
@@ -177,12 +177,12 @@ def test_defaults_descend():
 
 
 def test_the_star_is_the_lowest_f_that_any_start_reached():
-    findings = LabResults(labfile.load(path_of(12))).of(MULTISTARTS, 0)
-    ended = findings.surveys[0]
+    comparison = LabResults(labfile.load(path_of(12))).of(MULTISTARTS, 0)
+    ended = comparison.results[0]
     lowest = ended.values.argmin()
-    assert survey(12, "sine")["best"]["value"] == ended.values[lowest] < 2e-8
-    starred = [place for place, entry in enumerate(findings.entries) if entry.is_best]
-    assert starred == [findings.entry_of[0][ended.outcome_of[lowest]]]
+    assert result(12, "sine")["best"]["value"] == ended.values[lowest] < 2e-8
+    starred = [place for place, entry in enumerate(comparison.outcomes) if entry.is_best]
+    assert starred == [comparison.compared_of[0][ended.outcome_of[lowest]]]
 
 
 @pytest.mark.parametrize("method", ["bfgs", "annealing", "differential-evolution"])

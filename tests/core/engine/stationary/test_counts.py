@@ -39,8 +39,8 @@ def test_counts_do_not_depend_on_units(text, method, expected, factor, offset, a
     text = text.replace("X", f"(x/{across})").replace("Y", f"(y/{up})")
     starts = Starts("random", 1000, (-2.0 * across, -2.0 * up), (2.0 * across, 2.0 * up))
     spec = MultiStart(method, METHODS[method].defaults(), starts)
-    survey = run_multistart(formula(f"{factor}*({text})+{offset}"), spec, 0)
-    found = [one for one in survey.outcomes if one.end_point.is_stationary]
+    result = run_multistart(formula(f"{factor}*({text})+{offset}"), spec, 0)
+    found = [one for one in result.outcomes if one.end_point.is_stationary]
     assert Counter(one.end_point.kind for one in found) == expected
     # The rest get no verdict, or are where the method itself gave up.
     assert sum(one.count for one in found) >= 800
@@ -52,10 +52,10 @@ def test_two_losses_each_have_their_own_best():
         for key in ("levenberg-marquardt", "bfgs")
     )
     problem = '[[experiment]]\n[experiment.problem]\nkind = "network"\nexample = "moons"\n'
-    findings = LabResults(labfile.loads(f"format = 1\n{problem}{methods}")).of(MULTISTARTS, 0)
-    for index, survey in findings.surveys.items():
-        assert findings.lowest(index) == np.min(survey.values)
-    starred = [row[0] for row in outcome_table(findings)[1] if "★" in row[0]]
+    comparison = LabResults(labfile.loads(f"format = 1\n{problem}{methods}")).of(MULTISTARTS, 0)
+    for index, result in comparison.results.items():
+        assert comparison.lowest(index) == np.min(result.values)
+    starred = [row[0] for row in outcome_table(comparison)[1] if "★" in row[0]]
     assert sorted("Cross-entropy" in name for name in starred) == [False, True]
 
 
@@ -79,6 +79,6 @@ def test_neither_cancellation_nor_a_bend_splits_or_hides_the_best_outcome(proble
     spec = MultiStart("bfgs", METHODS["bfgs"].defaults(), starts)
     experiment = Experiment("", problem, (), multistarts=(spec,))
     found = MultiStartComparison(experiment, 0, {0: run_multistart(problem, spec, 0)})
-    judged = [one for one in found.entries if one.end_point.is_stationary]
+    judged = [one for one in found.outcomes if one.end_point.is_stationary]
     assert [one.end_point.kind for one in judged] == kinds
-    assert sum(one.by_survey[0].count for one in judged if one.is_best) >= 190
+    assert sum(one.by_multistart[0].count for one in judged if one.is_best) >= 190
