@@ -22,7 +22,8 @@ def for_hours():
     keys = {"layers": [1, 300, 300, 1], "transfer": ["tansig", "tansig", "purelin"]}
     inputs = np.linspace(-1, 1, 400)[:, None].tolist()
     problem = read_problem(Section({"kind": "network", "inputs": inputs, "targets": inputs} | keys))
-    objective = problem._objective(np.zeros((1, 2 * 10**7)), np.zeros((1, 2 * 10**7)))
+    patterns = np.zeros((1, 2 * 10**7))
+    objective = problem.network.objective(patterns, patterns, problem.loss)
     x = np.zeros(problem.size)
     return objective.evaluate(objective, x, x.copy(), 1)
 
