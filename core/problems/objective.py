@@ -1,6 +1,7 @@
 """A problem as compiled code sees it."""
 
 from collections.abc import Callable
+from typing import Any
 
 from core.compiled import Indices, Matrix, Struct, Vector, kernel
 
@@ -33,6 +34,12 @@ class Objective(Struct):
     # Where it is a quadratic, its Hessian.
     is_quadratic: int
     curvature: Matrix
+
+    def __init__(self, **values: Any) -> None:
+        # Compiled code would jump to address 0.
+        if missing := sorted({"evaluate", "hessian"} - values.keys()):
+            raise TypeError(f"{type(self).__name__} needs the kernel {' and '.join(missing)}")
+        super().__init__(**values)
 
 
 @kernel
