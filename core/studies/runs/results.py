@@ -109,7 +109,7 @@ class Solver(LiveJobs[RunResult]):
 
         def start(index: int) -> RunJob:
             job = RunJob(experiment, experiment.runs[index], seed, log_bytes)
-            if len(self._unfinished()) < self._at_once:
+            if len(self._jobs) < self._at_once or len(self._unfinished()) < self._at_once:
                 job.begin()
             return job
 
