@@ -21,6 +21,7 @@ from core.methods.common.method import needs_matrix
 from core.methods.python_rule import method_of
 from core.problems import Problem, read_problem
 from core.problems.function import VARIABLES, Function
+from core.settings.parameters import is_number
 from core.settings.toml_section import Section
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.files import multistart_json
@@ -121,7 +122,11 @@ class _FunctionSurface(Surface):
     def _problem_for(self, section: Section) -> Problem:
         given = Section({**section.values, **self._given.values})
         stated = [key for key in ("low", "high", "start", "x", "points") if key in given]
+        stated.sort(key=lambda key: not isinstance(given.values[key], list))
         size = given.setting(VARIABLES) or self._size(given, stated)
+        for key in ("low", "high"):
+            if is_number(bound := self._given.values.get(key)):
+                given = Section({**given.values, key: [bound] * size})
         points = [
             given.matrix(key, size) if key == "points" else given.vector(key, size)
             for key in stated
@@ -166,6 +171,10 @@ def network(
     **keys: Any,
 ) -> Surface:
     """A network's error. `layers` has its sizes, inputs first. The arrays have a row a pattern."""
+    inputs, targets = (
+        one.astype(float) if isinstance(one, np.ndarray) and one.dtype == bool else one
+        for one in (inputs, targets)
+    )
     return _surface("network", keys, layers=layers, inputs=inputs, targets=targets)
 
 
@@ -190,7 +199,7 @@ def function(
         if key in section and not callable(section.values[key]):
             section.reject(key, tr("expected a function"))
     surface = _FunctionSurface(section)
-    if keys:
+    if "variables" in keys or any(isinstance(one, list) for one in section.values.values()):
         surface._problem_for(Section({}))
     return surface
 

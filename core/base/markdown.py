@@ -4,6 +4,7 @@ It is CommonMark with tables, strikethrough and $…$ mathematics. Nothing in it
 fetch, and what cannot be set is shown as it was typed.
 """
 
+import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from itertools import count
@@ -19,12 +20,17 @@ from core.base.mathematics import Formula, formula
 
 # Each takes milliseconds to set, while the window waits.
 MOST_FORMULAS = 300
+# While a table is cut into cells, a character that no text has stands for the bars of $|x|$.
+_MATHEMATICS, _BAR = re.compile(r"(?<![\d\\])\$(?![\s$])[^$\n]*(?<![\s\\])\$(?!\d)"), "\ufdd0"
 
 
 def read(text: str) -> list[Token]:
     """markdown-it's tokens, without links or images. A "formula" has its Formula in `meta`."""
     tokens: list[Token] = []
-    for token in _parser().parse(text):
+    guarded = _MATHEMATICS.sub(lambda span: span[0].replace("|", _BAR), text)
+    for token in _parser().parse(guarded):
+        for one in (token, *(token.children or ())):
+            one.content = one.content.replace(_BAR, "|")
         if token.level >= _parser().options["maxNesting"] - 1:
             # markdown-it drops whatever is nested deeper.
             return [Token("code_block", "code", 0, content=text)]

@@ -20,6 +20,8 @@ from core.settings.parameters import Number, Settings, is_number
 
 # What a rule can ask for by name, after x and g.
 OFFERED = ("F", "H", "k", "memory", "value", "grad")
+# Keywords of a run or a multi-start, which would never reach a rule.
+_OTHER_KEYS = ("seed", "start", "name", "starts", "low", "high", "points", "sampling", "restarts")
 
 
 class PythonRule(Struct):
@@ -67,12 +69,16 @@ def method_of(rule: Callable[..., Any]) -> Method:
             tr("method = {name}: a rule takes x and g, then any of {offered}, and settings that "
                "have defaults", name=name, offered=", ".join(OFFERED))
         )  # fmt: skip
-    taken = (*OFFERED, *(one.key for one in STOP_PARAMETERS))
+    taken = (*OFFERED, *(one.key for one in STOP_PARAMETERS), *_OTHER_KEYS)
     parameters = tuple(
-        Number(one.name, one.name, one.default, help="")
-        for one in later
-        if one.name not in taken and is_number(one.default)
+        Number(one.name, one.name, one.default, help="") for one in later if is_number(one.default)
     )
+    for one in parameters:
+        if one.key in taken:
+            raise InputError(
+                tr("method = {name}: {key} has another meaning here, so give that setting another "
+                   "name", name=name, key=one.key)
+            )  # fmt: skip
 
     def prepare(problem: Problem, settings: Settings) -> dict[str, Any]:
         values = {one.key: _like(one.default, settings[one.key]) for one in parameters}

@@ -22,8 +22,17 @@ def quoted(value: object) -> str:
     return text if len(text) <= 60 else text[:59] + "…"
 
 
+# What SciPy, PyTorch and the book call some keys. Their spelling would suggest the wrong one.
+_CALLED_HERE = {
+    "tol": "gradient_tol", "gtol": "gradient_tol", "alpha": "rate", "lr": "rate", "x0": "start",
+}  # fmt: skip
+
+
 def nearest(word: str, candidates: Iterable[str]) -> str:
-    return difflib.get_close_matches(word[:MAX_TEXT].lower(), list(candidates), 1, 0)[0]
+    word, candidates = word[:MAX_TEXT].lower(), list(candidates)
+    if _CALLED_HERE.get(word) in candidates:
+        return _CALLED_HERE[word]
+    return difflib.get_close_matches(word, candidates, 1, 0)[0]
 
 
 @dataclass(frozen=True)

@@ -216,3 +216,27 @@ def test_a_function_may_itself_minimise():
         return ladera.minimize(inner, [0], "newton").value
 
     assert ladera.function(outer).gradient([5]) == pytest.approx([6])
+
+
+@pytest.mark.parametrize("rule", [lambda x, g, k=0.1: x - k * g, lambda x, g, seed=3: x - g / seed])
+def test_a_setting_that_would_never_reach_its_rule_is_refused(rule):
+    with pytest.raises(ValueError, match="has another meaning"):
+        ladera.minimize(ROSENBROCK, START, rule)
+
+
+@pytest.mark.parametrize(
+    ("key", "ours"), [("tol", "gradient_tol"), ("lr", "rate"), ("x0", "start")]
+)
+def test_another_librarys_keyword_leads_to_ours(key, ours):
+    with pytest.raises(ValueError, match=f'nearest valid one is "{ours}"'):
+        ladera.minimize(ROSENBROCK, method="adam", **{key: 1})
+
+
+def test_one_number_may_bound_every_variable():
+    run = ladera.minimize(ladera.function(himmelblau, low=-5, high=5), [3, 3])
+    assert run.point == pytest.approx([3, 2])
+
+
+def test_true_and_false_are_targets():
+    inputs, targets = np.eye(2), np.array([True, False])
+    assert ladera.network([2, 1], inputs, targets).value([0, 0, 0]) == 0.5

@@ -3,7 +3,7 @@ import io
 import pytest
 from matplotlib.image import imread
 
-from core.base.markdown import MOST_FORMULAS, as_html
+from core.base.markdown import MOST_FORMULAS, as_html, read
 from core.base.mathematics import formula
 
 
@@ -67,3 +67,9 @@ def test_a_formula_stands_on_its_baseline():
 
     assert lowest_ink("x") == 59
     assert lowest_ink("x_1") > 63
+
+
+def test_the_bars_of_mathematics_do_not_cut_a_tables_cells():
+    text = "| $|x|$ | b |\n|---|---|\n| $\\|g\\|$ | $|x-1|$ |\n|$5|$6|\n\n`$|a|$`"
+    tokens = [child for token in read(text) for child in token.children or ()]
+    assert [one.content for one in tokens] == ["|x|", "b", r"\|g\|", "|x-1|", "$5", "$6", "$|a|$"]
