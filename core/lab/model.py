@@ -1,5 +1,6 @@
 """A lab: everything the user has set up, as a value. An edit makes a new one."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -141,7 +142,8 @@ class Experiment:
             self.problem,
             run.method_key,
             *run.settings.items(),
-            self.start_of(run, seed),
+            # As a tuple, a large network's start would take megabytes in every key.
+            hashlib.sha256(np.array(self.start_of(run, seed), float).tobytes()).digest(),
             seed,
             run.restarts,
         )

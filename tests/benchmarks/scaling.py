@@ -57,7 +57,7 @@ def problem_of(kind, scale):
 def per_evaluation(problem, method):
     settings = method.defaults() | {"max_iterations": 40, "gradient_tol": 0}
     runs = [Run(problem, method, settings, problem.default_start(0)).finish() for _ in range(3)]
-    return min(run.seconds for run in runs) / runs[0].evaluations
+    return min(run.seconds for run in runs) / runs[0].counts.evaluations
 
 
 def every_method(kind):

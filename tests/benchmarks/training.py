@@ -48,7 +48,10 @@ def scikit(problem, solver, seed, actual):
     began = time.perf_counter()
     with warnings.catch_warnings(action="ignore"):
         network.fit(problem.patterns.inputs, targets)
-    seconds, outputs = time.perf_counter() - began, network.predict(problem._coded(TEST)[0].T)
+    seconds, outputs = (
+        time.perf_counter() - began,
+        network.predict(problem.dataset._coded(TEST)[0].T),
+    )
     if not problem.dataset.classifies:
         columns = zip(problem.dataset.features[1], outputs.reshape(len(outputs), -1).T, strict=True)
         outputs = np.column_stack([feature.unscaled(values) for feature, values in columns])

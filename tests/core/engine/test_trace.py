@@ -1,5 +1,7 @@
 """The log's memory budget, and finding a row in it."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -99,3 +101,12 @@ def test_wide_runs_wait_their_turn_and_end_where_they_would_have(monkeypatch):
     assert [r.point for r in solver.solution().results.values()] == [
         r.point for r in together.values()
     ]
+
+
+def test_a_runs_key_holds_no_copy_of_a_long_start():
+    experiment = many_runs(build("network", example="moons", hidden=[100, 100]), 1, 1)
+    (run,) = experiment.runs
+    moved = replace(run, start=(0.0,) * experiment.problem.size)
+    key = experiment.numbers_of(run, 0)
+    assert key != experiment.numbers_of(moved, 0)
+    assert len(repr(key)) < 1000
