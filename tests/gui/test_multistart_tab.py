@@ -103,3 +103,13 @@ def test_too_many_starts_are_refused_at_once(window, tab):
     assert "limit" in window.status.message.text()
     assert window.rect().contains(window.status.geometry())
     assert tab.starts.form.editors["side"].value == 256
+
+
+def test_a_click_on_a_map_that_is_about_to_be_redrawn_opens_no_other_start(window, tab):
+    canvas, fine = tab.maps[0], tab.maps[0].scene
+    type_in(tab.starts.form.editors["side"], "32")
+    coarse = settle(tab).maps[0].scene
+    canvas.plot.show(fine)
+    canvas.scene, place = coarse, spot(canvas, 1, 12)
+    QTest.mouseClick(canvas, LEFT, pos=place)
+    assert (canvas.start, window.tabs.currentIndex()) == (None, 2)

@@ -56,13 +56,22 @@ class BasinCanvas(ZoomingCanvas):
             self.start = start
             self.hovered.emit(start)
 
+    def _start_near(self, x: float, y: float) -> int | None:
+        """None while what is drawn still has the starts of an earlier scene."""
+        if self.scene is None:
+            return None
+        drawn, newest = (
+            one.comparison.results[one.index].spec.starts for one in (self.plot.scene, self.scene)
+        )
+        return self.plot.start_near(x, y) if drawn == newest else None
+
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         super().mouseMoveEvent(event)
         is_free = self.plot is not None and not event.buttons()
-        self._hover(self.plot.start_near(*self.pixel_of(event)) if is_free else None)
+        self._hover(self._start_near(*self.pixel_of(event)) if is_free else None)
 
     def click_at(self, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
-        self.start = self.plot.start_near(x, y)
+        self.start = self._start_near(x, y)
         super().click_at(x, y, keys)
 
     def leaveEvent(self, event: QEvent) -> None:
