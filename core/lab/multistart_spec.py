@@ -74,9 +74,10 @@ class Starts:
         ):
             raise InputError(f"high = {notation.point(self.high)}: {tr(RANGE_RULE)}")
         most = min(MAX_STARTS, MAX_NUMBERS // problem.size)
-        if len(self) > most:
+        # A grid in many dimensions can be too large for len().
+        if (count := self.__len__()) > most:
             limit = tr("the limit for this problem is {most}", most=notation.count(most))
-            raise InputError(f"starts = {len(self)}: {limit}")
+            raise InputError(f"starts = {count}: {limit}")
         if self.sampling == "nguyen-widrow" and not problem.network:
             raise InputError(f'sampling = "{self.sampling}": ' + tr("it is only for networks"))
         if self != self.fitted(problem):

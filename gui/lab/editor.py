@@ -131,6 +131,9 @@ class Editor(QObject):
         self.refused.emit(reason)
 
     def look(self, view: View | None) -> None:
+        # Until its results arrive, a map still shows the problem before this one.
+        if view and max(view.axes) >= self.experiment.problem.size:
+            return
         self.experiment = replace(self.experiment, view=view)
         if self.index is None:
             self._follow()

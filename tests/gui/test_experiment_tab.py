@@ -244,3 +244,9 @@ def test_a_run_that_takes_no_step_is_at_iteration_0_of_0(single, qtbot):
     single.playback.toggle()
     qtbot.waitUntil(lambda: not single.playback.is_playing)
     assert single.playback.counter.text() == "Iteration 0 of 0"
+
+
+def test_a_view_of_the_problem_that_was_just_replaced_is_ignored(single):
+    view = single.editor.view
+    single.editor.look(replace(view, axes=(0, 4)))
+    assert settle(single).editor.view == view

@@ -196,3 +196,9 @@ def test_the_command_line_reports_and_exports_a_multistart(tmp_path, capsys):
         "2", "-1.25", "minimum", "gradient",
     ]  # fmt: skip
     assert (folder / "newton-basins.png").exists()
+
+
+def test_a_grid_too_large_to_count_is_refused():
+    problem = formula("x1^2 + x7^2")
+    with pytest.raises(InputError, match="the limit"):
+        Starts("grid", 10**42, (-1.0,) * 7, (1.0,) * 7).checked(problem)
