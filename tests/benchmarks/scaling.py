@@ -22,7 +22,7 @@ from core.studies.lab_results import LabResults
 from core.studies.multistart.results import run_multistart
 from core.studies.run_study import write_log
 from core.studies.runs.results import solve
-from core.studies.sweep.results import sweep_of
+from core.studies.sweep_study import SWEEPS
 from core.tables.csvfile import Dialect
 from tests.benchmarks.timing import best_seconds, report
 from tests.benchmarks.training import random_network
@@ -93,7 +93,7 @@ def measure():
         run = RunSpec("momentum", METHODS["momentum"].defaults())
         usual = Sweep.default(FILTER.problem, run.method, run.settings, ["rate", "gamma"])
         run = replace(run, sweep=replace(usual, points=round(96 * scale**0.5)))
-        return lambda: sweep_of(replace(FILTER, runs=(run,)), 0, 0)
+        return lambda: SWEEPS.start(replace(FILTER, runs=(run,)), 0, 0).finish()
 
     def inspect(scale):
         return lambda: Inspector().answer(StepRequest(NETWORK, 0, 2, 46_000 * scale))

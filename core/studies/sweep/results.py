@@ -125,12 +125,6 @@ class SweepJob(BatchJob[SweepResult]):
         )  # fmt: skip
 
 
-def sweep_of(experiment: Experiment, index: int, seed: int) -> SweepResult:
-    run = experiment.runs[index]
-    assert run.sweep is not None
-    return SweepJob(experiment, run, run.sweep, seed).finish()
-
-
 @dataclass(frozen=True)
 class SweepRequest:
     experiment: Experiment

@@ -11,7 +11,8 @@ from core.lab import labfile
 from core.lab.examples import example_experiment
 from core.lab.sweep_spec import sweepable
 from core.methods import METHODS
-from core.studies.sweep.results import DIVERGED, sweep_of
+from core.studies.sweep.results import DIVERGED
+from core.studies.sweep_study import SWEEPS
 
 
 def lab(method, keys):
@@ -23,7 +24,7 @@ def lab(method, keys):
 
 def swept(method, keys):
     experiment = labfile.loads(lab(method, keys)).experiments[0]
-    return experiment, sweep_of(experiment, 0, 0)
+    return experiment, SWEEPS.start(experiment, 0, 0).finish()
 
 
 def test_the_edge_is_at_two_over_lambda_max_and_the_best_rate_between_the_eigenvalues():
@@ -34,7 +35,7 @@ def test_the_edge_is_at_two_over_lambda_max_and_the_best_rate_between_the_eigenv
 
 
 def test_the_best_momentum_is_polyaks():
-    result = sweep_of(example_experiment("guided-07-momentum"), 1, 0)
+    result = SWEEPS.start(example_experiment("guided-07-momentum"), seed=0, place=1).finish()
     assert result.settings["gamma"][result.best] == pytest.approx((4 / 6) ** 2, abs=0.05)
 
 
