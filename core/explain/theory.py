@@ -52,22 +52,22 @@ def observed_factor(result: RunResult) -> float:
     return float(ratio ** (1 / (trace.iterations[last] - trace.iterations[first])))
 
 
-def ensemble_of(solution: ExperimentResults, index: int) -> Ensemble | None:
-    experiment, run = solution.experiment, solution.experiment.runs[index]
+def ensemble_of(runs: ExperimentResults, index: int) -> Ensemble | None:
+    experiment, run = runs.experiment, runs.experiment.runs[index]
     problem, least = experiment.problem, experiment.problem.least_value
     # A recording has no noise of its own to average over.
     if not (signals := problem.signals) or signals.original_reach is None:
         return None
     if not least or problem.size > 20:
         return None
-    given = solution.results[index].settings
-    rate, start = given["rate"], np.array(experiment.start_of(run, solution.seed))
+    given = runs.results[index].settings
+    rate, start = given["rate"], np.array(experiment.start_of(run, runs.seed))
     eigenvalues, vectors = np.linalg.eigh(2 * signals.r)
     slowest = rate * eigenvalues[eigenvalues > 1e-9 * eigenvalues[-1]].min(initial=1e99)
     length = int(np.clip(14 / max(slowest, 1e-9), SHORTEST_ENSEMBLE, LONGEST_ENSEMBLE))
     settings = {**given, "max_iterations": length, "gradient_tol": 0.0}
     settings |= {"goal": None, "pattern_error_tol": None}
-    seeds, starts = solution.seed + np.arange(SEEDS), np.tile(start, (SEEDS, 1))
+    seeds, starts = runs.seed + np.arange(SEEDS), np.tile(start, (SEEDS, 1))
     batch = Batch(problem, run.method, settings, seeds, starts, with_curves=True)
     batch.start()
     batch.finish()
@@ -133,8 +133,8 @@ def _row(
     return [title, str(limit or "–"), math.nan if predicted is None else predicted, observed]
 
 
-def theory_of(solution: ExperimentResults, selected: int) -> Theory:
-    experiment, results = solution.experiment, solution.results
+def theory_of(runs: ExperimentResults, selected: int) -> Theory:
+    experiment, results = runs.experiment, runs.results
     problem, titles = experiment.problem, experiment.run_titles()
     if problem.size > LARGEST or problem.size * problem.cost > 1e9:
         return Theory(note(tr("This problem is too large for its Hessian to be shown.")), None)
@@ -163,7 +163,7 @@ def theory_of(solution: ExperimentResults, selected: int) -> Theory:
     limits = {one.rate_limit.kind: one.rate_limit for one in results.values() if one.rate_limit}
     parts += [note(f"{tr('α limit')} ({one.kind_name}). {one.meaning}") for one in limits.values()]
     lms = [i for i in results if experiment.runs[i].method_key == "lms"]
-    ensemble = ensemble_of(solution, selected if selected in lms else lms[0]) if lms else None
+    ensemble = ensemble_of(runs, selected if selected in lms else lms[0]) if lms else None
     if ensemble:
         numbers = {"M": ensemble.misadjustment, "seen": ensemble.observed_misadjustment}
         observed = tr("observed over {count} seeds", count=notation.count(SEEDS))

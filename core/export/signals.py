@@ -13,17 +13,17 @@ from core.tables.csvfile import Dialect, write_blocks
 FEWEST_SAMPLES, MOST_SAMPLES = 300, 10**6
 
 
-def write_signals(solution: ExperimentResults, index: int, dialect: Dialect, path: Path) -> None:
+def write_signals(runs: ExperimentResults, index: int, dialect: Dialect, path: Path) -> None:
     problem, run, result = (
-        solution.experiment.problem,
-        solution.experiment.runs[index],
-        solution.results[index],
+        runs.experiment.problem,
+        runs.experiment.runs[index],
+        runs.results[index],
     )
     source = problem.signals
     assert source
     count = int(np.clip(result.iterations * samples_per_update(run), FEWEST_SAMPLES, MOST_SAMPLES))
     count = source.count or count
-    columns = vars(filtered(source, solution.seed, run, result, 1, count, math.inf))
+    columns = vars(filtered(source, runs.seed, run, result, 1, count, math.inf))
     columns = {"sample": np.arange(1.0, count + 1)} | columns
     if source.original_reach is None:
         del columns["original"]

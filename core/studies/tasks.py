@@ -34,7 +34,7 @@ class LiveRuns(Solver):
             needed.load()
 
     def report(self) -> Any:
-        return self.solution()
+        return self.runs()
 
 
 class LiveExperiment(LiveRuns):
@@ -50,7 +50,7 @@ class LiveExperiment(LiveRuns):
             self._grid, self._surface = surface_grid(*surface), surface
 
     def report(self) -> tuple[ExperimentResults, SurfaceGrid]:
-        return self.solution(), self._grid
+        return self.runs(), self._grid
 
 
 class LiveStudy(LiveJobs[Any]):

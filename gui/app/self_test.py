@@ -123,7 +123,7 @@ class SelfTest:
                 editor.show_experiment(choice)
                 tab = self.settled_tab()
                 if choice == 0 and index != MULTISTART and (known := KNOWN_COUNTS.get(name)):
-                    results = tab.canvases[0].scene.solution.results.values()
+                    results = tab.canvases[0].scene.runs.results.values()
                     for wanted, result in zip(known, results, strict=False):
                         close = abs(result.iterations - wanted) <= 1e-4 * wanted
                         require(close, f"{result.iterations} ≠ {wanted}")

@@ -127,15 +127,15 @@ class RunList(QWidget):
             self.settings.setEnabled(not card.obstacle)
         self.add.setEnabled(len(runs) < MAX_RUNS and not editor.is_locked("runs"))
 
-    def show_solution(self, solution: ExperimentResults) -> None:
+    def show_runs(self, runs: ExperimentResults) -> None:
         """A run that went wrong says so where its settings are."""
-        result = solution.results.get(self._editor.selected)
+        result = runs.results.get(self._editor.selected)
         has_theory = not self._editor.is_hidden("theory")
         if self.settings and isinstance(rate := self.settings.form.editors.get("rate"), Spinner):
             rate.mark_limit(result.rate_limit if result and has_theory else None)
         if self.settings:
             self.settings.show_automatic(result.settings if result else {})
-        if result and result.ending and solution.experiment.runs == self._editor.experiment.runs:
+        if result and result.ending and runs.experiment.runs == self._editor.experiment.runs:
             text = result.ending.describe(has_theory) if result.failed else ""
             role = "warning" if text else "note"
             if has_theory and (limit := result.rate_limit) and limit.kind != "exact" and not text:

@@ -27,8 +27,8 @@ class RunsTab(Tab):
         self, editor: Editor, exporter: Exporter, task: Task, interval: float = REPORT_INTERVAL
     ) -> None:
         super().__init__(editor, exporter, task, interval)
-        self.solution: ExperimentResults | None = None
-        self.runs, self.playback = RunList(editor), PlaybackBar(self)
+        self.runs: ExperimentResults | None = None
+        self.run_list, self.playback = RunList(editor), PlaybackBar(self)
         self.table = Table(tr("Comparison of the runs"), yielding=(-2, 0))
         self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.table.row_chosen.connect(self._choose_row)
@@ -42,12 +42,12 @@ class RunsTab(Tab):
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and self.solution is not None and self.solution.finished
+        return super().is_settled and self.runs is not None and self.runs.finished
 
     def refresh(self) -> None:
         self.compute()
-        self.runs.refresh()
-        self.runs.setVisible(not self.editor.is_hidden("runs"))
+        self.run_list.refresh()
+        self.run_list.setVisible(not self.editor.is_hidden("runs"))
         self.table.setVisible(not self.editor.is_hidden("table"))
 
     def compute(self, retry: bool = False) -> None:
@@ -58,21 +58,21 @@ class RunsTab(Tab):
         log_bytes = log_share((*experiments, *[editor.experiment] * (editor.index is None)))
         self.worker.submit(Request(editor.experiment, editor.seed, retry, log_bytes))
 
-    def show_solution(self, solution: ExperimentResults, steady: bool = False) -> None:
-        self.solution, results, selected = solution, solution.results, self.editor.selected
-        self.editor.document.stopped.note(RUNS, solution.experiment, solution.seed, results)
-        self.playback.show_progress(Timeline.of(solution), not solution.finished)
-        headings, rows = comparison(solution, not self.editor.is_hidden("theory"))
+    def show_runs(self, runs: ExperimentResults, steady: bool = False) -> None:
+        self.runs, results, selected = runs, runs.results, self.editor.selected
+        self.editor.document.stopped.note(RUNS, runs.experiment, runs.seed, results)
+        self.playback.show_progress(Timeline.of(runs), not runs.finished)
+        headings, rows = comparison(runs, not self.editor.is_hidden("theory"))
         self.table.show_rows(
             headings, rows, list(map(run_icon, results)),
-            [result.failed for result in results.values()], steady or not solution.finished,
+            [result.failed for result in results.values()], steady or not runs.finished,
         )  # fmt: skip
         self.table.mark_row(list(results).index(selected) if selected in results else None)
-        self.runs.show_solution(solution)
+        self.run_list.show_runs(runs)
 
     def _choose_row(self, row: int) -> None:
-        if self.solution:
-            self.editor.select(list(self.solution.results)[row])
+        if self.runs:
+            self.editor.select(list(self.runs.results)[row])
 
     def _rewind(self) -> None:
         self.playback.go_to(math.inf)

@@ -99,8 +99,8 @@ def measure():
         return lambda: Inspector().answer(StepRequest(NETWORK, 0, 2, 46_000 * scale))
 
     def theory(scale):
-        solution = solve(replace(FILTER, runs=FILTER.runs * scale), 0)
-        return lambda: theory_of(solution, 0)
+        runs = solve(replace(FILTER, runs=FILTER.runs * scale), 0)
+        return lambda: theory_of(runs, 0)
 
     def reopen(scale):
         lab = Lab(experiments=(Experiment("", random_network([3, 5, 1], 2000 * scale)),))

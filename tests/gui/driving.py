@@ -72,7 +72,7 @@ def drag(canvas, start, end, keys=NO_KEYS):
 
 
 def results(tab):
-    return list(settle(tab).solution.results.values())
+    return list(settle(tab).runs.results.values())
 
 
 def column(table, heading):
@@ -82,8 +82,8 @@ def column(table, heading):
 
 def settings_of(tab, run):
     """Open a run's panel, and return its form's editors."""
-    click(tab.runs.cards[run].title)
-    settings = tab.runs.settings
+    click(tab.run_list.cards[run].title)
+    settings = tab.run_list.settings
     if not settings.more.is_open:
         click(settings.more.button)
     return settings.form.editors | settings.stops.editors

@@ -72,7 +72,7 @@ def test_the_inspector_follows_the_cursor_and_marks_the_map(single):
 def test_theory_and_the_spinner_give_each_methods_own_limit(single):
     text = explore(single, "Theory").sheet.toPlainText()
     assert all(number in text for number in ("0.92593", "0.69444", "2.16", "0.144"))
-    assert single.runs.settings.form.editors["rate"].limit.text() == "max 0.6944"
+    assert single.run_list.settings.form.editors["rate"].limit.text() == "max 0.6944"
 
 
 def test_a_click_on_a_sweep_uses_that_setting(single):
@@ -98,7 +98,9 @@ def test_a_click_anywhere_on_the_star_takes_the_best_pair_and_the_next_lab_start
 def test_a_guided_lab_locks_and_hides_what_it_says(window):
     tab = open_lab(window, "guided-01-stable-rate")
     assert "largest stable rate" in tab.guide.toPlainText()
-    assert not (tab.runs.add.isEnabled() or tab.problem.kind.isEnabled() or tab.detail.isVisible())
+    assert not (
+        tab.run_list.add.isEnabled() or tab.problem.kind.isEnabled() or tab.detail.isVisible()
+    )
     type_in(settings_of(tab, 0)["rate"], "1")
     shown = column(settle(tab).table, "How it ended") + [w.text() for w in tab.findChildren(QLabel)]
     assert not any("0.925" in text for text in shown), "the answer is not given away"

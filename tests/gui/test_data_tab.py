@@ -115,7 +115,7 @@ def test_the_single_layer_tab_takes_recorded_signals(single, user, tmp_path):
     trigger(single.logs.menu(), "Signals")
     wait_until(lambda: not single.exporter.is_busy)
     restored = np.loadtxt(tmp_path / "restored.csv", delimiter=",", skiprows=1)[:, 2]
-    rate, w, errors = single.solution.results[5].settings["rate"], np.zeros(2), []
+    rate, w, errors = single.runs.results[5].settings["rate"], np.zeros(2), []
     for z, o in zip(np.column_stack([v, np.r_[0, v[:-1]]]), measured, strict=True):
         errors.append(o - w @ z)
         w += 2 * rate * errors[-1] * z

@@ -100,7 +100,7 @@ def test_a_huge_rate_diverges_without_setting_any_scale(single):
     before = single.editor.view, single.curves.plot.limits[1].high
     type_in(settings_of(single, 0)["rate"], "1e6")
     assert results(single)[0].ending.stop == "diverged"
-    assert "stability limit, 0.9259" in single.runs.cards[0].note.text()
+    assert "stability limit, 0.9259" in single.run_list.cards[0].note.text()
     assert single.editor.view == before[0]
     assert single.curves.plot.limits[1].high <= before[1] + 1
     assert 0 in single.map.plot.exits
@@ -117,7 +117,7 @@ def test_three_taps_give_a_line_of_minima_and_a_singular_newton(single):
 
 def test_on_a_quadratic_lms_is_disabled_and_says_why(single):
     pick(single.problem.kind, "quadratic")
-    card = single.runs.cards[5]
+    card = single.run_list.cards[5]
     assert not card.check.isEnabled()
     assert "patterns" in card.note.text()
     assert len(results(single)) == 5
@@ -126,16 +126,16 @@ def test_on_a_quadratic_lms_is_disabled_and_says_why(single):
 
 
 def test_runs_can_be_added_duplicated_switched_off_and_removed(single):
-    trigger(single.runs.menu, "Levenberg")
-    click(single.runs.cards[6].duplicate)
-    click(single.runs.cards[0].check)
+    trigger(single.run_list.menu, "Levenberg")
+    click(single.run_list.cards[6].duplicate)
+    click(single.run_list.cards[0].check)
     settle(single)
     assert column(single.table, "Name")[-2:] == ["Levenberg-Marquardt", "Levenberg-Marquardt (2)"]
     assert len(results(single)) == 7
-    while single.runs.cards:
-        click(single.runs.cards[single.editor.selected].remove)
+    while single.run_list.cards:
+        click(single.run_list.cards[single.editor.selected].remove)
     assert results(single) == []
-    trigger(single.runs.menu, "Newton")
+    trigger(single.run_list.menu, "Newton")
     assert results(single)[0].iterations == 1
 
 
@@ -204,7 +204,7 @@ def test_dragging_turns_the_surface(single):
 def start_endless_run(tab):
     type_in(settings_of(tab, 5)["max_iterations"], "1e12")
     type_in(settings_of(tab, 5)["gradient_tol"], "0")
-    wait_until(lambda: tab.worker.is_current and tab.scene.solution.results[5].iterations > 10**5)
+    wait_until(lambda: tab.worker.is_current and tab.scene.runs.results[5].iterations > 10**5)
 
 
 def test_an_endless_run_can_be_stopped_and_keeps_what_it_did(single):

@@ -49,7 +49,7 @@ def test_once_stopped_it_is_exported_as_it_stands(window):
     endless = LAB.replace("max_iterations = 300", "max_iterations = 1000000000\ngradient_tol = 0")
     window.document.open(labfile.loads(endless), None)
     tab = window.tabs.current
-    wait_until(lambda: tab.scene and tab.scene.solution.experiment.name == "noise")
+    wait_until(lambda: tab.scene and tab.scene.runs.experiment.name == "noise")
     tab.worker.halt()
     settle(window).panels.open("seeds")
     panel = tab.panels.current

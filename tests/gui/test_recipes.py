@@ -39,7 +39,7 @@ def test_a_registered_problem_is_chosen_edited_saved_and_exported(washboard, ope
     depth = tab.problem.settings.form.editors["depth"]
     assert depth.isVisible()
     type_in(depth, "0.1")
-    results = settle(tab).scene.solution.results.values()
+    results = settle(tab).scene.runs.results.values()
     assert all(canvas.isVisible() and canvas.plot for canvas in (tab.map, tab.surface, tab.curves))
     for result in results:
         x = result.trace.points[0]
@@ -70,7 +70,7 @@ def test_a_registered_plot_is_shown_and_exported_where_it_suits(distances, open_
     tab = open_window().tabs.current
     assert tab.details.picker.isVisible()
     pick(tab.details.picker, "distances")
-    assert len(settle(tab).detail.plot.axes.lines) == len(tab.scene.solution.results) > 0
+    assert len(settle(tab).detail.plot.axes.lines) == len(tab.scene.runs.results) > 0
     assert isinstance(tab.detail.plot, Distances)
     pick(tab.problem.kind, "quadratic")
     assert settle(tab).detail.isVisible()

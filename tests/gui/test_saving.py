@@ -375,9 +375,9 @@ def open_endless(window, tmp_path, text):
 
 def test_a_stopped_run_is_not_restarted(window, hand_in, tmp_path):
     tab = open_endless(window, tmp_path, ENDLESS + FILTER)
-    wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
+    wait_until(lambda: tab.runs and tab.runs.results[0].iterations)
     tab.playback.stop_requested.emit()
-    iterations = settle(window).solution.results[0].iterations
+    iterations = settle(window).runs.results[0].iterations
     tab.editor.show_experiment(1)
     settle(window)
     row = summary(hand_in(window))[0]
@@ -391,9 +391,9 @@ def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
     )
     text = text.replace("levenberg-marquardt", "steepest-descent").replace("= 3", "= 1e12")
     tab = open_endless(window, tmp_path, text + "rate = 1e-9\nrestarts = 9")
-    wait_until(lambda: tab.solution and tab.solution.results[0].seconds)
+    wait_until(lambda: tab.runs and tab.runs.results[0].seconds)
     tab.playback.stop_requested.emit()
-    result, (row,) = settle(window).solution.results[0], summary(hand_in(window))
+    result, (row,) = settle(window).runs.results[0], summary(hand_in(window))
     assert (row["stop"], int(row["restarts"])) == ("cancelled", result.restarts_done)
     assert int(row["iterations"]) == result.iterations > 0
     assert float(row["value"]) == result.value < result.trace.values[0]
@@ -403,16 +403,16 @@ def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
 @pytest.mark.parametrize("how", ["run", "look away"])
 def test_a_run_that_is_running_again_no_longer_counts_as_stopped(window, tmp_path, how):
     tab = open_endless(window, tmp_path, ENDLESS + FILTER)
-    wait_until(lambda: tab.solution and tab.solution.results[0].iterations)
+    wait_until(lambda: tab.runs and tab.runs.results[0].iterations)
     tab.playback.stop_requested.emit()
-    experiment = settle(window).solution.experiment
+    experiment = settle(window).runs.experiment
     assert window.document.stopped.of(RUNS, experiment, 0)
     if how == "run":
         tab.playback.started.emit()
     else:
         tab.editor.show_experiment(1)
         settle(window).editor.show_experiment(0)
-        wait_until(lambda: not tab.solution.finished)
+        wait_until(lambda: not tab.runs.finished)
     assert not window.document.stopped.of(RUNS, experiment, 0)
 
 

@@ -18,7 +18,7 @@ def test_switching_language_keeps_the_work(window, single):
     tab = settle(window)
     assert window.tabs.tabText(0) == "Monocapa"
     assert column(tab.table, "Nombre")[0] == "Gradiente descendente"
-    assert tab.runs.settings.form.editors["rate"].value == 0.4
+    assert tab.run_list.settings.form.editors["rate"].value == 0.4
     assert tab.curves.plot.axes.get_xlabel() == "Iteración"
 
 

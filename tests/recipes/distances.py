@@ -21,7 +21,7 @@ class Distances(Chart[Scene]):
         return problem.optimum is not None
 
     def draw(self, scene: Scene) -> None:
-        traces = {index: result.trace for index, result in scene.solution.results.items()}
+        traces = {index: result.trace for index, result in scene.runs.results.items()}
         distances = {
             index: np.linalg.norm(trace.points - scene.problem.optimum, axis=1)
             for index, trace in traces.items()

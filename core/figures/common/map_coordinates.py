@@ -40,9 +40,9 @@ class MapCoordinates:
         return self.places(rows[:, len(LEADING_COLUMNS) :], rows[:, 1])
 
 
-def tips_of(solution: ExperimentResults) -> Iterable[Spot]:
+def tips_of(runs: ExperimentResults) -> Iterable[Spot]:
     """Each run's start, and its end unless it diverged."""
-    for result in solution.results.values():
+    for result in runs.results.values():
         yield result.trace.points[0], result.trace.values[0]
         if not result.diverged:
             yield result.point, result.value

@@ -97,8 +97,8 @@ class Paths:
         self.exits: dict[int, Line2D] = {}
 
     def show(self, scene: RunsScene, key: Hashable, project: Projection) -> None:
-        self.show_results(scene.solution.results, scene.selected, key, project)
-        self._titles = scene.solution.experiment.run_titles()
+        self.show_results(scene.runs.results, scene.selected, key, project)
+        self._titles = scene.runs.experiment.run_titles()
 
     def show_results(
         self, results: dict[int, RunResult], selected: int, key: Hashable, project: Projection

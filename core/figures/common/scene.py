@@ -11,7 +11,7 @@ from core.studies.runs.results import ExperimentResults, RunResult
 
 @dataclass(frozen=True, eq=False)
 class RunsScene:
-    solution: ExperimentResults
+    runs: ExperimentResults
     # The run in front, by position in the experiment.
     selected: int
     # The learning curves' quantity; empty for the one that suits the problem.
@@ -21,12 +21,12 @@ class RunsScene:
 
     @property
     def problem(self) -> Problem:
-        return self.solution.experiment.problem
+        return self.runs.experiment.problem
 
     @property
     def featured(self) -> tuple[int, RunResult] | None:
         """The selected run, or the first if that one is off."""
-        results = self.solution.results
+        results = self.runs.results
         index = self.selected if self.selected in results else next(iter(results), None)
         return None if index is None else (index, results[index])
 
@@ -53,7 +53,7 @@ class Setup:
     view: View
 
 
-def scene_of(solution: ExperimentResults) -> Scene:
-    experiment, seed = solution.experiment, solution.seed
+def scene_of(runs: ExperimentResults) -> Scene:
+    experiment, seed = runs.experiment, runs.seed
     relief = surface_grid(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
-    return Scene(solution, experiment.first_selection(), relief=relief)
+    return Scene(runs, experiment.first_selection(), relief=relief)

@@ -50,8 +50,8 @@ class ContourMap(MapPlot[Scene]):
     def show(self, scene: Scene) -> bool:
         self.scene = scene
         if not (scene.steady and self.ground and self.ground.view == scene.view):
-            self.ground = MapCoordinates.of(scene.relief, tips_of(scene.solution))
-        ground, results = self.ground, scene.solution.results.values()
+            self.ground = MapCoordinates.of(scene.relief, tips_of(scene.runs))
+        ground, results = self.ground, scene.runs.results.values()
         self.paths.show(scene, ground, ground.project)
         self.paths.mark_exits()
         for path in self.paths.by_run.values():
@@ -91,7 +91,7 @@ class ContourMap(MapPlot[Scene]):
     def start_near(self, x: float, y: float) -> int | None:
         """The run whose start is under a pixel; the selected one if several are."""
         near = self._near(self.starts, x, y)
-        runs = [index for index, hit in zip(self.scene.solution.results, near, strict=True) if hit]
+        runs = [index for index, hit in zip(self.scene.runs.results, near, strict=True) if hit]
         return self.scene.selected if self.scene.selected in runs else next(iter(runs), None)
 
     def exit_near(self, x: float, y: float) -> bool:
@@ -104,7 +104,7 @@ class ContourMap(MapPlot[Scene]):
     def fitted_view(self) -> View:
         """Widened to hold every path, or the first steps of one that diverged."""
         corners = []
-        for result in self.scene.solution.results.values():
+        for result in self.scene.runs.results.values():
             points = result.trace.points[: DIVERGED_ROWS if result.diverged else None]
             points = points[(np.abs(points) <= 1e11).all(axis=1)]
             corners += [points.min(axis=0), points.max(axis=0)] if len(points) else []

@@ -98,15 +98,15 @@ class LearningCurves(Plot[RunsScene]):
         return None
 
     def _fit(self, scene: RunsScene, column: int, floor: float) -> tuple[Timeline, Scale]:
-        results = scene.solution.results.values()
+        results = scene.runs.results.values()
         all_diverged = all(result.diverged for result in results)
         self._extremes = {
             key: self._extremes.get(key) or self._extremes_of(*key, column, floor)
             for key in ((result, all_diverged) for result in results)
         }
-        timeline = Timeline.of(scene.solution).rounded_up()
+        timeline = Timeline.of(scene.runs).rounded_up()
         scale = Scale.over(list(self._extremes.values()), signed=not floor)
-        if self.limits and not scene.solution.finished and self.limits[1].log == scale.log:
+        if self.limits and not scene.runs.finished and self.limits[1].log == scale.log:
             # Until the runs end the axes only grow, so that they do not flicker.
             before, below = self.limits
             timeline = max(timeline, before, key=lambda span: span.last)

@@ -22,16 +22,16 @@ class Populations:
         self._replays: dict[RunResult, Replay] = {}
 
     def show(self, scene: Scene, ground: MapCoordinates) -> None:
-        self.scene, self.ground, solution = scene, ground, scene.solution
+        self.scene, self.ground, runs = scene, ground, scene.runs
         searches = {
             index: result
-            for index, result in solution.results.items()
-            if issubclass(solution.experiment.runs[index].method.state, GlobalSearch)
+            for index, result in runs.results.items()
+            if issubclass(runs.experiment.runs[index].method.state, GlobalSearch)
             and result.ending
             and result.seconds < SLOWEST_SECONDS
         }
         self._replays = {
-            result: self._replays.get(result) or Replay(solution.experiment, index, solution.seed)
+            result: self._replays.get(result) or Replay(runs.experiment, index, runs.seed)
             for index, result in searches.items()
         }
         for dots in self.dots.values():
@@ -46,7 +46,7 @@ class Populations:
 
     def seek(self, cursor: float) -> None:
         for index, dots in self.dots.items():
-            result = self.scene.solution.results[index]
+            result = self.scene.runs.results[index]
             own = self._replays[result].at(int(min(cursor, result.iterations))).method_state
             assert isinstance(own, GlobalSearch)
             points = own.population

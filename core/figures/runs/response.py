@@ -64,7 +64,7 @@ class Response(Plot[Scene]):
         network, patterns = scene.problem.network, scene.problem.patterns
         assert network and patterns
         self.scene, self._rows = scene, {}
-        results = scene.solution.results
+        results = scene.runs.results
         for index in self.lines.keys() - results.keys():
             self.lines.pop(index).remove()
         for index in results:
@@ -86,7 +86,7 @@ class Response(Plot[Scene]):
         """The targets, and within reason the runs' first and last responses, in round steps."""
         low, high = padded_range(self._targets, 0.1)
         step, least, most = (high - low) / 4, low, high
-        for result in list(scene.solution.results.values())[:12]:
+        for result in list(scene.runs.results.values())[:12]:
             for row in (0,) if result.diverged else (0, -1):
                 outputs = np.nan_to_num(self._respond(result.trace.points[row]), nan=low)
                 least, most = min(least, outputs.min()), max(most, outputs.max())
@@ -119,7 +119,7 @@ class Response(Plot[Scene]):
         )  # fmt: skip
 
     def seek(self, cursor: float) -> None:
-        for index, result in self.scene.solution.results.items():
+        for index, result in self.scene.runs.results.items():
             row = result.trace.row_at(cursor)
             if self._rows.get(index) != row:
                 self._rows[index] = row
@@ -130,7 +130,7 @@ class Response(Plot[Scene]):
         return [self.lines[i] for i in sorted(self.lines, key=lambda i: i == self.scene.selected)]
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        titles = self.scene.solution.experiment.run_titles()
+        titles = self.scene.runs.experiment.run_titles()
         return [(legend_sample(style_of(index)), titles[index]) for index in sorted(self.lines)]
 
 

@@ -77,7 +77,7 @@ class FilterSignals(Plot[Scene]):
         assert scene.problem.signals
         self.scene, self.source = scene, scene.problem.signals
         index, result = scene.featured or (0, None)
-        run = scene.solution.experiment.runs[index] if result else None
+        run = scene.runs.experiment.runs[index] if result else None
         self.per_update = samples_per_update(run) if run else 0
         self.length = LONGEST if self.per_update else SHORTEST
         # The original is drawn in ink, so a black run is restored in the first colour.
@@ -119,7 +119,7 @@ class FilterSignals(Plot[Scene]):
 
     def _first_error(self, result: RunResult) -> float:
         weights = np.tile(result.trace.points[0], (SHORTEST, 1))
-        signals = self.source.filtered(self.scene.solution.seed, 1, weights)
+        signals = self.source.filtered(self.scene.runs.seed, 1, weights)
         return float(np.abs(self._left_over(signals)).max())
 
     def _frame(self, first: int, errors: Vector) -> None:
@@ -135,19 +135,17 @@ class FilterSignals(Plot[Scene]):
         set_ticks(self.lower.yaxis, {e: notation.label(e, 1e-6 * mark) for e in (-mark, 0, mark)})
 
     def seek(self, cursor: float) -> None:
-        featured, solution = self.scene.featured, self.scene.solution
+        featured, runs = self.scene.featured, self.scene.runs
         first, known = 1, self.length if featured else 0
         if featured and self.per_update:
             seen = int(min(cursor, featured[1].iterations)) * self.per_update
             first, known = max(1, seen - self.length + 1), min(seen, self.length)
         if featured:
-            run = solution.experiment.runs[featured[0]]
-            signals = filtered(
-                self.source, solution.seed, run, featured[1], first, self.length, cursor
-            )
+            run = runs.experiment.runs[featured[0]]
+            signals = filtered(self.source, runs.seed, run, featured[1], first, self.length, cursor)
         else:
             signals = self.source.filtered(
-                solution.seed, 1, np.zeros((self.length, self.scene.problem.size))
+                runs.seed, 1, np.zeros((self.length, self.scene.problem.size))
             )
         times, errors = (
             first + np.arange(self.length, dtype=float),
@@ -168,4 +166,4 @@ class FilterSignals(Plot[Scene]):
 
     def subject(self) -> str:
         featured = self.scene.featured
-        return self.scene.solution.experiment.run_titles()[featured[0]] if featured else ""
+        return self.scene.runs.experiment.run_titles()[featured[0]] if featured else ""

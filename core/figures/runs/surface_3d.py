@@ -68,7 +68,7 @@ class Surface(Plot[Scene]):
         self.scene, relief = scene, scene.relief
         self.paths.show(scene, relief.view, MapCoordinates(relief.view).project)
         if not (scene.steady and self._taken and self._taken[0] is relief):
-            self._range = value_range(relief, tips_of(scene.solution))
+            self._range = value_range(relief, tips_of(scene.runs))
         if self.background_is(relief, self._range, scene.angles):
             return False
         if (relief, self._range) != self._taken:

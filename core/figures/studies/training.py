@@ -67,22 +67,20 @@ class TrainingCurves(LearningCurves):
         ]
 
     def show(self, scene: RunsScene) -> bool:
-        runs = scene.solution.experiment.runs
+        specs = scene.runs.experiment.runs
         self._losses = {
-            index: loss_of(scene.problem, runs[index].method)
-            for index in sorted(scene.solution.results)
+            index: loss_of(scene.problem, specs[index].method)
+            for index in sorted(scene.runs.results)
         }
         changed = super().show(scene)
         assert self.limits is not None
         timeline, scale = self.limits
-        solution = (
-            scene.solution if scene.problem.validation else replace(scene.solution, results={})
-        )
+        runs = scene.runs if scene.problem.validation else replace(scene.runs, results={})
         self.validation.show(
-            RunsScene(solution, scene.selected), self.limits,
+            RunsScene(runs, scene.selected), self.limits,
             lambda rows: (timeline.fraction(rows[:, 0]), scale.fraction(rows[:, -1])),
         )  # fmt: skip
-        kept = (result for result in solution.results.values() if result.restored is not None)
+        kept = (result for result in runs.results.values() if result.restored is not None)
         self._bests = np.reshape(
             [
                 (r.restored, timeline.fraction(r.restored), scale.fraction(r.validation))

@@ -11,20 +11,20 @@ from core.studies.runs.results import ExperimentResults, RunResult
 
 
 def comparison(
-    solution: ExperimentResults, with_limits: bool = True
+    runs: ExperimentResults, with_limits: bool = True
 ) -> tuple[list[str], list[list[str]]]:
     """Its headings, and a row for each result."""
-    runs, titles = solution.experiment.runs, solution.experiment.run_titles()
-    results = solution.results
+    specs, titles = runs.experiment.runs, runs.experiment.run_titles()
+    results = runs.results
     columns = {
-        tr("Name"): [_name(titles[index], runs[index], one) for index, one in results.items()],
+        tr("Name"): [_name(titles[index], specs[index], one) for index, one in results.items()],
         tr("Iterations"): [notation.count(result.iterations) for result in results.values()],
-        tr("Paper"): [_reported(runs[index]) for index in results],
+        tr("Paper"): [_reported(specs[index]) for index in results],
         tr("Evaluations"): [_evaluations(result) for result in results.values()],
         "∇F": [notation.count(result.counts.gradients) for result in results.values()],
         "∇²F, J": [notation.count(result.counts.hessians) for result in results.values()],
         tr("Time"): [notation.duration(result.seconds) for result in results.values()],
-        **(_metric_columns if solution.experiment.problem.dataset else _point_columns)(solution),
+        **(_metric_columns if runs.experiment.problem.dataset else _point_columns)(runs),
         tr("How it ended"): [
             result.ending.describe(with_limits) if result.ending else _progress(result)
             for result in results.values()
@@ -61,16 +61,16 @@ def _progress(result: RunResult) -> str:
     return tr("Restarts finished: {count}…", count=result.restarts_done)
 
 
-def _point_columns(solution: ExperimentResults) -> dict[str, list[str]]:
-    results = solution.results.values()
+def _point_columns(runs: ExperimentResults) -> dict[str, list[str]]:
+    results = runs.results.values()
     return {
         tr("Final F"): [notation.number(result.value) for result in results],
         tr("Final point"): [notation.point(result.point) for result in results],
     }
 
 
-def _metric_columns(solution: ExperimentResults) -> dict[str, list[str]]:
-    dataset = solution.experiment.problem.dataset
+def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
+    dataset = runs.experiment.problem.dataset
     assert dataset
     titles = dict(zip(PARTS, (tr("training"), tr("validation"), tr("test")), strict=True))
     parts = [part for part, size in zip(PARTS, dataset.part_sizes, strict=True) if size]
@@ -84,12 +84,11 @@ def _metric_columns(solution: ExperimentResults) -> dict[str, list[str]]:
             " / ".join(shown(one.metrics[part][k]) for k in keys).replace("nan", "–")
             if one.metrics
             else ""
-            for one in solution.results.values()
+            for one in runs.results.values()
         ]
 
     kept = [
-        notation.count(r.restored) if r.restored is not None else ""
-        for r in solution.results.values()
+        notation.count(r.restored) if r.restored is not None else "" for r in runs.results.values()
     ]
     columns = {tr("Kept"): kept} if any(kept) else {}
     if dataset.classifies:

@@ -133,7 +133,7 @@ class Solver(LiveJobs[RunResult]):
             if time.perf_counter() > deadline:
                 return
 
-    def solution(self) -> ExperimentResults:
+    def runs(self) -> ExperimentResults:
         return ExperimentResults(self._experiment, self._seed, self.parts())
 
 
@@ -274,4 +274,4 @@ def solve(experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> Expe
     solver = Solver()
     solver.follow(experiment, seed, log_bytes)
     solver.work(np.inf)
-    return solver.solution()
+    return solver.runs()

@@ -11,13 +11,13 @@ from core.tables.csvfile import Dialect, write_rows
 _LAST = ("gradients", "hessians", "restarts")
 
 
-def write_summary(solutions: Sequence[ExperimentResults], dialect: Dialect, path: Path) -> None:
-    write_rows(path, summary(solutions), dialect)
+def write_summary(experiments: Sequence[ExperimentResults], dialect: Dialect, path: Path) -> None:
+    write_rows(path, summary(experiments), dialect)
 
 
-def summary(solutions: Sequence[ExperimentResults]) -> Iterator[list[object]]:
+def summary(experiments: Sequence[ExperimentResults]) -> Iterator[list[object]]:
     """A table's weights are left to their own file, and its metrics take their place."""
-    rows = [row for solution in solutions for row in _summary_rows(solution)]
+    rows = [row for runs in experiments for row in _summary_rows(runs)]
     fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
     others = (key for row in rows for key in row if key not in _LAST)
     header = dict.fromkeys([*fixed.split(), "gradient_norm", *others, *_LAST])
@@ -25,9 +25,9 @@ def summary(solutions: Sequence[ExperimentResults]) -> Iterator[list[object]]:
     yield from (list(map(row.get, header)) for row in rows)
 
 
-def _summary_rows(solution: ExperimentResults) -> Iterator[dict[str, object]]:
-    experiment, names = solution.experiment, solution.experiment.run_names()
-    for index, result in solution.results.items():
+def _summary_rows(runs: ExperimentResults) -> Iterator[dict[str, object]]:
+    experiment, names = runs.experiment, runs.experiment.run_names()
+    for index, result in runs.results.items():
         run, ending = experiment.runs[index], result.ending or Ending("cancelled")
         metrics = result.metrics or {}
         yield {

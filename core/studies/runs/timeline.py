@@ -16,8 +16,8 @@ class Timeline:
     log: bool = False
 
     @staticmethod
-    def of(solution: ExperimentResults) -> "Timeline":
-        lengths = [result.iterations for result in solution.results.values()] or [1]
+    def of(runs: ExperimentResults) -> "Timeline":
+        lengths = [result.iterations for result in runs.results.values()] or [1]
         longest = max(lengths)
         return Timeline(longest, longest > 20_000 or longest > max(200, 20 * min(lengths)))
 

@@ -43,17 +43,17 @@ def surface_slice(
     last = result.trace.points[calm[-1]] if result.restored is None else result.point
     points = np.vstack([result.trace.points[calm[:: 1 + len(calm) // 200]], last])
     points = np.vstack([points[(np.abs(points) < 1e6).all(axis=1)], np.clip(points[:1], -1e6, 1e6)])
-    solution: Vector = points[-2] if len(points) > 1 else points[0]
+    runs: Vector = points[-2] if len(points) > 1 else points[0]
     # A run that went wrong at once has no extent; its first step gives only a direction.
     if len(calm) == 1 < len(result.trace):
-        step = np.nan_to_num(result.trace.points[1] - solution).clip(-1e100, 1e100)
-        points = np.vstack([points, solution + step / (np.linalg.norm(step) or 1)])
+        step = np.nan_to_num(result.trace.points[1] - runs).clip(-1e100, 1e100)
+        points = np.vstack([points, runs + step / (np.linalg.norm(step) or 1)])
     if axes is None:
-        plane = principal_plane(points, solution)
+        plane = principal_plane(points, runs)
     else:
         directions: Matrix = np.zeros((2, problem.size))
         directions[[0, 1], axes] = 1
-        plane = Plane(solution * (1 - directions.sum(axis=0)), directions, np.zeros(2))
+        plane = Plane(runs * (1 - directions.sum(axis=0)), directions, np.zeros(2))
     places = plane.project(points)
     middle = (places.min(axis=0) + places.max(axis=0)) / 2
     reach = 0.75 * float(np.ptp(places, axis=0).max()) + 0.1

@@ -20,7 +20,7 @@ from gui.base.background_job import BackgroundJob
 from gui.lab.exporter import Exporter
 from gui.panels.table_opener import choose_table, settle_ambiguity
 
-# The solution and the selected run's result, if it has ended.
+# All the runs, and the selected run's result, if it has ended.
 Selection = Callable[[], tuple[ExperimentResults, RunResult] | None]
 
 
@@ -34,13 +34,13 @@ class DataExports(QMenu):
     def _fill(self) -> None:
         self.clear()
         if selected := self._selection():
-            solution, result = selected
-            problem, save = solution.experiment.problem, self._exporter.save_table
+            runs, result = selected
+            problem, save = runs.experiment.problem, self._exporter.save_table
             for name, write in (
                 (tr("Predictions"), partial(write_own_predictions, problem, result.point)),
                 (tr("Weights"), partial(write_weights, problem, result.point)),
                 (tr("Training log"), partial(write_log, result.trace)),
-                (tr("Comparison table"), partial(write_summary, [solution])),
+                (tr("Comparison table"), partial(write_summary, [runs])),
             ):
                 self.addAction(f"{name}…", partial(save, name, write))
             self.addSeparator()

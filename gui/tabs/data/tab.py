@@ -100,7 +100,7 @@ class DataTab(RunsTab):
         work.setStretch(0, 1)
         card = Card()
         card.setLayout(column(self.source, margin=5))
-        self.lay_out((card, self.network, self.runs), work)
+        self.lay_out((card, self.network, self.run_list), work)
 
     @property
     def problem(self) -> Problem:
@@ -141,7 +141,7 @@ class DataTab(RunsTab):
     def _arrange(self) -> None:
         self.panels.refresh()
         self._usual.setVisible(not self.panels.key)
-        self.panels.follow(self.solution, self.playback.iteration)
+        self.panels.follow(self.runs, self.playback.iteration)
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """The same file, read again, keeps its columns and network if they still fit."""
@@ -168,12 +168,12 @@ class DataTab(RunsTab):
             change = partial(with_role, self.problem, columns[place], role == TARGET, chosen)
             self.editor.attempt(lambda old: old.with_problem(change()))
 
-    def show_report(self, solution: ExperimentResults) -> None:
-        self.show_solution(solution)
-        self.curves.show_scene(RunsScene(solution, self.editor.selected))
+    def show_report(self, runs: ExperimentResults) -> None:
+        self.show_runs(runs)
+        self.curves.show_scene(RunsScene(runs, self.editor.selected))
         self._ask_for_assessment()
         self._ask_for_landscape()
-        self.panels.follow(solution, self.playback.iteration)
+        self.panels.follow(runs, self.playback.iteration)
 
     def seek(self, position: float) -> None:
         self.curves.seek(position)
@@ -181,25 +181,21 @@ class DataTab(RunsTab):
         self._ask_for_assessment()
 
     def _featured(self) -> tuple[int, RunResult] | None:
-        return RunsScene(self.solution, self.editor.selected).featured if self.solution else None
+        return RunsScene(self.runs, self.editor.selected).featured if self.runs else None
 
     def _selection(self) -> tuple[ExperimentResults, RunResult] | None:
         featured = self._featured()
-        return (
-            (self.solution, featured[1])
-            if self.solution and featured and featured[1].ending
-            else None
-        )
+        return (self.runs, featured[1]) if self.runs and featured and featured[1].ending else None
 
     def _ask_for_assessment(self) -> None:
-        if not (self.solution and (featured := self._featured())):
+        if not (self.runs and (featured := self._featured())):
             self.fit.canvas.clear()
             self._moment = None
             return
         result, position, problem = (
             featured[1],
             self.playback.position,
-            self.solution.experiment.problem,
+            self.runs.experiment.problem,
         )
         moment = Moment(
             problem,
@@ -229,12 +225,12 @@ class DataTab(RunsTab):
 
     def _ask_for_landscape(self) -> None:
         featured = self._featured()
-        if not (self.solution and featured and featured[1].ending and self.problem.size > 1):
+        if not (self.runs and featured and featured[1].ending and self.problem.size > 1):
             self.slicer.halt()
             self.surface.clear()
             self._plane = None
             return
-        (index, result), experiment, axes = featured, self.solution.experiment, None
+        (index, result), experiment, axes = featured, self.runs.experiment, None
         if self.plane.currentData():
             axes = self._chosen_axes(experiment.problem, result)
         request = experiment.runs[index].method.surface(experiment.problem), index, result, axes

@@ -270,10 +270,10 @@ class MultiStartTab(Tab):
             trial = Experiment("", comparison.experiment.problem, runs)
             self.previewer.submit(Request(trial, comparison.seed))
 
-    def _show_preview(self, solution: ExperimentResults) -> None:
-        results = solution.results
+    def _show_preview(self, runs: ExperimentResults) -> None:
+        results = runs.results
         for place, canvas in enumerate(self.maps):
-            if canvas.scene and canvas.scene.problem is solution.experiment.problem:
+            if canvas.scene and canvas.scene.problem is runs.experiment.problem:
                 canvas.show_scene(replace(canvas.scene, preview=results.get(place)))
         ends = (
             tr_count("{count} iteration to F = {value}", "{count} iterations to F = {value}",

@@ -55,9 +55,9 @@ class StepPanel(SidePanel):
         self._show_parts(None)
 
     def follow(self, scene: Scene, iteration: int) -> None:
-        solution, selected = scene.solution, scene.selected
+        runs, selected = scene.runs, scene.selected
         self.eigenvectors.setVisible(scene.problem.size > 1)
-        result = solution.results.get(selected)
+        result = runs.results.get(selected)
         is_stuck = result and result.ending and result.ending.stop in ("singular", "stalled")
         last = result.iterations - (not is_stuck) if result else -1
         if last < 0 or (result and result.iterations == 0 and not result.failed):
@@ -67,9 +67,7 @@ class StepPanel(SidePanel):
             self._show_parts(None)
             return
         pattern = int(self.pattern.value or 1) - 1
-        self._ask(
-            StepRequest(solution.experiment, solution.seed, selected, min(iteration, last), pattern)
-        )
+        self._ask(StepRequest(runs.experiment, runs.seed, selected, min(iteration, last), pattern))
 
     def _choose_pattern(self, number: int) -> None:
         if self._request:

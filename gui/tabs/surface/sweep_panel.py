@@ -109,8 +109,8 @@ class SweepPanel(SidePanel):
         experiment = self.editor.experiment
         run = experiment.active_runs().get(self.editor.selected)
         known = sweepable(run.method, run.settings) if run else {}
-        result = scene.solution.results.get(self.editor.selected)
-        is_current = result and scene.solution.experiment.runs == experiment.runs
+        result = scene.runs.results.get(self.editor.selected)
+        is_current = result and scene.runs.experiment.runs == experiment.runs
         self._chosen = {**result.settings} if result and is_current else {}
         self._chosen.pop("max_iterations", None)
         sweep = run.sweep if run else None

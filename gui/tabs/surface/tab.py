@@ -68,7 +68,7 @@ class ExperimentTab(RunsTab):
             self.table,
         )
         work.setStretch(0, 1)
-        self.lay_out((self.problem, start, self.runs), work)
+        self.lay_out((self.problem, start, self.run_list), work)
 
         self.map.view_changed.connect(editor.look)
         self.map.clicked.connect(self._place_start)
@@ -170,16 +170,14 @@ class ExperimentTab(RunsTab):
             self._arrange()
 
     def show_report(self, report: tuple[ExperimentResults, SurfaceGrid]) -> None:
-        solution, self._relief = report
+        runs, self._relief = report
         relief = self.spacing.applied(self._relief)
-        scene = self.scene or Scene(solution, 0, relief=relief)
+        scene = self.scene or Scene(runs, 0, relief=relief)
         selected, steady = self.editor.selected, bool(self._dragged)
-        self._show(
-            replace(scene, solution=solution, relief=relief, selected=selected, steady=steady)
-        )
-        self.show_solution(solution, steady)
+        self._show(replace(scene, runs=runs, relief=relief, selected=selected, steady=steady))
+        self.show_runs(runs, steady)
         self._update_panel()
-        quantities = quantities_for(solution.experiment.problem)
+        quantities = quantities_for(runs.experiment.problem)
         self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
         self.quantity.show_value(scene.quantity if scene.quantity in quantities else quantities[0])
 
@@ -256,16 +254,16 @@ class ExperimentTab(RunsTab):
         menu.clear()
         if self.scene is None:
             return
-        solution, save = self.scene.solution, self.exporter.save_table
-        titles = solution.experiment.run_titles()
-        for index, result in solution.results.items():
+        runs, save = self.scene.runs, self.exporter.save_table
+        titles = runs.experiment.run_titles()
+        for index, result in runs.results.items():
             text = tr("Log of {run}…", run=titles[index].replace("&", "&&"))
             write = partial(write_log, result.trace)
             menu.addAction(run_icon(index), text, partial(save, titles[index], write))
         menu.addSeparator()
         if self.scene.problem.signals and (featured := self.scene.featured):
             name = tr("Signals of {run}", run=titles[featured[0]])
-            signals = partial(write_signals, solution, featured[0])
+            signals = partial(write_signals, runs, featured[0])
             menu.addAction(name.replace("&", "&&") + "…", partial(save, name, signals))
-        write = partial(write_summary, [solution])
+        write = partial(write_summary, [runs])
         menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))

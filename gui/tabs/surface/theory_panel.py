@@ -27,8 +27,8 @@ class TheoryPanel(SidePanel):
         )
 
     def follow(self, scene: Scene, iteration: int) -> None:
-        request = scene.solution, scene.selected
-        if scene.solution.finished and not scene.steady and request != self._request:
+        request = scene.runs, scene.selected
+        if scene.runs.finished and not scene.steady and request != self._request:
             self._request = request
             self.worker.submit(request)
 

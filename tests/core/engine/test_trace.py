@@ -65,8 +65,8 @@ def test_all_the_logs_of_a_lab_share_one_budget(monkeypatch):
     monkeypatch.setattr("core.engine.trace.LAB_BYTES", 2**20)
     short, long = many_runs(FILTER, 3, 50), many_runs(FILTER, 10, 30_000)
     results = LabResults(Lab(experiments=(short, long, long)))
-    solutions = [results.of(RUNS, index) for index in range(3)]
-    traces = [result.trace for solution in solutions for result in solution.results.values()]
+    experiments = [results.of(RUNS, index) for index in range(3)]
+    traces = [result.trace for runs in experiments for result in runs.results.values()]
     assert 2**19 < sum(trace.rows.base.nbytes for trace in traces) <= 2**20
     assert [len(trace) for trace in traces[:3]] == [51] * 3
     assert {trace.last_iteration for trace in traces[3:]} == {30_000}
@@ -80,7 +80,7 @@ def test_logs_give_up_memory_when_runs_are_added(seconds):
     solver.follow(experiment, 0, 2**16)
     solver.work(np.inf)
     rows, whole = (
-        solver.solution().results[0].trace.rows,
+        solver.runs().results[0].trace.rows,
         solve(experiment, 0).results[0].trace.rows,
     )
     assert (rows if rows.base is None else rows.base).nbytes <= 2**16
@@ -95,12 +95,10 @@ def test_wide_runs_wait_their_turn_and_end_where_they_would_have(monkeypatch):
     solver = Solver()
     solver.follow(experiment, 0)
     solver.work(0)
-    early = solver.solution().results.values()
+    early = solver.runs().results.values()
     assert [result.trace.last_iteration > 0 for result in early] == [True] * 2 + [False] * 3
     solver.work(np.inf)
-    assert [r.point for r in solver.solution().results.values()] == [
-        r.point for r in together.values()
-    ]
+    assert [r.point for r in solver.runs().results.values()] == [r.point for r in together.values()]
 
 
 def test_a_runs_key_holds_no_copy_of_a_long_start():

@@ -91,7 +91,7 @@ def test_a_run_can_be_stopped_while_its_rate_is_being_chosen():
     solver.work(0)
     solver.halt()
     solver.work(np.inf)
-    stopped = solver.solution().results[0]
+    stopped = solver.runs().results[0]
     assert (stopped.ending.stop, stopped.iterations) == ("cancelled", 0)
 
 

@@ -165,22 +165,22 @@ def test_a_sweep_does_not_draw_a_hidden_limit(tmp_path, printed):
     assert not (sweep.limits > 0).any()
 
 
-def stopped_solution(experiment):
+def stopped_runs(experiment):
     solver = Solver()
     solver.follow(experiment, 0)
     solver.work(0.01)
     solver.halt()
     solver.work(10)
-    return solver.solution()
+    return solver.runs()
 
 
 @pytest.mark.parametrize("sweep", ["", '[experiment.run.sweep]\nvary = ["rate"]'])
 def test_a_stopped_run_goes_as_it_stands_and_its_lab_ends_there(tmp_path, sweep):
     lab, stopped = lab_of(ENDLESS + sweep), Stopped()
-    solution = stopped_solution(lab.experiments[0])
-    stopped.note(RUNS, solution.experiment, 0, solution.results)
+    runs = stopped_runs(lab.experiments[0])
+    stopped.note(RUNS, runs.experiment, 0, runs.results)
     hand_in(lab, tmp_path, stopped)
-    (row,), result = summary(tmp_path), solution.results[0]
+    (row,), result = summary(tmp_path), runs.results[0]
     assert (row["stop"], int(row["iterations"])) == ("cancelled", result.iterations)
     again = solve(labfile.load(tmp_path / "lab.ladera").experiments[0], 0).results[0]
     assert (again.iterations, again.point) == (result.iterations, result.point)
@@ -188,7 +188,7 @@ def test_a_stopped_run_goes_as_it_stands_and_its_lab_ends_there(tmp_path, sweep)
 
 def test_a_stopped_run_is_forgotten_when_its_settings_change():
     (experiment,), stopped = lab_of(ENDLESS).experiments, Stopped()
-    stopped.note(RUNS, experiment, 0, stopped_solution(experiment).results)
+    stopped.note(RUNS, experiment, 0, stopped_runs(experiment).results)
     run = experiment.runs[0]
     assert list(stopped.of(RUNS, experiment.with_run(0, replace(run, name="new")), 0)) == [0]
     assert stopped.of(RUNS, experiment.with_run(0, run.changed(start=(3.0, 3.0))), 0) == {}

@@ -55,7 +55,7 @@ def test_the_signals_are_those_that_lms_saw():
     plot = FilterSignals(Figure())
     plot.show(shown)
     plot.seek(400)
-    logged = shown.solution.results[0].trace.column("pattern_error")
+    logged = shown.runs.results[0].trace.column("pattern_error")
     assert np.abs(plot.restored.get_ydata()) == pytest.approx(logged[250:400])
 
 

@@ -190,7 +190,7 @@ def test_a_path_off_a_slice_is_at_its_own_f():
 
 
 def inspected(kind, shown):
-    request = StepRequest(shown.solution.experiment, 0, 0, 0)
+    request = StepRequest(shown.runs.experiment, 0, 0, 0)
     return drawn(kind, replace(shown, overlay=Inspector().answer(request).overlay)).marks.lines
 
 
@@ -265,8 +265,8 @@ def test_one_parameter_is_exported_as_a_curve(problem):
 
 def test_a_populations_dots_are_its_members():
     shown = scene(BOWL, 'method = "differential-evolution"\nmax_iterations = 8', rest=VIEW)
-    result = replace(shown.solution.results[0], seconds=0.0)
-    shown = replace(shown, solution=replace(shown.solution, results={0: result}))
+    result = replace(shown.runs.results[0], seconds=0.0)
+    shown = replace(shown, runs=replace(shown.runs, results={0: result}))
     x, y = read(drawn(ContourMap, shown).populations.dots[0])
     assert len(x) > 3
     assert bowl(x, y).min() == pytest.approx(result.value)

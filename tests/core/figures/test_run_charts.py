@@ -130,7 +130,7 @@ def test_the_response_is_the_networks_output():
     )
     shown = scene(problem, run)
     for cursor in (0, 9):
-        plot, w = drawn(Response, shown, cursor), shown.solution.results[0].trace.points[cursor]
+        plot, w = drawn(Response, shown, cursor), shown.runs.results[0].trace.points[cursor]
         p, a = read(plot.lines[0])
         assert len(p) > 100
         np.testing.assert_allclose(

@@ -118,12 +118,12 @@ def test_a_region_has_the_colour_of_the_class_predicted_there(classified):
 
 
 def test_training_and_validation_curves():
-    solution = book(table("hidden = []\nweight_decay = 0", u=U, y=Y), descent(0.1, 12)).of(RUNS, 0)
+    runs = book(table("hidden = []\nweight_decay = 0", u=U, y=Y), descent(0.1, 12)).of(RUNS, 0)
     plot, parts = (
-        drawn(TrainingCurves, RunsScene(solution, 0)),
-        solution.experiment.problem.dataset.parts,
+        drawn(TrainingCurves, RunsScene(runs, 0)),
+        runs.experiment.problem.dataset.parts,
     )
-    w, b = solution.results[0].trace.points.T
+    w, b = runs.results[0].trace.points.T
     for line, part in ((plot.paths.by_run[0].line, 0), (plot.validation.by_run[0].halo, 1)):
         expected = line_error(w, b, parts == part, parts == 0)
         np.testing.assert_allclose(read(line, "y"), [np.arange(13), expected], atol=1e-8)
@@ -132,20 +132,20 @@ def test_training_and_validation_curves():
 @pytest.mark.parametrize("rate", [1.5, 3, 1e4])
 def test_a_run_that_blows_up_sets_no_floor_and_no_scale(rate):
     problem = table("hidden = []\nweight_decay = 0", u=U, y=Y)
-    solution = book(problem, descent(0.1, 20), descent(rate, 100)).of(RUNS, 0)
-    good, wild = solution.results.values()
-    plot = drawn(TrainingCurves, RunsScene(solution, 0))
+    runs = book(problem, descent(0.1, 20), descent(rate, 100)).of(RUNS, 0)
+    good, wild = runs.results.values()
+    plot = drawn(TrainingCurves, RunsScene(runs, 0))
     assert read(plot.paths.by_run[0].head, "y")[1] == pytest.approx([good.trace.values[-1]])
     assert plot.limits[1].high <= 4
     assert wild.trace.values[-1] > 1e9
-    relief = surface_slice(solution.experiment.problem, 1, wild).relief
+    relief = surface_slice(runs.experiment.problem, 1, wild).relief
     assert relief.levels[-1] < 100 * wild.trace.values[0]
 
 
 def test_the_surface_around_a_trained_network():
-    solution = book(table(WHOLE, u=U, y=Y), descent(0.1, 5)).of(RUNS, 0)
-    result = solution.results[0]
-    plot = drawn(SurfaceAround, surface_slice(solution.experiment.problem, 0, result, (1, 0)))
+    runs = book(table(WHOLE, u=U, y=Y), descent(0.1, 5)).of(RUNS, 0)
+    result = runs.results[0]
+    plot = drawn(SurfaceAround, surface_slice(runs.experiment.problem, 0, result, (1, 0)))
     assert (plot.axes.get_xlabel(), plot.axes.get_ylabel()) == ("b¹₁", "w¹₁,₁")
     lines = next(one for one in plot.axes.findobj(ContourSet) if not one.filled)
     assert len(lines.levels) > 10
@@ -161,12 +161,12 @@ MIXED = "F: two losses, not comparable"
 
 
 @pytest.mark.parametrize(
-    ("runs", "name"),
+    ("specs", "name"),
     [(METHODS, MIXED), (METHODS[:1], "F (squared error)"), (METHODS[1:], "F (cross-entropy)")],
 )
-def test_learning_curves_name_their_losses(runs, name):
-    solution = book(table("hidden = [2]", u=U, v=V, kind=CLASSES), *runs).of(RUNS, 0)
-    plot = drawn(TrainingCurves, RunsScene(solution, 0))
+def test_learning_curves_name_their_losses(specs, name):
+    runs = book(table("hidden = [2]", u=U, v=V, kind=CLASSES), *specs).of(RUNS, 0)
+    plot = drawn(TrainingCurves, RunsScene(runs, 0))
     assert plot.axes.get_ylabel() == name
     if name == MIXED:
         assert {"squared error", "cross-entropy"} <= set(texts(plot))

@@ -11,8 +11,8 @@ def builtin(name):
     return [solve(experiment, lab.seed) for experiment in lab.experiments]
 
 
-def outcomes(solution):
-    return [(r.iterations, r.ending.stop, r.ending.shape) for r in solution.results.values()]
+def outcomes(runs):
+    return [(r.iterations, r.ending.stop, r.ending.shape) for r in runs.results.values()]
 
 
 def test_the_filter_lab():
@@ -24,8 +24,8 @@ def test_the_filter_lab():
 
 
 def test_the_network_lab():
-    (solution,) = builtin("paper-network")
-    assert outcomes(solution) == [
+    (runs,) = builtin("paper-network")
+    assert outcomes(runs) == [
         (pytest.approx(25_079, rel=1e-4), "goal", "minimum"),
         (117, "gradient", "plateau"),
         (pytest.approx(462_512, rel=1e-4), "gradient", "minimum"),
@@ -43,11 +43,11 @@ def test_an_edit_redoes_only_the_run_that_it_changes(experiment):
     solver = Solver()
     solver.follow(experiment, 0)
     solver.work(60)
-    before = solver.solution().results
+    before = solver.runs().results
     solver.follow(experiment.with_start([2], (1.0, 1.0)), 0)
-    assert not solver.solution().finished
+    assert not solver.runs().finished
     solver.work(60)
-    after = solver.solution().results
+    after = solver.runs().results
     assert [index for index in after if after[index] is not before[index]] == [2]
     assert after[2].trace.points[0].tolist() == [1, 1]
 
@@ -57,8 +57,8 @@ def test_cancelled_runs_can_be_run_again(experiment):
     solver.follow(experiment, 0)
     solver.halt()
     solver.work(60)
-    assert set(outcomes(solver.solution())) == {(0, "cancelled", "")}
+    assert set(outcomes(solver.runs())) == {(0, "cancelled", "")}
     solver.forget_stopped()
     solver.follow(experiment, 0)
     solver.work(60)
-    assert outcomes(solver.solution()) == outcomes(solve(experiment, 0))
+    assert outcomes(solver.runs()) == outcomes(solve(experiment, 0))
