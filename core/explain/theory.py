@@ -1,36 +1,24 @@
 """What theory says of a surface and its runs, beside what happened."""
 
 import math
+from collections.abc import Hashable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from core.base import notation
 from core.base.i18n import tr
 from core.compiled import Vector
-from core.engine.batch import Batch
 from core.explain.html import equation, heading, note, table
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
 from core.problems import Problem
+from core.studies.jobs import LiveJobs
+from core.studies.runs.ensemble import SEEDS, Ensemble, EnsembleJob, has_ensemble
 from core.studies.runs.results import ExperimentResults, RunResult
-from core.studies.tasks import OneShot
 
-SEEDS = 200
-LONGEST_ENSEMBLE, SHORTEST_ENSEMBLE = 4000, 200
 LARGEST = 200
-
-
-@dataclass(frozen=True, eq=False)
-class Ensemble:
-    """LMS from one start under many seeds. All curves are of F − F*."""
-
-    run: int
-    one: Vector
-    mean: Vector
-    predicted: Vector
-    misadjustment: float
-    observed_misadjustment: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,37 +38,6 @@ def observed_factor(result: RunResult) -> float:
         return 0.0 if len(trace) > 1 and trace.gradient_norms[-1] <= 1e-13 else math.nan
     ratio = trace.gradient_norms[last] / trace.gradient_norms[first]
     return float(ratio ** (1 / (trace.iterations[last] - trace.iterations[first])))
-
-
-def ensemble_of(runs: ExperimentResults, index: int) -> Ensemble | None:
-    experiment, run = runs.experiment, runs.experiment.runs[index]
-    problem, least = experiment.problem, experiment.problem.least_value
-    # A recording has no noise of its own to average over.
-    if not (signals := problem.signals) or signals.original_reach is None:
-        return None
-    if not least or problem.size > 20:
-        return None
-    given = runs.results[index].settings
-    rate, start = given["rate"], np.array(experiment.start_of(run, runs.seed))
-    eigenvalues, vectors = np.linalg.eigh(2 * signals.r)
-    slowest = rate * eigenvalues[eigenvalues > 1e-9 * eigenvalues[-1]].min(initial=1e99)
-    length = int(np.clip(14 / max(slowest, 1e-9), SHORTEST_ENSEMBLE, LONGEST_ENSEMBLE))
-    settings = {**given, "max_iterations": length, "gradient_tol": 0.0}
-    settings |= {"goal": None, "pattern_error_tol": None}
-    seeds, starts = runs.seed + np.arange(SEEDS), np.tile(start, (SEEDS, 1))
-    batch = Batch(problem, run.method, settings, seeds, starts, with_curves=True)
-    batch.start()
-    batch.finish()
-    curves = batch.results.curves
-    misadjustment = rate * float(np.trace(signals.r))
-    modes = eigenvalues / 2 * (vectors.T @ (start - problem.anchor(start, 0))) ** 2
-    with np.errstate(all="ignore"):
-        decay = (1 - rate * eigenvalues) ** (2 * np.arange(length + 1)[:, None]) @ modes
-        mean = curves.mean(axis=0) - least
-        observed = float(mean[-length // 3 :].mean() / least)
-    return Ensemble(
-        index, curves[0] - least, mean, decay + misadjustment * least, misadjustment, observed
-    )
 
 
 def _surface(problem: Problem, point: Vector) -> tuple[list[str], Vector]:
@@ -133,7 +90,7 @@ def _row(
     return [title, str(limit or "–"), math.nan if predicted is None else predicted, observed]
 
 
-def theory_of(runs: ExperimentResults, selected: int) -> Theory:
+def theory_of(runs: ExperimentResults, selected: int, ensemble: Ensemble | None = None) -> Theory:
     experiment, results = runs.experiment, runs.results
     problem, titles = experiment.problem, experiment.run_titles()
     if problem.size > LARGEST or problem.size * problem.cost > 1e9:
@@ -162,8 +119,6 @@ def theory_of(runs: ExperimentResults, selected: int) -> Theory:
     ]  # fmt: skip
     limits = {one.rate_limit.kind: one.rate_limit for one in results.values() if one.rate_limit}
     parts += [note(f"{tr('α limit')} ({one.kind_name}). {one.meaning}") for one in limits.values()]
-    lms = [i for i in results if experiment.runs[i].method_key == "lms"]
-    ensemble = ensemble_of(runs, selected if selected in lms else lms[0]) if lms else None
     if ensemble:
         numbers = {"M": ensemble.misadjustment, "seen": ensemble.observed_misadjustment}
         observed = tr("observed over {count} seeds", count=notation.count(SEEDS))
@@ -175,6 +130,20 @@ def theory_of(runs: ExperimentResults, selected: int) -> Theory:
     return Theory("".join(parts), ensemble)
 
 
-class Theorist(OneShot):
-    def answer(self, request: tuple[ExperimentResults, int]) -> Theory:
-        return theory_of(*request)
+class Theorist(LiveJobs[Ensemble | None]):
+    """Its one job is an LMS run's ensemble. Until that is done it has nothing to report."""
+
+    def take(self, request: tuple[ExperimentResults, int]) -> None:
+        runs, selected = self._request = request
+        experiment = runs.experiment
+        lms = [index for index in runs.results if experiment.runs[index].method_key == "lms"]
+        chosen = [selected] if selected in lms else lms[:1]
+        keys: dict[int, Hashable] = {
+            index: (index, experiment.numbers_of(experiment.runs[index], runs.seed))
+            for index in chosen
+            if has_ensemble(experiment.problem)
+        }
+        self.keep_up(keys, partial(EnsembleJob, runs))
+
+    def report(self) -> Theory | None:
+        return None if self.busy else theory_of(*self._request, *self.parts().values())

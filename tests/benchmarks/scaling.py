@@ -9,7 +9,7 @@ import numpy as np
 from core.base.notation import duration
 from core.engine.run import Run
 from core.explain.inspector import Inspector, StepRequest
-from core.explain.theory import theory_of
+from core.explain.theory import Theorist
 from core.export.report import write_report
 from core.lab import labfile
 from core.lab.examples import example_experiment
@@ -100,7 +100,14 @@ def measure():
 
     def theory(scale):
         runs = solve(replace(FILTER, runs=FILTER.runs * scale), 0)
-        return lambda: theory_of(runs, 0)
+
+        def work_out():
+            theorist = Theorist()
+            theorist.take((runs, 0))
+            theorist.work(60)
+            return theorist.report()
+
+        return work_out
 
     def reopen(scale):
         lab = Lab(experiments=(Experiment("", random_network([3, 5, 1], 2000 * scale)),))

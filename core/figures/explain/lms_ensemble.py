@@ -5,10 +5,10 @@ from matplotlib.lines import Line2D
 
 from core.base.i18n import N_, tr
 from core.base.palette import ACCENT, INK
-from core.explain.theory import SEEDS, Ensemble
 from core.figures.common.chart import Chart
 from core.figures.common.plot import framed
 from core.figures.common.scales import Scale, extremes
+from core.studies.runs.ensemble import SEEDS, Ensemble
 
 
 class EnsembleCurve(Chart[Ensemble]):

@@ -3,20 +3,22 @@
 import time
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from core.compiled import Vector
 from core.engine.endings import Ending, ending_of
-from core.engine.restarts import RestartedRun
 from core.engine.run import SLICE_SECONDS, Counts, Run
 from core.engine.trace import RUN_BYTES, Trace, fair_share, row_limit, thin
 from core.engine.tuning import MOST_ITERATIONS, choosing
 from core.lab.model import Experiment, RunSpec
+from core.methods.common.run_state import CANCELLED
 from core.methods.common.stability import Limit
 from core.problems.network.metrics import Metrics, assess
 from core.settings.parameters import Settings
 from core.studies.jobs import Job, LiveJobs
+from core.studies.runs.restarts import RestartsJob
 
 # Free parameters, over all the runs that are under way.
 MOST_NUMBERS_AT_ONCE = 400_000
@@ -147,6 +149,7 @@ class RunJob(Job[RunResult]):
         self._halted = False
         self._trial: Run | None = None
         self._run: Run | None = None
+        self._restarts: RestartsJob | None = None
         self._waiting: RunResult | None = None
         self._final: RunResult | None = None
 
@@ -173,19 +176,27 @@ class RunJob(Job[RunResult]):
             self._before_it_begins()
 
     def result(self) -> RunResult:
-        return self._final or (_result(self._run) if self._run else self._before_it_begins())
+        if self._final:
+            return self._final
+        shown = _result(self._run) if self._run else self._before_it_begins()
+        return _over_restarts(shown, self._restarts) if self._restarts else shown
 
     def _take_next(self) -> None:
         """The next trial, or after the last one the run itself."""
         try:
             self._trial = next(self._trials)
         except StopIteration as end:
-            problem, spec, self._trial = self._problem, self._spec, None
-            rest = spec.method, end.value, self._start, self._seed
-            if spec.restarts > 1 and problem.network:
-                self._run = RestartedRun(problem, *rest, spec.restarts, self._log_bytes)
-            else:
-                self._run = Run(problem, *rest, self._log_bytes)
+            new_run, self._trial = partial(self._new_run, end.value), None
+            # With restarts, this one only stands at the start until the best is known.
+            self._run = new_run(0)
+            if self._spec.restarts > 1 and self._problem.network:
+                self._restarts = RestartsJob(self._spec.restarts, new_run, self._log_bytes)
+
+    def _new_run(self, settings: Settings, restart: int) -> Run:
+        problem, seed, start = self._problem, self._seed, self._start
+        if restart and problem.network:
+            start = problem.network.fresh_start([seed, restart])
+        return Run(problem, self._spec.method, settings, start, seed, self._log_bytes)
 
     def work(self, seconds: float) -> None:
         """One slice, however long is allowed."""
@@ -201,31 +212,41 @@ class RunJob(Job[RunResult]):
                 self._take_next()
         self._run = self._run or self._at_start()
         if self._halted:
-            self._run.halt()
-        self._run.advance_briefly()
-        if self._run.finished:
-            # Only the log outlives the run.
-            self._final = _result(self._run)
-            self._run = self._trial = self._waiting = None
-            self._trials.close()
+            self.halt()
+        if restarts := self._restarts:
+            restarts.work(SLICE_SECONDS)
+            if not restarts.busy:
+                best = restarts.finish().best or self._run
+                if restarts.stopped:
+                    best.state.stop = CANCELLED
+                self._end(_over_restarts(_result(best), restarts))
+        else:
+            self._run.advance_briefly()
+            if self._run.finished:
+                self._end(_result(self._run))
+
+    def _end(self, result: RunResult) -> None:
+        """Only the log outlives the run."""
+        self._final = result
+        self._run = self._trial = self._restarts = self._waiting = None
+        self._trials.close()
 
     def limit_log(self, log_bytes: int) -> None:
         self._log_bytes = log_bytes
-        if self._run:
-            self._run.limit_log(log_bytes)
-        elif self._final:
+        for part in filter(None, (self._run, self._restarts)):
+            part.limit_log(log_bytes)
+        if self._final:
             self._final = _within(self._final, log_bytes)
 
     def halt(self) -> None:
         self._halted = True
-        for run in filter(None, (self._trial, self._run)):
-            run.halt()
+        for part in filter(None, (self._trial, self._run, self._restarts)):
+            part.halt()
 
     def abandon(self) -> None:
         self.halt()
-        if self._run:
-            # It may have threads of its own.
-            self._run.finish()
+        if self._restarts:
+            self._restarts.abandon()
 
 
 def _within(result: RunResult, log_bytes: int) -> RunResult:
@@ -239,11 +260,13 @@ def _within(result: RunResult, log_bytes: int) -> RunResult:
 def _so_far(run: Run) -> RunResult:
     state, limit = run.state, run.method.stability_limit(run.problem, run.settings)
     validation = state.validation_value if state.validates else None
-    tried = run.tried if isinstance(run, RestartedRun) else None
-    return RunResult(
-        run.trace, run.settings, run.counts, run.seconds, None, limit, validation,
-        restarts_done=tried,
-    )  # fmt: skip
+    return RunResult(run.trace, run.settings, run.counts, run.seconds, None, limit, validation)
+
+
+def _over_restarts(result: RunResult, job: RestartsJob) -> RunResult:
+    """With the cost of them all."""
+    done = job.result()
+    return replace(result, counts=done.counts, seconds=done.seconds, restarts_done=done.tried)
 
 
 def _result(run: Run) -> RunResult:

@@ -19,6 +19,7 @@ class TheoryPanel(SidePanel):
         super().__init__(editor, Theorist())
         self.worker.reported.connect(self._show)
         self._request: object = None
+        self._is_running = False
         self.sheet = Sheet(tr("Theory"))
         self._pane = Pane(Canvas(EnsembleCurve, redraws), exporter)
         self._pane.hide()
@@ -26,13 +27,20 @@ class TheoryPanel(SidePanel):
             column(split(Qt.Orientation.Vertical, (self.sheet, 3), (self._pane, 2)), margin=2)
         )
 
+    @property
+    def is_settled(self) -> bool:
+        return super().is_settled and not self._is_running
+
     def follow(self, scene: Scene, iteration: int) -> None:
         request = scene.runs, scene.selected
         if scene.runs.finished and not scene.steady and request != self._request:
             self._request = request
             self.worker.submit(request)
 
-    def _show(self, theory: Theory) -> None:
+    def _show(self, theory: Theory | None) -> None:
+        self._is_running = theory is None
+        if theory is None:
+            return
         self.sheet.show_html(theory.html)
         self._pane.setVisible(theory.ensemble is not None)
         self.canvases = [self._pane.canvas] * (theory.ensemble is not None)

@@ -6,12 +6,13 @@ import pytest
 
 from core.explain.inspector import Inspector, StepRequest
 from core.explain.step import step_at
-from core.explain.theory import ensemble_of, observed_factor, theory_of
+from core.explain.theory import observed_factor, theory_of
 from core.lab import labfile
 from core.lab.examples import example_experiment
 from core.lab.model import Experiment, RunSpec
 from core.methods import METHODS
 from core.methods.common.run_state import DAMPING, PROBE, SECTION
+from core.studies.runs.ensemble import EnsembleJob
 from core.studies.runs.replay import Replay
 from core.studies.runs.results import solve
 
@@ -102,7 +103,8 @@ def test_predicted_convergence_is_what_is_observed(key, settings, factor):
 
 
 def test_lms_misadjustment_is_the_rate_times_the_trace_of_r():
-    ensemble = ensemble_of(solve(alone(FILTER.problem, "lms", (0.0, -2.0), rate=0.02), 0), 0)
+    runs = solve(alone(FILTER.problem, "lms", (0.0, -2.0), rate=0.02), 0)
+    ensemble = EnsembleJob(runs, 0).finish()
     assert ensemble.misadjustment == pytest.approx(0.0288)
     assert ensemble.observed_misadjustment == pytest.approx(0.0288, rel=0.1)
     assert ensemble.mean[:200] == pytest.approx(ensemble.predicted[:200], rel=0.15)

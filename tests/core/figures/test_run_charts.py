@@ -10,13 +10,13 @@ from matplotlib.colors import to_rgb
 from matplotlib.patches import Circle
 
 from core.explain.layer_values import layer_values_of
-from core.explain.theory import Ensemble
 from core.figures import Diagram, FilterSignals, LearningCurves, Response
 from core.figures.common.scene import Setup
 from core.figures.explain.backprop_diagram import BackpropDiagram
 from core.figures.explain.lms_ensemble import EnsembleCurve
 from core.figures.studies.sweep import DIVERGED_COLOUR, SweepCurve, SweepMap
 from core.problems.map_view import View
+from core.studies.runs.ensemble import Ensemble
 from core.studies.sweep_study import SWEEPS
 from tests.core.figures.reading import (
     book,

@@ -11,8 +11,6 @@ from core.base.errors import InputError
 from core.cli.main import main
 from core.datasets.builtin import EXAMPLES
 from core.datasets.split import TEST, TRAINING, VALIDATION, split_rows
-from core.engine import restarts
-from core.engine.endings import ending_of
 from core.engine.run import Run
 from core.export.hand_in import plan_hand_in
 from core.export.plan import carry_out
@@ -25,7 +23,7 @@ from core.problems.network.metrics import assess
 from core.problems.network.saved_model import Model, load_model, save_model
 from core.settings.toml_section import Context, Section
 from core.studies.lab_results import LabResults
-from core.studies.runs.results import solve
+from core.studies.runs.results import RunJob, solve
 from core.tables import parse_table
 from core.tables.csvfile import Dialect
 
@@ -138,14 +136,18 @@ def test_stopped_restarts_keep_the_best_that_was_trained(keys, monkeypatch):
     problem, method = network(hidden=[2], **keys), METHODS["steepest-descent"]
     settings = method.defaults() | {"rate": 1e-6, "max_iterations": 10**9}
     starts = [problem.default_start(0), problem.network.fresh_start([0, 1])]
-    run = restarts.RestartedRun(problem, method, settings, starts[0], 0, 5, 2**20)
-    while sum(one.state.iteration > 20 for one in run.batch.under_way.copy()) < 2:
-        run.advance_briefly()
-    rivals = run.batch.under_way.copy()
-    run.halt()
-    trace = run.finish().trace
-    assert (ending_of(run).stop, run.tried) == ("cancelled", 2)
-    assert run.counts.evaluations > trace.last_iteration >= 20
+    spec = RunSpec(method.key, settings, restarts=5)
+    job = RunJob(Experiment("", problem, (spec,)), spec, 0, 2**20)
+    job.begin()
+    under_way = job._restarts.batch.under_way
+    while sum(one.state.iteration > 20 for one in under_way.copy()) < 2:
+        job.work(0)
+    rivals = under_way.copy()
+    job.halt()
+    result = job.finish()
+    trace = result.trace
+    assert (result.ending.stop, result.restarts_done) == ("cancelled", 2)
+    assert result.evaluations > trace.last_iteration >= 20
     measure = "validation" if problem.validation else "value"
     assert trace.column(measure)[-1] == min(one.trace.column(measure)[-1] for one in rivals)
     assert trace.points[0].tolist() in [start.tolist() for start in starts]
