@@ -12,6 +12,8 @@ ACCENT = "#0b63a5"
 WARNING = "#b3261e"
 # The inspector's marks.
 DOWNHILL, MODEL, EIGENVECTORS = "#c2185b", "#6a3fb5", "#00695c"
+# The Taylor models, from order 0 to 4.
+ORDERS = ("#6b7885", "#b45f06", MODEL, "#2e7d32", "#c2185b")
 
 # Okabe and Ito's colour-blind safe set without its yellow, then two of Paul Tol's.
 COLOURS = (

@@ -1,36 +1,60 @@
-"""What the inspector draws on the map, as lines in the view's unit square.
+"""What a panel under Explore draws on the map, as lines in the view's unit square.
 
 For a lone parameter the second coordinate is F itself.
 """
 
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from core.compiled import Matrix, Vector
 from core.explain.step import Step
-from core.methods.common.run_state import PROBE
-from core.problems import Quadratic
+from core.methods.common.run_state import DAMPING, PROBE, SECTION, WOLFE_TRIAL
 from core.problems.map_view import View
-from core.problems.surface_grid import surface_grid
-from core.settings.toml_section import Section
 
 # The length of an arrow that shows only a direction.
 ARROW = 0.16
 _NOTHING = np.empty((0, 2))
 _GAP = np.full((1, 2), np.nan)
+_UNIT = np.linspace(0, 1, 121)
 
 
 @dataclass(frozen=True, eq=False)
 class Overlay:
     view: View
     # Arrows, as a tail and a tip.
-    downhill: Matrix
-    step: Matrix
-    eigenvectors: Matrix
-    # Newton's quadratic model, or the curve of Levenberg-Marquardt steps.
-    model: Matrix
-    trials: Matrix
+    downhill: Matrix = field(default_factory=_NOTHING.copy)
+    step: Matrix = field(default_factory=_NOTHING.copy)
+    gauss_newton: Matrix = field(default_factory=_NOTHING.copy)
+    direction: Matrix = field(default_factory=_NOTHING.copy)
+    eigenvectors: Matrix = field(default_factory=_NOTHING.copy)
+    # The Taylor models, by order. The second is Newton's.
+    constant: Matrix = field(default_factory=_NOTHING.copy)
+    linear: Matrix = field(default_factory=_NOTHING.copy)
+    model: Matrix = field(default_factory=_NOTHING.copy)
+    cubic: Matrix = field(default_factory=_NOTHING.copy)
+    quartic: Matrix = field(default_factory=_NOTHING.copy)
+    # The curve of Levenberg-Marquardt steps.
+    damped: Matrix = field(default_factory=_NOTHING.copy)
+    # The interval that a line search located, and the points that a step tried.
+    interval: Matrix = field(default_factory=_NOTHING.copy)
+    trials: Matrix = field(default_factory=_NOTHING.copy)
+    # A chosen point, and the line through it along which F is cut.
+    point: Matrix = field(default_factory=_NOTHING.copy)
+    section: Matrix = field(default_factory=_NOTHING.copy)
+
+
+@np.errstate(all="ignore")
+def towards(direction: Vector, view: View, length: float = ARROW) -> Vector:
+    """Along a direction of the view's parameters, whatever the scales of its axes."""
+    scaled = direction / np.subtract(view.high, view.low) * (1, not view.is_line)
+    return np.asarray(length * (scaled / np.hypot(*scaled)))
+
+
+def eigenvector_lines(here: Vector, vectors: Iterable[Vector], view: View) -> Matrix:
+    reaches = (towards(vector, view, 1.2 * ARROW) for vector in vectors)
+    return np.vstack([[here - reach, here + reach, _GAP[0]] for reach in reaches])
 
 
 @np.errstate(all="ignore")
@@ -40,46 +64,60 @@ def overlay_of(step: Step, view: View) -> Overlay:
         return np.column_stack([across, step.problem.values(points) if view.is_line else up])
 
     x, axes = step.x, list(view.axes)
-    here, spans = placed(x[None])[0], np.subtract(view.high, view.low)
-
-    def towards(direction: Vector) -> Vector:
-        scaled = direction / spans * (1, not view.is_line)
-        return np.asarray(ARROW * scaled / np.hypot(*scaled))
-
-    eigenvectors = model = trials = _NOTHING
+    here, gradient = placed(x[None])[0], step.values["g"][axes]
+    marks = {name: placed(points) for name, points in _points_of(step).items()}
+    marks["downhill"] = np.array([here, here + towards(-gradient, view)])
     is_plain, is_newton = step.problem.size <= 50, step.run.method_key == "newton"
     hessian = step.problem.hessian(x)[np.ix_(axes, axes)] if is_plain else np.full((2, 2), np.nan)
     if view.is_line and is_newton:
         change = np.linspace(view.low[0], view.high[0], 201) - x[0]
-        parabola = here[1] + change * (step.values["g"][0] + 0.5 * hessian[0, 0] * change)
-        model = np.column_stack([np.linspace(0, 1, len(change)), parabola])
+        parabola = here[1] + change * (gradient[0] + 0.5 * hessian[0, 0] * change)
+        marks["model"] = np.column_stack([np.linspace(0, 1, len(change)), parabola])
     elif not view.is_line and (np.abs(hessian) < 1e90).all():
-        reaches = (1.2 * towards(vector) for vector in np.linalg.eigh(hessian)[1].T)
-        eigenvectors = np.vstack([[here - reach, here + reach, _GAP[0]] for reach in reaches])
-        if is_newton and np.abs(x).max() < 1e9:
-            model = _model_contours(hessian, step.values["g"][axes], x[axes], view)
-    if step.damped_ends is not None:
-        model = placed(step.damped_ends)
-    if len(probes := step.noted(PROBE)):
-        trials = placed(x + probes[:, :1] * step.values["direction"])
-    downhill = np.array([here, here + towards(-step.values["g"][axes])])
-    taken = placed(np.array([x, step.values["x_next"]]))
-    return Overlay(view, downhill, taken, eigenvectors, model, trials)
+        marks["eigenvectors"] = eigenvector_lines(here, np.linalg.eigh(hessian)[1].T, view)
+        if is_newton and np.abs(x).max() < 1e9 and np.isfinite(gradient).all():
+            # The contour through x, and some between it and the model's stationary point.
+            change = -0.5 * gradient @ np.linalg.lstsq(hessian, gradient)[0]
+            rises = model_rises(gradient, hessian, map_offsets(here) * view_spans(view))
+            marks["model"] = contour_lines(rises, change * np.array([0, 0.55, 0.9]))
+    return Overlay(view, **marks)
 
 
-def _model_contours(hessian: Matrix, gradient: Vector, x: Vector, view: View) -> Matrix:
-    """Contours of gᵀΔ + ½ΔᵀAΔ: the one through x, and some between it and the stationary point."""
+def _points_of(step: Step) -> dict[str, Matrix]:
+    """The marks that are points of the whole space."""
+    x, values = step.x, step.values
+    points = {"step": np.array([x, values["x_next"]])}
+    if len(lengths := np.vstack([step.noted(PROBE), step.noted(WOLFE_TRIAL)])[:, :1]):
+        points["trials"] = x + lengths * values["direction"]
+    if len(sections := step.noted(SECTION)):
+        ends = np.linspace(sections[0, 0], sections[0, 3], 41)
+        points["interval"] = x + ends[:, None] * values["direction"]
+    if len(step.dampings):
+        points["damped"] = np.vstack([step.ends_at(step.dampings), x])
+        points["trials"] = step.ends_at(step.noted(DAMPING)[:, 0])
+        if np.linalg.cond(values["jtj"]) < 1e14:
+            points["gauss_newton"] = np.array([x, step.ends_at(np.zeros(1))[0]])
+    return points
+
+
+def view_spans(view: View) -> Vector:
+    return np.asarray(np.subtract(view.high, view.low))
+
+
+def map_offsets(here: Vector) -> Matrix:
+    """From a place in the unit square to each node of a grid over it."""
+    return np.asarray(np.dstack(np.meshgrid(_UNIT, _UNIT)) - here)
+
+
+def model_rises(gradient: Vector, hessian: Matrix, changes: Matrix) -> Matrix:
+    """gᵀΔ + ½ΔᵀAΔ, for each Δ along the last axis."""
+    return np.asarray(((gradient + 0.5 * changes @ hessian) * changes).sum(axis=-1))
+
+
+def contour_lines(values: Matrix, levels: Iterable[float]) -> Matrix:
+    """Of values on the grid of `map_offsets`, as one line with gaps."""
     from contourpy import contour_generator
 
-    slope = np.clip(gradient - hessian @ x, -1e99, 1e99)
-    model = Quadratic(Section({"A": hessian.tolist(), "d": slope.tolist()}))
-    relief = surface_grid(model, (0.0, 0.0), View((0, 1), view.low, view.high))
-    centre = x - np.linalg.lstsq(hessian, gradient)[0]
-    start, end = model.values(np.array([x, centre]))
-    unit = np.linspace(0, 1, len(relief.x))
-    contours = contour_generator(
-        unit, unit, np.ma.masked_invalid(relief.values), line_type="Separate"
-    )
-    levels = end + (start - end) * np.array([1, 0.45, 0.1])
+    contours = contour_generator(_UNIT, _UNIT, np.ma.masked_invalid(values), line_type="Separate")
     lines = (np.asarray(line) for level in levels for line in contours.lines(level))
     return np.vstack([_NOTHING, *(part for line in lines for part in (line, _GAP))])

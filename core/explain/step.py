@@ -1,6 +1,7 @@
 """One step of a run, replayed by the engine with its working kept."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -9,13 +10,10 @@ from core.compiled import Matrix, Struct, Vector
 from core.engine.run import advance
 from core.lab.model import RunSpec
 from core.methods import levenberg_marquardt
-from core.methods.common.run_state import RUNNING
+from core.methods.common.run_state import DAMPING, RUNNING
 from core.methods.levenberg_marquardt import Marquardt
 from core.problems import Problem
 from core.studies.runs.replay import MOST_NOTES, Replay
-
-# The damping values along the curve of Levenberg-Marquardt steps.
-_DAMPINGS = np.geomspace(1e-12, 1e8, 241)
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,8 +29,6 @@ class Step:
     notes: Matrix
     # The stop code if the step could not be taken, else RUNNING.
     refusal: int
-    # For Levenberg-Marquardt, where the step would land for each damping.
-    damped_ends: Matrix | None
 
     @property
     def x(self) -> Vector:
@@ -40,6 +36,30 @@ class Step:
 
     def noted(self, kind: int) -> Matrix:
         return np.asarray(self.notes[self.notes[:, 0] == kind, 1:])
+
+    def ends_at(self, dampings: Vector) -> Matrix:
+        """Where a Levenberg-Marquardt step would land with each μ; NaN where there is no step."""
+        size = self.problem.size
+        state = levenberg_marquardt.METHOD.new_state(
+            self.problem, levenberg_marquardt.METHOD.defaults()
+        )
+        assert isinstance(state, Marquardt)
+        state.jtj[:], state.jte[:] = self.values["jtj"], self.values["jte"]
+        uphill = np.full((len(dampings), size), np.nan)
+        levenberg_marquardt.damped_steps(state, size, np.array(dampings), len(uphill), uphill)
+        return np.asarray(self.x - uphill)
+
+    @cached_property
+    def dampings(self) -> Vector:
+        """From a μ whose step is Gauss-Newton's to one whose step is tiny, and past any that was
+        tried. It is empty for other methods, and for many parameters."""
+        jtj, tried = self.values.get("jtj"), self.noted(DAMPING)[:, 0]
+        if jtj is None or not len(tried) or len(jtj) > 50 or not 0 < np.abs(jtj).max() < 1e200:
+            return np.empty(0)
+        least, *_, most = np.repeat(np.linalg.eigvalsh(jtj), 2)
+        # After many good steps μ is so small that it makes no difference.
+        low = min(1e-3 * max(least, 1e-12 * most), max(0.3 * tried[0], 1e-20 * most))
+        return np.geomspace(max(low, 1e-305), max(1e3 * most, 3 * tried[-1]), 241)
 
 
 def _fields(own: Struct, suffix: str = "") -> dict[str, Any]:
@@ -60,15 +80,8 @@ def step_at(replay: Replay, problem: Problem, run: RunSpec, iteration: int) -> S
     values = dict(replay.settings) | _fields(state.method_state) | values
     values |= {"x_next": state.x.copy(), "F_next": problem.values(state.x[None])[0]}
     values |= {"dx": state.x - x, "is_quadratic": problem.is_quadratic}
-    ends = None
     if isinstance(state.method_state, Marquardt) and not values["searching"]:
         lower = np.tril(state.method_state.jtj)
         values["jtj"] = lower + np.tril(lower, -1).T
-        if problem.size <= 50:
-            ends = np.full((len(_DAMPINGS), problem.size), np.nan)
-            levenberg_marquardt.damped_steps(
-                state.method_state, problem.size, _DAMPINGS, len(ends), ends
-            )
-            ends = x - ends
     refusal = RUNNING if state.iteration > iteration else state.stop
-    return Step(problem, run, replay.seed, iteration, values, notes, refusal, ends)
+    return Step(problem, run, replay.seed, iteration, values, notes, refusal)

@@ -1,15 +1,83 @@
-"""The inspector's marks on the map."""
+"""The marks that the panels under Explore put on the map."""
+
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
 
-from core.base.i18n import tr
-from core.base.palette import DOWNHILL, EIGENVECTORS, INK, MODEL
+from core.base.i18n import N_, tr
+from core.base.palette import ACCENT, DOWNHILL, EIGENVECTORS, INK, MODEL, MUTED, ORDERS
 from core.compiled import Matrix
+from core.explain.map_overlay import Overlay
 from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.plot import framed, moving_line
 from core.figures.common.scene import Scene
+
+
+class Mark(NamedTuple):
+    # For a legend.
+    name: str
+    # "line", "arrow" or "dots".
+    shape: str
+    style: dict[str, Any]
+
+
+def _line(name: str, colour: str, width: float, *dashes: float) -> Mark:
+    style = {"color": colour, "linewidth": width, "linestyle": (0, dashes) if dashes else "-"}
+    return Mark(name, "line", style)
+
+
+def _pointer(name: str, colour: str, width: float = 2.2) -> Mark:
+    return Mark(name, "arrow", {"color": colour, "linewidth": width})
+
+
+def _dots(name: str, colour: str, size: float, rim: float, marker: Any = "o") -> Mark:
+    style = {"color": colour, "linestyle": "", "marker": marker, "markersize": size}
+    return Mark(name, "dots", style | {"markeredgecolor": "white", "markeredgewidth": rim})
+
+
+# By the overlay's field, in drawing order.
+MARKS = {
+    "section": _line("", ACCENT, 0.8),
+    "interval": _line(N_("Interval located"), MODEL + "55", 7),
+    "eigenvectors": _line(N_("Eigenvectors"), EIGENVECTORS, 1.2),
+    "constant": _line(N_("Order 0"), ORDERS[0], 1.3, 1, 1.6),
+    "linear": _line(N_("Linear model"), ORDERS[1], 1.3, 6, 1.5, 1, 1.5),
+    "model": _line(N_("Quadratic model"), ORDERS[2], 1.3, 4, 2),
+    "cubic": _line(N_("Order 3"), ORDERS[3], 1.3, 2, 1.5),
+    "quartic": _line(N_("Order 4"), ORDERS[4], 1.3, 8, 2),
+    "damped": _line(N_("Steps as μ varies"), MODEL, 1.3, 4, 2),
+    "gauss_newton": _pointer(N_("Gauss-Newton step"), MUTED, 1.3),
+    "downhill": _pointer(N_("Direction of −g"), DOWNHILL),
+    "step": _pointer(N_("Step taken"), INK),
+    "direction": _pointer(N_("Direction p"), ACCENT),
+    "trials": _dots(N_("Points tried"), MODEL, 4, 0.5),
+    "point": _dots(N_("Chosen point"), INK, 7.5, 1.2, "D"),
+}
+# The marks of the Taylor models, by order.
+MODEL_MARKS = ("constant", "linear", "model", "cubic", "quartic")
+# Letters beside the tips: the overlay's field, and the row of it that is the tip.
+_LETTERS = {"z₁": ("eigenvectors", 1), "z₂": ("eigenvectors", 4), "p": ("direction", 1)}
+
+
+def marks_in(overlay: Overlay, eigenvectors: bool) -> list[str]:
+    """Those that it has, and that are wanted."""
+    wanted = (name for name in MARKS if eigenvectors or name != "eigenvectors")
+    return [name for name in wanted if len(getattr(overlay, name))]
+
+
+def key_to(overlay: Overlay) -> str:
+    """A legend for the window, as HTML."""
+    samples = {"line": "╌╌", "arrow": "→", "dots": "••"}
+    entries = []
+    for mark in (MARKS[name] for name in marks_in(overlay, eigenvectors=False)):
+        sample = "▬" if mark.style.get("linewidth", 0) > 4 else samples[mark.shape]
+        text = f"{sample} {tr(mark.name)}".replace(" ", "&nbsp;")
+        entries.append(f'<font color="{mark.style["color"][:7]}">{text}</font>')
+    return " &nbsp; ".join(entries)
 
 
 def _arrow(ends: Matrix) -> Matrix:
@@ -22,40 +90,49 @@ def _arrow(ends: Matrix) -> Matrix:
     return np.array([tail, tip, (np.nan, np.nan), tip - back + side, tip, tip - back - side])
 
 
+def _inside(points: Matrix) -> Matrix:
+    return np.asarray(points[(np.abs(points - 0.5) <= 0.5).all(axis=1)])
+
+
+def _letter(text: str) -> Path:
+    """As a marker, which is far quicker to draw than text."""
+    outline = TextPath((0, 0), text, size=10)
+    box = outline.get_extents()
+    return Path(np.asarray(outline.vertices) - box.get_points().mean(axis=0), outline.codes)
+
+
 class StepMarks:
     def __init__(self, axes: Axes) -> None:
         common = {"transform": axes.transAxes, "solid_capstyle": "round", "zorder": 7}
         self.lines = {
-            "eigenvectors": moving_line(axes, color=EIGENVECTORS, linewidth=1.2, **common),
-            "model": moving_line(axes, color=MODEL, linewidth=1.3, linestyle=(0, (4, 2)), **common),
-            "downhill": moving_line(axes, color=DOWNHILL, linewidth=2.2, **common),
-            "step": moving_line(axes, color=INK, linewidth=2.2, **common),
-            "trials": moving_line(
-                axes, color=MODEL, linestyle="", marker="o", markersize=4, markeredgecolor="white",
-                markeredgewidth=0.5, **common,
-            ),
-        }  # fmt: skip
+            name: moving_line(axes, **mark.style, **common) for name, mark in MARKS.items()
+        }
+        for text, (name, _) in _LETTERS.items():
+            size = 10 if len(text) > 1 else 8
+            style = _dots("", MARKS[name].style["color"], size, 0, _letter(text)).style
+            self.lines[text] = moving_line(axes, **style, **common)
 
     @np.errstate(all="ignore")
     def show(self, scene: Scene, ground: MapCoordinates) -> None:
         overlay = scene.overlay if scene.overlay and scene.overlay.view == scene.view else None
-        has_axes = scene.eigenvectors and not ground.heights
+        shown = marks_in(overlay, scene.eigenvectors) if overlay else []
         for name, line in self.lines.items():
-            line.set_visible(overlay is not None and (name != "eigenvectors" or has_axes))
-            if overlay is None:
-                continue
-            points = getattr(overlay, name)
+            line.set_visible(_LETTERS.get(name, (name,))[0] in shown)
+        for name in shown:
+            points, shape = getattr(overlay, name), MARKS[name].shape
             if ground.heights:
                 points = np.column_stack([points[:, 0], ground.heights.fraction(points[:, 1])])
-            if name == "trials":
-                line.set_data(*points[(np.abs(points - 0.5) <= 0.5).all(axis=1)].T)
+            if shape == "dots":
+                self.lines[name].set_data(*_inside(points).T)
             else:
-                line.set_data(
-                    *framed(*(_arrow(points) if name in ("downhill", "step") else points).T)
-                )
+                points = _arrow(points) if shape == "arrow" else points
+                self.lines[name].set_data(*framed(*points.T))
+        for text, (name, row) in _LETTERS.items():
+            if name in shown:
+                tail, tip = getattr(overlay, name)[row - 1 : row + 1]
+                beyond = tip + 0.035 * (tip - tail) / np.hypot(*(tip - tail))
+                self.lines[text].set_data(*_inside(beyond[None]).T)
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        names = {"downhill": "−g", "step": tr("Step taken"), "eigenvectors": tr("Eigenvectors")}
-        return [
-            (self.lines[key], name) for key, name in names.items() if self.lines[key].get_visible()
-        ]
+        named = ((self.lines[key], mark.name) for key, mark in MARKS.items() if mark.name)
+        return [(line, tr(name)) for line, name in named if line.get_visible()]

@@ -7,11 +7,11 @@ from PySide6.QtWidgets import QCheckBox, QLabel
 
 from core.base import notation
 from core.base.i18n import N_, tr
-from core.base.palette import DOWNHILL, INK, MODEL
 from core.explain.html import note
 from core.explain.inspector import Inspection, Inspector, StepRequest
 from core.figures.common.scene import Scene
 from core.figures.explain.backprop_diagram import BackpropDiagram
+from core.figures.explain.step_marks import key_to
 from core.settings.parameters import Number
 from gui.controls.layouts import column, holding, row
 from gui.controls.spinner import Spinner
@@ -37,7 +37,7 @@ class StepPanel(SidePanel):
         self.worker.reported.connect(self._show)
         self.inspection: Inspection | None = None
         self._request: StepRequest | None = None
-        self.title, self.key = ElidedLabel(role="heading"), QLabel()
+        self.title, self.key = ElidedLabel(role="heading"), QLabel(wordWrap=True)
         self.eigenvectors = QCheckBox(tr("Eigenvectors"))
         self.eigenvectors.toggled.connect(self._mark)
         self.pattern = Spinner(PATTERN)
@@ -50,7 +50,8 @@ class StepPanel(SidePanel):
         self.sheet = Sheet(tr("Step inspector"))
         top = row(self.title, self._pattern_row, self._export)
         top.setStretchFactor(self.title, 1)
-        marks = row(self.key, None, self.eigenvectors)
+        marks = row(self.key, self.eigenvectors)
+        marks.setStretchFactor(self.key, 1)
         self.setLayout(column(top, self.diagram, self.sheet, marks, margin=4, spacing=2))
         self._show_parts(None)
 
@@ -103,17 +104,7 @@ class StepPanel(SidePanel):
         )
         if is_drawn:
             self.diagram.show_scene(layer_values)
-        keys = [(DOWNHILL, "→ " + tr("Direction of −g")), (INK, "→ " + tr("Step taken"))]
-        if inspection and self._request and len(inspection.overlay.model):
-            is_newton = self._request.experiment.runs[self._request.run].method_key == "newton"
-            keys.append(
-                (MODEL, "- - " + (tr("Quadratic model") if is_newton else tr("Steps as μ varies")))
-            )
-        if inspection and len(inspection.overlay.trials):
-            keys.append((MODEL, "•• " + tr("Points tried")))
-        self.key.setText(
-            " &nbsp; ".join(f'<font color="{colour}">{text}</font>' for colour, text in keys)
-        )
+        self.key.setText(key_to(inspection.overlay) if inspection else "")
         self._mark()
 
     def _mark(self) -> None:

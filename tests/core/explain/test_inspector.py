@@ -78,8 +78,9 @@ def test_every_mu_tried_is_listed_and_lies_on_the_curve_of_steps():
     assert tried[1:, 0] / tried[:-1, 0] == pytest.approx(5)
     assert (tried[:-1, 1] >= step.values["F"]).all()
     assert step.values["jtj"] == pytest.approx(jacobian.T @ jacobian)
-    assert np.abs(step.damped_ends - step.values["x_next"]).sum(axis=1).min() < 0.5
-    assert step.damped_ends[-1] == pytest.approx(step.x)
+    assert step.dampings[0] < tried[0, 0] < tried[-1, 0] < step.dampings[-1]
+    assert step.ends_at(tried[:, 0])[-1] == pytest.approx(step.values["x_next"])
+    assert step.ends_at([1e8])[0] == pytest.approx(step.x)
 
 
 def test_a_singular_step_says_so():
