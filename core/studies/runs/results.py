@@ -233,15 +233,19 @@ class RunJob(Job[RunResult]):
 
     def limit_log(self, log_bytes: int) -> None:
         self._log_bytes = log_bytes
-        for part in filter(None, (self._run, self._restarts)):
-            part.limit_log(log_bytes)
-        if self._final:
+        if self._restarts:
+            self._restarts.limit_log(log_bytes)
+        if self._run:
+            self._run.limit_log(log_bytes)
+        elif self._final:
             self._final = _within(self._final, log_bytes)
 
     def halt(self) -> None:
         self._halted = True
-        for part in filter(None, (self._trial, self._run, self._restarts)):
-            part.halt()
+        for run in filter(None, (self._trial, self._run)):
+            run.halt()
+        if restarts := self._restarts:
+            restarts.halt()
 
     def abandon(self) -> None:
         self.halt()
