@@ -29,6 +29,11 @@ class Data:
 class Patterns(Data, ABC):
     """Inputs with their targets."""
 
+    # The function that the targets were made from, before any noise, where that is known.
+    truth: Callable[[Matrix], Matrix] | None = None
+    # Whether the targets would differ under another seed.
+    is_noisy = False
+
     @property
     @abstractmethod
     def training(self) -> tuple[Matrix, Matrix]:
@@ -55,11 +60,34 @@ class GivenPatterns(Patterns):
 
 
 class GeneratedPatterns(Patterns):
-    """The targets are a teacher's answers, worked out when they are first needed."""
+    """The targets are a function's values plus noise, worked out when they are first needed."""
 
-    def __init__(self, inputs: Matrix, teacher: Callable[[Matrix], Matrix]) -> None:
-        self.count, self._inputs, self._teacher = len(inputs), inputs, teacher
+    truth: Callable[[Matrix], Matrix]
+
+    def __init__(
+        self,
+        inputs: Matrix,
+        truth: Callable[[Matrix], Matrix],
+        noise: float,
+        seed: int,
+        choices: dict[str, Any],
+    ) -> None:
+        self.count, self._inputs, self.truth, self.is_noisy = len(inputs), inputs, truth, noise > 0
+        self._noise, self._seed, self._choices = noise, seed, choices
+
+    @property
+    def choices(self) -> dict[str, Any]:
+        return self._choices
+
+    @property
+    def inputs(self) -> Matrix:
+        return self._inputs
 
     @cached_property
     def training(self) -> tuple[Matrix, Matrix]:
-        return GivenPatterns(self._inputs, self._teacher(self._inputs)).training
+        targets = self.truth(self._inputs)
+        if self.is_noisy:
+            # A stream apart from the one that draws the starting weights.
+            random = np.random.default_rng(self._seed).spawn(1)[0]
+            targets = targets + self._noise * random.standard_normal(targets.shape)
+        return GivenPatterns(self._inputs, targets).training

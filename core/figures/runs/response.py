@@ -27,9 +27,11 @@ from core.figures.common.scene import Scene
 from core.problems import Problem
 from core.problems.network.network import Network
 
-MOST_TARGETS = 300
+# Along an input each target has a place of its own, where it can be dragged.
+MOST_TARGETS, MOST_TARGETS_ALONG_INPUT = 300, 1000
 MOST_OUTPUTS = 6
 CURVE_POINTS = 160
+TRUTH_COLOUR = "#cfd7de"
 
 
 def padded_range(values: Matrix, margin: float) -> tuple[float, float]:
@@ -52,6 +54,7 @@ class Response(Plot[Scene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         open_frame(self.axes)
+        self.truth = self.axes.add_line(Line2D([], [], color=TRUTH_COLOUR, linewidth=4))
         self.targets = self.axes.add_line(
             Line2D([], [], linestyle="", marker="o", markersize=5, markerfacecolor="white",
                    markeredgecolor=MUTED, markeredgewidth=0.9)
@@ -59,6 +62,7 @@ class Response(Plot[Scene]):
         self.lines: dict[int, Line2D] = {}
         self._rows: dict[int, int] = {}
         self._problem: Problem | None = None
+        self._is_held = False
 
     def show(self, scene: Scene) -> bool:
         network, patterns = scene.problem.network, scene.problem.patterns
@@ -71,13 +75,16 @@ class Response(Plot[Scene]):
             if index not in self.lines:
                 self.lines[index] = moving_line(self.axes, **line_properties(style_of(index)))
             self.lines[index].set_linewidth(1.9 if index == scene.selected else 1.3)
-        is_new = scene.problem is not self._problem
-        if is_new:
+        # While a pattern is dragged the problem changes, and the frame must not.
+        is_steady = scene.steady and self._problem is not None
+        if scene.problem is not self._problem:
             self._problem = scene.problem
-            self._take(network, patterns)
-        if is_new or not scene.steady:
+            self._take(network, patterns, is_steady)
+        elif not is_steady and self._is_held:
+            self._take(network, patterns, False)
+        if not is_steady:
             self._range = self._fitting_range(scene)
-        if self.background_is(scene.problem, self._range):
+        if self.background_is(scene.problem, self._span, self._range):
             return False
         self._draw_frame(network.layers[0] == 1)
         return True
@@ -93,21 +100,34 @@ class Response(Plot[Scene]):
         below, above = np.ceil(np.minimum([low - least, most - high], 8 * step) / step) * step
         return low - below, high + above
 
-    def _take(self, network: Network, patterns: Patterns) -> None:
+    def _take(self, network: Network, patterns: Patterns, is_held: bool) -> None:
         count, one_input = patterns.count, network.layers[0] == 1
-        chosen = np.unique(np.linspace(0, count - 1, MOST_TARGETS).round().astype(int))
+        most = MOST_TARGETS_ALONG_INPUT if one_input else MOST_TARGETS
+        chosen = np.unique(np.linspace(0, count - 1, most).round().astype(int))
         across = patterns.inputs[chosen, 0] if one_input else chosen + 1.0
         targets = self._targets = patterns.targets[chosen]
         self.targets.set_data(*_joined(across, targets))
-        left, right = self._span = padded_range(across, 0.02)
-        self._across = np.linspace(left, right, CURVE_POINTS) if one_input else across
+        self.targets.set_markersize(5 if count <= 100 else 3)
+        self._is_held = is_held
+        if not is_held:
+            self._span = padded_range(across, max(0.02, 0.5 / count))
+        self._across = np.linspace(*self._span, CURVE_POINTS) if one_input else across
+        self._truth = np.empty(0), np.empty(0)
+        # A teacher's exact answers trace it well enough themselves.
+        if one_input and patterns.truth and (patterns.is_noisy or patterns.choices):
+            along = np.linspace(across.min(), across.max(), 3 * CURVE_POINTS)
+            self._truth = _joined(along, patterns.truth(along[:, None]))
         self._respond = network.responder(
             self._across[:, None] if one_input else patterns.inputs[chosen]
         )
 
     def _draw_frame(self, one_input: bool) -> None:
         (width, height), (left, right), (low, high) = self.size, self._span, self._range
-        top = 2 + self.put_above([(self.targets, tr("Target"))])
+        entries = [(self.targets, tr("Target"))]
+        self.truth.set_data(*framed(*self._truth, self._span, self._range))
+        if len(self._truth[0]):
+            entries.append((self.truth, tr("True function")))
+        top = 2 + self.put_above(entries)
         ticks = round_ticks(low, high, min((height - top) / 26, 7))
         margin = label_width(ticks) + 20
         self.place(self.axes, margin, 26, 12, top)

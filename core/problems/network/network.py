@@ -43,6 +43,13 @@ class Network:
     def size(self) -> int:
         return len(self.places)
 
+    @property
+    def biased(self) -> tuple[bool, ...]:
+        return self.layout.biased
+
+    def _nominal(self) -> Vector:
+        return np.zeros(self.layout.count) if self.weights is None else self.weights.copy()
+
     @cached_property
     def _free_layers(self) -> tuple[int, int]:
         units = self.layout.target_unit[self.places]
@@ -81,7 +88,7 @@ class Network:
             row=layout.row,
             bias=layout.bias,
             live=live,
-            weights=np.zeros(self.size) if self.weights is None else self.weights.copy(),
+            weights=self._nominal(),
             place=self.places,
             target_unit=layout.target_unit[self.places],
             source_unit=layout.source_unit[self.places],
@@ -100,9 +107,13 @@ class Network:
         )
 
     def all_weights(self, x: Vector) -> Vector:
-        weights = np.zeros(self.size) if self.weights is None else self.weights.copy()
+        weights = self._nominal()
         weights[self.places] = x
         return weights
+
+    def matrices(self, x: Vector) -> list[tuple[Matrix, Vector]]:
+        """Each layer's W and b. A layer without bias has zeros."""
+        return self.layout.matrices(self.all_weights(x))
 
     def start(self, seed: int) -> Vector:
         return self.fresh_start([seed]) if self.weights is None else self.weights[self.places]
@@ -133,14 +144,24 @@ def read_network(
     transfer: tuple[str, ...],
     needs_weights: bool = False,
 ) -> Network:
-    """With the section's `free` and `weights`."""
-    layout = Layout(layers)
-    places, count = read_free(section, layout.names), len(layout.names)
+    """With the section's `bias`, `free` and `weights`."""
+    layout = Layout(layers, _read_bias(section, len(transfer)))
+    places, count = layout.present[read_free(section, layout.present_names)], len(layout.present)
     if "weights" in section:
-        return Network(layout, transfer, places, section.vector("weights", count))
+        weights = np.zeros(layout.count)
+        weights[layout.present] = section.vector("weights", count)
+        return Network(layout, transfer, places, weights)
     if needs_weights or len(places) < count:
         section.fail(tr('"weights" is needed when "free" is given or "targets" is not'))
     return Network(layout, transfer, places, None)
+
+
+def _read_bias(section: Section, depth: int) -> tuple[bool, ...]:
+    given = section.values.get("bias", True)
+    flags = given if isinstance(given, list) else [given] * depth
+    if len(flags) != depth or not all(isinstance(flag, bool) for flag in flags):
+        section.reject("bias", tr("expected true or false, or a list with one for each layer"))
+    return tuple(flags)
 
 
 def read_layers(section: Section) -> tuple[int, ...]:

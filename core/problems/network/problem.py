@@ -49,7 +49,7 @@ class NetworkProblem(Problem):
             # Not for a table, whose Hessian would take a pass over the rows before anything showed.
             self.is_quadratic = self.network.is_linear and self.network.size <= MAX_MATRIX_SIZE
         self.data, layout = self.patterns, self.network.layout
-        self._name(layout.names, self.network.places)
+        self._name(layout.present_names, np.searchsorted(layout.present, self.network.places))
         self.cost = self.patterns.count * (len(layout.names) + 10 * layout.units)
 
     def objective(self, seed: int = 0) -> NetworkObjective:
@@ -106,12 +106,14 @@ class NetworkProblem(Problem):
 
     @property
     def choices(self) -> dict[str, Any]:
+        if not self.table:
+            return self.patterns.choices
         if "layers" in self.source:
             return super().choices
         return super().choices | {"hidden": list(self.network.layers[1:-1])}
 
     def reseeded(self, seed: int) -> Self:
-        if not self.dataset or seed == self.context.seed:
+        if not (self.dataset or self.patterns.is_noisy) or seed == self.context.seed:
             return self
         return type(self)(Section(self.source, context=replace(self.context, seed=seed)))
 
@@ -121,7 +123,7 @@ class NetworkProblem(Problem):
             return None
         return Coefficients(
             N_("Nominal weights, where the fixed ones stay"),
-            self.network.weights.tolist(),
+            self.network.weights[self.network.layout.present].tolist(),
             lambda index: notation.symbol(self.all_names[index]),
             lambda weights, index: self.edited(weights=weights),
         )

@@ -3,10 +3,14 @@
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
+from typing import TypeVar
 
 import numpy as np
+from numpy.typing import NDArray
 
 from core.compiled import Indices, Vector
+
+T = TypeVar("T", bound=np.generic)
 
 
 def weight_count(layers: tuple[int, ...]) -> int:
@@ -14,10 +18,13 @@ def weight_count(layers: tuple[int, ...]) -> int:
 
 
 class Layout:
-    """Weights run W¹ row by row, b¹, W², b², … Units are numbered from the first input."""
+    """Weights run W¹ row by row, b¹, W², b², … Units are numbered from the first input.
 
-    def __init__(self, layers: tuple[int, ...]) -> None:
-        self.layers = layers
+    A layer without bias keeps the places of its b, which hold 0 and are not among `present`.
+    """
+
+    def __init__(self, layers: tuple[int, ...], biased: tuple[bool, ...] = ()) -> None:
+        self.layers, self.biased = layers, biased or (True,) * (len(layers) - 1)
         self.first = np.cumsum([0, *layers], dtype=np.int64)
         self.units = int(self.first[-1])
         self.row = np.zeros(self.units, np.int64)
@@ -34,6 +41,9 @@ class Layout:
         # The units that each weight joins. A bias comes from the extra unit that is always 1.
         self.target_unit: Indices = np.concatenate(targets)
         self.source_unit: Indices = np.concatenate(sources)
+        self.count = start
+        has_bias = np.repeat([True, *self.biased], layers)[self.target_unit]
+        self.present: Indices = np.flatnonzero(has_bias | (self.source_unit < self.units))
 
     @cached_property
     def names(self) -> tuple[str, ...]:
@@ -43,6 +53,18 @@ class Layout:
             names += (f"w{layer}_{i}_{j}" for i in neurons for j in range(1, below + 1))
             names += (f"b{layer}_{i}" for i in neurons)
         return tuple(names)
+
+    @cached_property
+    def present_names(self) -> tuple[str, ...]:
+        return tuple(self.names[place] for place in self.present.tolist())
+
+    def matrices(self, weights: NDArray[T]) -> list[tuple[NDArray[T], NDArray[T]]]:
+        """Each layer's W and b, as views of a vector with an entry for every place."""
+        parts = []
+        for neuron, (below, size) in zip(self.first[1:], pairwise(self.layers), strict=False):
+            row, bias = self.row[neuron], self.bias[neuron]
+            parts.append((weights[row:bias].reshape(size, below), weights[bias : bias + size]))
+        return parts
 
     def layer_of(self, unit: int) -> int:
         return int(np.searchsorted(self.first, unit, "right")) - 1
