@@ -87,7 +87,7 @@ class Ending:
 
 
 def _spread(problem: Problem, first: Any) -> Any:
-    return np.maximum(problem.scales.relief, np.abs(first - problem.scales.level))
+    return np.maximum(problem.scales.variation, np.abs(first - problem.scales.level))
 
 
 def has_diverged(

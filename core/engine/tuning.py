@@ -242,12 +242,14 @@ class _Tuner:
             is_falling &= (
                 arrived or bool(state.validates) or bool((ending[1:] <= ending[:-1]).all())
             )
-            deep = scales.level - 100 * max(scales.relief, abs(values[0] - scales.level))
+            deep = scales.level - 100 * max(scales.variation, abs(values[0] - scales.level))
             if values[-1] < deep and not arrived and problem.optimum is None:
                 is_bottomless, is_falling = True, bool((values[1:] < values[:-1]).all())
             late = float(values[-1] if arrived else values[-len(values) // 4 :].mean())
             rise = values.max() - values[0]
-            is_calm = state.stop != DIVERGED and rise <= max(values[0] - late, 0.01 * scales.relief)
+            is_calm = state.stop != DIVERGED and rise <= max(
+                values[0] - late, 0.01 * scales.variation
+            )
             if not patterns_per_update(run.settings):
                 # It was thrown out of a well, however gently it then came to rest.
                 lowest = values.min()

@@ -8,6 +8,7 @@ from core.explain.map_overlay import Overlay, overlay_of
 from core.explain.step import step_at
 from core.explain.worked_step import weight_table, working
 from core.lab.model import Experiment
+from core.problems.map_view import View
 from core.studies.runs.replay import Replay
 from core.studies.tasks import OneShot
 
@@ -20,6 +21,8 @@ class StepRequest:
     iteration: int
     # For a batch update, the pattern to follow through the network.
     pattern: int = 0
+    # What the map shows, where that is not simply the experiment's view.
+    view: View | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +45,7 @@ class Inspector(OneShot):
         run, problem, view = (
             experiment.runs[request.run],
             experiment.problem,
-            experiment.shown_view(seed),
+            request.view or experiment.shown_view(seed),
         )
         if self._replay is None or experiment.numbers_of(run, seed) != self._key:
             self._replay = Replay(experiment, request.run, seed)

@@ -63,12 +63,12 @@ def overlay_of(step: Step, view: View) -> Overlay:
         across, up = view.fractions(points)
         return np.column_stack([across, step.problem.values(points) if view.is_line else up])
 
-    x, axes = step.x, list(view.axes)
-    here, gradient = placed(x[None])[0], step.values["g"][axes]
+    x = step.x
+    here, gradient = placed(x[None])[0], view.along(step.values["g"])
     marks = {name: placed(points) for name, points in _points_of(step).items()}
     marks["downhill"] = np.array([here, here + towards(-gradient, view)])
     is_plain, is_newton = step.problem.size <= 50, step.run.method_key == "newton"
-    hessian = step.problem.hessian(x)[np.ix_(axes, axes)] if is_plain else np.full((2, 2), np.nan)
+    hessian = view.restricted(step.problem.hessian(x)) if is_plain else np.full((2, 2), np.nan)
     if view.is_line and is_newton:
         change = np.linspace(view.low[0], view.high[0], 201) - x[0]
         parabola = here[1] + change * (gradient[0] + 0.5 * hessian[0, 0] * change)

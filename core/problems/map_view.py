@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from core.base.i18n import N_
+from core.compiled import Matrix, Vector
+from core.problems.plane import Plane
 
 Point = tuple[float, ...]
 RANGE_RULE = N_('each number must be above its "low", and within ±1e12')
@@ -25,6 +27,9 @@ class View:
     axes: tuple[int, int]
     low: tuple[float, float]
     high: tuple[float, float]
+    # Beyond two parameters, the plane that is drawn. The ranges are then of its coordinates, which
+    # need not be parameters: use `project`, `along` and `point_at` rather than `axes`.
+    plane: Plane | None = None
 
     @staticmethod
     def checked(
@@ -43,13 +48,44 @@ class View:
     def _moved(self, low: Sequence[float], high: Sequence[float]) -> "View":
         if self.is_line:
             low, high = (low[0], low[0]), (high[0], high[0])
-        return View.checked(self.axes, low, high) or self
+        moved = View.checked(self.axes, low, high)
+        return replace(moved, plane=self.plane) if moved else self
+
+    @property
+    def is_oblique(self) -> bool:
+        """Whether its directions mix the parameters."""
+        return self.plane is not None and self.plane.axes is None
+
+    @property
+    def directions(self) -> Matrix:
+        """Across and up the map, as two unit rows in the whole space."""
+        return self.plane.directions if self.plane else np.eye(max(self.axes) + 1)[list(self.axes)]
+
+    def project(self, points: Matrix) -> Matrix:
+        """Rows of the whole space, as the map's two coordinates."""
+        return self.plane.project(points) if self.plane else points[:, self.axes]
+
+    def along(self, vectors: Matrix) -> Matrix:
+        """The parts across and up the map of a direction or a gradient, or of each row of them."""
+        if self.is_oblique:
+            return np.asarray(vectors @ self.directions.T)
+        return vectors[..., list(self.axes)]
+
+    def restricted(self, matrix: Matrix) -> Matrix:
+        """A Hessian's 2 × 2 part within the map."""
+        return self.along(self.along(matrix).T).T
+
+    def point_at(self, x: float, y: float) -> Vector:
+        """The point of the whole space whose F is drawn there."""
+        if self.is_line:
+            return np.array([x])
+        return np.asarray((self.plane.origin if self.plane else 0) + (x, y) @ self.directions)
 
     def fractions(self, points: Any) -> tuple[Any, Any]:
         """Points of the whole space, in the unit square. A lone parameter runs along its middle."""
         x, y = (
-            (points[:, axis] - low) / (high - low)
-            for axis, low, high in zip(self.axes, self.low, self.high, strict=True)
+            (along - low) / (high - low)
+            for along, low, high in zip(self.project(points).T, self.low, self.high, strict=True)
         )
         return x, (np.full_like(x, 0.5) if self.is_line else y)
 
@@ -77,7 +113,7 @@ class View:
 
     def including(self, points: Any) -> "View":
         """Widened, where need be, to show these points of the whole space."""
-        shown = np.reshape(points, (-1, np.shape(points)[-1]))[:, self.axes]
+        shown = self.project(np.reshape(points, (-1, np.shape(points)[-1])))
         shown = shown[(np.abs(shown) <= 1e11).all(axis=1)]
         if not len(shown):
             return self

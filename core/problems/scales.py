@@ -19,7 +19,7 @@ class Scales:
     widths: Vector
     # Over that range: F's median, its mean distance from that, and the mean of each |∂F/∂xᵢ|.
     level: float
-    relief: float
+    variation: float
     slopes: Vector
     # From its lowest value to its lower quartile, which steep walls leave alone.
     depth: float
@@ -31,9 +31,11 @@ class Scales:
         if not usable.any():
             return Scales(centre, widths, 0.0, 0.0, np.zeros(len(ranges)), 0.0)
         level = float(np.median(values[usable]))
-        relief = float(np.abs(values[usable] - level).mean())
+        variation = float(np.abs(values[usable] - level).mean())
         depth = float(np.quantile(values[usable], 0.25) - values[usable].min())
-        return Scales(centre, widths, level, relief, np.abs(gradients[usable]).mean(axis=0), depth)
+        return Scales(
+            centre, widths, level, variation, np.abs(gradients[usable]).mean(axis=0), depth
+        )
 
     @property
     def faintness(self) -> Vector:
@@ -44,7 +46,7 @@ class Scales:
     def units(self) -> tuple[float, float]:
         """Of F and of x, as powers of ten. Both are 1 on a surface of ordinary size."""
         length = float(np.exp(np.log(self.widths / 4).mean()))
-        height = self.relief if self.relief < 1 else max(self.depth, 1.0)
+        height = self.variation if self.variation < 1 else max(self.depth, 1.0)
         return _unusual(height, 1e-3, 1e7), _unusual(length, 0.03, 30)
 
 

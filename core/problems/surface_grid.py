@@ -13,7 +13,7 @@ from core.problems.map_view import Point, View
 FINEST = 145
 FINEST_LINE = 801
 BANDS, MOST_EVEN_BANDS = 18, 32
-# Multiplications allowed for one relief: some tens of milliseconds.
+# Multiplications allowed for one grid: some tens of milliseconds.
 BUDGET = 2e8
 
 
@@ -42,11 +42,11 @@ class SurfaceGrid:
 
 
 @lru_cache(maxsize=4)
-def respaced(relief: SurfaceGrid, even: bool) -> SurfaceGrid:
+def respaced(grid: SurfaceGrid, even: bool) -> SurfaceGrid:
     """With contours at equal steps of F, or not."""
-    if even == relief.is_even or relief.view.is_line:
-        return relief
-    return replace(relief, levels=contour_levels(relief.values, even), is_even=even)
+    if even == grid.is_even or grid.view.is_line:
+        return grid
+    return replace(grid, levels=contour_levels(grid.values, even), is_even=even)
 
 
 def surface_grid(problem: Problem, anchor: Point, view: View) -> SurfaceGrid:

@@ -34,5 +34,5 @@ class Spacing(QObject):
         self._even = even
         self.changed.emit()
 
-    def applied(self, relief: SurfaceGrid) -> SurfaceGrid:
-        return relief if self._even is None else respaced(relief, self._even)
+    def applied(self, grid: SurfaceGrid) -> SurfaceGrid:
+        return grid if self._even is None else respaced(grid, self._even)

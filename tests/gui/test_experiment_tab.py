@@ -112,7 +112,7 @@ def test_three_taps_give_a_line_of_minima_and_a_singular_newton(single):
     assert results(single)[2].ending.stop == "singular"
     assert "whole line of minima" in single.problem.remark.text()
     pick(single.problem.axes[1], "w1_1_3")
-    assert settle(single).scene.relief.view.axes == (0, 2)
+    assert settle(single).scene.grid.view.axes == (0, 2)
 
 
 def test_on_a_quadratic_lms_is_disabled_and_says_why(single):
@@ -166,7 +166,7 @@ def test_route_3_is_marked_where_it_leaves_and_one_click_fits_it(multi):
     x, y = np.ravel(multi.map.plot.exits[2].get_data()) * 30 - 15
     assert y == pytest.approx(15)
     QTest.mouseClick(multi.map, LEFT, pos=spot(multi.map, x, y))
-    assert settle(multi).scene.relief.y[-1] > 38.6
+    assert settle(multi).scene.grid.y[-1] > 38.6
     assert not multi.map.plot.exits
 
 
@@ -177,10 +177,10 @@ def test_zoom_and_pan_recompute_the_surface_without_counting_as_edits(window, si
         Qt.ScrollPhase.NoScrollPhase, False,
     )  # fmt: skip
     QApplication.sendEvent(single.map, wheel)
-    zoomed = settle(single).scene.relief
+    zoomed = settle(single).scene.grid
     assert np.ptp(zoomed.x) == pytest.approx(3 * 0.8**3)
     drag(single.map, spot(single.map, -1, 0), spot(single.map, -0.5, 0))
-    assert settle(single).scene.relief.x[0] == pytest.approx(zoomed.x[0] - 0.5, abs=0.01)
+    assert settle(single).scene.grid.x[0] == pytest.approx(zoomed.x[0] - 0.5, abs=0.01)
     assert not window.document.modified
 
 
@@ -192,7 +192,7 @@ def test_any_pair_of_weights_can_be_chosen_on_the_diagram(multi):
     assert multi.scene.problem.names == ("b1_1", "b1_2")
     click(multi.problem.all_free)
     assert settle(multi).scene.problem.size == 7
-    assert multi.scene.relief.view.axes == (2, 3)
+    assert multi.scene.grid.view.axes == (2, 3)
 
 
 def test_dragging_turns_the_surface(single):

@@ -48,7 +48,7 @@ class Classifier:
             **scratch | given,
             objective=problem.objective(),
             size=size,
-            relief=scales.relief,
+            variation=scales.variation,
             depth=scales.depth,
             rise=probe.rise,
             polish=polish.polish,

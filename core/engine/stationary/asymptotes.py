@@ -79,7 +79,7 @@ def levels_off(probe: Probe, to_floor: int) -> int:
         probe.ray[i] /= longest
         usual += abs(probe.ray[i]) * probe.typical_slopes[i] / 4
     rounding = CLEAR * EPSILON * abs(probe.value) + probe.slack + 1e-300
-    most = NEGLIGIBLE * min(usual, probe.relief) + rounding
+    most = NEGLIGIBLE * min(usual, probe.variation) + rounding
     length = reach(probe, probe.usual_widths) / 32
     # A tail bends away from its tangent, towards the level; the side of a bowl outruns it.
     slope = abs(dot(probe.gradient, probe.ray, probe.size))
@@ -94,7 +94,7 @@ def levels_off(probe: Probe, to_floor: int) -> int:
         if k == 4 and gain > 0.6 * earlier_gain + rounding:
             return CHANGES
         length *= 4
-    if largest < 1e-9 * (probe.relief + probe.fall):
+    if largest < 1e-9 * (probe.variation + probe.fall):
         noise = rounding_at_trial(probe, 0.0)
         cancels = largest > rounding and not probe.objective.residual_scale
         rounding += CLEAR * (max(noise, rounding_at_x(probe)) if cancels else noise)

@@ -25,7 +25,7 @@ class Probe(Struct):
     centre: Vector
     usual_widths: Vector
     typical_slopes: Vector
-    relief: float
+    variation: float
     depth: float
 
     # The run's start and end, and the ranges as they suit it. A point is the end's own if it is
@@ -148,7 +148,7 @@ def reach(probe: Probe, widths: Vector) -> float:
 @helper
 def invisible(probe: Probe) -> float:
     """A change in F that no plot of the run or of the surface would show."""
-    stake = min(probe.relief, max(probe.fall, 10 * probe.depth))
+    stake = min(probe.variation, max(probe.fall, 10 * probe.depth))
     # The errors of a close fit are read on a logarithmic scale.
     return min(1e-7 * stake, 1e-3 * probe.value if probe.objective.residual_scale else math.inf)
 
@@ -191,5 +191,5 @@ def along_axis(probe: Probe, axis: int, sign: float) -> None:
 @helper
 def is_exact_fit(probe: Probe) -> bool:
     """A sum of squares that has reached zero has nowhere lower to go."""
-    is_zero = abs(probe.value) <= 1e-24 * probe.relief
+    is_zero = abs(probe.value) <= 1e-24 * probe.variation
     return probe.objective.residual_scale > 0 and probe.firm_count > 0 and is_zero

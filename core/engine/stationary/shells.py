@@ -197,7 +197,9 @@ def look_around(probe: Probe) -> int:
     while radius < (FAR if level_radius else near) and probe.budget > 0:
         height = probe.shell(probe, radius, floor)
         clear = CLEAR * probe.rounding
-        is_blind = radius < 1e-6 and clear > 1e-6 * (abs(probe.value) + probe.fall + probe.relief)
+        is_blind = radius < 1e-6 and clear > 1e-6 * (
+            abs(probe.value) + probe.fall + probe.variation
+        )
         if not height < math.inf or is_blind:
             found = UNDEFINED if math.isnan(height) and radius < 1e-6 else UNCLEAR
             break

@@ -82,7 +82,7 @@ def _by_shells(probe: Probe, rises: bool, falls: bool, far: int) -> int:
             return PLATEAU
         # Far out, a floor that still sinks towards its limit is lost in rounding.
         distance = min(reach(probe, probe.usual_widths), reach(probe, probe.widths))
-        is_coarse = abs(probe.value) > 1e-20 * (probe.fall + probe.relief)
+        is_coarse = abs(probe.value) > 1e-20 * (probe.fall + probe.variation)
         if rises and far == asymptotes.CHANGES and distance > 30 and is_coarse:
             return UNKNOWN
         # Among many soft directions, a narrow way down could have been missed.

@@ -24,11 +24,11 @@ class MapCoordinates:
     heights: Scale | None = None
 
     @staticmethod
-    def of(relief: SurfaceGrid, spots: Iterable[Spot]) -> "MapCoordinates":
-        if not relief.view.is_line:
-            return MapCoordinates(relief.view)
-        low, high = value_range(relief, spots)
-        return MapCoordinates(relief.view, Scale.linear(low - 0.07 * (high - low), high))
+    def of(grid: SurfaceGrid, spots: Iterable[Spot]) -> "MapCoordinates":
+        if not grid.view.is_line:
+            return MapCoordinates(grid.view)
+        low, high = value_range(grid, spots)
+        return MapCoordinates(grid.view, Scale.linear(low - 0.07 * (high - low), high))
 
     def places(self, points: Matrix, values: Vector) -> tuple[Vector, Vector]:
         """In the unit square."""
@@ -48,15 +48,15 @@ def tips_of(runs: ExperimentResults) -> Iterable[Spot]:
             yield result.point, result.value
 
 
-def value_range(relief: SurfaceGrid, spots: Iterable[Spot]) -> tuple[float, float]:
-    """The relief's own, widened within reason to hold the spots in view, which may lie off a
+def value_range(grid: SurfaceGrid, spots: Iterable[Spot]) -> tuple[float, float]:
+    """The grid's own, widened within reason to hold the spots in view, which may lie off a
     slice or down a well too narrow for its grid."""
-    low, high = relief.span
+    low, high = grid.span
     step, below, above = (high - low) / 10, 0, 0
-    # A start may be far up a wall that the relief leaves out.
-    highest = np.fmax.reduce(relief.values, axis=None, initial=high + 20 * step)
+    # A start may be far up a wall that the grid leaves out.
+    highest = np.fmax.reduce(grid.values, axis=None, initial=high + 20 * step)
     for point, value in spots:
-        in_view = (np.abs(np.ravel(relief.view.fractions(np.array([point]))) - 0.5) <= 0.5).all()
+        in_view = (np.abs(np.ravel(grid.view.fractions(np.array([point]))) - 0.5) <= 0.5).all()
         if in_view and low - 20 * step < value < highest:
             below = max(below, math.ceil((low - value) / step - 0.1))
             above = max(above, math.ceil((value - high) / step - 0.1))

@@ -26,7 +26,7 @@ from core.figures.common.plot import (
 from core.figures.common.scales import Scale
 from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.pca_plane import Plane
+from core.problems.plane import Plane
 from core.problems.surface_grid import SurfaceGrid
 
 Ticks = dict[float, str]
@@ -104,35 +104,35 @@ class MapPlot(Plot[S]):
         image.set_clip_box(self.axes.bbox)
         self._ground.append(self.axes.add_image(image))
 
-    def draw_contours(self, relief: SurfaceGrid, colour: str, alpha: float) -> None:
-        if len(relief.levels) > 2:
+    def draw_contours(self, grid: SurfaceGrid, colour: str, alpha: float) -> None:
+        if len(grid.levels) > 2:
             self._ground.append(
                 self.axes.contour(
-                    relief.x, relief.y, relief.values, relief.levels[1:-1], colors=colour,
+                    grid.x, grid.y, grid.values, grid.levels[1:-1], colors=colour,
                     linewidths=0.45, linestyles="solid", alpha=alpha, algorithm="serial",
                 )
             )  # fmt: skip
 
-    def draw_terrain(
-        self, relief: SurfaceGrid, labels: tuple[str, str], notes: Sequence[str] = ()
+    def draw_surface(
+        self, grid: SurfaceGrid, labels: tuple[str, str], notes: Sequence[str] = ()
     ) -> None:
-        levels = relief.levels
-        colours = TERRAIN_MAP(relief.tones((levels[:-1] + levels[1:]) / 2))
-        notes = [*notes, *spacing_notes(relief)]
-        self.frame(relief.view, labels, colours, _level_marks(relief), "F", notes=notes)
-        if np.isfinite(relief.values).any():
+        levels = grid.levels
+        colours = TERRAIN_MAP(grid.tones((levels[:-1] + levels[1:]) / 2))
+        notes = [*notes, *spacing_notes(grid)]
+        self.frame(grid.view, labels, colours, _level_marks(grid), "F", notes=notes)
+        if np.isfinite(grid.values).any():
             # Rounding may put a value just past the last level, which would leave a hole.
-            values = relief.values.clip(levels[0], levels[-1])
+            values = grid.values.clip(levels[0], levels[-1])
             self._ground.append(
                 self.axes.contourf(
-                    relief.x, relief.y, values, levels, colors=colours, algorithm="serial"
+                    grid.x, grid.y, values, levels, colors=colours, algorithm="serial"
                 )
             )
-            self.draw_contours(relief, LINE_COLOUR, 0.4)
+            self.draw_contours(grid, LINE_COLOUR, 0.4)
 
-    def draw_curve(self, relief: SurfaceGrid, heights: Scale) -> tuple[Vector, Vector]:
+    def draw_curve(self, grid: SurfaceGrid, heights: Scale) -> tuple[Vector, Vector]:
         """F over a lone parameter. Returns its outline in the unit square, for filling to."""
-        x, y = np.linspace(0, 1, len(relief.x)), heights.fraction(relief.values[0])
+        x, y = np.linspace(0, 1, len(grid.x)), heights.fraction(grid.values[0])
         # Across a pole F leaps against its slope on both sides, and has no values between.
         rise = np.diff(y)
         leaps = (
@@ -153,14 +153,14 @@ def upright(view: View, heights: Scale | None) -> View:
     return View((0, 1), (view.low[0], heights.low), (view.high[0], heights.high))
 
 
-def spacing_notes(relief: SurfaceGrid) -> list[str]:
-    return [] if relief.is_even else [tr("Contours at uneven steps of F")]
+def spacing_notes(grid: SurfaceGrid) -> list[str]:
+    return [] if grid.is_even else [tr("Contours at uneven steps of F")]
 
 
-def _level_marks(relief: SurfaceGrid) -> Ticks:
+def _level_marks(grid: SurfaceGrid) -> Ticks:
     """For the colour scale, on which each band is one unit high."""
-    levels, places = relief.levels, np.arange(len(relief.levels))
-    if relief.is_even:
+    levels, places = grid.levels, np.arange(len(grid.levels))
+    if grid.is_even:
         ticks = round_ticks(levels[0], levels[-1], 7)
         return {float(np.interp(value, levels, places)): text for value, text in ticks.items()}
     gaps = np.diff(levels)

@@ -33,7 +33,7 @@ class RunsScene:
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene(RunsScene):
-    relief: SurfaceGrid
+    grid: SurfaceGrid
     # The 3D surface's azimuth and elevation, in degrees.
     angles: tuple[float, float] = (-35.0, 38.0)
     # The inspector's marks.
@@ -42,7 +42,7 @@ class Scene(RunsScene):
 
     @property
     def view(self) -> View:
-        return self.relief.view
+        return self.grid.view
 
 
 @dataclass(frozen=True)
@@ -55,5 +55,5 @@ class Setup:
 
 def scene_of(runs: ExperimentResults) -> Scene:
     experiment, seed = runs.experiment, runs.seed
-    relief = surface_grid(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
-    return Scene(runs, experiment.first_selection(), relief=relief)
+    grid = surface_grid(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
+    return Scene(runs, experiment.first_selection(), grid=grid)

@@ -113,15 +113,15 @@ class StepMarks:
             self.lines[text] = moving_line(axes, **style, **common)
 
     @np.errstate(all="ignore")
-    def show(self, scene: Scene, ground: MapCoordinates) -> None:
+    def show(self, scene: Scene, coordinates: MapCoordinates) -> None:
         overlay = scene.overlay if scene.overlay and scene.overlay.view == scene.view else None
         shown = marks_in(overlay, scene.eigenvectors) if overlay else []
         for name, line in self.lines.items():
             line.set_visible(_LETTERS.get(name, (name,))[0] in shown)
         for name in shown:
             points, shape = getattr(overlay, name), MARKS[name].shape
-            if ground.heights:
-                points = np.column_stack([points[:, 0], ground.heights.fraction(points[:, 1])])
+            if coordinates.heights:
+                points = np.column_stack([points[:, 0], coordinates.heights.fraction(points[:, 1])])
             if shape == "dots":
                 self.lines[name].set_data(*_inside(points).T)
             else:

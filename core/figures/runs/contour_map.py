@@ -45,29 +45,29 @@ class ContourMap(MapPlot[Scene]):
         self.populations = Populations(self.axes)
         self.marks = StepMarks(self.axes)
         self.exits = self.paths.exits
-        self.ground: MapCoordinates | None = None
+        self.coordinates: MapCoordinates | None = None
 
     def show(self, scene: Scene) -> bool:
         self.scene = scene
-        if not (scene.steady and self.ground and self.ground.view == scene.view):
-            self.ground = MapCoordinates.of(scene.relief, tips_of(scene.runs))
-        ground, results = self.ground, scene.runs.results.values()
-        self.paths.show(scene, ground, ground.project)
+        if not (scene.steady and self.coordinates and self.coordinates.view == scene.view):
+            self.coordinates = MapCoordinates.of(scene.grid, tips_of(scene.runs))
+        coordinates, results = self.coordinates, scene.runs.results.values()
+        self.paths.show(scene, coordinates, coordinates.project)
         self.paths.mark_exits()
         for path in self.paths.by_run.values():
             path.line.set_markersize(self.dot_size)
-        starts = [ground.project(result.trace.rows[:1]) for result in results]
+        starts = [coordinates.project(result.trace.rows[:1]) for result in results]
         self.starts.set_data(*np.reshape(starts, (-1, 2)).T)
-        self.populations.show(scene, ground)
-        self.marks.show(scene, ground)
-        if self.background_is(scene.relief, ground):
+        self.populations.show(scene, coordinates)
+        self.marks.show(scene, coordinates)
+        if self.background_is(scene.grid, coordinates):
             return False
-        self.draw_ground(ground, self.parameter_labels(scene.problem, scene.view))
+        self.draw_background(coordinates, self.parameter_labels(scene.problem, scene.view))
         return True
 
-    def draw_ground(self, ground: MapCoordinates, labels: tuple[str, str]) -> None:
+    def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
         notes = [tr("A slice; paths are projected onto it")] * (self.scene.problem.size > 2)
-        self.draw_terrain(self.scene.relief, labels, notes)
+        self.draw_surface(self.scene.grid, labels, notes)
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
@@ -108,7 +108,7 @@ class ContourMap(MapPlot[Scene]):
             points = result.trace.points[: DIVERGED_ROWS if result.diverged else None]
             points = points[(np.abs(points) <= 1e11).all(axis=1)]
             corners += [points.min(axis=0), points.max(axis=0)] if len(points) else []
-        view = self.scene.relief.view
+        view = self.scene.grid.view
         return view.including(corners) if corners else view
 
 
@@ -121,10 +121,10 @@ class FunctionCurve(ContourMap):
     def suits(problem: Problem) -> bool:
         return problem.size == 1
 
-    def draw_ground(self, ground: MapCoordinates, labels: tuple[str, str]) -> None:
-        assert ground.heights
-        self.frame(upright(ground.view, ground.heights), labels, None, {}, "")
-        x, y = self.draw_curve(self.scene.relief, ground.heights)
+    def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
+        assert coordinates.heights
+        self.frame(upright(coordinates.view, coordinates.heights), labels, None, {}, "")
+        x, y = self.draw_curve(self.scene.grid, coordinates.heights)
         self._ground.append(
             self.axes.fill_between(
                 x, -1, y, color=TERRAIN[2], alpha=0.45, linewidth=0, transform=self.axes.transAxes

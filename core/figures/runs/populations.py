@@ -21,8 +21,8 @@ class Populations:
         self.dots: dict[int, Line2D] = {}
         self._replays: dict[RunResult, Replay] = {}
 
-    def show(self, scene: Scene, ground: MapCoordinates) -> None:
-        self.scene, self.ground, runs = scene, ground, scene.runs
+    def show(self, scene: Scene, coordinates: MapCoordinates) -> None:
+        self.scene, self.coordinates, runs = scene, coordinates, scene.runs
         searches = {
             index: result
             for index, result in runs.results.items()
@@ -50,5 +50,5 @@ class Populations:
             own = self._replays[result].at(int(min(cursor, result.iterations))).method_state
             assert isinstance(own, GlobalSearch)
             points = own.population
-            values = self.scene.problem.values(points) if self.ground.heights else points[:, 0]
-            dots.set_data(*self.ground.places(points, values))
+            values = self.scene.problem.values(points) if self.coordinates.heights else points[:, 0]
+            dots.set_data(*self.coordinates.places(points, values))

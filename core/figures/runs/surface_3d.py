@@ -34,7 +34,7 @@ _LIGHT = np.array([-0.45, -0.35, 0.82])
 _SHADOW = np.array([0.22, 0.24, 0.16])
 _SOLID_MAP = LinearSegmentedColormap.from_list("solid", SOLID_TERRAIN)
 _FLOOR = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
-# Distances towards the eye at which the ground is tested.
+# Distances towards the eye at which the surface is tested.
 _SIGHT = np.linspace(0.05, 0.8, 10)[:, None]
 _UP = np.array([0, 0, 1.0])
 # A path is cut this share of the box's height above or below it.
@@ -65,14 +65,14 @@ class Surface(Plot[Scene]):
         self._taken: tuple[SurfaceGrid, tuple[float, float]] | None = None
 
     def show(self, scene: Scene) -> bool:
-        self.scene, relief = scene, scene.relief
-        self.paths.show(scene, relief.view, MapCoordinates(relief.view).project)
-        if not (scene.steady and self._taken and self._taken[0] is relief):
-            self._range = value_range(relief, tips_of(scene.runs))
-        if self.background_is(relief, self._range, scene.angles):
+        self.scene, grid = scene, scene.grid
+        self.paths.show(scene, grid.view, MapCoordinates(grid.view).project)
+        if not (scene.steady and self._taken and self._taken[0] is grid):
+            self._range = value_range(grid, tips_of(scene.runs))
+        if self.background_is(grid, self._range, scene.angles):
             return False
-        if (relief, self._range) != self._taken:
-            self._take(relief)
+        if (grid, self._range) != self._taken:
+            self._take(grid)
         self._aim(*map(math.radians, scene.angles))
         for artist in self._ground:
             artist.remove()
@@ -81,10 +81,10 @@ class Surface(Plot[Scene]):
         self._draw_mesh()
         return True
 
-    def _take(self, relief: SurfaceGrid) -> None:
-        self._taken = relief, self._range
-        every = 1 if self.for_page or len(relief.x) < 80 else 2
-        values = relief.values[::every, ::every]
+    def _take(self, grid: SurfaceGrid) -> None:
+        self._taken = grid, self._range
+        every = 1 if self.for_page or len(grid.x) < 80 else 2
+        values = grid.values[::every, ::every]
         across = np.linspace(0, 1, len(values))
         heights = np.nan_to_num(self._height(values))
         self._nodes = np.dstack([*np.meshgrid(across, across), heights])
@@ -92,7 +92,7 @@ class Surface(Plot[Scene]):
         scaled = self._nodes * (1, 1, HEIGHT)
         normals = np.cross(scaled[1:, 1:] - scaled[:-1, :-1], scaled[1:, :-1] - scaled[:-1, 1:])
         lit = normals @ _LIGHT / np.linalg.norm(normals, axis=2)
-        self._colours = _SOLID_MAP(relief.tones(middle))
+        self._colours = _SOLID_MAP(grid.tones(middle))
         self._colours[..., :3] *= 1 - (1 - lit[..., None]) * _SHADOW
 
     def _height(self, values: Matrix) -> Matrix:
@@ -126,7 +126,7 @@ class Surface(Plot[Scene]):
         self._ground.append(self.axes.add_collection(mesh, autolim=False))
 
     def _draw_box(self) -> None:
-        view = self.scene.relief.view
+        view = self.scene.grid.view
         nearest = int(np.argmin(_FLOOR @ self._away))
         near, right, far, left = np.roll(_FLOOR, -nearest, axis=0)
         lines = [(near, right), (right, far), (far, left), (left, near)]
@@ -190,8 +190,8 @@ class Surface(Plot[Scene]):
         cells = np.rint(sight[..., :2] * (len(self._nodes) - 1)).astype(int)
         inside = ((cells >= 0) & (cells < len(self._nodes))).all(axis=2)
         cells *= inside[..., None]
-        ground = self._nodes[cells[..., 1], cells[..., 0], 2]
-        return np.asarray((inside & (ground > sight[..., 2] + 0.02)).any(axis=1))
+        surface = self._nodes[cells[..., 1], cells[..., 0], 2]
+        return np.asarray((inside & (surface > sight[..., 2] + 0.02)).any(axis=1))
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor, self._lift)

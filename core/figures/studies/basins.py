@@ -71,10 +71,10 @@ class Basins(MapPlot[MultiStartScene]):
         spots = (
             (compared.end_point.point, compared.end_point.value) for compared in self._marked()
         )
-        self.ground = MapCoordinates.of(grid, spots) if grid else MapCoordinates(self.view)
+        self.coordinates = MapCoordinates.of(grid, spots) if grid else MapCoordinates(self.view)
         self._show_preview()
         self._colours = [compared.colour for compared in scene.comparison.outcomes]
-        if self.background_is(self.result, paths, grid, self._colours, self.ground):
+        if self.background_is(self.result, paths, grid, self._colours, self.coordinates):
             return False
         self._compared_of = scene.comparison.compared_of[scene.index]
         sample = np.flatnonzero(self.result.outcome_of[:: 1 + len(self.result.starts) // 8000] >= 0)
@@ -91,7 +91,7 @@ class Basins(MapPlot[MultiStartScene]):
         marks = self._shade_marks(int(taken.max()))
         shaded = is_map and paths is None
         self.frame(
-            upright(self.view, self.ground.heights), labels,
+            upright(self.view, self.coordinates.heights), labels,
             shades_of([MUTED])[0] if shaded else None, marks, tr("Iter."),
             notes=spacing_notes(grid) if grid else (),
         )  # fmt: skip
@@ -135,13 +135,13 @@ class Basins(MapPlot[MultiStartScene]):
 
     def _draw_line(self, grid: SurfaceGrid) -> None:
         """Under the curve, the colour of the nearest start; or a few starts, as dots on it."""
-        assert self.ground.heights
-        x, y = self.draw_curve(grid, self.ground.heights)
+        assert self.coordinates.heights
+        x, y = self.draw_curve(grid, self.coordinates.heights)
         finished = np.flatnonzero(self.result.outcome_of >= 0)
         starts, is_few = self.result.starts[finished], len(self.result.starts) <= MOST_ON_CURVE
         self.axes.patch.set_visible(not is_few and len(finished) > 0)
         if is_few:
-            places = self.ground.places(starts, self.scene.problem.values(starts))
+            places = self.coordinates.places(starts, self.scene.problem.values(starts))
             self._draw_dots(finished, *places)
         elif len(finished):
             order = np.argsort(starts[:, 0])
@@ -227,7 +227,9 @@ class Basins(MapPlot[MultiStartScene]):
             point = (
                 paths.plane.project(one.point[None]) if paths and paths.plane else one.point[None]
             )
-            x, y = (float(along[0]) for along in self.ground.places(point, np.array([one.value])))
+            x, y = (
+                float(along[0]) for along in self.coordinates.places(point, np.array([one.value]))
+            )
             beyond = max(zip((x - 1, -x, y - 1, -y), "><^v", strict=True))
             at = np.clip((x, y), 0.025, 0.975) if beyond[0] > 0 else np.array((x, y))
             if any((np.abs(at - other) * min(self.size) < (26, 14)).all() for other in taken):
@@ -251,7 +253,7 @@ class Basins(MapPlot[MultiStartScene]):
     def _show_preview(self) -> None:
         vertices, first = np.empty((0, 3)), np.empty((3, 0))
         if (result := self.scene.preview) and self.scene.problem.size <= 2:
-            stroke = Stroke(self.ground.project, 512)
+            stroke = Stroke(self.coordinates.project, 512)
             stroke.extend(result.trace.rows)
             vertices, first = stroke.up_to(len(result.trace) - 1)[0], stroke.up_to(0)[1][:, None]
         # Only iterates have dots, not the places where steps cross the frame.

@@ -114,7 +114,7 @@ class SurfaceAround(MapPlot[SurfaceSlice]):
         ]
 
     def show(self, scene: SurfaceSlice) -> bool:
-        plane, view, size = scene.plane, scene.relief.view, scene.problem.size
+        plane, view, size = scene.plane, scene.grid.view, scene.problem.size
         first = len(LEADING_COLUMNS)
         self.paths.show_results(
             {scene.run: scene.result}, scene.run, scene,
@@ -128,7 +128,7 @@ class SurfaceAround(MapPlot[SurfaceSlice]):
         else:
             labels = self.parameter_labels(scene.problem, replace(view, axes=scene.axes))
         loss = loss_of(scene.problem)
-        self.draw_terrain(scene.relief, labels, [f"F: {loss}"] * bool(loss))
+        self.draw_surface(scene.grid, labels, [f"F: {loss}"] * bool(loss))
         with np.errstate(all="ignore"):
             start, end = plane.project(np.array([scene.result.trace.points[0], scene.result.point]))
         for mark, at in zip(self.marks, (start, end), strict=True):

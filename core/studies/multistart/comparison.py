@@ -129,7 +129,7 @@ class MultiStartComparison:
                     hits += outcome.count
                 else:
                     reached = result.values[result.outcome_of == result.outcomes.index(outcome)]
-                    most = self.lowest(index) + AS_LOW * result.surface.scales.relief
+                    most = self.lowest(index) + AS_LOW * result.surface.scales.variation
                     hits += int((reached <= most).sum())
         return hits / max(result.finished, 1)
 

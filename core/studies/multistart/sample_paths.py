@@ -10,7 +10,7 @@ from core.compiled.path_thinning import Stroke
 from core.engine.run import Run
 from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.pca_plane import Plane, principal_plane
+from core.problems.plane import Plane, principal_plane
 from core.studies.multistart.results import MultiStartResult
 
 MOST_PATHS = 48

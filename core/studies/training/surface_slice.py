@@ -4,10 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from core.compiled import Matrix, Vector
+from core.compiled import Vector
 from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.pca_plane import Plane, principal_plane
+from core.problems.plane import Plane, principal_plane
 from core.problems.surface_grid import SurfaceGrid, surface_grid_on
 from core.studies.runs.calm_rows import calm_rows
 from core.studies.runs.results import RunResult
@@ -27,7 +27,7 @@ class SurfaceSlice:
     plane: Plane
     # The two weights on the axes, or None for the path's principal plane.
     axes: tuple[int, int] | None
-    relief: SurfaceGrid
+    grid: SurfaceGrid
 
 
 def most_moved(result: RunResult) -> tuple[int, int]:
@@ -48,20 +48,13 @@ def surface_slice(
     if len(calm) == 1 < len(result.trace):
         step = np.nan_to_num(result.trace.points[1] - runs).clip(-1e100, 1e100)
         points = np.vstack([points, runs + step / (np.linalg.norm(step) or 1)])
-    if axes is None:
-        plane = principal_plane(points, runs)
-    else:
-        directions: Matrix = np.zeros((2, problem.size))
-        directions[[0, 1], axes] = 1
-        plane = Plane(runs * (1 - directions.sum(axis=0)), directions, np.zeros(2))
+    plane = principal_plane(points, runs) if axes is None else Plane.of_axes(runs, axes)
     places = plane.project(points)
     middle = (places.min(axis=0) + places.max(axis=0)) / 2
     reach = 0.75 * float(np.ptp(places, axis=0).max()) + 0.1
     low, high = (tuple((middle + side * reach).tolist()) for side in (-1, 1))
-    relief = surface_grid_on(
-        problem, plane.origin, plane.directions, View((0, 1), low, high), BUDGET
-    )
-    return SurfaceSlice(problem, run, result, plane, axes, relief)
+    grid = surface_grid_on(problem, plane.origin, plane.directions, View((0, 1), low, high), BUDGET)
+    return SurfaceSlice(problem, run, result, plane, axes, grid)
 
 
 class SurfaceSliceTask(OneShot):

@@ -257,8 +257,8 @@ class DataTab(RunsTab):
 
     def _show_surface(self) -> None:
         if self._plane and (landscape := self._landscape):
-            relief = self.spacing.applied(landscape.relief)
-            self.surface.show_scene(replace(landscape, relief=relief))
+            grid = self.spacing.applied(landscape.grid)
+            self.surface.show_scene(replace(landscape, grid=grid))
 
     def shut_down(self) -> None:
         super().shut_down()

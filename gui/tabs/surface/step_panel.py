@@ -68,7 +68,8 @@ class StepPanel(SidePanel):
             self._show_parts(None)
             return
         pattern = int(self.pattern.value or 1) - 1
-        self._ask(StepRequest(runs.experiment, runs.seed, selected, min(iteration, last), pattern))
+        step = min(iteration, last)
+        self._ask(StepRequest(runs.experiment, runs.seed, selected, step, pattern, scene.view))
 
     def _choose_pattern(self, number: int) -> None:
         if self._request:

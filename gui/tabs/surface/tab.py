@@ -170,11 +170,11 @@ class ExperimentTab(RunsTab):
             self._arrange()
 
     def show_report(self, report: tuple[ExperimentResults, SurfaceGrid]) -> None:
-        runs, self._relief = report
-        relief = self.spacing.applied(self._relief)
-        scene = self.scene or Scene(runs, 0, relief=relief)
+        runs, self._grid = report
+        grid = self.spacing.applied(self._grid)
+        scene = self.scene or Scene(runs, 0, grid=grid)
         selected, steady = self.editor.selected, bool(self._dragged)
-        self._show(replace(scene, runs=runs, relief=relief, selected=selected, steady=steady))
+        self._show(replace(scene, runs=runs, grid=grid, selected=selected, steady=steady))
         self.show_runs(runs, steady)
         self._update_panel()
         quantities = quantities_for(runs.experiment.problem)
@@ -207,7 +207,7 @@ class ExperimentTab(RunsTab):
 
     def _respace(self) -> None:
         if self.scene:
-            self._show(replace(self.scene, relief=self.spacing.applied(self._relief)))
+            self._show(replace(self.scene, grid=self.spacing.applied(self._grid)))
 
     def _choose_quantity(self) -> None:
         if self.scene:

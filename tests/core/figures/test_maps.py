@@ -56,7 +56,7 @@ def contours(plot):
 
 @pytest.mark.parametrize("even", [True, False])
 def test_each_contour_is_where_f_has_its_level(shown, even):
-    plot = drawn(ContourMap, replace(shown, relief=respaced(shown.relief, even)))
+    plot = drawn(ContourMap, replace(shown, grid=respaced(shown.grid, even)))
     lines = contours(plot)
     assert len(lines.levels) > 10
     for level, path in zip(lines.levels, lines.get_paths(), strict=True):
@@ -82,7 +82,7 @@ def test_a_colour_reads_as_f_on_the_colour_scale(shown):
 )
 def test_the_labels_of_an_uneven_scale_are_its_levels(text):
     shown = scene(f'kind = "formula"\nformula = "{text}"', rest=VIEW)
-    plot, levels = drawn(ContourMap, shown), shown.relief.levels
+    plot, levels = drawn(ContourMap, shown), shown.grid.levels
     assert UNEVEN in texts(plot)
     assert UNEVEN in render(ContourMap, shown, "svg").decode()
     marked = levels[plot.scale.get_yticks().astype(int)]

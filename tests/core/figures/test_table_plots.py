@@ -138,8 +138,8 @@ def test_a_run_that_blows_up_sets_no_floor_and_no_scale(rate):
     assert read(plot.paths.by_run[0].head, "y")[1] == pytest.approx([good.trace.values[-1]])
     assert plot.limits[1].high <= 4
     assert wild.trace.values[-1] > 1e9
-    relief = surface_slice(runs.experiment.problem, 1, wild).relief
-    assert relief.levels[-1] < 100 * wild.trace.values[0]
+    grid = surface_slice(runs.experiment.problem, 1, wild).grid
+    assert grid.levels[-1] < 100 * wild.trace.values[0]
 
 
 def test_the_surface_around_a_trained_network():
