@@ -5,6 +5,7 @@ from typing import Any
 from core.figures.common.plot import Plot
 from core.figures.runs.contour_map import ContourMap, FunctionCurve
 from core.figures.runs.diagram import Diagram
+from core.figures.runs.input_plane import InputPlane
 from core.figures.runs.learning_curves import LearningCurves
 from core.figures.runs.response import Response
 from core.figures.runs.signals import FilterSignals
@@ -18,6 +19,7 @@ PLOTS: list[type[Plot[Any]]] = [
     Surface,
     LearningCurves,
     FilterSignals,
+    InputPlane,
     Response,
     Diagram,
 ]

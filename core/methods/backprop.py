@@ -34,15 +34,17 @@ class Backprop(Struct):
 
 
 @helper
+def pattern_at(order: int, seed: int, position: int, count: int) -> int:
+    return int(uniform(seed, position) * count) if order == RANDOM else position % count
+
+
+@helper
 def _present(run: RunState, state: Backprop, iteration: int) -> None:
     """Look at the next patterns, so that their error can be tested before they are used."""
     problem = run.objective
     for k in range(state.batch_size):
         position = iteration * state.batch_size + k
-        if state.order == RANDOM:
-            state.chosen[k] = int(uniform(run.seed, position) * problem.patterns)
-        else:
-            state.chosen[k] = position % problem.patterns
+        state.chosen[k] = pattern_at(state.order, run.seed, position, problem.patterns)
     error = problem.sample(problem, run.x, state.chosen, state.batch_size, state.slope)
     run.pattern_error = state.pattern_error = error
 
@@ -86,6 +88,14 @@ def patterns_per_update(settings: Settings) -> int:
     """Of any method. 0 where an update follows the whole of F."""
     by_pattern = "order" in settings and settings.get("update", "pattern") == "pattern"
     return int(settings.get("batch_size", 1)) * by_pattern
+
+
+def presented(settings: Settings, seed: int, iteration: int, count: int) -> list[int]:
+    """Which of `count` patterns the update after an iteration uses, if it uses only a few."""
+    size = patterns_per_update(settings)
+    positions = range(iteration * size, (iteration + 1) * size if size <= BLOCK else 0)
+    with np.errstate(over="ignore"):
+        return [pattern_at(settings["order"] == "random", seed, at, count) for at in positions]
 
 
 def prepare(problem: Problem, settings: Settings) -> dict[str, Any]:

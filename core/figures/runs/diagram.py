@@ -15,21 +15,21 @@ from core.figures.runs.badges import Layout, Place
 from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.network.network import Network
-from core.problems.network.transfer import TRANSFERS
+from core.problems.network.transfer import HARD_LIMITS
 
 MOST_UNITS = 5
 # Up to this many weights, every one is named.
 MOST_NAMED = 9
 FIXED_COLOUR = "#a9b3bc"
 _ACROSS = np.linspace(-1, 1, 21)
-_GLYPHS = dict(
-    zip(
-        TRANSFERS,
-        (np.tanh(3 * _ACROSS), np.tanh(3 * _ACROSS), _ACROSS, np.abs(_ACROSS) + _ACROSS - 1,
-         2 * np.exp(-6 * _ACROSS**2) - 1),
-        strict=True,
-    )
-)  # fmt: skip
+_GLYPHS = {
+    **dict.fromkeys(("logsig", "tansig"), np.tanh(3 * _ACROSS)),
+    "purelin": _ACROSS,
+    **dict.fromkeys(("relu", "poslin"), np.abs(_ACROSS) + _ACROSS - 1),
+    "softmax": 2 * np.exp(-6 * _ACROSS**2) - 1,
+    **dict.fromkeys(("satlin", "satlins"), np.clip(2.5 * _ACROSS, -1, 1)),
+    **dict.fromkeys(HARD_LIMITS, np.sign(_ACROSS)),
+}
 
 
 def _size(text: str, font_size: float, boxed: bool) -> tuple[float, float]:
@@ -204,7 +204,8 @@ class Diagram(Plot[Mapped]):
                     self._weight(f"w{layer}_{i}_{j}", (columns[layer - 1], source), (x, y), share)
                 if self.names_all and len(ys) <= 2:
                     dx, dy = self.bias_shift(i - 1, len(ys))
-                    self._weight(f"b{layer}_{i}", (x + dx, y + dy), (x, y), 0)
+                    if network.biased[layer - 1]:
+                        self._weight(f"b{layer}_{i}", (x + dx, y + dy), (x, y), 0)
                     self.annotate(layer, i - 1, (x, y), i == len(ys))
                 elif f"b{layer}_{i}" in self.mapped:
                     self._weight(f"b{layer}_{i}", (x + radius + 9, y + 7), (x, y), 0)

@@ -10,13 +10,14 @@ from matplotlib.lines import Line2D
 
 from core.base import notation
 from core.base.i18n import N_, tr
-from core.base.palette import ACCENT, COLOURS, INK, MUTED, outcome_colour
+from core.base.palette import ACCENT, COLOURS, INK, MUTED
 from core.compiled import Indices, Vector
 from core.datasets.dataset import Dataset
 from core.datasets.split import TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
 from core.figures.common.map_plot import MapPlot
 from core.figures.common.plot import TERRAIN_MAP, Plot, framed
+from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, class_palette, tinted
 from core.figures.common.scales import Scale, extremes
 from core.problems import Problem
 from core.problems.map_view import View
@@ -24,13 +25,9 @@ from core.problems.network.metrics import Assessment
 from core.tables import Column
 
 MOST_DOTS = 1500
-MOST_CLASSES_NAMED = 12
 REGION_SIDE = 120
 PART_NAMES = (N_("Training"), N_("Validation"), N_("Test"))
 PART_STYLES = (("o", "#9fb0bf"), ("s", COLOURS[3]), ("^", COLOURS[0]))
-CLASS_COLOURS = tuple(
-    colour for colour in (COLOURS[1], COLOURS[5], *COLOURS[3:5], COLOURS[0], *COLOURS[6:])
-)
 
 
 def short(text: str, length: int = 28) -> str:
@@ -57,10 +54,6 @@ def _has_numeric_inputs(problem: Problem, count: int) -> bool:
 def _span(values: Any) -> Scale:
     least, _, most = extremes(np.asarray(values, float))
     return Scale.linear(min(least, most), most)
-
-
-def _class_colour(code: int) -> str:
-    return CLASS_COLOURS[code] if code < len(CLASS_COLOURS) else outcome_colour("minimum", code)
 
 
 class _PartsChart(Chart[Assessment]):
@@ -122,7 +115,7 @@ class FittedCurve(_PartsChart):
             legend = self.scatter(dataset, x, up.fraction(scene.actual[:, k]))
             self.axes.plot(*framed(grid, up.fraction(curves[:, k])), color=ACCENT, linewidth=1.8)
         for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
-            colour, members = _class_colour(code), x[scene.actual == code][:MOST_DOTS]
+            colour, members = class_colour(code), x[scene.actual == code][:MOST_DOTS]
             (line,) = self.axes.plot(grid, up.fraction(curves[:, code]), color=colour)
             legend.append((line, short(name, 16)))
             self.axes.plot(members, np.full(len(members), 0.02), "|", color=colour)
@@ -153,9 +146,9 @@ class Regions(MapPlot[Assessment]):
         # A page has its legend underneath.
         legend = [] if self.for_page else self.legend_entries()
         if dataset.classifies:
-            palette = np.array([to_rgb(_class_colour(code)) for code in range(outputs.shape[1])])
-            sureness = np.clip((outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1), 0, 1)
-            pixels = 1 - (1 - palette[outputs.argmax(axis=1)]) * (0.04 + 0.32 * sureness[:, None])
+            palette = class_palette(outputs.shape[1])
+            sureness = (outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1)
+            pixels = tinted(palette[outputs.argmax(axis=1)], sureness)
             dots = palette[scene.actual]
             self.frame(view, (first, second), None, {}, "", legend=legend)
         else:
@@ -200,7 +193,7 @@ class Regions(MapPlot[Assessment]):
         labels = self.scene.model.targets[0].labels[:MOST_CLASSES_NAMED]
         parts = (part for part in range(3) if self.scene.dataset.part_sizes[part])
         return [
-            *((mark("o", _class_colour(code)), short(name)) for code, name in enumerate(labels)),
+            *((mark("o", class_colour(code)), short(name)) for code, name in enumerate(labels)),
             *((mark(PART_STYLES[part][0], MUTED), tr(PART_NAMES[part])) for part in parts),
         ]
 
