@@ -10,6 +10,7 @@ from core.base.i18n import N_
 from core.compiled import Vector, kernel
 from core.compiled.linalg import copy
 from core.methods.common import global_search
+from core.methods.common.footprint import Footprint
 from core.methods.common.global_search import (
     FROZEN,
     GlobalSearch,
@@ -94,6 +95,7 @@ METHOD = Method(
     renamed={"temperature": "first_temperature"},
     prepare=lambda problem, settings: global_search.prepare(problem, settings, settings["moves"]),
     needs=(needs_matrix,),
+    footprint=Footprint(points="population"),
     columns=("temperature", "walker_value"),
     thorough_starts=4096,
 )  # fmt: skip

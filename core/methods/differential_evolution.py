@@ -13,6 +13,7 @@ from core.base.i18n import N_
 from core.compiled import Vector, helper, kernel
 from core.compiled.linalg import copy
 from core.methods.common import global_search
+from core.methods.common.footprint import Footprint
 from core.methods.common.global_search import (
     FROZEN,
     GlobalSearch,
@@ -119,6 +120,7 @@ METHOD = Method(
     renamed={"population": "members"},
     prepare=_prepare,
     needs=(needs_matrix,),
+    footprint=Footprint(points="population"),
     columns=("spread",),
     thorough_starts=4096,
 )  # fmt: skip

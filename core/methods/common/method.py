@@ -10,6 +10,7 @@ from core.base import notation
 from core.base.i18n import N_, tr
 from core.compiled import Kernel, Struct, Vector, kernel
 from core.compiled.linalg import MAX_MATRIX_SIZE
+from core.methods.common.footprint import Footprint
 from core.methods.common.run_state import RunState
 from core.methods.common.stability import Limit
 from core.problems import Problem
@@ -96,6 +97,8 @@ class Method:
     needs: tuple[Need, ...] = ()
     # Float fields of `state` that are logged.
     columns: tuple[str, ...] = ()
+    footprint: Footprint = field(default_factory=Footprint)
+    uses_gradient: bool = True
     # On a quadratic, the largest fixed rate that is safe with these settings, where there is one.
     rate_limit: Callable[[Problem, Settings], Limit | None] = lambda problem, settings: None
     # How many starts it can take in a second or so on a small problem. None for a slow method,
@@ -108,6 +111,12 @@ class Method:
     @property
     def all_parameters(self) -> tuple[Parameter, ...]:
         return (*self.parameters, *STOP_PARAMETERS)
+
+    @property
+    def stop_parameters(self) -> tuple[Parameter, ...]:
+        """Those that can stop it. It accepts the others, so that methods can share settings."""
+        idle = "" if self.uses_gradient else "gradient_tol"
+        return tuple(one for one in STOP_PARAMETERS if one.key != idle)
 
     def defaults(self) -> dict[str, Any]:
         return {parameter.key: parameter.default for parameter in self.all_parameters}
@@ -128,7 +137,8 @@ class Method:
     def in_force(self, problem: Problem, settings: Settings) -> dict[str, Any]:
         """The settings that have an effect, with their values."""
         filled = self.filled(problem, settings)
-        return {one.key: filled[one.key] for one in self.all_parameters if one.applies(filled)}
+        heeded = (*self.parameters, *self.stop_parameters)
+        return {one.key: filled[one.key] for one in heeded if one.applies(filled)}
 
     def obstacle(self, problem: Problem) -> str | None:
         """Why it cannot run on this problem, if it cannot."""
