@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from core.explain.layer_values import LayerValues, layer_values_of
 from core.explain.map_overlay import Overlay, overlay_of
 from core.explain.step import step_at
+from core.explain.step_profile import Profile, profile_of
 from core.explain.worked_step import weight_table, working
 from core.lab.model import Experiment
 from core.problems.map_view import View
@@ -33,6 +34,7 @@ class Inspection:
     layer_values: LayerValues | None
     # Whether the step itself chose the pattern.
     pattern_is_given: bool
+    profile: Profile | None
 
 
 class Inspector(OneShot):
@@ -57,7 +59,8 @@ class Inspector(OneShot):
             pattern = min(int(pattern), problem.pattern_count - 1)
             layer_values = layer_values_of(problem, view, step.x, step.values["dx"], pattern)
         text = working(step, layer_values) + (weight_table(step) if layer_values else "")
-        return Inspection(step.iteration, text, overlay_of(step, view), layer_values, is_given)
+        overlay = overlay_of(step, view)
+        return Inspection(step.iteration, text, overlay, layer_values, is_given, profile_of(step))
 
     def halt(self) -> None:
         if replay := self._replay:

@@ -15,6 +15,8 @@ from core.problems.map_view import View
 
 # The length of an arrow that shows only a direction.
 ARROW = 0.16
+# The marks of the Taylor models, by order.
+MODEL_MARKS = ("constant", "linear", "model", "cubic", "quartic")
 _NOTHING = np.empty((0, 2))
 _GAP = np.full((1, 2), np.nan)
 _UNIT = np.linspace(0, 1, 121)

@@ -10,7 +10,7 @@ from core.compiled import Matrix, Struct, Vector
 from core.engine.run import advance
 from core.lab.model import RunSpec
 from core.methods import levenberg_marquardt
-from core.methods.common.run_state import DAMPING, RUNNING
+from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION
 from core.methods.levenberg_marquardt import Marquardt
 from core.problems import Problem
 from core.studies.runs.replay import MOST_NOTES, Replay
@@ -36,6 +36,12 @@ class Step:
 
     def noted(self, kind: int) -> Matrix:
         return np.asarray(self.notes[self.notes[:, 0] == kind, 1:])
+
+    @property
+    def locating_trials(self) -> int:
+        """How many probes located the interval: those before the first section's inner points."""
+        is_section = self.notes[:, 0] == SECTION
+        return int(is_section.argmax()) - 2 if is_section.any() else len(self.noted(PROBE))
 
     def ends_at(self, dampings: Vector) -> Matrix:
         """Where a Levenberg-Marquardt step would land with each μ; NaN where there is no step."""

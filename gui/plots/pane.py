@@ -43,6 +43,10 @@ class Pane(Card):
         canvas.drawn.connect(self._describe)
         self._describe()
 
+    def set_hint(self, hint: str) -> None:
+        self._hint = hint
+        self._describe()
+
     def _describe(self) -> None:
         self.title.setText(
             self.canvas.plot.heading if self.canvas.plot else tr(self.canvas.kind.title)

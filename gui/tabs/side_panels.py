@@ -58,6 +58,8 @@ class Offer(NamedTuple):
     build: Callable[[], SidePanel]
     # Why it is not offered on a problem, if it is not.
     obstacle: Callable[[Problem], str] = lambda problem: ""
+    # Other parts that it would give away, so that hiding one hides it too.
+    reveals: tuple[str, ...] = ()
 
 
 class SidePanels(Card):
@@ -94,7 +96,7 @@ class SidePanels(Card):
         """Offer those that suit the problem, and that the lab's author has not hidden."""
         is_hidden, problem = self._editor.is_hidden, self._editor.experiment.problem
         offered = {
-            key: not (is_hidden(key) or offer.obstacle(problem))
+            key: not (any(map(is_hidden, (key, *offer.reveals))) or offer.obstacle(problem))
             for key, offer in self.offers.items()
         }
         if self.key and not offered[self.key]:

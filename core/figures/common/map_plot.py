@@ -17,6 +17,7 @@ from core.figures.common.plot import (
     Entries,
     Plot,
     S,
+    broken_at_poles,
     fitting_ticks,
     framed,
     label_width,
@@ -133,14 +134,8 @@ class MapPlot(Plot[S]):
     def draw_curve(self, grid: SurfaceGrid, heights: Scale) -> tuple[Vector, Vector]:
         """F over a lone parameter. Returns its outline in the unit square, for filling to."""
         x, y = np.linspace(0, 1, len(grid.x)), heights.fraction(grid.values[0])
-        # Across a pole F leaps against its slope on both sides, and has no values between.
-        rise = np.diff(y)
-        leaps = (
-            (np.abs(rise[1:-1]) > 1) & (rise[1:-1] * rise[:-2] < 0) & (rise[1:-1] * rise[2:] < 0)
-        )
-        gaps = np.flatnonzero(leaps) + 2
         self._ground += self.axes.plot(
-            *framed(np.insert(x, gaps, np.nan), np.insert(y, gaps, np.nan)), color=MUTED,
+            *framed(*broken_at_poles(x, y)), color=MUTED,
             linewidth=1.2, transform=self.axes.transAxes, scalex=False, scaley=False, zorder=2.2,
         )  # fmt: skip
         return x, y.clip(-1, 2)

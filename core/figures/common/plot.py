@@ -208,6 +208,14 @@ def framed(
     return across[0] + u * width, up[0] + v * height
 
 
+def broken_at_poles(x: Vector, y: Vector) -> tuple[Vector, Vector]:
+    """A curve whose frame is 1 high, with a gap where it leaps against its slope on both sides."""
+    rise = np.diff(y)
+    leaps = (np.abs(rise[1:-1]) > 1) & (rise[1:-1] * rise[:-2] < 0) & (rise[1:-1] * rise[2:] < 0)
+    gaps = np.flatnonzero(leaps) + 2
+    return np.insert(x, gaps, np.nan), np.insert(y, gaps, np.nan)
+
+
 def moving_line(axes: Axes, **properties: Any) -> Line2D:
     return axes.add_line(Line2D([], [], animated=True, **properties))
 

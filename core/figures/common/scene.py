@@ -1,6 +1,7 @@
 """Everything that the plots of one experiment show."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Self
 
 from core.explain.map_overlay import Overlay
 from core.problems import Problem
@@ -36,13 +37,18 @@ class Scene(RunsScene):
     grid: SurfaceGrid
     # The 3D surface's azimuth and elevation, in degrees.
     angles: tuple[float, float] = (-35.0, 38.0)
-    # The inspector's marks.
+    # The marks of the open panel.
     overlay: Overlay | None = None
     eigenvectors: bool = False
 
     @property
     def view(self) -> View:
         return self.grid.view
+
+    def turned(self, azimuth: float, elevation: float) -> Self:
+        """With the 3D surface turned by so many degrees."""
+        angles = self.angles[0] + azimuth, min(max(self.angles[1] + elevation, 2.0), 88.0)
+        return replace(self, angles=angles)
 
 
 @dataclass(frozen=True)

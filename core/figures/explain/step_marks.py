@@ -10,7 +10,7 @@ from matplotlib.textpath import TextPath
 
 from core.base.i18n import N_, tr
 from core.base.palette import ACCENT, DOWNHILL, EIGENVECTORS, INK, MODEL, MUTED, ORDERS
-from core.compiled import Matrix
+from core.compiled import Matrix, Vector
 from core.explain.map_overlay import Overlay
 from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.plot import framed, moving_line
@@ -34,9 +34,9 @@ def _pointer(name: str, colour: str, width: float = 2.2) -> Mark:
     return Mark(name, "arrow", {"color": colour, "linewidth": width})
 
 
-def _dots(name: str, colour: str, size: float, rim: float, marker: Any = "o") -> Mark:
-    style = {"color": colour, "linestyle": "", "marker": marker, "markersize": size}
-    return Mark(name, "dots", style | {"markeredgecolor": "white", "markeredgewidth": rim})
+def _dots(name: str, colour: str, size: float, rim: float, **others: Any) -> Mark:
+    style = {"color": colour, "linestyle": "", "marker": "o", "markersize": size}
+    return Mark(name, "dots", style | {"markeredgecolor": "white", "markeredgewidth": rim} | others)
 
 
 # By the overlay's field, in drawing order.
@@ -45,8 +45,8 @@ MARKS = {
     "interval": _line(N_("Interval located"), MODEL + "55", 7),
     "eigenvectors": _line(N_("Eigenvectors"), EIGENVECTORS, 1.2),
     "constant": _line(N_("Order 0"), ORDERS[0], 1.3, 1, 1.6),
-    "linear": _line(N_("Linear model"), ORDERS[1], 1.3, 6, 1.5, 1, 1.5),
-    "model": _line(N_("Quadratic model"), ORDERS[2], 1.3, 4, 2),
+    "linear": _line(N_("Linear model"), ORDERS[1], 1.1, 6, 1.5, 1, 1.5),
+    "model": _line(N_("Quadratic model"), ORDERS[2], 1.2, 4, 2),
     "cubic": _line(N_("Order 3"), ORDERS[3], 1.3, 2, 1.5),
     "quartic": _line(N_("Order 4"), ORDERS[4], 1.3, 8, 2),
     "damped": _line(N_("Steps as μ varies"), MODEL, 1.3, 4, 2),
@@ -55,10 +55,10 @@ MARKS = {
     "step": _pointer(N_("Step taken"), INK),
     "direction": _pointer(N_("Direction p"), ACCENT),
     "trials": _dots(N_("Points tried"), MODEL, 4, 0.5),
-    "point": _dots(N_("Chosen point"), INK, 7.5, 1.2, "D"),
+    "point": _dots(N_("Chosen point"), "#ffd23f", 7.5, 1.3, markeredgecolor=INK),
 }
-# The marks of the Taylor models, by order.
-MODEL_MARKS = ("constant", "linear", "model", "cubic", "quartic")
+# How near, in points, a press must be to take hold of a mark.
+GRIP = 8
 # Letters beside the tips: the overlay's field, and the row of it that is the tip.
 _LETTERS = {"z₁": ("eigenvectors", 1), "z₂": ("eigenvectors", 4), "p": ("direction", 1)}
 
@@ -107,9 +107,10 @@ class StepMarks:
         self.lines = {
             name: moving_line(axes, **mark.style, **common) for name, mark in MARKS.items()
         }
+        self._axes, self._ends = axes, dict[str, Vector]()
         for text, (name, _) in _LETTERS.items():
             size = 10 if len(text) > 1 else 8
-            style = _dots("", MARKS[name].style["color"], size, 0, _letter(text)).style
+            style = _dots("", MARKS[name].style["color"], size, 0, marker=_letter(text)).style
             self.lines[text] = moving_line(axes, **style, **common)
 
     @np.errstate(all="ignore")
@@ -122,6 +123,7 @@ class StepMarks:
             points, shape = getattr(overlay, name), MARKS[name].shape
             if coordinates.heights:
                 points = np.column_stack([points[:, 0], coordinates.heights.fraction(points[:, 1])])
+            self._ends[name] = points[-1]
             if shape == "dots":
                 self.lines[name].set_data(*_inside(points).T)
             else:
@@ -130,8 +132,19 @@ class StepMarks:
         for text, (name, row) in _LETTERS.items():
             if name in shown:
                 tail, tip = getattr(overlay, name)[row - 1 : row + 1]
-                beyond = tip + 0.035 * (tip - tail) / np.hypot(*(tip - tail))
+                way = (tip - tail) / np.hypot(*(tip - tail))
+                # The section's line runs on past p, and an eigenvector may lie along it.
+                aside = 0.03 * way[::-1] * (-1, 1)
+                beyond = tip + (aside if name == "direction" else 0.03 * way)
                 self.lines[text].set_data(*_inside(beyond[None]).T)
+
+    def has_end_near(self, name: str, x: float, y: float) -> bool:
+        """Whether a pixel is on a lone dot, or on an arrow's tip."""
+        line = self.lines[name]
+        if not (line.get_visible() and name in self._ends):
+            return False
+        gap = line.get_transform().transform(self._ends[name]) - (x, y)
+        return bool(np.hypot(*gap) <= GRIP * self._axes.figure.dpi / 72)
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         named = ((self.lines[key], mark.name) for key, mark in MARKS.items() if mark.name)

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QLabel
 
 from core.base import notation
@@ -12,8 +12,9 @@ from core.explain.inspector import Inspection, Inspector, StepRequest
 from core.figures.common.scene import Scene
 from core.figures.explain.backprop_diagram import BackpropDiagram
 from core.figures.explain.step_marks import key_to
+from core.figures.explain.step_profile import StepProfile
 from core.settings.parameters import Number
-from gui.controls.layouts import column, holding, row
+from gui.controls.layouts import column, holding, row, split
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import ElidedLabel, label
 from gui.lab.editor import Editor
@@ -47,12 +48,17 @@ class StepPanel(SidePanel):
         self.diagram.most_growth = 1.0
         self.diagram.setFixedHeight(186)
         self._export = export_button(self.diagram, exporter)
+        self.profile = Canvas(StepProfile, redraws)
+        self._profile_export = export_button(self.profile, exporter)
         self.sheet = Sheet(tr("Step inspector"))
-        top = row(self.title, self._pattern_row, self._export)
+        top = row(self.title, self._pattern_row, self._export, self._profile_export)
         top.setStretchFactor(self.title, 1)
         marks = row(self.key, self.eigenvectors)
         marks.setStretchFactor(self.key, 1)
-        self.setLayout(column(top, self.diagram, self.sheet, marks, margin=4, spacing=2))
+        body = split(Qt.Orientation.Vertical, (self.profile, 1), (self.sheet, 1))
+        layout = column(top, self.diagram, body, marks, margin=4, spacing=2)
+        layout.setStretchFactor(body, 1)
+        self.setLayout(layout)
         self._show_parts(None)
 
     def follow(self, scene: Scene, iteration: int) -> None:
@@ -97,7 +103,12 @@ class StepPanel(SidePanel):
             and max(layer_values.network.layers) <= 2
             and len(layer_values.network.layers) <= 3
         )
-        self.canvases = [self.diagram] * is_drawn
+        profile = inspection and inspection.profile
+        self.canvases = [self.diagram] * is_drawn + [self.profile] * bool(profile)
+        self.profile.setVisible(bool(profile))
+        self._profile_export.setVisible(bool(profile))
+        if profile:
+            self.profile.show_scene(profile)
         self.diagram.setVisible(is_drawn)
         self._export.setVisible(is_drawn)
         self._pattern_row.setVisible(

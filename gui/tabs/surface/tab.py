@@ -31,12 +31,14 @@ from gui.lab.exporter import Exporter
 from gui.panels.problem_panel import ProblemPanel
 from gui.panels.run_settings import StartEditor
 from gui.plots.canvas import Canvas
-from gui.plots.interactive import MapCanvas, SurfaceCanvas
+from gui.plots.interactive import SurfaceCanvas
 from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.reading_map import ReadingMap
 from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
 from gui.tabs.side_panels import Offer, SidePanels
 from gui.tabs.study_panel import study_offers
+from gui.tabs.surface.point_panel import PointPanel
 from gui.tabs.surface.step_panel import StepPanel
 from gui.tabs.surface.sweep_panel import SweepPanel
 from gui.tabs.surface.theory_panel import TheoryPanel
@@ -79,7 +81,7 @@ class ExperimentTab(RunsTab):
         self.surface.turned.connect(self._turn)
 
     def _build_plots(self) -> QSplitter:
-        self.map, self.surface = MapCanvas(self.redraws), SurfaceCanvas(self.redraws)
+        self.map, self.surface = ReadingMap(self.redraws), SurfaceCanvas(self.redraws)
         self.curves = Canvas(LearningCurves, self.redraws)
         self.details = SwitchingPane((Response,), self.redraws, self.exporter)
         self.detail = self.details.canvas
@@ -91,7 +93,6 @@ class ExperimentTab(RunsTab):
         self.quantity.setMinimumContentsLength(5)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
         self.quantity.activated.connect(self._choose_quantity)
-        hint = "" if self.editor.is_locked("start") else tr("Click or drag the start")
         self._panes = {
             "surface": Pane(self.surface, self.exporter, hint=tr("Drag to turn")),
             "curves": Pane(self.curves, self.exporter, self.quantity),
@@ -102,12 +103,13 @@ class ExperimentTab(RunsTab):
         parts = self.editor, self.redraws, self.exporter
         offers = {
             "inspector": Offer(tr("Step inspector"), self._step_panel),
+            "point": Offer(tr("At a point"), self._point_panel, reveals=("theory",)),
             "theory": Offer(tr("Theory"), partial(TheoryPanel, *parts)),
             "sweep": Offer(tr("Parameter sweep"), partial(SweepPanel, *parts)),
         }
         self.panels = SidePanels(self.editor, offers | study_offers(*parts))
         self.panels.changed.connect(self._follow_panels)
-        main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button, hint=hint)
+        main = self._main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button)
         return MapSplitter(main, holding(column(self._others, self.panels)))
 
     def _step_panel(self) -> StepPanel:
@@ -115,9 +117,16 @@ class ExperimentTab(RunsTab):
         panel.marked.connect(self._mark_step)
         return panel
 
+    def _point_panel(self) -> PointPanel:
+        panel = PointPanel(self.editor, self.redraws, self.exporter)
+        panel.marked.connect(self._mark_step)
+        self.map.point_moved.connect(panel.move_point)
+        self.map.aimed.connect(panel.aim_at)
+        return panel
+
     def _follow_panels(self) -> None:
         # At the end of a run there is little to see of a step; the first is where to begin.
-        if self.panels.key == "inspector" and self.playback.position == math.inf:
+        if self.panels.key in ("inspector", "point") and self.playback.position == math.inf:
             self.playback.go_to(0)
         self._arrange()
         self._update_panel()
@@ -142,10 +151,15 @@ class ExperimentTab(RunsTab):
         self.panels.refresh()
         self._others.setVisible(not self.panels.key)
         self._start_card.setVisible(not is_hidden("start"))
+        self.map.reads_cursor = not is_hidden("point")
+        self.map.chooses_point = self.panels.key == "point"
+        hint = "" if self.editor.is_locked("start") else tr("Click or drag the start")
+        self._main.set_hint(tr("Click or drag the point") if self.map.chooses_point else hint)
 
     def shut_down(self) -> None:
         super().shut_down()
         self.panels.shut_down()
+        self.map.reader.shut_down()
         self.problem.shut_down()
 
     @property
@@ -200,9 +214,7 @@ class ExperimentTab(RunsTab):
 
     def _turn(self, azimuth: float, elevation: float) -> None:
         if self.scene:
-            before = self.scene.angles
-            angles = before[0] + azimuth, min(max(before[1] + elevation, 2.0), 88.0)
-            self.scene = replace(self.scene, angles=angles)
+            self.scene = self.scene.turned(azimuth, elevation)
             self.surface.show_scene(self.scene)
 
     def _respace(self) -> None:
