@@ -5,9 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from core.base.files import is_within
-from core.base.i18n import tr_lab
-from core.lab import labfile
-from core.lab.examples import first_lab
+from core.lab.experiment_list import title_of
 from core.lab.model import Experiment, Lab
 from core.studies.run_study import RUNS
 from core.studies.stopped import Stopped
@@ -38,10 +36,11 @@ def parts_of(lab: Lab, edited: Lab, folder: Path | None, stopped: Stopped) -> li
             # With nothing run on it, nobody would have seen that a stranger's lab names this file.
             is_unseen = is_outside and not studies()[key].jobs(experiment, lab.seed)
             is_work = _is_work(edited, index, key) and not is_unseen
-            title = f"{tr_lab(experiment.name)}: {'; '.join(summary)}"
+            title = f"{title_of(experiment)}: {'; '.join(summary)}"
             parts.append(Part(index, key, title, is_work, table, is_outside))
-    if _began_as_the_first_lab(edited) and not any(part.is_work for part in parts):
-        parts[0] = replace(parts[0], is_work=True)
+    if parts and not (edited.experiments or edited.set_aside):
+        # There is only the example in view. What its tab added to it comes last.
+        parts[-1] = replace(parts[-1], is_work=True)
     return parts
 
 
@@ -72,23 +71,6 @@ def _summaries(experiment: Experiment, seed: int, stopped: Stopped) -> dict[str,
     return summaries
 
 
-def _began_as_the_first_lab(lab: Lab) -> bool:
-    opening = [experiment.name for experiment in first_lab().experiments]
-    names = [experiment.name for experiment in lab.experiments[: len(opening)]]
-    return names == opening and not lab.guide.text
-
-
 def _is_work(lab: Lab, index: int, key: str) -> bool:
-    """Everything in the lab is, but for the opening examples as they came."""
-    if index >= len(lab.experiments) or not studies()[key].contents(lab.experiments[index], 0):
-        return False
-    opening = first_lab().experiments
-    if index >= len(opening) or not _began_as_the_first_lab(lab):
-        return True
-
-    def stated(experiment: Experiment) -> str:
-        part = _keeping(experiment, [key])
-        # As text, since a problem that was saved and opened is another object.
-        return labfile.dumps(Lab(experiments=(replace(part, view=None),)))
-
-    return stated(lab.experiments[index]) != stated(opening[index])
+    """Everything in the lab is, and nothing that the user has only looked at."""
+    return index < len(lab.experiments) and bool(studies()[key].contents(lab.experiments[index], 0))

@@ -12,6 +12,7 @@ from core.datasets.source import DIGEST
 from core.export.pdf.document import typeset
 from core.export.pictures import illustrations
 from core.figures.common.page import render
+from core.lab.experiment_list import title_of
 from core.lab.model import Experiment
 from core.lab.sections import SECTIONS
 from core.lab.study_section import Stated
@@ -60,7 +61,7 @@ def _settings(experiment: Experiment, hidden: Collection[str]) -> Iterator[State
 
 def _experiment(results: LabResults, index: int) -> Iterator[Block]:
     experiment, hidden = results.lab.experiments[index], results.lab.guide.hidden
-    yield Heading(tr_lab(experiment.name), 1)
+    yield Heading(title_of(experiment), 1)
     stated = _settings(results.stopped.ending_there(results.lab).experiments[index], hidden)
     if settings := [(title, _settings_text(keys)) for title, keys in stated]:
         yield Table(["", tr("Settings, as in the lab file")], settings)

@@ -51,7 +51,9 @@ def find_lab(name: str) -> Path:
     return path
 
 
-def load(path: Path, shares: Collection[str] = (), folder: Path | None = None) -> Lab:
+def load(
+    path: Path, shares: Collection[str] = (), folder: Path | None = None, is_draft: bool = False
+) -> Lab:
     """`folder` is where its tables' paths start from, if not its own."""
     try:
         with path.open("rb") as file:
@@ -63,7 +65,7 @@ def load(path: Path, shares: Collection[str] = (), folder: Path | None = None) -
             raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
         if (text := decode(data)) is None:
             raise InputError(tr("it is not a text file"))
-        return loads(text, folder or path.absolute().parent, shares)
+        return loads(text, folder or path.absolute().parent, shares, is_draft)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
 

@@ -30,8 +30,11 @@ FORMAT = 1
 MAX_EXPERIMENTS = 100
 
 
-def loads(text: str, folder: Path | None = None, shares: Collection[str] = ()) -> Lab:
-    """An experiment whose table cannot be had is set aside, and the rest opens."""
+def loads(
+    text: str, folder: Path | None = None, shares: Collection[str] = (), is_draft: bool = False
+) -> Lab:
+    """An experiment whose table cannot be had is set aside, and the rest opens. A draft of
+    unsaved work may have no experiment yet."""
     top = Section(_parse(text))
     version = top.required("format")
     if type(version) is not int or version < 1:
@@ -41,7 +44,7 @@ def loads(text: str, folder: Path | None = None, shares: Collection[str] = ()) -
     top.allow(["format", "title", "seed", "experiment", "author", "notes", *guide.KEYS])
     top.context = Context(folder or Path.cwd(), top.setting(SEED), shares=shares)
     sections = top.tables("experiment", MAX_EXPERIMENTS)
-    if not sections:
+    if not (sections or is_draft):
         top.fail(tr("a lab needs at least one [[experiment]] section"))
     experiments, set_aside, changed = [], [], []
     for place, section in enumerate(sections):

@@ -25,6 +25,15 @@ class Stopped:
         other._kept = dict(self._kept)
         return other
 
+    def follow_renames(self, before: Lab, after: Lab) -> None:
+        if len(before.experiments) == len(after.experiments):
+            pairs = zip(before.experiments, after.experiments, strict=True)
+            names = {old.name: new.name for old, new in pairs if old.name != new.name}
+            for study, name in list(self._kept):
+                if name in names:
+                    # Copied, since another experiment may share the old name.
+                    self._kept[study, names[name]] = self._kept[study, name]
+
     def note(
         self, study: Study[P, Any], experiment: Experiment, seed: int, parts: Mapping[int, P]
     ) -> None:

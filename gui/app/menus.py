@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 from core.base.i18n import LANGUAGES, tr, tr_lab
 from core.lab import labfile
 from gui.app.about import show_about
+from gui.app.experiment_menu import ExperimentMenu
 from gui.controls import help_pages
 
 if TYPE_CHECKING:
@@ -49,6 +50,8 @@ def build_menus(window: "Window") -> QMenuBar:
     window.history_actions = undo, redo
     menu.addSeparator()
     _add(menu, tr("&Title and random seed…"), window.edit_details)
+
+    bar.addMenu(ExperimentMenu(bar, window.tabs))
 
     labs = bar.addMenu(tr("&Labs"))
     labs.aboutToShow.connect(partial(_list_labs, labs, window))

@@ -28,7 +28,6 @@ from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import plan_hand_in
 from core.export.plan import Plan
 from core.lab import labfile
-from core.lab.examples import first_lab
 from core.lab.guide import Guide
 from core.lab.model import Lab
 from core.problems.network.saved_model import load_model
@@ -143,7 +142,7 @@ class SelfTest:
         """From a spreadsheet, through the window, to a saved network that predicts."""
         rows = [(k / 10, (k / 10) ** 2) for k in range(-30, 31)]
         _write_spreadsheet(self.folder / "Año.ods", rows)
-        self.window.document.open(first_lab(), None)
+        self.window.document.open(Lab(), None)
         self.window.tabs.take_table(self.folder / "Año.ods")
         guide = Guide({"en": r"**F** at $\sqrt{x^2}$"})
         lab = Lab(experiments=(self.settled_tab().editor.experiment,), guide=guide)

@@ -9,7 +9,8 @@ from PySide6.QtCore import QObject, Signal, Slot
 
 from core.all_kernels import all_kernels
 from core.compiled.backend import store
-from core.lab.examples import first_lab
+from core.lab.examples import example_at
+from core.lab.homes import Home
 
 
 class Preparation(QObject):
@@ -39,7 +40,7 @@ class Preparation(QObject):
             # Framing the first map takes kernels, which the window's thread must not wait for.
             with suppress(CancelledError):
                 if not self._closing:
-                    first_lab().experiments[0].shown_view(0)
+                    example_at(Home.SINGLE_LAYER).shown_view(0)
         finally:
             # A failure here happens again on the window's thread, where it is reported.
             self.ready.emit()

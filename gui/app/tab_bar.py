@@ -2,15 +2,18 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from core.base.i18n import N_, tr
-from core.lab.examples import example_experiment
+from core.lab.examples import example_at, kinds_at
+from core.lab.homes import Home, home_of
 from core.lab.model import Experiment
-from core.problems import PROBLEMS
+from core.problems import Problem
 from gui.controls.layouts import column, discard, holding
 from gui.lab.document import Document
 from gui.lab.editor import Editor
@@ -23,16 +26,14 @@ if TYPE_CHECKING:
 @dataclass(frozen=True)
 class TabKind:
     title: str
-    # The built-in lab whose first experiment it shows until there is one of its own.
-    example: str
-    suits: Callable[[Experiment], bool]
+    # None for a tab that takes any experiment.
+    home: Home | None
     build: Callable[[Editor, Exporter], "Tab"]
     # Adds what the tab needs to an experiment that lacks it.
     prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment
 
-
-def _learns_a_table(experiment: Experiment) -> bool:
-    return bool(experiment.problem.dataset)
+    def suits(self, problem: Problem) -> bool:
+        return self.home in (None, home_of(problem))
 
 
 def _data_tab(editor: Editor, exporter: Exporter) -> "Tab":
@@ -41,20 +42,14 @@ def _data_tab(editor: Editor, exporter: Exporter) -> "Tab":
     return DataTab(editor, exporter)
 
 
-def _experiment_tab(title: str, example: str, is_multilayer: bool) -> TabKind:
-    def kinds() -> list[str]:
-        return [kind for kind in PROBLEMS if (kind == "network") == is_multilayer]
-
+def _experiment_tab(title: str, home: Home) -> TabKind:
     def build(editor: Editor, exporter: Exporter) -> "Tab":
         # Imported late: Matplotlib loads behind a window that is already showing.
         from gui.tabs.surface.tab import ExperimentTab
 
-        return ExperimentTab(editor, exporter, kinds())
+        return ExperimentTab(editor, exporter, kinds_at(home))
 
-    def suits(experiment: Experiment) -> bool:
-        return experiment.problem.kind in kinds() and not _learns_a_table(experiment)
-
-    return TabKind(title, example, suits, build)
+    return TabKind(title, home, build)
 
 
 def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
@@ -64,42 +59,52 @@ def _multistart_tab(editor: Editor, exporter: Exporter) -> "Tab":
 
 
 KINDS = (
-    _experiment_tab(N_("Single layer"), "paper-filter", is_multilayer=False),
-    _experiment_tab(N_("Multilayer"), "paper-network", is_multilayer=True),
-    TabKind(
-        N_("Multi-start"),
-        "paper-multistart",
-        lambda experiment: not _learns_a_table(experiment),
-        _multistart_tab,
-        Experiment.with_some_multistart,
-    ),
-    TabKind(N_("Your data"), "table-examples", _learns_a_table, _data_tab),
+    _experiment_tab(N_("Single layer"), Home.SINGLE_LAYER),
+    _experiment_tab(N_("Multilayer"), Home.MULTILAYER),
+    TabKind(N_("Multi-start"), None, _multistart_tab, Experiment.with_some_multistart),
+    TabKind(N_("Your data"), Home.TABLES, _data_tab),
+    _experiment_tab(N_("Formulas"), Home.FORMULAS),
 )
-
-
-MULTISTART, DATA = 2, 3
+_TAB_OF = {kind.home: index for index, kind in enumerate(KINDS)}
+MULTISTART, DATA = _TAB_OF[None], _TAB_OF[Home.TABLES]
 
 
 class Tabs(QTabWidget):
+    # Another tab or experiment may be in view.
+    shown = Signal()
+    said = Signal(str)
+
     def __init__(self, document: Document, exporter: Exporter) -> None:
         super().__init__(documentMode=True)
         self.tabBar().setDrawBase(False)
         self._exporter, self._can_build = exporter, False
         self.editors = [
-            Editor(document, kind.suits, example_experiment(kind.example), self, kind.prepare)
+            Editor(
+                document, kind.suits, example_at(kind.home or Home.MULTILAYER), self, kind.prepare
+            )
             for kind in KINDS
         ]
         self.built: dict[int, Tab] = {}
         self._pages = [column() for _ in KINDS]
         for page in self._pages:
             self.addTab(holding(page), "")
-        self.currentChanged.connect(self._build_current)
+        # The tab that the user comes from.
+        self._last = 0
+        self.currentChanged.connect(self._turn)
+        for index, editor in enumerate(self.editors):
+            editor.moved.connect(partial(self._follow_move, index))
+            editor.changed.connect(self.shown)
+        self.editors[MULTISTART].changed.connect(self._follow_multistart)
         document.replaced.connect(self._show_first_experiment)
         self.rebuild()
 
     @property
     def current(self) -> "Tab | None":
         return self.built.get(self.currentIndex())
+
+    @property
+    def editor(self) -> Editor:
+        return self.editors[self.currentIndex()]
 
     def allow_building(self) -> None:
         self._can_build = True
@@ -120,24 +125,63 @@ class Tabs(QTabWidget):
             self.built[index].run_opened.connect(self.show_run)
             self._pages[index].addWidget(self.built[index])
 
+    def _turn(self, index: int) -> None:
+        source, self._last = self.editors[self._last], index
+        if index == MULTISTART and source is not self.editor:
+            self._bring_to_multistart(source)
+        self._build_current()
+        self.shown.emit()
+
+    def _bring_to_multistart(self, source: Editor) -> None:
+        editor, example = self.editors[MULTISTART], source.experiment
+        if source.index is not None:
+            if source.index != editor.index:
+                editor.show_experiment(source.index)
+        # An example with one minimum has no basins to show, and a guided lab has its own subject.
+        elif example.problem.optimum is None and not editor.document.lab.guide.text:
+            editor.show_experiment(None, example)
+
+    def _follow_multistart(self) -> None:
+        """Its experiment's own tab turns to it too, so that a visit there changes nothing."""
+        if self.currentIndex() == MULTISTART and (index := self.editor.index) is not None:
+            home = self.editors[self._home_of(index)]
+            if home.index != index:
+                home.show_experiment(index)
+
+    def _follow_move(self, tab: int, experiment: int, run: int) -> None:
+        if tab == self.currentIndex():
+            self.show_run(experiment, run)
+
     def _show_first_experiment(self) -> None:
         """With fresh tabs, so that no panel left open in one lab hides part of the next. A lab
         that has a table in it was most likely saved for that."""
         self.shut_down()
-        experiments = self.editors[0].document.lab.experiments
-        if self.editors[DATA].choices or not experiments:
-            home = DATA
-        elif experiments[0].multistarts and not experiments[0].runs:
-            home = MULTISTART
+        lab = self.editor.document.lab
+        if tables := self.editors[DATA].choices:
+            self._last = self._tab_for(tables[0])
+        elif lab.experiments:
+            self._last = self._tab_for(0)
         else:
-            home = self._home_of(0)
-        self.setCurrentIndex(home)
+            self._last = DATA if lab.set_aside else 0
+        self.setCurrentIndex(self._last)
         self._build_current()
 
     def _home_of(self, experiment: int) -> int:
         """The tab that shows an experiment's runs."""
-        homes = (i for i, editor in enumerate(self.editors) if experiment in editor.choices)
-        return next(home for home in homes if home != MULTISTART)
+        return _TAB_OF[home_of(self.editor.document.lab.experiments[experiment].problem)]
+
+    def _tab_for(self, index: int) -> int:
+        experiment = self.editor.document.lab.experiments[index]
+        return (
+            MULTISTART if experiment.multistarts and not experiment.runs else self._home_of(index)
+        )
+
+    def show_experiment(self, index: int) -> None:
+        """In the tab in view, if that one can show it."""
+        tab = self.currentIndex() if index in self.editor.choices else self._tab_for(index)
+        self.editors[tab].show_experiment(index)
+        self._last = tab
+        self.setCurrentIndex(tab)
 
     def show_run(self, experiment: int, run: int = 0) -> None:
         home = self._home_of(experiment)

@@ -13,7 +13,6 @@ from core.base.i18n import tr, tr_lab
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import hand_in_folder, plan_hand_in
 from core.export.plan import Plan
-from core.lab.examples import first_lab
 from core.lab.model import SEED, Lab
 from core.settings.toml_section import MAX_TEXT
 from core.studies.lab_results import LabResults
@@ -23,7 +22,7 @@ from gui.app.error_reporter import ErrorReporter
 from gui.app.menus import build_menus
 from gui.app.startup import Preparation
 from gui.app.status import Status
-from gui.app.tab_bar import Tabs
+from gui.app.tab_bar import MULTISTART, Tabs
 from gui.base import dialogs
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
@@ -46,8 +45,10 @@ class Window(QMainWindow):
         super().__init__()
         self.preferences = preferences
         preferences.apply_language()
-        self.document = Document(first_lab())
-        self.files = LabFiles(self, self.document, preferences, self._refusal)
+        self.document = Document(Lab())
+        self.files = LabFiles(
+            self, self.document, preferences, self._refusal, lambda: self.tabs.editor.keep_example()
+        )
         self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.job)
         self.reporter = ErrorReporter(self, preferences.state_folder)
         self.exporter = Exporter(self, self.document, preferences)
@@ -63,6 +64,8 @@ class Window(QMainWindow):
         self._closing = self._closes_after_export = False
 
         self.document.changed.connect(self._describe_document)
+        self.tabs.shown.connect(self._show_title)
+        self.tabs.said.connect(self.status.say)
         self.files.said.connect(self.status.say)
         self.files.job.busy_changed.connect(self.status.show_opening)
         self.files.opened.connect(self.recovery.offer)
@@ -131,7 +134,7 @@ class Window(QMainWindow):
 
     def _lab_in_view(self) -> Lab:
         """The whole lab, with the example in view if it is not part of the lab yet."""
-        lab, editor = self.document.lab, self.tabs.editors[self.tabs.currentIndex()]
+        lab, editor = self.document.lab, self.tabs.editor
         place = len(lab.experiments) if editor.index is None else editor.index
         return lab.with_experiment(place, editor.experiment)
 
@@ -149,7 +152,9 @@ class Window(QMainWindow):
         if reasons:
             return reasons[0]
         for index in (self.tabs.currentIndex(), *range(self.tabs.count())):
-            if self.tabs.editors[index].show_refused_formula():
+            # Multi-start can show any experiment, but a formula's own tab is its place.
+            is_place = index != MULTISTART or index == self.tabs.currentIndex()
+            if is_place and self.tabs.editors[index].show_refused_formula():
                 self.tabs.setCurrentIndex(index)
                 return tr("The formula has a mistake, so it has no results. Mend it first.")
         return ""
@@ -192,8 +197,13 @@ class Window(QMainWindow):
             self.document.edit(replace(lab, title=text).with_seed(int(seed.value or 0)))
         dialog.deleteLater()
 
+    def _show_title(self) -> None:
+        names = self.files.name, self.tabs.editor.title
+        lab, experiment = (name.replace("[*]", "[*][*]") for name in names)
+        self.setWindowTitle(f"{lab}[*] · {experiment} — Ladera")
+
     def _describe_document(self) -> None:
-        self.setWindowTitle(self.files.name.replace("[*]", "[*][*]") + "[*] — Ladera")
+        self._show_title()
         self.status.clear_warning()
         self.setWindowModified(self.document.modified)
         undo, redo = self.history_actions

@@ -87,6 +87,7 @@ class Document(QObject):
 
     def look(self, lab: Lab) -> None:
         """A change of view: saved with the lab, but not work that could be lost."""
+        self.stopped.follow_renames(self.lab, lab)
         self.lab = lab
         for gone in self.refused_formulas.keys() - {one.problem for one in lab.experiments}:
             del self.refused_formulas[gone]

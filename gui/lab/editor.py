@@ -6,7 +6,10 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from core.base.errors import InputError
+from core.base.i18n import tr
+from core.lab import experiment_list
 from core.lab.model import Experiment, RunSpec
+from core.problems import Problem
 from core.problems.map_view import View
 from gui.lab.document import Document
 
@@ -18,26 +21,43 @@ class Editor(QObject):
     # Another experiment is shown; `changed` follows.
     switched = Signal()
     refused = Signal(str)
+    # The experiment that was shown now belongs in another tab: its position, and its selected run.
+    moved = Signal(int, int)
 
     def __init__(
         self,
         document: Document,
-        suits: Callable[[Experiment], bool],
+        suits: Callable[[Problem], bool],
         example: Experiment,
         parent: QObject,
         prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment,
     ) -> None:
+        """`prepare` adds what the tab needs to an experiment that lacks it."""
         super().__init__(parent)
-        self.document, self._suits = document, suits
-        self._example, self._prepare = example, prepare
+        self.document, self.suits = document, suits
+        self.example, self._prepare = example, prepare
+        self._prepared: tuple[Experiment, Experiment] | None = None
         self._restart()
         document.replaced.connect(self._restart)
         document.changed.connect(self._follow)
 
     @property
+    def experiment(self) -> Experiment:
+        # Only when asked, so that a tab out of sight costs an edit nothing.
+        if not (self._prepared and self._prepared[0] is self._held):
+            self._prepared = self._held, self._prepare(self._held)
+        return self._prepared[1]
+
+    @property
+    def title(self) -> str:
+        title = experiment_list.title_of(self._held)
+        return tr("{name} (example)", name=title) if self.index is None else title
+
+    @property
     def choices(self) -> list[int]:
         """Positions in the lab of the experiments that this tab can show."""
-        return [i for i, other in enumerate(self.document.lab.experiments) if self._suits(other)]
+        experiments = self.document.lab.experiments
+        return [i for i, other in enumerate(experiments) if self.suits(other.problem)]
 
     @property
     def seed(self) -> int:
@@ -50,11 +70,12 @@ class Editor(QObject):
     @property
     def refused_formula(self) -> str | None:
         """While there is one, the results are those of a formula that is no longer on show."""
-        return self.document.refused_formulas.get(self.experiment.problem)
+        return self.document.refused_formulas.get(self._held.problem)
 
     def set_refused_formula(self, text: str) -> None:
-        self.document.refused_formulas[self.experiment.problem] = text
-        self.document.changed.emit()
+        if self.keep_example():
+            self.document.refused_formulas[self._held.problem] = text
+            self.document.changed.emit()
 
     def show_refused_formula(self) -> bool:
         """Turn to an experiment that has one, if any of this tab's has."""
@@ -73,47 +94,93 @@ class Editor(QObject):
 
     def _restart(self) -> None:
         """Begin with an experiment that is ready for this tab, if there is one."""
-        experiments = self.document.lab.experiments
+        experiments = self._seen = self.document.lab.experiments
         ready = (i for i in self.choices if self._prepare(experiments[i]) is experiments[i])
         self._take(next(ready, next(iter(self.choices), None)))
 
-    def _take(self, index: int | None) -> None:
-        self.index = index
-        self.experiment = (
-            self._example.reseeded(self.seed)
-            if index is None
-            else self.document.lab.experiments[index]
-        )
-        self.experiment = self._prepare(self.experiment)
-        self.selected = self.experiment.first_selection()
+    def _take(self, index: int | None, example: Experiment | None = None) -> None:
+        lab, self.index = self.document.lab, index
+        if index is None:
+            example = (example or self.example).reseeded(self.seed)
+            self._held = replace(example, name=experiment_list.free_name(lab, example.name))
+        else:
+            self._held = lab.experiments[index]
+        self.selected = self._held.first_selection()
         self._announced: object = None
         self.switched.emit()
 
-    def show_experiment(self, index: int) -> None:
-        self._take(index)
+    def show_experiment(self, index: int | None, example: Experiment | None = None) -> None:
+        """With no index, an example: this one, or else the tab's own."""
+        self._take(index, example)
         self._follow()
 
     def _follow(self) -> None:
-        if self.index not in self.choices and (self.choices or self.index is not None):
-            self._restart()
-        self.experiment = self.experiment.reseeded(self.seed)
-        if self.index is not None:
-            self.experiment = self._prepare(self.document.lab.experiments[self.index])
-        self.selected = max(0, min(self.selected, len(self.experiment.runs) - 1))
-        state = self.experiment, self.seed, self.selected, self.choices, self.refused_formula
+        moved = self._find_experiment()
+        experiments = self.document.lab.experiments
+        self._held = (
+            self._held.reseeded(self.seed) if self.index is None else experiments[self.index]
+        )
+        self.selected = max(0, min(self.selected, len(self._held.runs) - 1))
+        listed = [(index, experiments[index].name) for index in self.choices]
+        state = self._held, self.seed, self.selected, listed, self.refused_formula
         if state != self._announced:
             self._announced = state
             self.changed.emit()
+        if moved:
+            self.moved.emit(*moved)
+
+    def _find_experiment(self) -> tuple[int, int] | None:
+        """Keep hold of it as others come and go, or turn to one that has just come. Returns what
+        `moved` is to say, if it has gone to another tab."""
+        before, now, index = self._seen, self.document.lab.experiments, self.index
+        self._seen = now
+        if len(now) == len(before):
+            come = [i for i in self.choices if not self.suits(before[i].problem)]
+        else:
+            old, new = ([one.name for one in side] for side in (before, now))
+            come = [i for i in self.choices if new[i] not in old]
+            # An example that has just been edited has its place already.
+            if index is not None and index < len(old):
+                index = new.index(old[index]) if old[index] in new else None
+        moved = None if index is None or index in self.choices else (index, self.selected)
+        if come and index not in come:
+            self._take(come[0])
+        elif moved or (index is None and self.index is not None):
+            place = self.index or 0
+            self._take(min(self.choices, key=lambda i: abs(i - place), default=None))
+        else:
+            self.index = index
+        return moved
 
     def select(self, run: int) -> None:
         self.selected = run
         self._follow()
 
     def edit(self, experiment: Experiment, gesture: Hashable = None) -> None:
-        if experiment != self.experiment:
-            lab = self.document.lab
-            self.index = len(lab.experiments) if self.index is None else self.index
+        """Its name is not the caller's to change: it stays, or keeps up with the problem."""
+        lab = self.document.lab
+        name = experiment_list.name_after_edit(lab, self.index, self._held, experiment.problem)
+        if (experiment := replace(experiment, name=name)) == self.experiment:
+            return
+        if self.index is None:
+            self._join(experiment, gesture)
+        else:
             self.document.edit(lab.with_experiment(self.index, experiment), gesture)
+
+    def keep_example(self) -> bool:
+        """Put the example in view into the lab. False if there is no room for it."""
+        if self.index is None:
+            self._join(self.experiment)
+        return self.index is not None
+
+    def _join(self, experiment: Experiment, gesture: Hashable = None) -> None:
+        try:
+            lab = experiment_list.added(self.document.lab, experiment)
+        except InputError as error:
+            self.refuse(str(error))
+            return
+        self.index = len(lab.experiments) - 1
+        self.document.edit(lab, gesture)
 
     def add_run(self, run: RunSpec) -> None:
         self.selected = len(self.experiment.runs)
@@ -132,10 +199,10 @@ class Editor(QObject):
 
     def look(self, view: View | None) -> None:
         # Until its results arrive, a map still shows the problem before this one.
-        if view and max(view.axes) >= self.experiment.problem.size:
+        if view and max(view.axes) >= self._held.problem.size:
             return
-        self.experiment = replace(self.experiment, view=view)
+        self._held = replace(self._held, view=view)
         if self.index is None:
             self._follow()
         else:
-            self.document.look(self.document.lab.with_experiment(self.index, self.experiment))
+            self.document.look(self.document.lab.with_experiment(self.index, self._held))

@@ -13,7 +13,6 @@ from core.base.files import is_read_only, safe_names
 from core.base.i18n import tr, tr_lab
 from core.datasets.network_shares import known_shares, remember_share, share_of
 from core.lab import labfile
-from core.lab.examples import first_lab
 from core.lab.guide import NO_GUIDE
 from core.lab.model import Lab
 from gui.base import dialogs
@@ -46,10 +45,12 @@ class LabFiles(QObject):
         document: Document,
         preferences: Preferences,
         refusal: Callable[[], str],
+        keep_example: Callable[[], object],
     ) -> None:
-        """`refusal` enters what has been typed, and says why if the lab cannot take it."""
+        """`refusal` enters what has been typed, and says why if the lab cannot take it.
+        `keep_example` puts the example in view into the lab."""
         super().__init__(window)
-        self._refusal = refusal
+        self._refusal, self._keep_example = refusal, keep_example
         self._window, self._document, self._preferences = window, document, preferences
         # A lab may bring a large table with it.
         self.job = BackgroundJob(self)
@@ -78,7 +79,7 @@ class LabFiles(QObject):
 
     def new(self) -> None:
         if self.may_discard():
-            self._document.open(first_lab(), None)
+            self._document.open(Lab(), None)
 
     def choose(self) -> None:
         kinds = f"{tr('Ladera labs')} (*{labfile.SUFFIX} *.toml);;{tr('All files')} (*)"
@@ -154,6 +155,9 @@ class LabFiles(QObject):
         return chosen is not None and self._write(chosen[0], is_own=True)
 
     def _write(self, path: Path, is_own: bool) -> bool:
+        if not (self._document.lab.experiments or self._document.lab.set_aside):
+            # With nothing else in the lab, what is on screen is what the user means to save.
+            self._keep_example()
         try:
             self._document.save(path, is_own)
         except InputError as error:

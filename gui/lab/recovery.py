@@ -94,7 +94,7 @@ class Recovery(QObject):
             if answer == Button.Yes:
                 shares, start = known_shares(self._folder), draft.start_of_paths(path)
                 self._job.start(
-                    partial(labfile.load, copy, shares, start),
+                    partial(labfile.load, copy, shares, start, is_draft=True),
                     partial(self._restore, draft, label, path),
                     partial(self._give_up, draft),
                 )

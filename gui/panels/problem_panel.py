@@ -43,7 +43,8 @@ class ProblemPanel(Card):
         super().__init__()
         self._editor = editor
         titles = {kind: PROBLEMS[kind].title for kind in kinds}
-        titles |= {RECORDED: Recording.title} if "filter" in kinds else {}
+        self._filters = [kind for kind in kinds if example_problem(kind).signals]
+        titles |= {RECORDED: Recording.title} if self._filters else {}
         self.kind = Picker(tr("Problem"), ((kind, tr(title)) for kind, title in titles.items()))
         self.opener = TableOpener(self, exporter.preferences)
         self.recording = RecordingPanel(editor, self.opener)
@@ -70,7 +71,7 @@ class ProblemPanel(Card):
         self.fold = Fold(tr("Problem settings"), self._build_settings)
         self.heading = label(role="heading")
         header = row(self.kind, self.heading, self._export)
-        (self.heading if len(kinds) > 1 else self.kind).hide()
+        (self.heading if len(titles) > 1 else self.kind).hide()
         self.setLayout(
             column(
                 header,
@@ -143,10 +144,10 @@ class ProblemPanel(Card):
         return self.opener.is_busy
 
     def take_table(self, keys: dict[str, Any]) -> bool:
-        taps = self._editor.experiment.problem.settings.get("taps", 2)
-        self.opener.open(
-            {"kind": "filter", "taps": taps} | keys, self._editor.seed, self._use_recording
-        )
+        problem = self._editor.experiment.problem
+        kind = problem.kind if problem.signals else self._filters[0]
+        keys = {"kind": kind, "taps": problem.settings.get("taps", 2)} | keys
+        self.opener.open(keys, self._editor.seed, self._use_recording)
         return True
 
     def _use_recording(self, problem: Problem) -> None:

@@ -8,7 +8,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
-from core.base.i18n import tr, tr_lab
+from core.base.i18n import tr
+from core.lab.experiment_list import title_of
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
 from gui.controls.help_pages import Page
 from gui.controls.layouts import column, row, sidebar, split
@@ -18,6 +19,9 @@ from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
 from gui.tabs.waiting import Waiting
+
+# In the chooser, beside the lab's experiments: the example in view, and the tab's own.
+IN_VIEW, OWN_EXAMPLE = -1, -2
 
 
 class Tab(QWidget):
@@ -34,7 +38,7 @@ class Tab(QWidget):
         self.worker.reported.connect(self.show_report)
         self.chooser = Picker(tr("Experiment"))
         self.chooser.setToolTip(tr("Experiment"))
-        self.chooser.activated.connect(lambda: editor.show_experiment(self.chooser.currentData()))
+        self.chooser.activated.connect(self._choose_experiment)
         self.guide = Page(tr("Instructions"))
         self.guide.setProperty("card", True)
         self._instructions: str | None = None
@@ -89,10 +93,20 @@ class Tab(QWidget):
             self.refresh()
             for part in self._results:
                 part.grey_out(self.editor.refused_formula is not None)
-            experiments, choices = self.editor.document.lab.experiments, self.editor.choices
-            self.chooser.set_options((i, tr_lab(experiments[i].name)) for i in choices)
-            self.chooser.show_value(self.editor.index)
-            self.chooser.setVisible(len(choices) > 1)
+            options = self._experiments()
+            self.chooser.set_options(options.items())
+            self.chooser.show_value(IN_VIEW if self.editor.index is None else self.editor.index)
+            self.chooser.setVisible(len(options) > 1)
+
+    def _experiments(self) -> dict[int, str]:
+        """What the chooser lists, by position in the lab."""
+        editor, experiments = self.editor, self.editor.document.lab.experiments
+        example = {IN_VIEW: editor.title} if editor.index is None else {}
+        return {index: title_of(experiments[index]) for index in editor.choices} | example
+
+    def _choose_experiment(self) -> None:
+        if (key := self.chooser.currentData()) != IN_VIEW:
+            self.editor.show_experiment(None if key == OWN_EXAMPLE else key)
 
     def showEvent(self, event: QShowEvent) -> None:
         if self._behind:

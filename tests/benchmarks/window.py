@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
 
 from core.base.notation import duration
-from core.lab.examples import first_lab
+from core.lab.model import Lab
 from gui.app.application import create_application
 from gui.app.window import Window
 from gui.base.preferences import Preferences
@@ -124,7 +124,7 @@ def large_actions(window, folder):
     yield "zooming on them", lambda: tab.editor.look(tab.editor.view.zoomed(0.1, (-0.05, -0.1)))
     yield "60 runs", partial(tab.editor.edit, replace(experiment, runs=experiment.runs * 10))
     yield "switching language with them", partial(window.set_language, "en")
-    window.document.open(first_lab(), None)
+    window.document.open(Lab(), None)
     tabs.setCurrentIndex(2)
     yield "a million starts", partial(settle(window).starts.change, count=2**20)
     rows = np.random.default_rng(0).normal(size=(100_000, 20))
@@ -155,7 +155,7 @@ def measure():
         settle(window)
         freezes(window, usual_actions(window), "usual")
         freezes(window, large_actions(window, Path(folder)), "large")
-        window.document.open(first_lab(), None)
+        window.document.open(Lab(), None)
         playback(settle(window), "filter")
         dragging(settle(window), "six methods on the filter", 0, (-1.7, 0.6))
         window.tabs.setCurrentIndex(1)

@@ -82,6 +82,12 @@ def single(window):
 
 
 @pytest.fixture
+def formulas(window):
+    window.tabs.setCurrentIndex(4)
+    return settle(window)
+
+
+@pytest.fixture
 def multi(window):
     window.tabs.setCurrentIndex(1)
     return settle(window)

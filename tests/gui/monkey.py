@@ -31,7 +31,7 @@ from PySide6.QtWidgets import (
 from shiboken6 import isValid
 
 from core.lab import labfile
-from core.lab.examples import first_lab
+from core.lab.model import Lab
 from gui.controls.spinner import Spinner
 from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, NO_KEYS, run_for, settle, type_in, wait_until
@@ -223,8 +223,8 @@ def main(actions=10_000, seed=0):
         wait_until(lambda: window.tabs.current)
         for done in range(500, actions + 1, 500):
             monkey.play(500)
-            # Back to the first lab, so that what is measured is what cannot be let go of.
-            window.document.open(first_lab(), None)
+            # Back to a new lab, so that what is measured is what cannot be let go of.
+            window.document.open(Lab(), None)
             window.tabs.rebuild()
             settle(window)
             pause(100)

@@ -43,6 +43,8 @@ def screens(window):
     for key in ("inspector", "theory", "sweep"):
         tab.panels.open(key)
         yield settle(window)
+    window.tabs.setCurrentIndex(4)
+    tab = settle(window)
     for kind in ("quadratic", "formula"):
         pick(tab.problem.kind, kind)
         yield settle(window)

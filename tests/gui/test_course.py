@@ -36,22 +36,21 @@ def open_lab(window, name):
     return settle(window)
 
 
-def test_a_typed_formula_is_followed_and_a_mistake_pointed_at(single):
-    pick(single.problem.kind, "formula")
-    editor = single.problem.formula
+def test_a_typed_formula_is_followed_and_a_mistake_pointed_at(formulas):
+    editor = formulas.problem.formula
     type_in(editor.line, "(x-1)^2 + 3(y+0,5)^2")
-    assert results(single)[2].point == pytest.approx([1, -0.5])
+    assert results(formulas)[2].point == pytest.approx([1, -0.5])
     type_in(editor.line, "(x-1)^2 + foo(y)")
     assert editor.line.selectedText() == "foo"
     assert editor.mistake.isVisible()
     pick(editor.presets, "rosenbrock")
-    assert results(single)[2].trace.points[[0, -1]].ravel() == pytest.approx([-1.2, 1, 1, 1])
+    assert results(formulas)[2].trace.points[[0, -1]].ravel() == pytest.approx([-1.2, 1, 1, 1])
     assert not editor.mistake.isVisible()
 
 
-def test_a_quadratic_can_be_set_by_eigenvalues_and_angle(single):
-    pick(single.problem.kind, "quadratic")
-    spinners = single.problem.settings.numbers.spinners
+def test_a_quadratic_can_be_set_by_eigenvalues_and_angle(formulas):
+    pick(formulas.problem.kind, "quadratic")
+    spinners = formulas.problem.settings.numbers.spinners
     for place, text in ((6, "10"), (7, "2"), (8, "90")):
         type_in(spinners[place], text)
     assert [spinners[place].value for place in range(4)] == [2, 0, 0, 10]
@@ -111,7 +110,7 @@ def test_a_guided_lab_locks_and_hides_what_it_says(window):
 
 def test_a_sweep_does_not_give_a_hidden_limit_away(window, tmp_path):
     path = tmp_path / "lab.ladera"
-    path.write_text('hide = ["theory"]\n' + labfile.dumps(window.document.lab))
+    path.write_text('hide = ["theory"]\n' + labfile.find_lab("paper-filter").read_text())
     tab = open_lab(window, str(path))
     tab.editor.select(0)
     panel = explore(tab, "Parameter")
@@ -125,7 +124,7 @@ def open_lab_discarding(window, name):
 
 
 def test_instructions_show_no_pictures_or_html(window, tmp_path):
-    text = labfile.dumps(window.document.lab)
+    text = labfile.find_lab("paper-filter").read_text()
     path = tmp_path / "lab.ladera"
     path.write_text('instructions = "<b>plain</b> **bold**"\n' + text)
     assert open_lab(window, str(path)).guide.toPlainText() == "<b>plain</b> bold"

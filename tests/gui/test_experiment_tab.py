@@ -7,6 +7,8 @@ from PySide6.QtGui import QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
+from core.lab.model import RunSpec
+from core.methods import METHODS
 from gui.base.dialogs import Button
 from tests.gui.driving import (
     LEFT,
@@ -115,14 +117,15 @@ def test_three_taps_give_a_line_of_minima_and_a_singular_newton(single):
     assert settle(single).scene.grid.view.axes == (0, 2)
 
 
-def test_on_a_quadratic_lms_is_disabled_and_says_why(single):
-    pick(single.problem.kind, "quadratic")
-    card = single.run_list.cards[5]
+def test_on_a_quadratic_lms_is_disabled_and_says_why(formulas):
+    formulas.editor.add_run(RunSpec("lms", METHODS["lms"].defaults()))
+    pick(formulas.problem.kind, "quadratic")
+    card = formulas.run_list.cards[3]
     assert not card.check.isEnabled()
     assert "patterns" in card.note.text()
-    assert len(results(single)) == 5
-    type_in(single.problem.settings.numbers.spinners[1], "3")
-    assert results(single)[2].ending.shape == "saddle"
+    assert len(results(formulas)) == 3
+    type_in(formulas.problem.settings.numbers.spinners[1], "3")
+    assert results(formulas)[2].ending.shape == "saddle"
 
 
 def test_runs_can_be_added_duplicated_switched_off_and_removed(single):

@@ -143,7 +143,7 @@ def test_unsaved_work_is_offered_back_after_a_crash(window, open_window, user, t
 def test_a_second_window_leaves_the_firsts_copy_alone(window, open_window, user, tmp_path):
     set_rate(window, "0.4")
     wait_until(lambda: list(tmp_path.rglob("*.autosave")))
-    assert rate_in(open_window().document.lab) == 0.25
+    assert open_window().document.lab.experiments == ()
     assert not user.messages
 
 

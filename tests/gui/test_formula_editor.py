@@ -5,10 +5,10 @@ import pytest
 from PySide6.QtTest import QTest
 
 from core.lab import labfile
-from tests.gui.driving import pick, results, settle, type_in
+from tests.gui.driving import results, settle, type_in
 
 
-@pytest.fixture(params=[0, 2], ids=["single layer", "multi-start"])
+@pytest.fixture(params=[4, 2], ids=["formulas", "multi-start"])
 def tab(request, open_window, tmp_path):
     path = tmp_path / "own.ladera"
     path.write_text(
@@ -41,7 +41,7 @@ def test_a_refused_formula_greys_out_the_results_and_none_is_exported(tab, user)
     QTest.keyClicks(tab.problem.formula.line, " +")
     assert not any(widget.isEnabled() for widget in shown)
     assert all(darkest(tab, widget) > 150 for widget in shown)
-    for index in (0, 2):
+    for index in (4, 2):
         window.tabs.setCurrentIndex(index)
         assert not settle(window).table.isEnabled()
         assert window.tabs.current.problem.formula.line.text().endswith(" +")
@@ -111,11 +111,10 @@ def test_starts_and_maps_follow_a_new_formula(tab, text, minimum, note):
     starts = experiment.multistarts[0].starts
     assert (np.diff([starts.low, minimum, starts.high], axis=0) > 0).all()
     assert labfile.loads(labfile.dumps(window.document.lab)).experiments[0].runs == experiment.runs
-    window.tabs.setCurrentIndex(0)
+    window.tabs.setCurrentIndex(4)
     assert results(window.tabs.current)[0].point == pytest.approx(list(minimum), abs=1e-4)
 
 
-def test_a_variable_that_is_skipped_is_named(single):
-    pick(single.problem.kind, "formula")
-    assert paste(single, "x1^2 + x3^2").problem.size == 3
-    assert single.problem.formula.note.text() == "F does not depend on x₂."
+def test_a_variable_that_is_skipped_is_named(formulas):
+    assert paste(formulas, "x1^2 + x3^2").problem.size == 3
+    assert formulas.problem.formula.note.text() == "F does not depend on x₂."

@@ -3,7 +3,7 @@ import pytest
 from tests.gui.monkey import Monkey
 
 
-@pytest.mark.parametrize("tab", range(4))
+@pytest.mark.parametrize("tab", range(5))
 def test_random_use_raises_nothing(window, tmp_path, tab):
     """pytest-qt fails on any exception in a slot, and the window's fixture on any thread left."""
     window.tabs.setCurrentIndex(tab)

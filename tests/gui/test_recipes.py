@@ -33,7 +33,8 @@ def exported_plots(lab, folder):
 
 def test_a_registered_problem_is_chosen_edited_saved_and_exported(washboard, open_window, tmp_path):
     window = open_window()
-    tab = window.tabs.current
+    window.tabs.setCurrentIndex(4)
+    tab = settle(window)
     pick(tab.problem.kind, "washboard")
     assert settle(tab).problem.kind.currentText() == "Washboard"
     depth = tab.problem.settings.form.editors["depth"]
@@ -72,6 +73,8 @@ def test_a_registered_plot_is_shown_and_exported_where_it_suits(distances, open_
     pick(tab.details.picker, "distances")
     assert len(settle(tab).detail.plot.axes.lines) == len(tab.scene.runs.results) > 0
     assert isinstance(tab.detail.plot, Distances)
+    tab.window().tabs.setCurrentIndex(4)
+    tab = settle(tab)
     pick(tab.problem.kind, "quadratic")
     assert settle(tab).detail.isVisible()
     assert tab.details.title.text() == "Distance to the optimum"

@@ -137,7 +137,7 @@ def test_hidden_layers_half_typed_are_saved_and_handed_in(open_window, table_lab
 def test_answers_are_autosaved_while_the_dialog_is_open(window, hand_in, tmp_path):
     def look(dialog):
         wait_until(lambda: list(tmp_path.rglob("*.autosave")))
-        assert labfile.load(next(tmp_path.rglob("*.autosave"))).notes == "0.93"
+        assert labfile.load(next(tmp_path.rglob("*.autosave")), is_draft=True).notes == "0.93"
         dialog.notes.setPlainText("a" * (MAX_NOTES + 5))
         assert not dialog.ok.isEnabled()
         assert "by 5" in dialog.too_long.text()
@@ -344,6 +344,7 @@ def test_refused_text_in_a_field_stops_a_save(open_window, own_lab, table_lab, u
 @pytest.mark.parametrize("lab", [None, "guided-01-stable-rate"])
 def test_looking_at_a_tab_adds_nothing_to_a_hand_in(open_window, hand_in, lab):
     window, ticked = open_window(lab), []
+    set_rate(window, "0.4")
 
     def look(dialog):
         items = map(dialog.contents.item, range(dialog.contents.count()))
@@ -353,7 +354,7 @@ def test_looking_at_a_tab_adds_nothing_to_a_hand_in(open_window, hand_in, lab):
         window.tabs.setCurrentIndex(index)
         hand_in(window, look)
     assert len(ticked[0]) == 1
-    assert ticked == ticked[:1] * 4
+    assert ticked == ticked[:1] * 5
     (experiment,) = labfile.load(hand_in(window) / "lab.ladera").experiments
     assert (experiment.problem.kind, experiment.multistarts) == ("filter", ())
 
@@ -402,7 +403,8 @@ def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
 
 @pytest.mark.parametrize("how", ["run", "look away"])
 def test_a_run_that_is_running_again_no_longer_counts_as_stopped(window, tmp_path, how):
-    tab = open_endless(window, tmp_path, ENDLESS + FILTER)
+    other = '[[experiment]]\n[experiment.problem]\nkind = "formula"\nformula = "x^2"\n'
+    tab = open_endless(window, tmp_path, ENDLESS + other)
     wait_until(lambda: tab.runs and tab.runs.results[0].iterations)
     tab.playback.stop_requested.emit()
     experiment = settle(window).runs.experiment

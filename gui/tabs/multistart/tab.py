@@ -38,7 +38,7 @@ from gui.plots.interactive import ZoomingCanvas
 from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.spacing import Spacing
 from gui.tabs.multistart.panels import MethodList, StartsPanel
-from gui.tabs.tab import Tab
+from gui.tabs.tab import OWN_EXAMPLE, Tab
 
 REPORT_SECONDS = 0.2
 
@@ -148,6 +148,13 @@ class MultiStartTab(Tab):
     @property
     def is_settled(self) -> bool:
         return super().is_settled and self.scene is not None and not self.scene.comparison.running
+
+    def _experiments(self) -> dict[int, str]:
+        editor, options = self.editor, super()._experiments()
+        is_in_view = editor.index is None and editor.experiment.problem is editor.example.problem
+        if is_in_view or editor.document.lab.guide.text:
+            return options
+        return options | {OWN_EXAMPLE: tr("The paper's network (example)")}
 
     def refresh(self) -> None:
         self.methods.refresh()

@@ -23,9 +23,9 @@ def test_being_killed_during_a_save(tmp_path):
     code = """
 import os, signal, sys
 from pathlib import Path
-from core.lab import examples, labfile
+from core.lab import labfile
 os.fsync = lambda file: os.kill(os.getpid(), signal.SIGKILL)
-labfile.save(examples.first_lab(), Path(sys.argv[1]))
+labfile.save(labfile.load(labfile.find_lab("paper-filter")), Path(sys.argv[1]))
 """
     assert python(code, path).returncode == -9
     assert path.read_text() == "earlier"

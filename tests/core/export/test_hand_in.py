@@ -14,7 +14,8 @@ from core.export.folder import MANIFEST
 from core.export.hand_in import hand_in_folder, plan_hand_in
 from core.export.plan import carry_out
 from core.lab import labfile
-from core.lab.examples import first_lab
+from core.lab.examples import example_experiment
+from core.lab.experiment_list import added
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
 from core.studies.multistart.results import MultiStartJob
@@ -266,17 +267,16 @@ def work_in(lab, folder=None):
     return [(part.index, part.study == "multistart") for part in parts if part.is_work]
 
 
-@pytest.mark.parametrize("is_reopened", [False, True])
-def test_the_opening_examples_go_in_only_where_they_were_worked_on(is_reopened):
-    def work_after(network):
-        lab = first_lab().with_experiment(1, network)
-        return work_in(labfile.loads(labfile.dumps(lab)) if is_reopened else lab)
+def test_an_example_goes_in_only_while_the_lab_has_nothing_else():
+    def work(edited, in_view):
+        parts = parts_of(added(edited, in_view), edited, None, Stopped())
+        return [(part.index, part.study) for part in parts if part.is_work]
 
-    network = first_lab().experiments[1]
-    assert work_after(network) == [(0, False)]
-    assert work_after(network.without_run(0)) == [(1, False)]
-    fewer = replace(network.multistarts[0].starts, count=16)
-    assert work_after(network.with_starts(fewer)) == [(1, True)]
+    network, own = example_experiment("paper-network"), lab_of(FILTER)
+    assert work(Lab(), network) == [(0, RUNS.key)]
+    assert work(Lab(), network.with_some_multistart()) == [(0, "multistart")]
+    assert work(own, network) == [(0, RUNS.key)]
+    assert work(lab_of(FILTER + FILTER), network) == [(0, RUNS.key), (1, RUNS.key)]
 
 
 @pytest.mark.parametrize("name", labfile.builtin_labs())
