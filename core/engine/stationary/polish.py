@@ -147,7 +147,7 @@ def _find_firm(probe: Probe, least: float) -> None:
         slope = dot(probe.gradient, probe.directions[k], probe.size)
         span = _firm_span(probe, k, least) if abs(probe.curvatures[k]) > doubt else 0.0
         # A little way up the side of a bending valley, F seems to curve along it.
-        doubt += 1e3 * abs(slope)
+        doubt += 0.0 if probe.objective.is_quadratic else 1e3 * abs(slope)
         probe.firm[k] = span > 0
         if span:
             count += 1
