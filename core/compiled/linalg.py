@@ -83,6 +83,21 @@ def solve(a: Matrix, b: Vector, x: Vector, order: Indices, size: int) -> bool:
 
 
 @helper
+def solve_lower(lower: Matrix, x: Vector, size: int) -> None:
+    """x ← L⁻¹ x"""
+    for i in range(size):
+        x[i] = (x[i] - dot(lower[i], x, i)) / lower[i, i]
+
+
+@helper
+def solve_upper(lower: Matrix, x: Vector, size: int) -> None:
+    """x ← L⁻ᵀ x"""
+    for i in range(size - 1, -1, -1):
+        x[i] /= lower[i, i]
+        add_scaled(x, x, -x[i], lower[i], i)
+
+
+@helper
 def solve_damped(a: Matrix, damping: float, b: Vector, x: Vector, lower: Matrix, size: int) -> bool:
     """Solve (a + damping · I) x = b by Cholesky, reading only a's lower triangle.
 
@@ -99,7 +114,5 @@ def solve_damped(a: Matrix, damping: float, b: Vector, x: Vector, lower: Matrix,
         shrink = 1 / lower[j, j]
         for i in range(j + 1, size):
             lower[i, j] = (a[i, j] - dot(lower[i], lower[j], j)) * shrink
-    for i in range(size - 1, -1, -1):
-        x[i] /= lower[i, i]
-        add_scaled(x, x, -x[i], lower[i], i)
+    solve_upper(lower, x, size)
     return True

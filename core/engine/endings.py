@@ -23,10 +23,13 @@ STOP_KEYS = {
     run_state.PATTERN_ERROR: "pattern-error",
     run_state.MAX_ITERATIONS: "max-iterations",
     run_state.STALLED: "stalled",
+    run_state.COLLAPSED: "stalled",
     run_state.SINGULAR: "singular",
     run_state.CANCELLED: "cancelled",
     run_state.VALIDATION: "validation",
 }
+# Where a key stands for two codes, what tells the second apart.
+CAUSES = {run_state.UNBOUNDED: "unbounded", run_state.COLLAPSED: "collapsed"}
 # The same as a list, for a column of codes.
 STOP_WORDS = [STOP_KEYS.get(code, "") for code in range(max(STOP_KEYS) + 1)]
 
@@ -39,6 +42,7 @@ _REASONS = {
     "gradient": N_("gradient nearly zero"),
     "pattern-error": N_("one pattern had almost no error"),
     "stalled": N_("no step can lower F"),
+    "collapsed": N_("the simplex shrank below its tolerance"),
     "singular": N_("singular Hessian: Newton has no step"),
     "validation": N_("validation stopped improving"),
     "cancelled": N_("stopped before the end"),
@@ -58,6 +62,7 @@ _REASONS = {
 _REMARKS = {
     "slope": N_("gradient under the tolerance, but F still slopes here"),
     "stuck": N_("stuck: F still slopes here, but this method found no step down"),
+    "shrunk": N_("the simplex shrank below its tolerance, but F still slopes here"),
     "edge": N_("at the edge of where F is defined"),
     "pole": N_("at a pole: F falls without bound here"),
     "corner": N_("F has no gradient here"),
@@ -70,7 +75,7 @@ class Ending:
     stop: str
     # A key of SHAPE_NAMES, where there is a verdict.
     shape: str = ""
-    # For `diverged` and `max-iterations`, a key of _REASONS.
+    # Where there is more to say than the stop, a key of _REASONS.
     cause: str = ""
     remark: str = ""
     limit: Limit | None = None
@@ -98,7 +103,7 @@ def has_diverged(
     `limit` is a sharp one, or NaN. A rate above it counts only if F did rise.
     """
     stopped = np.isin(stops, (run_state.DIVERGED, run_state.UNBOUNDED))
-    is_stalled = stops == run_state.STALLED
+    is_stalled = (stops == run_state.STALLED) | (stops == run_state.COLLAPSED)
     # The usual spread costs evaluations, which a run that simply fell does not need.
     if not np.any((last > first) | is_stalled):
         return stopped
@@ -121,9 +126,10 @@ def ending_of(run: Run) -> Ending:
         return Ending(stop)
     if stop != "diverged":
         kind = classify(problem, trace.points[0], trace.points[-1], state.stop)[0]
-    remark = _remark(stop, kind, trace)
+    cause = CAUSES.get(state.stop, "")
+    remark = _remark(cause or stop, kind, trace)
     if kind in SHAPE_NAMES:
-        return Ending(stop, kind, remark=remark)
+        return Ending(stop, kind, cause, remark)
     if kind in ("pole", "edge"):
         return Ending(stop, remark=kind)
     limit, rate = run.method.stability_limit(problem, run.settings), run.settings.get("rate", 0)
@@ -133,7 +139,7 @@ def ending_of(run: Run) -> Ending:
             return Ending("diverged", cause="unstable", limit=limit)
         return Ending("diverged", cause=_divergence(run), remark="pole" * _fell_into_pole(run))
     if stop != "max-iterations":
-        return Ending(stop, remark=remark)
+        return Ending(stop, cause=cause, remark=remark)
     peak = float(trace.values[len(trace) // 4 :].max())
     if peak > first and peak - first > BLOWN_UP * _spread(problem, first) > 0:
         return Ending(stop, cause="bursting", peak=peak)
@@ -146,7 +152,8 @@ def _remark(stop: str, kind: str, trace: Trace) -> str:
         return "corner"
     if stop == "stalled" and length <= SMALLEST_GRADIENT and (length or kind in ("", "plateau")):
         return "underflow"
-    return {"gradient": "slope", "stalled": "stuck"}.get(stop, "") if kind == "slope" else ""
+    on_a_slope = {"gradient": "slope", "stalled": "stuck", "collapsed": "shrunk"}
+    return on_a_slope.get(stop, "") if kind == "slope" else ""
 
 
 def _fell_into_pole(run: Run) -> bool:

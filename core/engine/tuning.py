@@ -87,7 +87,8 @@ def choosing(
     longest = max(USUAL_ITERATIONS, int(float(f"{longest:.1g}")))
     limit = settings["max_iterations"]
     if not has_rate:
-        is_quick = needs_matrix in method.needs or problem.validation or problem.size > 50
+        uses_curvature = needs_matrix in method.needs and method.uses_gradient
+        is_quick = uses_curvature or problem.validation or problem.size > 50
         return (
             settings if is_quick or limit is not None else {**settings, "max_iterations": longest}
         )

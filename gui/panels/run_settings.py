@@ -7,7 +7,6 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.base.i18n import tr, tr_lab
 from core.lab.model import RESTARTS, RunSpec
-from core.methods.common.method import STOP_PARAMETERS
 from core.settings.parameters import Settings
 from core.settings.toml_section import MAX_TEXT
 from gui.controls.forms import START_HELP, Form, NumberGrid, start_symbols
@@ -74,7 +73,7 @@ class RunSettings(QWidget):
         return self._editor.experiment.runs[self._editor.selected]
 
     def _build_more(self) -> QWidget:
-        self.stops = Form(STOP_PARAMETERS)
+        self.stops = Form(self.method.stop_parameters)
         self.stops.edited.connect(self._set)
         self.stops.show_automatic(self._chosen)
         self.name = QLineEdit(maxLength=MAX_TEXT, placeholderText=tr(self.method.title))

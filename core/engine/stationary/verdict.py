@@ -24,7 +24,7 @@ from core.engine.stationary.probe import (
     reach,
     rounding_at_x,
 )
-from core.methods.common.run_state import DIVERGED, GOAL, GRADIENT, STALLED, UNBOUNDED
+from core.methods.common.run_state import COLLAPSED, DIVERGED, GOAL, GRADIENT, STALLED, UNBOUNDED
 
 # The leash: these shares of a parameter's range, and of the way that the run moved it.
 OF_RANGE, OF_TRAVEL = 0.02, 0.1
@@ -171,7 +171,8 @@ def judge(probe: Probe, ends: Verdicts, count: int, budget: int) -> None:
         # A run stopped by a tolerance was still on its way. Any other must have arrived.
         probe.by_tolerance = (stop == GRADIENT) | (stop == GOAL)
         probe.descended = probe.value < ends.start_values[row]
-        share = 0.01 if probe.by_tolerance else 1e-6 if stop == STALLED else 1e-10
+        is_stalled = (stop == STALLED) | (stop == COLLAPSED)
+        share = 0.01 if probe.by_tolerance else 1e-6 if is_stalled else 1e-10
         probe.fall = abs(ends.start_values[row] - probe.value)
         probe.allowance = share * probe.fall + CLEAR * EPSILON * abs(probe.value)
         probe.budget, probe.draws, probe.firm_count = budget, 0, 0

@@ -5,7 +5,8 @@ from collections.abc import Callable
 from core.compiled import Indices, Matrix, Struct, Vector, helper
 from core.problems.objective import Objective
 
-# A step returns RUNNING, or why it could not be taken. UNBOUNDED is a kind of `diverged`.
+# A step returns RUNNING, or why it could not be taken. UNBOUNDED is a kind of `diverged`, and
+# COLLAPSED of `stalled`.
 (
     RUNNING,
     DIVERGED,
@@ -18,11 +19,13 @@ from core.problems.objective import Objective
     SINGULAR,
     CANCELLED,
     VALIDATION,
-) = range(11)
+    COLLAPSED,
+) = range(12)
 
 # What a method can note for the inspector: a line search's (α, F), a golden section's
-# (a, c, d, b, F(c), F(d)), Levenberg-Marquardt's (μ, F), and a Wolfe search's (α, F, slope).
-PROBE, SECTION, DAMPING, WOLFE_TRIAL = range(4)
+# (a, c, d, b, F(c), F(d)), Levenberg-Marquardt's (μ, F), a Wolfe search's (α, F, slope), and
+# L-BFGS's (age, yᵀs, a, b) for each pair.
+PROBE, SECTION, DAMPING, WOLFE_TRIAL, PAIR = range(5)
 NOTE_WIDTH = 7
 
 
@@ -57,7 +60,7 @@ class RunState(Struct):
     # every how many iterations the whole problem is worth evaluating.
     pattern_error: float
     log_period: int
-    # A global search sets this while a small gradient is no reason to stop.
+    # A method sets this while it uses no gradient, so that a small one is no reason to stop.
     searching: int
 
     # NaN turns a test off.

@@ -12,7 +12,7 @@ from core.lab.model import Experiment
 from core.methods.common.run_state import NOTE_WIDTH, RUNNING, RunState
 
 MOST_NOTES = 400
-MOST_CHECKPOINTS = 24
+MOST_CHECKPOINTS, CHECKPOINT_BYTES = 24, 2**27
 CHECKPOINT_SECONDS = 0.002
 
 
@@ -38,10 +38,11 @@ class Replay:
         self._keep()
 
     def _keep(self) -> None:
-        if len(self._checkpoints) >= MOST_CHECKPOINTS:
+        memory = _memory(self.state, self.state.method_state)
+        room = CHECKPOINT_BYTES // sum(array.nbytes for array in memory)
+        if len(self._checkpoints) >= min(MOST_CHECKPOINTS, max(2, room)):
             self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
             self._steps *= 2
-        memory = _memory(self.state, self.state.method_state)
         self._checkpoints[self.state.iteration] = [array.copy() for array in memory]
 
     def at(self, iteration: int) -> RunState:

@@ -14,7 +14,6 @@ from core.lab.examples import example_experiment
 from core.lab.model import MAX_MULTISTARTS, put
 from core.lab.multistart_spec import SAMPLING, STARTS, Starts
 from core.methods import METHODS
-from core.methods.common.method import STOP_PARAMETERS
 from core.settings.parameters import Number, Settings
 from gui.controls.forms import Form, NumberGrid
 from gui.controls.layouts import column, discard, holding, replace_widget, row
@@ -129,7 +128,7 @@ class MethodCard(Card):
         self.forms: list[Form] = []
         self._chosen: Settings = {}
         if is_open:
-            self.more = Fold(tr("Stopping"), partial(self._form, STOP_PARAMETERS))
+            self.more = Fold(tr("Stopping"), partial(self._form, self.method.stop_parameters))
             body.addWidget(self._form(self.method.parameters))
             body.addWidget(self.more)
         self.setLayout(body)

@@ -134,13 +134,16 @@ PROBLEMS = {
 }  # fmt: skip
 
 
+def sum_of_squares(name):
+    """One of the problems, and its standard start."""
+    residuals, start = PROBLEMS[name]
+    return formula("+".join(f"({r})^2" for r in residuals)), np.array(start, float)
+
+
 def race(name, factor=1, tolerance=1e-6):
     """Ladera's run and SciPy's result, to the same tolerance."""
-    residuals, start = PROBLEMS[name]
-    problem, start = (
-        formula("+".join(f"({r})^2" for r in residuals)),
-        factor * np.array(start, float),
-    )
+    problem, start = sum_of_squares(name)
+    start *= factor
     with np.errstate(all="ignore"):
         theirs = minimize(
             lambda point: (problem.values(point[None])[0], problem.gradient(point)),
@@ -161,8 +164,7 @@ def test_bfgs_solves_all_that_scipys_does_with_no_more_evaluations():
 @pytest.mark.parametrize(("method", "flattening"), [("bfgs", 0.9), ("conjugate-gradient", 0.1)])
 @pytest.mark.parametrize("name", ["Rosenbrock", "Wood", "Bard", "Powell badly scaled"])
 def test_every_step_meets_the_strong_wolfe_conditions(method, flattening, name):
-    residuals, start = PROBLEMS[name]
-    problem = formula("+".join(f"({r})^2" for r in residuals))
+    problem, start = sum_of_squares(name)
     points = take_steps(problem, method, start, 12, step="wolfe").points
     assert len(points) == 13
     for here, there in pairwise(points):
