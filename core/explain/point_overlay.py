@@ -54,9 +54,13 @@ def _contours(plane: ShownPlane, reading: Reading, order: int, here: Vector) -> 
     if not (len(near) and np.ptp(near) > 1e-13 * abs(value)):
         return np.empty((0, 2))
     levels = plane.grid.levels[(near.min() < plane.grid.levels) & (plane.grid.levels < near.max())]
-    if len(levels) < 2:
-        levels = np.linspace(near.min(), near.max(), MOST_CONTOURS + 2)[1:-1]
-    levels = levels[:: -(-len(levels) // MOST_CONTOURS)]
+    levels = levels[np.abs(levels - value) > 0.08 * np.ptp(near)]
+    spread = np.linspace(near.min(), near.max(), 2 * MOST_CONTOURS + 1)[1::2]
+    if len(levels):
+        levels = np.unique(levels[np.abs(levels - spread[:, None]).argmin(axis=1)])
+    elif order == 2:
+        # The map has no contour near, but the model's shape is still worth seeing.
+        levels = spread
     if order == 1:
         # Straight lines across the whole map would hide more than they show.
         values = np.where(distances < REACH, values, np.nan)

@@ -34,9 +34,9 @@ def point_sheet(plane: ShownPlane, reading: Reading, whole: str) -> str:
         return "".join(parts)
     values = dict(zip(("F", "g", "A"), found.terms, strict=False))
     if found.terms:
-        parts.append(equation("F = {F}" + "    ∇F = {g}" * (found.order > 0), values))
+        parts.append(_paragraph([f"F = {_value(found.terms[0])}"]))
     if found.order > 0:
-        parts += [*_along(reading), *_models(reading, names)]
+        parts += [equation("∇F = {g}", values), *_along(reading), *_models(reading, names)]
     if found.order > 1:
         parts += [heading(tr("Hessian")), equation("∇²F = {A}", values), *_eigen(found)]
     if found.order > 0 and abs(np.log(plane.spans[0] / plane.spans[1])) > 0.02:
@@ -98,7 +98,7 @@ def _models(reading: Reading, names: Sequence[str]) -> list[str]:
         f"{change} = {change[1:]} {'+' if at < 0 else '−'} {_value(abs(at))}"
         for change, at in zip(changes, found.place, strict=False)
     ]
-    return [*parts, _paragraph(shifts, ", &nbsp;")]
+    return [*parts, _paragraph(shifts, ", ")]
 
 
 def _model_name(order: int) -> str:

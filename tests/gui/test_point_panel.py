@@ -148,4 +148,7 @@ def test_the_monkey_cannot_break_it(open_formula, tmp_path):
     tab = open_formula("x^2 + 2 y^2")
     monkey = PointMonkey(tab.window(), tmp_path, 3)
     monkey.play(120)
-    assert settle(tab).panels.current.report.request.plane.problem is tab.scene.problem
+    type_in(tab.problem.formula.line, "x y")
+    for box, text in zip(settle(tab).panels.current.coordinates, ("3", "-2"), strict=True):
+        type_in(box, text)
+    assert settle(tab).panels.current.report.reading.along[0] == -6

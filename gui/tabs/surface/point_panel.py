@@ -67,7 +67,7 @@ class PointPanel(SidePanel):
         self._panes = Pane(self.section, exporter), Pane(self.solid, exporter)
         self._panes[1].hide()
         plots = holding(column(*self._panes))
-        body = split(Qt.Orientation.Horizontal, (self.sheet, 1), (plots, 1))
+        body = split(Qt.Orientation.Horizontal, (self.sheet, 11), (plots, 10))
         rows = self._point_row(), self._direction_row(), self._model_row()
         layout = column(*rows, body, margin=3, spacing=3)
         layout.setStretchFactor(body, 1)
