@@ -30,6 +30,8 @@ def build_menus(window: "Window") -> QMenuBar:
     menu = bar.addMenu(tr("&File"))
     _add(menu, tr("&New lab"), files.new, "Ctrl+N")
     _add(menu, tr("&Open…"), files.choose, "Ctrl+O")
+    recent = menu.addMenu(tr("Open &recent"))
+    recent.aboutToShow.connect(partial(window.recent.fill, recent))
     _add(menu, tr("&Save"), files.save, "Ctrl+S")
     _add(menu, tr("Save &as…"), files.save_as, "Ctrl+Shift+S")
     menu.addSeparator()

@@ -20,6 +20,7 @@ from core.tables import SUFFIXES
 from core.tables.csvfile import Dialect
 from gui.app.error_reporter import ErrorReporter
 from gui.app.menus import build_menus
+from gui.app.recent_files import RecentFiles
 from gui.app.startup import Preparation
 from gui.app.status import Status
 from gui.app.tab_bar import MULTISTART, Tabs
@@ -56,6 +57,9 @@ class Window(QMainWindow):
         self.tabs, self.status = Tabs(self.document, self.exporter), Status()
         self.tabs.setCornerWidget(self.status)
         self.notices = TableNotices(self.document, preferences, self.files.job)
+        self.recent = RecentFiles(
+            self, self.document, preferences, self.files, self.tabs.take_table
+        )
         self.setCentralWidget(holding(column(self.notices, self.tabs, spacing=0)))
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)

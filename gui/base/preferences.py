@@ -64,6 +64,17 @@ class Preferences:
     def folder(self, folder: Path) -> None:
         self._settings.setValue("folder", str(folder))
 
+    def recent(self, kind: str) -> list[Path]:
+        """Newest first."""
+        # Another window may have added to it.
+        self._settings.sync()
+        names = self._settings.value(f"recent/{kind}", [], list)
+        return [Path(str(name)) for name in names if name] if isinstance(names, list) else []
+
+    def set_recent(self, kind: str, paths: list[Path]) -> None:
+        self._settings.setValue(f"recent/{kind}", list(map(str, paths)))
+        self._settings.sync()
+
     def is_own(self, lab_file: Path, author: str) -> bool:
         return bool(self._settings.contains(_own_key(lab_file, author)))
 

@@ -38,6 +38,7 @@ class LabFiles(QObject):
     said = Signal(str)
     # The user's own file, by its Path.
     opened = Signal(object)
+    saved = Signal(object)
 
     def __init__(
         self,
@@ -168,5 +169,6 @@ class LabFiles(QObject):
         if is_own and (lab.author or lab.notes or lab.guide != NO_GUIDE):
             self._preferences.note_own(path, lab.author)
         self._preferences.folder = path.parent
+        self.saved.emit(path)
         self.said.emit(tr("Wrote {path}", path=path))
         return True
