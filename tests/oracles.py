@@ -35,6 +35,10 @@ def paper_network(free=("w1_1_1", "w2_1_1"), **keys):
     return build("network", **shape, free=free, inputs=PAPER_INPUTS, **keys)
 
 
+# Every method but the perceptron rule, which needs a hard limit.
+SMOOTH_METHODS = [key for key, method in METHODS.items() if not method.obstacle(paper_network())]
+
+
 def linear_neuron(inputs, targets, bias=True, **keys):
     size = np.reshape(inputs, (len(inputs), -1)).shape[1]
     free = None if bias else [f"w1_1_{j + 1}" for j in range(size)]
@@ -77,6 +81,9 @@ TRANSFERS = {
     "tansig": np.tanh,
     "purelin": lambda n: n,
     "relu": lambda n: np.where(n.real > 0, n, 0),
+    "poslin": lambda n: np.where(n.real > 0, n, 0),
+    "satlin": lambda n: np.where(n.real > 1, 1, np.where(n.real > 0, n, 0)),
+    "satlins": lambda n: np.where(np.abs(n.real) > 1, np.sign(n.real), n),
     "softmax": lambda n: np.exp(n) / np.exp(n).sum(axis=1, keepdims=True),
 }
 

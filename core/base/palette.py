@@ -47,6 +47,7 @@ _OUTCOME_COLOURS = {
     "unfinished": ("#9aa4ad",),
     "diverged": ("#343b42",),
     "singular": ("#7a1f1a",),
+    "solved": ("#1f78c8",),
 }  # fmt: skip
 
 

@@ -52,6 +52,10 @@ _REASONS = {
     "bursting": N_("iteration limit: F blew up in bursts, as far as {peak}"),
     "growing": N_("iteration limit: F was growing"),
     "level": N_("iteration limit: F was not changing"),
+    "solved": N_("every pattern is right"),
+    "unsolved": N_("iteration limit: {wrong} still wrong"),
+    "cycling": N_("iteration limit: the weights go round a cycle; {wrong} wrong"),
+    "settled": N_("the search found no lower F"),
     "unstable": N_("diverged: rate above its stability limit, {limit}"),
     "too-fast": N_("diverged: the rate is too large"),
     "unbounded": N_("diverged: along this path F falls without bound"),
@@ -80,12 +84,16 @@ class Ending:
     remark: str = ""
     limit: Limit | None = None
     peak: float = 0.0
+    # Patterns that are wrong, and all of them.
+    wrong: tuple[int, int] = (0, 0)
 
     def describe(self, with_limit: bool = True) -> str:
         """A guided lab may want the student to find the limit."""
         cause = "too-fast" if self.cause == "unstable" and not with_limit else self.cause
         text = _REMARKS[self.remark] if self.remark else _REASONS[cause or self.stop]
-        reason = tr(text, limit=self.limit, peak=notation.number(self.peak, 2))
+        count, total = map(notation.count, self.wrong)
+        wrong = tr("{count} of {total}", count=count, total=total)
+        reason = tr(text, limit=self.limit, wrong=wrong, peak=notation.number(self.peak, 2))
         if self.shape:
             return f"{tr(SHAPE_NAMES[self.shape])}: {reason}"
         return reason[0].upper() + reason[1:]
@@ -105,7 +113,7 @@ def has_diverged(
     stopped = np.isin(stops, (run_state.DIVERGED, run_state.UNBOUNDED))
     is_stalled = (stops == run_state.STALLED) | (stops == run_state.COLLAPSED)
     # The usual spread costs evaluations, which a run that simply fell does not need.
-    if not np.any((last > first) | is_stalled):
+    if not (problem.has_gradient and np.any((last > first) | is_stalled)):
         return stopped
     with np.errstate(invalid="ignore"):
         rise, spread = last - first, _spread(problem, first)
@@ -124,6 +132,8 @@ def ending_of(run: Run) -> Ending:
     stop, kind = STOP_KEYS[state.stop], ""
     if stop == "cancelled":
         return Ending(stop)
+    if not problem.has_gradient:
+        return _on_a_staircase(run, stop)
     if stop != "diverged":
         kind = classify(problem, trace.points[0], trace.points[-1], state.stop)[0]
     cause = CAUSES.get(state.stop, "")
@@ -144,6 +154,21 @@ def ending_of(run: Run) -> Ending:
     if peak > first and peak - first > BLOWN_UP * _spread(problem, first) > 0:
         return Ending(stop, cause="bursting", peak=peak)
     return Ending(stop, cause=_trend(trace))
+
+
+def _on_a_staircase(run: Run, stop: str) -> Ending:
+    """Every step of it is level, so its shape says nothing. Only what the run did is told."""
+    trace, count = run.trace, run.problem.pattern_count
+    if trace.values[-1] == 0:
+        return Ending(stop, cause="solved")
+    wrong = run.problem.wrong_patterns(trace.points[-1])
+    if stop != "max-iterations" or not wrong:
+        return Ending(stop, cause=CAUSES.get(run.state.stop, "settled" * (stop == "stalled")))
+    # The same weights before the same pattern must lead to the same again.
+    is_in_step = trace.iterations[:-1] % count == trace.last_iteration % count
+    repeats = (trace.points[:-1][is_in_step] == trace.points[-1]).all(axis=1).any()
+    is_cycle = repeats and run.settings.get("order") == "cyclic"
+    return Ending(stop, cause="cycling" if is_cycle else "unsolved", wrong=(wrong, count))
 
 
 def _remark(stop: str, kind: str, trace: Trace) -> str:

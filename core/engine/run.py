@@ -28,6 +28,7 @@ from core.settings.parameters import Settings
 DIVERGED_VALUE = 1e100
 # Below this, or above its inverse, a gradient cannot be squared.
 SMALLEST_GRADIENT = 1e-150
+SMALLEST_GOAL = 1e-300
 # Python regains control about this often, to report, cancel, or hear Ctrl+C.
 SLICE_SECONDS = 0.002
 
@@ -171,6 +172,9 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
     own = method.new_state(problem, settings)
     slots = [own.fields[name].slot for name in method.columns]
     tests = {key: settings.get(key) for key in ("goal", "gradient_tol", "pattern_error_tol")}
+    if not problem.has_gradient:
+        # No gradient test can end a run on a staircase, but with no error left it is done.
+        tests["goal"] = max(tests["goal"] or 0.0, SMALLEST_GOAL)
     state = RunState(
         objective=problem.objective(seed),
         size=problem.size,

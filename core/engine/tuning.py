@@ -23,6 +23,7 @@ from core.settings.parameters import Settings
 # Multiplications allowed for one trial, for one run, and for all those of a multi-start.
 TRIAL_BUDGET, RUN_BUDGET, BATCH_BUDGET = 3e8, 2e8, 1e10
 MOST_ITERATIONS = 100_000
+PERCEPTRON_PASSES = 250
 TRIAL_LOG_BYTES = 2**22
 # Two trials are as good as each other when their F differ by this share of the fall.
 TIE = 0.002
@@ -86,6 +87,9 @@ def choosing(
     longest = min(RUN_BUDGET / cost, BATCH_BUDGET / cost / max(len(starts), 1), MOST_ITERATIONS)
     longest = max(USUAL_ITERATIONS, int(float(f"{longest:.1g}")))
     limit = settings["max_iterations"]
+    if patterns_per_update(settings) and limit is None and not problem.has_gradient:
+        passes = min(PERCEPTRON_PASSES * problem.pattern_count, longest)
+        settings = {**settings, "max_iterations": max(passes, USUAL_ITERATIONS)}
     if not has_rate:
         uses_curvature = needs_matrix in method.needs and method.uses_gradient
         is_quick = uses_curvature or problem.validation or problem.size > 50

@@ -12,6 +12,7 @@ from core.base.i18n import tr
 from core.compiled import Vector
 from core.explain.html import equation, heading, note, table
 from core.lab.model import RunSpec
+from core.methods import perceptron
 from core.methods.backprop import patterns_per_update
 from core.problems import Problem
 from core.studies.jobs import LiveJobs
@@ -90,9 +91,27 @@ def _row(
     return [title, str(limit or "–"), math.nan if predicted is None else predicted, observed]
 
 
+def _staircase(problem: Problem) -> str:
+    text = note(
+        tr("Behind a hard limit F is a staircase: level, then a jump where a pattern changes "
+           "sides. No gradient or Hessian describes it, so there is no stability limit and no "
+           "rate of convergence.")
+    )  # fmt: skip
+    if perceptron.METHOD.obstacle(problem) or problem.names != problem.all_names:
+        return text
+    theorem = tr(
+        "If each neuron has some boundary that leaves every pattern strictly on its own side, the "
+        "perceptron rule gets them all right in a finite number of changes, from any start and at "
+        "any rate. A run that reaches its iteration limit does not show that there is none."
+    )
+    return text + heading(tr("Convergence theorem")) + note(theorem)
+
+
 def theory_of(runs: ExperimentResults, selected: int, ensemble: Ensemble | None = None) -> Theory:
     experiment, results = runs.experiment, runs.results
     problem, titles = experiment.problem, experiment.run_titles()
+    if not problem.has_gradient:
+        return Theory(_staircase(problem), None)
     if problem.size > LARGEST or problem.size * problem.cost > 1e9:
         return Theory(note(tr("This problem is too large for its Hessian to be shown.")), None)
     if problem.is_quadratic:

@@ -9,6 +9,7 @@ from core.explain.html import equation, heading, note, table
 from core.explain.layer_values import LayerValues
 from core.explain.step import Step
 from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED, WOLFE_TRIAL
+from core.problems.network.network import Network
 
 MOST_TRIALS = 40
 
@@ -18,7 +19,9 @@ def working(step: Step, layer_values: LayerValues | None) -> str:
     parts = (
         _forwards_and_backwards(layer_values)
         if layer_values
-        else [equation("x[k] = {x}    F = {F}    g[k] = {g}", values)]
+        else [
+            equation("x[k] = {x}    F = {F}" + "    g[k] = {g}" * step.problem.has_gradient, values)
+        ]
     )
     parts.append(heading(tr("The update")))
     for line in step.run.method.rule(values):
@@ -52,11 +55,24 @@ def _with_problem_values(step: Step) -> dict[str, object]:
     wants_jacobian = "jtj" in values and problem.cost * problem.size < 1e8
     if wants_jacobian and (residuals := problem.residuals(step.x)):
         values["e"], values["J"] = residuals
+    if problem.network and "pattern" in values:
+        values |= _lone_layer(step, problem.network)
     if problem.signals and values.get("by_pattern") and values["batch_size"] == 1:
         time = int(values["chosen_before"][0]) + 1
         values["z"], values["o"], values["e"] = problem.signals.observation(step.seed, time, step.x)
         values["t"] = time
     return values
+
+
+def _lone_layer(step: Step, network: Network) -> dict[str, object]:
+    """W and b before and after a step, and the pattern that it presented."""
+    values: dict[str, object] = {name: _plain(step.values[name]) for name in "tnae"}
+    for suffix in ("", "_next"):
+        ((w, b),) = network.matrices(step.values["x" + suffix])
+        values |= {"W" + suffix: w} | ({"b" + suffix: _plain(b)} if network.biased[0] else {})
+    has_fixed = step.problem.size < len(step.problem.all_names)
+    row = step.values["p"][None]
+    return values | {"p_row": row, "transfer": network.transfer[0], "has_fixed": has_fixed}
 
 
 def _forwards_and_backwards(layer_values: LayerValues) -> list[str]:

@@ -269,7 +269,7 @@ class Experiment:
     def with_some_multistart(self) -> "Experiment":
         if self.multistarts:
             return self
-        keys = ("levenberg-marquardt", "conjugate-gradient")
+        keys = ("levenberg-marquardt", "conjugate-gradient", "perceptron", "differential-evolution")
         usable = (METHODS[key] for key in keys if not METHODS[key].obstacle(self.problem))
         return self.with_multistart(0, next(usable))
 

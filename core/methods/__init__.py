@@ -26,6 +26,7 @@ _FILES = {
         "rprop",
     ),
     N_("With curvature"): ("bfgs", "scaled_conjugate_gradient"),
+    N_("For hard limits"): ("perceptron",),
     N_("Global search"): ("annealing", "differential_evolution"),
 }
 

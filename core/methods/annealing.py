@@ -95,6 +95,7 @@ METHOD = Method(
     renamed={"temperature": "first_temperature"},
     prepare=lambda problem, settings: global_search.prepare(problem, settings, settings["moves"]),
     needs=(needs_matrix,),
+    gradient_is_optional=True,
     footprint=Footprint(points="population"),
     columns=("temperature", "walker_value"),
     thorough_starts=4096,

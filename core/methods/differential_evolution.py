@@ -120,6 +120,7 @@ METHOD = Method(
     renamed={"population": "members"},
     prepare=_prepare,
     needs=(needs_matrix,),
+    gradient_is_optional=True,
     footprint=Footprint(points="population"),
     columns=("spread",),
     thorough_starts=4096,

@@ -76,6 +76,8 @@ class Problem(ABC):
     names: tuple[str, ...]
     # Whether its Hessian is the same everywhere.
     is_quadratic = False
+    # False for a staircase, as behind a hard limit. Its derivatives are then NaN.
+    has_gradient = True
     # Roughly the multiplications in one evaluation of F.
     cost = 1
 
@@ -137,6 +139,10 @@ class Problem(ABC):
 
     def residuals(self, x: Vector) -> tuple[Vector, Matrix] | None:
         """The errors e = t − a and their Jacobian, where they can be listed."""
+        return None
+
+    def wrong_patterns(self, x: Vector) -> int | None:
+        """How many, where each is simply right or wrong."""
         return None
 
     def pattern_inputs(self) -> Matrix | None:

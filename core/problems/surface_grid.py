@@ -11,6 +11,7 @@ from core.problems import Problem
 from core.problems.map_view import Point, View
 
 FINEST = 145
+FINEST_STAIRS = 361
 FINEST_LINE = 801
 BANDS, MOST_EVEN_BANDS = 18, 32
 # Multiplications allowed for one grid: some tens of milliseconds.
@@ -27,6 +28,8 @@ class SurfaceGrid:
     # Round numbers. For a lone parameter, only the ends of the range worth showing.
     levels: Vector
     is_even: bool = True
+    # Of a staircase, the values that F takes. Where they are few, `levels` lie between them.
+    steps: Vector | None = None
 
     @cached_property
     def span(self) -> tuple[float, float]:
@@ -44,7 +47,7 @@ class SurfaceGrid:
 @lru_cache(maxsize=4)
 def respaced(grid: SurfaceGrid, even: bool) -> SurfaceGrid:
     """With contours at equal steps of F, or not."""
-    if even == grid.is_even or grid.view.is_line:
+    if even == grid.is_even or grid.view.is_line or grid.steps is not None:
         return grid
     return replace(grid, levels=contour_levels(grid.values, even), is_even=even)
 
@@ -63,7 +66,8 @@ def surface_grid_on(
     problem: Problem, origin: Vector, directions: Matrix, view: View, budget: float
 ) -> SurfaceGrid:
     """Over origin + x · directions[0] + y · directions[1]."""
-    side = int(np.clip(math.sqrt(budget / problem.cost), 9, FINEST)) | 1
+    finest = FINEST if problem.has_gradient else FINEST_STAIRS
+    side = int(np.clip(math.sqrt(budget / problem.cost), 9, finest)) | 1
     x, y = (np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True))
     values, along = np.empty((side, side)), origin + x[:, None] * directions[0]
     # A few rows at a time, since a point has every free parameter.
@@ -74,8 +78,19 @@ def surface_grid_on(
             -1, side
         )
     values = _drawable(values)
+    if not problem.has_gradient:
+        steps = np.unique(values[np.isfinite(values)])
+        return SurfaceGrid(view, x, y, values, _levels_between(steps), False, steps)
     even = problem.is_quadratic or _looks_quadratic(values)
     return SurfaceGrid(view, x, y, values, contour_levels(values, even), even)
+
+
+def _levels_between(steps: Vector) -> Vector:
+    if len(steps) > MOST_EVEN_BANDS:
+        return contour_levels(steps, True)
+    if len(steps) < 2:
+        return np.array(_span(steps))
+    return np.concatenate([steps[:1], (steps[:-1] + steps[1:]) / 2, steps[-1:]])
 
 
 def _curve_of(problem: Problem, view: View) -> SurfaceGrid:

@@ -32,6 +32,8 @@ class Classifier:
         # With early stopping, a run does not end where it came to rest.
         if size * (problem.cost + size**2) > HESSIAN_BUDGET or problem.validation:
             return
+        if not problem.has_gradient:
+            return
         scales = problem.scales
         scratch = {
             name: np.zeros((size,) * (1 + field.is_matrix))

@@ -36,6 +36,8 @@ Extremes = tuple[float, float, float]
 
 def quantities_for(problem: Problem) -> list[str]:
     """The default first. Where the minimum F* is known, F − F* shows how fast a run converges."""
+    if not problem.has_gradient:
+        return ["value"]
     return ["excess", "value", "gradient"] if problem.least_value else ["value", "gradient"]
 
 
@@ -106,6 +108,9 @@ class LearningCurves(Plot[RunsScene]):
         }
         timeline = Timeline.of(scene.runs).rounded_up()
         scale = Scale.over(list(self._extremes.values()), signed=not floor)
+        if not scene.problem.has_gradient:
+            # A staircase goes down to 0 in a few equal steps.
+            scale = Scale.linear(0, max((most for *_, most in self._extremes.values()), default=1))
         if self.limits and not scene.runs.finished and self.limits[1].log == scale.log:
             # Until the runs end the axes only grow, so that they do not flicker.
             before, below = self.limits

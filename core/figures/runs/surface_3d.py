@@ -83,7 +83,7 @@ class Surface(Plot[Scene]):
 
     def _take(self, grid: SurfaceGrid) -> None:
         self._taken = grid, self._range
-        every = 1 if self.for_page or len(grid.x) < 80 else 2
+        every = 1 + len(grid.x) // (150 if self.for_page else 80)
         values = grid.values[::every, ::every]
         across = np.linspace(0, 1, len(values))
         heights = np.nan_to_num(self._height(values))

@@ -60,7 +60,7 @@ def prepare(problem: Problem, settings: Settings, members: int) -> dict[str, Any
     marquardt = levenberg_marquardt.METHOD.filled(problem, levenberg_marquardt.METHOD.defaults())
     return {
         "radius": settings["radius"] or (high - low) / max(2, problem.size),
-        "polish": settings["polish"] != "none",
+        "polish": settings["polish"] != "none" and problem.has_gradient,
         "members": members,
         "population": np.zeros((members, problem.size)),
         "first_mu": marquardt["mu"],

@@ -99,6 +99,8 @@ class Method:
     columns: tuple[str, ...] = ()
     footprint: Footprint = field(default_factory=Footprint)
     uses_gradient: bool = True
+    # Whether it uses one only to finish with, and so can do without.
+    gradient_is_optional: bool = False
     # On a quadratic, the largest fixed rate that is safe with these settings, where there is one.
     rate_limit: Callable[[Problem, Settings], Limit | None] = lambda problem, settings: None
     # How many starts it can take in a second or so on a small problem. None for a slow method,
@@ -142,6 +144,8 @@ class Method:
 
     def obstacle(self, problem: Problem) -> str | None:
         """Why it cannot run on this problem, if it cannot."""
+        if self.uses_gradient and not (problem.has_gradient or self.gradient_is_optional):
+            return tr("It needs a gradient, and a hard limit makes F a staircase that has none.")
         return next(filter(None, (need(problem) for need in self.needs)), None)
 
     def surface(self, problem: Problem) -> Problem:

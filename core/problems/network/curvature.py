@@ -129,7 +129,9 @@ def _forward_change(net: NetworkObjective, p: int) -> None:
                         weight = net.weights[row + source]
                         change = multiply_add(weight, net.a_change[source, v], change)
                 net.n_change[unit, v] = change
-                net.a_change[unit, v] = slope(kind, net.a[unit, v]) * change
+                # A fixed neuron does not change, even if it is a hard limit and has no slope.
+                gain = slope(kind, net.a[unit, v]) if net.live[unit] else spread(0.0)
+                net.a_change[unit, v] = gain * change
     through_softmax(net, net.a_change)
 
 

@@ -18,6 +18,7 @@ from core.problems.loss import Loss
 from core.problems.network import curvature, on_table, propagation, typed
 from core.problems.network.network import Network
 from core.problems.network.propagation import NetworkObjective
+from core.problems.network.transfer import HARD_LIMITS
 from core.problems.problem import Coefficients, Problem, Validation
 from core.settings.toml_section import Section
 
@@ -26,7 +27,7 @@ class NetworkProblem(Problem):
     kind = "network"
     title = N_("Network")
     keys, parameters = typed.KEYS, typed.PARAMETERS
-    drawing_kernels = (propagation.respond,)
+    drawing_kernels = (propagation.respond, propagation.read_units)
 
     network: Network
     patterns: Patterns
@@ -50,6 +51,8 @@ class NetworkProblem(Problem):
             self.is_quadratic = self.network.is_linear and self.network.size <= MAX_MATRIX_SIZE
         self.data, layout = self.patterns, self.network.layout
         self._name(layout.present_names, np.searchsorted(layout.present, self.network.places))
+        lowest = layout.layer_of(layout.target_unit[self.network.places].min())
+        self.has_gradient = set(HARD_LIMITS).isdisjoint(self.network.transfer[lowest - 1 :])
         self.cost = self.patterns.count * (len(layout.names) + 10 * layout.units)
 
     def objective(self, seed: int = 0) -> NetworkObjective:
@@ -98,6 +101,12 @@ class NetworkProblem(Problem):
         jacobian = np.empty((errors.size, self.size))
         curvature.jacobian(self.objective(), np.array(x, float), jacobian)
         return errors.ravel(), jacobian
+
+    def wrong_patterns(self, x: Vector) -> int | None:
+        if self.network.transfer[-1] not in HARD_LIMITS:
+            return None
+        outputs = self.network.response(x, self.patterns.inputs)
+        return int((outputs != self.patterns.targets).any(axis=1).sum())
 
     def pattern_inputs(self) -> Matrix | None:
         if self.network.layers[-1] > 1 or not (residuals := self.residuals(np.zeros(self.size))):
@@ -161,4 +170,5 @@ class NetworkProblem(Problem):
         return self.network.response(x, first + random.random((16, 1)) * (second - first))
 
     def default_range(self, name: str) -> tuple[float, float]:
-        return (-2.0, 2.0) if self.is_quadratic else (-15.0, 15.0)
+        reach = 2.0 if self.is_quadratic else 15.0 if self.has_gradient else 4.0
+        return -reach, reach

@@ -178,6 +178,15 @@ def forward_block(net: NetworkObjective, block: int) -> None:
 
 
 @helper
+def forward_pattern(net: NetworkObjective, x: Vector, pattern: int) -> None:
+    """One pattern alone, in the first column."""
+    set_weights(net, x)
+    _start_block(net, NO_BLOCK, 1)
+    _place_pattern(net, 0, pattern)
+    _forward(net, True)
+
+
+@helper
 def through_softmax(net: NetworkObjective, rows: LaneMatrix) -> None:
     """Multiply the outputs' rows by softmax's Jacobian, diag(a) − aaᵀ, if the network has one."""
     first, end = output_units(net)
@@ -325,3 +334,17 @@ def respond(net: NetworkObjective, x: Vector, outputs: Matrix) -> None:
         for column in range(block_size(net, block)):
             for unit in range(first, end):
                 outputs[block * BLOCK + column, unit - first] = net.a_numbers[unit, column]
+
+
+@kernel
+def read_units(
+    net: NetworkObjective, x: Vector, units: Indices, count: int, n: Matrix, a: Matrix
+) -> None:
+    """The net input and the output of some neurons: a row for each, a column for each pattern."""
+    set_weights(net, x)
+    for block in range(block_count(net)):
+        forward_block(net, block)
+        for k in range(count):
+            for column in range(block_size(net, block)):
+                n[k, block * BLOCK + column] = net.n[units[k]][column]
+                a[k, block * BLOCK + column] = net.a_numbers[units[k], column]

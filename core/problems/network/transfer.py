@@ -1,6 +1,7 @@
 """Transfer functions, each beside its derivatives. Those are written in terms of a = f(n).
 
-At a corner or a step the slope is taken as 0.
+At a corner the slope is taken as 0. A hard limit's is NaN: a 0 would make every point of its
+staircase pass for a stationary one.
 """
 
 import math
@@ -49,8 +50,9 @@ def slope(kind: int, a: Lanes) -> Lanes:
         return a * (1.0 - a)
     if kind == TANSIG:
         return 1.0 - a * a
+    if kind >= HARDLIM:
+        return spread(math.nan)
     if kind >= SATLIN:
-        # A hard limit is never between its levels.
         return if_less(_floor(kind), a, if_less(a, 1.0, 1.0, 0.0), 0.0)
     return if_less(0.0, a, 1.0, 0.0) if kind == RELU or kind == POSLIN else spread(1.0)  # noqa: SIM109
 

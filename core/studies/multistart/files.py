@@ -91,7 +91,7 @@ def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, A
         ],
         **{
             kind: sum(one.count for one in result.outcomes if one.end_point.kind == kind)
-            for kind in _OTHERS
+            for kind in (*_OTHERS, *["solved"] * (not result.surface.has_gradient))
         },
     }
 

@@ -23,13 +23,21 @@ from core.problems import Problem
 from core.problems.loss import Loss
 
 # What a start can come to: a verdict, by its code, or one of the others.
-KINDS = ("elsewhere", *stationary.KINDS[1 : PLATEAU + 1], "unfinished", "diverged", "singular")
-UNFINISHED, DIVERGED, SINGULAR = range(PLATEAU + 1, len(KINDS))
+KINDS = (
+    "elsewhere",
+    *stationary.KINDS[1 : PLATEAU + 1],
+    "unfinished",
+    "diverged",
+    "singular",
+    "solved",
+)
+UNFINISHED, DIVERGED, SINGULAR, SOLVED = range(PLATEAU + 1, len(KINDS))
 KIND_NAMES = SHAPE_NAMES | {
     "elsewhere": N_("Stopped, not classified"),
     "unfinished": N_("Unfinished"),
     "diverged": N_("Diverged"),
     "singular": N_("Singular"),
+    "solved": N_("Every pattern right"),
 }
 _STOP_KINDS = {
     run_state.MAX_ITERATIONS: UNFINISHED,
@@ -64,10 +72,12 @@ class EndPoint:
         return True, 0.0, KINDS.index(self.kind)
 
 
-def kinds_of(verdicts: Verdicts, diverged: NDArray[np.bool]) -> Indices:
+def kinds_of(problem: Problem, verdicts: Verdicts, diverged: NDArray[np.bool]) -> Indices:
     kinds = np.full(len(diverged), UNKNOWN)
     for stop, kind in _STOP_KINDS.items():
         kinds[verdicts.stops == stop] = kind
+    if not problem.has_gradient:
+        kinds[verdicts.values == 0] = SOLVED
     kinds[verdicts.kinds == EDGE] = UNKNOWN
     kinds[diverged | (verdicts.kinds == POLE)] = DIVERGED
     return np.where((verdicts.kinds > UNKNOWN) & (verdicts.kinds <= PLATEAU), verdicts.kinds, kinds)

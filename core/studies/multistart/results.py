@@ -122,7 +122,7 @@ class MultiStartJob(BatchJob[MultiStartResult]):
         )
         rate, last = self.spec.settings.get("rate") or 0.0, results.last_values[chosen]
         diverged = has_diverged(self.problem, stops, first, last, rate, self._limit)
-        keys = keys_of(kinds_of(verdicts, diverged), verdicts)
+        keys = keys_of(kinds_of(self.problem, verdicts, diverged), verdicts)
         values = np.where(np.isnan(verdicts.values), np.inf, verdicts.values)
         by_key = np.lexsort((chosen, values, keys))
         distinct, firsts, counts = np.unique(keys[by_key], return_index=True, return_counts=True)

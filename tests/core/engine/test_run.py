@@ -11,7 +11,16 @@ from numpy.testing import assert_allclose, assert_array_equal
 from core.engine import run as engine
 from core.engine.endings import ending_of
 from core.methods import METHODS
-from tests.oracles import begin, build, finish, formula, paper_network, quadratic, random_network
+from tests.oracles import (
+    SMOOTH_METHODS,
+    begin,
+    build,
+    finish,
+    formula,
+    paper_network,
+    quadratic,
+    random_network,
+)
 
 PROBLEMS = {
     "filter": (build("filter"), None),
@@ -126,7 +135,7 @@ def test_a_small_pattern_error_stops_a_run_in_mid_epoch():
     assert trace.column("pattern_error")[-1] < 0.01
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", SMOOTH_METHODS)
 def test_halting_keeps_the_rows_so_far(method):
     run = begin(paper_network(), method, (9, 1.1), gradient_tol=0)
     run.advance(1)

@@ -15,6 +15,7 @@ from core.methods.common.run_state import DAMPING, PROBE, SECTION
 from core.studies.runs.ensemble import EnsembleJob
 from core.studies.runs.replay import Replay
 from core.studies.runs.results import solve
+from tests.oracles import SMOOTH_METHODS
 
 FILTER, NETWORK = (example_experiment(f"paper-{name}") for name in ("filter", "network"))
 
@@ -51,7 +52,7 @@ def test_it_shows_the_books_golden_section():
     )
 
 
-@pytest.mark.parametrize("key", METHODS)
+@pytest.mark.parametrize("key", SMOOTH_METHODS)
 @pytest.mark.parametrize("problem", [FILTER.problem, NETWORK.problem], ids=["filter", "network"])
 def test_every_methods_step_is_the_engines_own_and_its_rule_has_every_number(key, problem):
     experiment = alone(problem, key, (3.0, -1.5), max_iterations=60)

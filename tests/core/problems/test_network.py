@@ -26,6 +26,8 @@ SQUARED = [
     ([2, 3], ["softmax"], 128, "half-mean"),
     ([1, 2, 2, 2, 1], ["tansig", "purelin", "logsig", "purelin"], 129, "mean"),
     ([9, 2], ["logsig"], 300, "sum"),
+    ([2, 3, 2], ["satlin", "satlins"], 21, "mean"),
+    ([2, 3, 3, 1], ["satlins", "poslin", "tansig"], 19, "sum"),
 ]
 ENTROPY = [
     ([2, 3, 3], ["tansig", "softmax"], 5, "cross-entropy"),

@@ -17,6 +17,7 @@ from core.problems import PRESETS, read_problem
 from core.settings.toml_section import Section
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import PENDING, MultiStartJob, run_multistart, starts_for
+from tests.oracles import SMOOTH_METHODS
 
 NETWORK = example_experiment("paper-multistart").problem
 SQUARE = Starts("grid", 48**2, (-15.0, -15.0), (15.0, 15.0))
@@ -47,7 +48,7 @@ def test_the_papers_surface_has_two_minima_and_two_plateaus(tolerance):
     assert [one.count / 256**2 for one in (best, local)] == pytest.approx([0.4, 0.4], abs=0.03)
 
 
-@pytest.mark.parametrize("key", METHODS)
+@pytest.mark.parametrize("key", SMOOTH_METHODS)
 def test_any_cell_rerun_alone_ends_where_the_map_says_on_any_number_of_threads(key):
     one = spec(key, replace(SQUARE, count=81), max_iterations=150)
     result, threaded = (

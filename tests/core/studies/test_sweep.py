@@ -13,6 +13,7 @@ from core.lab.sweep_spec import sweepable
 from core.methods import METHODS
 from core.studies.sweep.results import DIVERGED
 from core.studies.sweep_study import SWEEPS
+from tests.oracles import SMOOTH_METHODS
 
 
 def lab(method, keys):
@@ -39,7 +40,9 @@ def test_the_best_momentum_is_polyaks():
     assert result.settings["gamma"][result.best] == pytest.approx((4 / 6) ** 2, abs=0.05)
 
 
-@pytest.mark.parametrize("key", [key for key, m in METHODS.items() if sweepable(m, m.defaults())])
+@pytest.mark.parametrize(
+    "key", [k for k in SMOOTH_METHODS if sweepable(METHODS[k], METHODS[k].defaults())]
+)
 def test_each_cell_is_the_run_with_those_settings(key):
     method = METHODS[key]
     for name in sweepable(method, method.defaults()):
