@@ -14,6 +14,9 @@ class FilterObjective(QuadraticObjective):
     gain: float
     phase: float
     signal: float
+    harmonic: float
+    smoothing: Vector
+    memory: int
     # Where the signals are recorded: how many samples, and they themselves.
     recorded: int
     reference: Vector
@@ -35,9 +38,19 @@ def _observe(source: FilterObjective, t: int) -> tuple[float, float]:
     moment, omega = t % source.period, 2 * math.pi / source.period
     for i in range(source.size):
         source.z[i] = source.amplitude * math.sin(omega * (moment - source.delays[i]))
-    # Negative positions keep this apart from the run's own draws on the same seed.
-    s = source.signal * (2 * uniform(source.seed, -t) - 1)
-    return s, s + source.gain * source.amplitude * math.sin(omega * moment + source.phase)
+    s = 0.0
+    for lag in range(source.memory):
+        # Negative positions keep this apart from the run's own draws on the same seed. Times
+        # before the first go round to the end of the stream.
+        position = -t + lag if t > lag else -t + lag - source.patterns
+        s += source.signal * source.smoothing[lag] * (2 * uniform(source.seed, position) - 1)
+    leak = math.sin(omega * moment + source.phase)
+    if source.harmonic != 0:
+        leak += source.harmonic * math.sin(2 * omega * moment + source.phase)
+        for i in range(source.size):
+            angle = 2 * omega * (moment - source.delays[i])
+            source.z[i] += source.harmonic * source.amplitude * math.sin(angle)
+    return s, s + source.gain * source.amplitude * leak
 
 
 @kernel

@@ -35,6 +35,8 @@ class SignalSource(Data, ABC):
     # How far the contaminated signal reaches; and the original, where that is known.
     reach: float
     original_reach: float | None = None
+    # Whether the original is known to be independent from one sample to the next.
+    is_white = False
     # Weights to start from, and a range for maps if one suits whatever the optimum is.
     start: Vector
     weight_range: tuple[float, float] | None = None

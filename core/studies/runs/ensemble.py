@@ -27,9 +27,9 @@ class Ensemble:
 
 
 def has_ensemble(problem: Problem) -> bool:
-    # A recording has no noise of its own to average over.
-    is_simulated = problem.signals and problem.signals.original_reach is not None
-    return bool(is_simulated and problem.size <= 20 and problem.least_value)
+    # A recording has no noise of its own to average over, and the theory is for white noise.
+    is_white = problem.signals and problem.signals.is_white
+    return bool(is_white and problem.size <= 20 and problem.least_value)
 
 
 class EnsembleJob(BatchJob[Ensemble | None]):

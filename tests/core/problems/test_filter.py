@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from tests.oracles import build, take_steps
 
 DEFAULTS = {"amplitude": 1.2, "period": 3, "gain": 0.1, "phase": 90, "signal": 0.2, "taps": 2}
+DEFAULTS |= {"harmonic": 0}
 VARIATIONS = pytest.mark.parametrize(
     "changes",
     [
@@ -15,6 +16,10 @@ VARIATIONS = pytest.mark.parametrize(
         {"period": 2.5, "taps": 1},
         {"period": 12, "taps": 10},
         {"period": 5, "taps": 4, "free": ["w1_1_4", "w1_1_2"]},
+        {"harmonic": 0.5, "taps": 3},
+        {"harmonic": 0.5, "period": 4, "phase": 20},
+        {"harmonic": 2, "period": 10 / 3, "phase": -70, "taps": 5, "waveform": "eeg"},
+        {"harmonic": 1, "period": 5, "taps": 4, "free": ["w1_1_4", "w1_1_2"]},
     ],
 )
 
@@ -23,8 +28,20 @@ def supply_and_leak(changes, count):
     keys, t = DEFAULTS | changes, np.arange(1, count + 1)
     delays = [int(name[-1]) - 1 for name in keys["free"]] if "free" in keys else range(keys["taps"])
     omega, amplitude = 2 * np.pi / keys["period"], keys["amplitude"]
-    leak = keys["gain"] * amplitude * np.sin(omega * t + np.radians(keys["phase"]))
-    return amplitude * np.sin(omega * (t[:, None] - np.array(delays))), leak
+
+    def wave(angle, phase=0):
+        return amplitude * (np.sin(angle + phase) + keys["harmonic"] * np.sin(2 * angle + phase))
+
+    leak = keys["gain"] * wave(omega * t, np.radians(keys["phase"]))
+    return wave(omega * (t[:, None] - np.array(delays))), leak
+
+
+def test_an_eeg_is_smooth_and_as_strong_as_the_white_signal():
+    source = build("filter", waveform="eeg").signals
+    s = source.filtered(3, 1, np.zeros((200_000, 2))).original
+    assert np.mean(s**2) == pytest.approx(0.2**2 / 3, rel=0.05)
+    assert np.corrcoef(s[1:], s[:-1])[0, 1] > 0.9
+    assert_array_equal(source.filtered(3, 30, np.zeros((5, 2))).original, s[29:34])
 
 
 @VARIATIONS
