@@ -104,7 +104,7 @@ METHOD = Method(
     parameters=(
         Number(
             "rate", N_("Learning rate"), 1.0, symbol="α", low=0, low_excluded=True, high=1e12,
-            log=True, help=N_("Multiplies each change. In the book it is 1."),
+            log=True, first=1e-4, help=N_("Multiplies each change. In the book it is 1."),
         ),
         replace(pattern_parameters()[0], help=N_("Take the patterns in turn, or at random.")),
     ),
