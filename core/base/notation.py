@@ -73,3 +73,8 @@ def percent(share: float) -> str:
     """Never 0% or 100% unless it is exactly that."""
     digits = next(n for n in range(3, 17) if float(number(100 * share, n)) < 100 or share >= 1)
     return number(100 * share, 2 if share < 0.1 else digits) + "%"
+
+
+def short(text: str, length: int = 28) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= length else text[: length - 1] + "…"

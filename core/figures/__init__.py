@@ -5,6 +5,7 @@ from typing import Any
 from core.figures.common.plot import Plot
 from core.figures.runs.contour_map import ContourMap, FunctionCurve
 from core.figures.runs.diagram import Diagram
+from core.figures.runs.hidden_neurons import HiddenNeurons
 from core.figures.runs.input_plane import InputPlane
 from core.figures.runs.learning_curves import LearningCurves
 from core.figures.runs.response import Response
@@ -21,6 +22,7 @@ PLOTS: list[type[Plot[Any]]] = [
     FilterSignals,
     InputPlane,
     Response,
+    HiddenNeurons,
     Diagram,
 ]
 
