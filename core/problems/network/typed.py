@@ -1,8 +1,9 @@
 """Reading a network whose patterns the lab file gives, or says how to make."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
+from enum import StrEnum
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,7 @@ from core.problems.loss import ERROR, Loss
 from core.problems.map_view import is_range
 from core.problems.network.network import Network, read_layers, read_network, read_transfer
 from core.problems.network.target_formula import TargetFormula, input_names
+from core.problems.problem import Problem
 from core.settings.parameters import LARGEST, Number, Parameter, Settings
 from core.settings.toml_section import Section
 
@@ -39,6 +41,49 @@ NOISE = Number(
 )  # fmt: skip
 
 
+class TargetKind(StrEnum):
+    OWN = "own"
+    FORMULA = "formula"
+    TYPED = "typed"
+
+
+class Sampling(NamedTuple):
+    """Each input takes so many evenly spaced values, and every combination is a pattern."""
+
+    points: int
+    low: float
+    high: float
+
+    def grid(self, inputs: int) -> Matrix:
+        # Weighing the ends gives 0 and 0.1 exactly, where adding up steps would not.
+        steps = np.arange(self.points)
+        along = (self.low * steps[::-1] + self.high * steps) / (self.points - 1)
+        along[[0, -1]] = self.low, self.high
+        return np.stack(np.meshgrid(*[along] * inputs, indexing="ij"), -1).reshape(-1, inputs)
+
+
+def target_kind(keys: Container[str]) -> TargetKind:
+    if "targets" in keys:
+        return TargetKind.TYPED
+    return TargetKind.FORMULA if "target" in keys else TargetKind.OWN
+
+
+def sampling_of(problem: Problem) -> Sampling:
+    """The one that comes nearest to its inputs."""
+    assert problem.patterns
+    inputs = problem.patterns.inputs
+    low, high = float(inputs.min()), float(inputs.max())
+    points = round(min(len(inputs), MAX_POINTS) ** (1 / inputs.shape[1]))
+    return Sampling(max(2, points), *((low, high) if is_range(low, high) else USUAL_RANGE))
+
+
+def is_evenly_spaced(problem: Problem) -> bool:
+    assert problem.patterns
+    inputs, sampling = problem.patterns.inputs, sampling_of(problem)
+    count, width = inputs.shape
+    return sampling.points**width == count and np.allclose(inputs, sampling.grid(width), 1e-12, 0)
+
+
 def read_parts(section: Section, settings: Settings) -> tuple[Network, Patterns, Loss]:
     """Without `targets` or `target`, it learns its own response at the nominal weights."""
     for key in ("target", "noise", "points", "range"):
@@ -46,7 +91,7 @@ def read_parts(section: Section, settings: Settings) -> tuple[Network, Patterns,
     layers = read_layers(section)
     transfer = read_transfer(section, len(layers) - 1)
     inputs, choices = _read_inputs(section, layers[0])
-    is_own = "targets" not in section and "target" not in section
+    is_own = target_kind(section.values) == TargetKind.OWN
     network = read_network(section, layers, transfer, needs_weights=is_own)
     noise, seed = section.setting(NOISE), section.context.seed
     patterns: Patterns
@@ -82,12 +127,7 @@ def _read_inputs(section: Section, count: int) -> tuple[Matrix, dict[str, Any]]:
     if points**count > MAX_POINTS:
         limit = tr("that makes more than {most} patterns", most=notation.count(MAX_POINTS))
         section.fail(f"points = {points}: {limit}")
-    # Weighing the ends gives 0 and 0.1 exactly, where adding up steps would not.
-    steps = np.arange(points)
-    along = (low * steps[::-1] + high * steps) / (points - 1)
-    along[[0, -1]] = low, high
-    grid = np.stack(np.meshgrid(*[along] * count, indexing="ij"), -1).reshape(-1, count)
-    return grid, {"points": points, "range": [low, high]}
+    return Sampling(points, low, high).grid(count), {"points": points, "range": [low, high]}
 
 
 def _read_formula(section: Section, inputs: Matrix, outputs: int) -> Callable[[Matrix], Matrix]:

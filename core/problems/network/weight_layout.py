@@ -17,6 +17,11 @@ def weight_count(layers: tuple[int, ...]) -> int:
     return sum((below + 1) * size for below, size in pairwise(layers))
 
 
+def weight_name(layer: int, neuron: int, source: int | None = None) -> str:
+    """All counted from 1. With no source, it is the neuron's bias."""
+    return f"b{layer}_{neuron}" if source is None else f"w{layer}_{neuron}_{source}"
+
+
 class Layout:
     """Weights run W¹ row by row, b¹, W², b², … Units are numbered from the first input.
 
@@ -50,8 +55,8 @@ class Layout:
         names: list[str] = []
         for layer, (below, size) in enumerate(pairwise(self.layers), 1):
             neurons = range(1, size + 1)
-            names += (f"w{layer}_{i}_{j}" for i in neurons for j in range(1, below + 1))
-            names += (f"b{layer}_{i}" for i in neurons)
+            names += (weight_name(layer, i, j) for i in neurons for j in range(1, below + 1))
+            names += (weight_name(layer, i) for i in neurons)
         return tuple(names)
 
     @cached_property

@@ -1,0 +1,204 @@
+"""Edits to what a network learns: where its targets come from, and the patterns themselves."""
+
+import re
+from collections.abc import Collection, Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from core.base import notation
+from core.base.errors import InputError
+from core.base.i18n import tr
+from core.compiled import Matrix
+from core.lab import network_edits
+from core.lab.model import Experiment
+from core.lab.network_edits import NO_PATTERNS, first_valid, network_of
+from core.problems import Problem
+from core.problems.network.classes import Classes
+from core.problems.network.transfer import HARD_LIMITS, LEVELS
+from core.problems.network.typed import MAX_POINTS, TargetKind, is_evenly_spaced, sampling_of
+from core.settings.toml_section import quoted
+from core.tables.cells import spelling
+from core.tables.delimited import cut_text
+from core.tables.options import AUTO
+
+Rows = Sequence[Sequence[float]]
+MOST_CLASSES = 12
+# A lab that is any larger could not be opened again.
+MAX_NUMBERS = 200_000
+
+
+def _rows(problem: Problem) -> Matrix:
+    assert problem.patterns
+    return np.hstack([problem.patterns.inputs, problem.patterns.targets])
+
+
+def pattern_rows(problem: Problem) -> list[list[float]]:
+    """A row for each pattern: its inputs, and then its targets."""
+    return list(_rows(problem).tolist())
+
+
+def with_target_kind(
+    experiment: Experiment, kind: TargetKind, seed: int, formula: str = ""
+) -> Experiment:
+    """On the same inputs. Typed patterns begin as the present ones, and a formula as the one
+    given, if that suits the network."""
+    problem, network = experiment.problem, network_of(experiment.problem)
+    if kind == TargetKind.TYPED:
+        return _with_rows(experiment, _rows(problem))
+    keys: dict[str, Any] = {"targets": None, "target": None}
+    if is_evenly_spaced(problem):
+        keys |= _grid_keys(*sampling_of(problem))
+    if kind == TargetKind.FORMULA:
+        texts = filter(None, (formula, _example_formula(network.layers[0], network.transfer[-1])))
+        return experiment.with_problem(first_valid(problem, (keys | {"target": t} for t in texts)))
+    teacher = network_edits.nominal_weights(problem, seed)
+    keys["weights"] = list(teacher.values())
+    moved = experiment.with_problem(first_valid(problem, [keys]))
+    # A run that began at the teacher's own weights would have nothing to learn.
+    answer, other = tuple(map(teacher.get, problem.names)), network.fresh_start([seed, 3]).round(2)
+    idle = [i for i, run in enumerate(moved.runs) if moved.start_of(run, seed) == answer]
+    return moved.with_start(idle, tuple(other.tolist()))
+
+
+def _example_formula(inputs: int, last_transfer: str) -> str:
+    """Within what the last layer can give."""
+    wave = "sin(pi p / 2)" if inputs == 1 else "sin(p1) cos(p2)"
+    return f"0.5 + 0.4 {wave}" if last_transfer in LEVELS else f"1 + {wave}"
+
+
+def _grid_keys(points: int, low: float, high: float) -> dict[str, Any]:
+    return {"inputs": None, "points": points, "range": [low, high]}
+
+
+def with_sampling(experiment: Experiment, **changes: float) -> Experiment:
+    """With other `points`, `low` or `high`, and so with evenly spaced inputs."""
+    problem = experiment.problem
+    keys = _grid_keys(*sampling_of(problem)._replace(**changes))  # type: ignore[arg-type]
+    return experiment.with_problem(problem.edited(**keys))
+
+
+def _with_rows(experiment: Experiment, rows: Matrix) -> Experiment:
+    if not len(rows):
+        raise InputError(tr("At least one pattern must stay."))
+    _check_size(*rows.shape)
+    inputs, targets = np.split(rows, [network_of(experiment.problem).layers[0]], axis=1)
+    keys = NO_PATTERNS | {"inputs": inputs.tolist(), "targets": targets.tolist()}
+    return experiment.with_problem(experiment.problem.edited(**keys))
+
+
+def _check_size(rows: int, columns: int) -> None:
+    if rows > MAX_POINTS or rows * columns > MAX_NUMBERS:
+        raise InputError(tr("That is too many patterns to type. Open them in Your data."))
+
+
+def with_cells(experiment: Experiment, row: int, column: int, cells: Rows) -> Experiment:
+    """Write numbers from one cell on. Past the last pattern they make new ones, filled with 0."""
+    rows, (height, width) = _rows(experiment.problem), np.shape(cells)
+    if column + width > rows.shape[1]:
+        raise InputError(
+            tr(
+                "{count} columns do not fit from this cell on. Use the Paste button to replace "
+                "all the patterns.",
+                count=width,
+            )
+        )
+    rows = np.pad(rows, [(0, max(0, row + height - len(rows))), (0, 0)])
+    rows[row : row + height, column : column + width] = cells
+    return _with_rows(experiment, rows)
+
+
+def without_patterns(experiment: Experiment, positions: Collection[int]) -> Experiment:
+    rows = _rows(experiment.problem)
+    return _with_rows(experiment, rows[~np.isin(np.arange(len(rows)), list(positions))])
+
+
+def read_cells(text: str) -> tuple[list[str], list[list[float]]]:
+    """Pasted text as its headings, if it has any, and rows of numbers with either decimal mark."""
+    grid = cut_text(text, "tab" if _is_one_column(text) else AUTO, AUTO)
+    cells = [[spelling(cell).strip() for cell in row] for row in grid.rows]
+    numbers = [[notation.parse_number(cell) for cell in row] for row in cells]
+    first = int(bool(cells) and all(number is None for number in numbers[0]))
+    if first == len(cells):
+        raise InputError(tr("There are no numbers to paste."))
+    for line, words, row in list(zip(grid.lines, cells, numbers, strict=True))[first:]:
+        if None in row:
+            value = quoted(words[row.index(None)])
+            raise InputError(tr("Line {line}: {value} is not a number.", line=line, value=value))
+        if len(row) != len(numbers[first]):
+            raise InputError(tr("Line {line} is not as long as the first.", line=line))
+    return cells[0] if first else [], [[x for x in row if x is not None] for row in numbers[first:]]
+
+
+def _is_one_column(text: str) -> bool:
+    """0,5 alone on a line is one number, unless all the lines are like 0,1: pairs of digits."""
+    lines = text.split()
+    is_pairs = len(lines) > 1 and all(re.fullmatch(r"-?[01],-?[01]", line) for line in lines)
+    is_narrow = len(lines) == len([line for line in text.splitlines() if line.strip()])
+    return is_narrow and not is_pairs and None not in map(notation.parse_number, lines)
+
+
+def with_pasted(experiment: Experiment, text: str, seed: int) -> Experiment:
+    """In place of all the patterns. The last columns are the targets: those headed t, t1, t2, …,
+    or else as many as the network has outputs. Its two ends are made to fit."""
+    headings, rows = read_cells(text)
+    width, sizes = len(rows[0]), network_of(experiment.problem).layers
+    if width < 2:
+        raise InputError(tr("Each row needs its inputs and then its targets."))
+    _check_size(len(rows), width)
+    named = sum(bool(re.fullmatch(r"t[_0-9₀-₉]*", heading)) for heading in headings[1:])
+    outputs = min(named or sizes[-1], width - 1)
+    if (width - outputs, outputs) != (sizes[0], sizes[-1]):
+        # With one pattern left, so that the old ones cannot be too many for the new width.
+        experiment = _with_rows(experiment, _rows(experiment.problem)[:1])
+        experiment = network_edits.with_layer(experiment, len(sizes) - 2, seed, size=outputs)
+        experiment = network_edits.with_inputs(experiment, width - outputs, seed)
+    return _with_rows(experiment, np.array(rows))
+
+
+def target_choices(problem: Problem) -> list[tuple[float, ...]]:
+    """What a pattern that is clicked into the input plane may have as its targets."""
+    assert problem.patterns
+    targets, transfer = problem.patterns.targets, network_of(problem).transfer[-1]
+    choices, count = np.unique(targets, axis=0), targets.shape[1]
+    if classes := Classes.of(targets, transfer):
+        if classes.by_largest or transfer == "softmax":
+            choices = np.where(np.eye(count, dtype=bool), classes.high, classes.low)
+        elif 2**count <= MOST_CLASSES:
+            choices = np.array(list(product(*zip(classes.low, classes.high, strict=True))))
+    elif len(choices) > MOST_CLASSES and count == 1:
+        rungs = np.linspace(targets.min(), targets.max(), 9)
+        choices = np.unique([[float(f"{rung:.3g}")] for rung in rungs], axis=0)
+    return list(map(tuple, choices[:MOST_CLASSES].tolist()))
+
+
+def with_pattern_at(
+    experiment: Experiment,
+    position: int,
+    place: tuple[float, float],
+    targets: Sequence[float] = (),
+    output: int = 0,
+) -> Experiment:
+    """Move a pattern to a place on its plot, or add one there if `position` is past the last.
+
+    With two inputs the place is (p₁, p₂), and a new pattern has these `targets`. With one, it is p
+    and the target of one output.
+    """
+    problem, network = experiment.problem, network_of(experiment.problem)
+    rows, (across, up) = _rows(problem), place
+    is_new = position >= len(rows)
+    if network.layers[0] == 2:
+        row = np.array([across, up, *(targets if is_new else rows[position, 2:])])
+    else:
+        # A new one is like its neighbour in the other outputs.
+        row = rows[np.abs(rows[:, 0] - across).argmin() if is_new else position].copy()
+        row[0], row[1 + output] = across, _attainable(problem, up)
+    return with_cells(experiment, min(position, len(rows)), 0, [row.tolist()])
+
+
+def _attainable(problem: Problem, target: float) -> float:
+    transfer = network_of(problem).transfer[-1]
+    if transfer in HARD_LIMITS:
+        return min(LEVELS[transfer], key=lambda level: abs(level - target))
+    return target if not problem.loss or problem.loss.is_squared else min(max(target, 0.0), 1.0)
