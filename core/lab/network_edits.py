@@ -117,7 +117,11 @@ def _random(layout: Layout, seeds: Sequence[int]) -> Vector:
 def _patterns_for(problem: Problem, inputs: int, outputs: int) -> Iterable[dict[str, Any]]:
     """Keys that fit its patterns to other ends, from those that keep most to those that keep
     least. A new input or target is 0 in every pattern."""
-    patterns, layers, kind = problem.patterns, network_of(problem).layers, target_kind(problem.source)
+    patterns, layers, kind = (
+        problem.patterns,
+        network_of(problem).layers,
+        target_kind(problem.source),
+    )
     assert patterns
     if kind != TargetKind.TYPED and inputs == layers[0]:
         yield {}

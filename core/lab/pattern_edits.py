@@ -17,7 +17,13 @@ from core.lab.network_edits import NO_PATTERNS, first_valid, network_of
 from core.problems import Problem
 from core.problems.network.classes import Classes
 from core.problems.network.transfer import HARD_LIMITS, LEVELS
-from core.problems.network.typed import MAX_POINTS, TargetKind, is_evenly_spaced, sampling_of
+from core.problems.network.typed import (
+    MAX_POINTS,
+    TargetKind,
+    is_evenly_spaced,
+    sampling_of,
+    target_kind,
+)
 from core.settings.toml_section import quoted
 from core.tables.cells import spelling
 from core.tables.delimited import cut_text
@@ -27,6 +33,10 @@ Rows = Sequence[Sequence[float]]
 MOST_CLASSES = 12
 # A lab that is any larger could not be opened again.
 MAX_NUMBERS = 200_000
+
+
+def are_typed(problem: Problem) -> bool:
+    return bool(problem.network) and target_kind(problem.source) == TargetKind.TYPED
 
 
 def _rows(problem: Problem) -> Matrix:

@@ -48,6 +48,13 @@ class Spinner(QAbstractSpinBox):
             self.value = value
             self._write(value is None or len(notation.number(value, 12)) < 11)
 
+    def set_read_only(self, is_read_only: bool) -> None:
+        """Unlike a disabled one, it stays easy to read."""
+        if is_read_only != self.isReadOnly():
+            self.setReadOnly(is_read_only)
+            symbols = self.ButtonSymbols
+            self.setButtonSymbols(symbols.NoButtons if is_read_only else symbols.UpDownArrows)
+
     def show_automatic(self, value: float | None) -> None:
         """What was chosen for it while it is unset."""
         self._automatic = value
@@ -121,6 +128,8 @@ class Spinner(QAbstractSpinBox):
         )
 
     def stepEnabled(self) -> QAbstractSpinBox.StepEnabledFlag:
+        if self.isReadOnly():
+            return self.StepEnabledFlag.StepNone
         return self.StepEnabledFlag.StepUpEnabled | self.StepEnabledFlag.StepDownEnabled
 
     def event(self, event: QEvent) -> bool:

@@ -15,8 +15,12 @@ from core.problems import Problem
 from core.studies.stopped import Stopped
 
 HISTORY = 200
-# Turns of one spinner, or moves of one drag, this close together are one step to undo.
+# Turns of one spinner this close together are one step to undo.
 MERGE_SECONDS = 1.5
+
+
+class Drag:
+    """A gesture that is one step to undo, however long the pointer rests on the way."""
 
 
 @dataclass(frozen=True)
@@ -49,6 +53,9 @@ class Document(QObject):
         self.on_disk = on_disk or OnDisk(labfile.stamp(path) if path else "", lab.author, lab.notes)
         # A formula that was typed and refused, by the problem that it was meant to replace.
         self.refused_formulas: dict[Problem, str] = {}
+        # The network editor's page, while it is unfolded. A layer more or less moves a network to
+        # another tab, where the editor must be as it was.
+        self.network_page: int | None = None
         # Each edit has a number, so that undoing back to the saved one counts as saved.
         self._edition = self._latest = 0
         self._saved_edition = 0 if saved else -1
@@ -78,7 +85,8 @@ class Document(QObject):
         if lab == self.lab:
             return
         previous, when = self._gesture
-        if gesture is None or gesture != previous or time.monotonic() - when > MERGE_SECONDS:
+        is_late = time.monotonic() - when > MERGE_SECONDS and not isinstance(gesture, Drag)
+        if gesture is None or gesture != previous or is_late:
             self._past.append((self.lab, self._edition))
         self._future.clear()
         self._gesture = gesture, time.monotonic()

@@ -3,13 +3,17 @@
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QCheckBox, QWidget
 
 from core.base import notation
 from core.base.i18n import tr
-from core.figures.common.scene import Setup
+from core.figures.common.scene import Scene, Setup
 from core.figures.runs.diagram import Diagram
+from core.lab import network_edits
 from core.lab.examples import example_problem
+from core.lab.model import Experiment
 from core.problems import PROBLEMS, Problem
 from core.problems.filter.recorded import Recording
 from core.problems.remarks import remark_on
@@ -18,6 +22,7 @@ from gui.controls.widgets import Card, Fold, Picker, label, tip
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.formula_editor import FormulaEditor
+from gui.panels.network.editor import NetworkEditor
 from gui.panels.problem_settings import ProblemSettings
 from gui.panels.recording_panel import RecordingPanel
 from gui.panels.table_opener import TableOpener
@@ -37,6 +42,9 @@ def _kind_of(problem: Problem) -> str:
 
 
 class ProblemPanel(Card):
+    # Whether the plots should show the start, because its weights are being edited.
+    start_wanted = Signal(bool)
+
     def __init__(
         self, editor: Editor, kinds: list[str], redraws: RedrawQueue, exporter: Exporter
     ) -> None:
@@ -69,6 +77,10 @@ class ProblemPanel(Card):
         self.remark = label(role="note", wrap=True)
         self.settings: ProblemSettings | None = None
         self.fold = Fold(tr("Problem settings"), self._build_settings)
+        self.network: NetworkEditor | None = None
+        self.network_fold = Fold(tr("Edit the network"), self._build_network_editor)
+        self.network_fold.button.clicked.connect(self._note_unfolding)
+        self._position: tuple[Scene, int] | None = None
         self.heading = label(role="heading")
         header = row(self.kind, self.heading, self._export)
         (self.heading if len(titles) > 1 else self.kind).hide()
@@ -80,6 +92,7 @@ class ProblemPanel(Card):
                 self.formula,
                 self._axes_row,
                 self.fold,
+                self.network_fold,
                 self.remark,
                 margin=5,
                 spacing=2,
@@ -98,7 +111,8 @@ class ProblemPanel(Card):
             widget.setVisible(Diagram.suits(problem) and not (is_locked or is_crowded))
         self.diagram.show_scene(Setup(problem, self._editor.view))
         self.formula.setVisible(bool(problem.formula))
-        self.fold.setVisible(not problem.formula)
+        self.fold.setVisible(not (problem.formula or problem.network))
+        self.network_fold.setVisible(bool(problem.network))
         if problem.formula:
             self.formula.show_formula(problem.formula)
         self.setVisible(not self._editor.is_hidden("problem"))
@@ -114,10 +128,43 @@ class ProblemPanel(Card):
         self.all_free.setChecked(problem.size == len(problem.all_names))
         self.remark.setText(remark_on(problem) if self._editor.refused_formula is None else "")
         self.remark.setVisible(bool(self.remark.text()))
-        if self.settings:
+        if problem.network:
+            self._refresh_network()
+        elif self.settings:
             if not self.settings.fits(problem):
                 self.fold.rebuild()
             self.settings.show_problem(problem)
+
+    def _refresh_network(self) -> None:
+        is_wanted = self._editor.document.network_page is not None
+        if self.network_fold.is_open != (is_wanted or self._editor.refused_formula is not None):
+            self.network_fold.toggle()
+        if self.network and self.network_fold.is_open:
+            self.network.refresh()
+
+    def _build_network_editor(self) -> QWidget:
+        self.network = NetworkEditor(self._editor)
+        self.network.weights.start_wanted.connect(self.start_wanted)
+        if self._position:
+            self.network.weights.follow(*self._position)
+        return self.network
+
+    def _note_unfolding(self) -> None:
+        page = (
+            self.network.bar.currentIndex() if self.network and self.network_fold.is_open else None
+        )
+        self._editor.document.network_page = page
+        self._refresh_network()
+
+    def follow(self, scene: Scene, iteration: int) -> None:
+        self._position = scene, iteration
+        if self.network:
+            self.network.weights.follow(scene, iteration)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        # It may have been folded or unfolded in another tab.
+        if self._editor.experiment.problem.network:
+            self._refresh_network()
 
     def _build_settings(self) -> QWidget:
         self.settings = ProblemSettings(self._editor)
@@ -134,6 +181,8 @@ class ProblemPanel(Card):
                 self.take_table(keys)
         elif kind != _kind_of(current):
             problem = self._left.get(kind) or example_problem(kind)
+            if problem.network:
+                self._editor.document.network_page = 0
             self._editor.edit(self._editor.experiment.afresh_on(problem))
             # With no diagram and no formula, its settings are all there is to show.
             if not (Diagram.suits(problem) or problem.formula or self.fold.is_open):
@@ -175,9 +224,12 @@ class ProblemPanel(Card):
 
     def _set_all_free(self, everything: bool) -> None:
         across, up = (picker.currentData() for picker in self.axes)
-        free = None if everything else list(dict.fromkeys((across, up)))
-        self._editor.attempt(
-            lambda old: old.with_problem(old.problem.edited(free=free)).with_axes(
-                across, up, self._editor.seed
-            )
-        )
+        editor, mapped = self._editor, list(dict.fromkeys((across, up)))
+
+        def freed(old: Experiment) -> Experiment:
+            if old.problem.network:
+                names = old.problem.all_names if everything else mapped
+                return network_edits.with_free(old, names, editor.selected, editor.seed)
+            return old.with_problem(old.problem.edited(free=None if everything else mapped))
+
+        editor.attempt(lambda old: freed(old).with_axes(across, up, editor.seed))

@@ -6,10 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from core.base.i18n import N_, tr
 from core.problems import Problem
-from core.problems.network.transfer import TRANSFERS
 from gui.controls.forms import Form, NumberGrid
-from gui.controls.layouts import column, row
-from gui.controls.widgets import Picker, label
+from gui.controls.layouts import column
+from gui.controls.widgets import label
 from gui.lab.editor import Editor
 
 # More numbers than this are edited in the lab file.
@@ -25,15 +24,8 @@ class ProblemSettings(QWidget):
         self._shape = _shape(problem)
         self.form = Form(problem.parameters)
         self.form.edited.connect(self._set)
-        self.transfers: list[Picker] = []
         self.numbers: NumberGrid | None = None
         layout = column(spacing=2)
-        for layer in range(len(_transfer(problem))):
-            name = tr("Layer {number}", number=layer + 1)
-            picker = Picker(name, ((kind, kind) for kind in TRANSFERS))
-            picker.activated.connect(self._set_transfers)
-            self.transfers.append(picker)
-            layout.addLayout(row(label(name), picker))
         if problem.coefficients and (symbols := _symbols(problem)):
             help_text = N_("One of the numbers that define the surface.")
             self.numbers = NumberGrid(dict(enumerate(symbols)), help_text, 0.5)
@@ -51,26 +43,17 @@ class ProblemSettings(QWidget):
         self.form.show_settings(problem.settings)
         if self.numbers and problem.coefficients:
             self.numbers.show_values(problem.coefficients.values)
-        for picker, kind in zip(self.transfers, _transfer(problem), strict=True):
-            picker.show_value(kind)
 
     def _set(self, key: str, value: Any) -> None:
         # Fewer taps could leave a free one that no longer exists.
         changes = {key: value} | ({"free": None} if key == "taps" else {})
         self._editor.attempt(lambda old: old.with_problem(old.problem.edited(**changes)), key)
 
-    def _set_transfers(self) -> None:
-        self._set("transfer", [picker.currentData() for picker in self.transfers])
-
     def _set_coefficient(self, index: int, value: float) -> None:
         if numbers := self._editor.experiment.problem.coefficients:
             self._editor.attempt(
                 lambda old: old.with_problem(numbers.edited(index, value)), ("coefficient", index)
             )
-
-
-def _transfer(problem: Problem) -> tuple[str, ...]:
-    return problem.network.transfer if problem.network else ()
 
 
 def _symbols(problem: Problem) -> list[str]:
@@ -82,4 +65,4 @@ def _symbols(problem: Problem) -> list[str]:
 
 
 def _shape(problem: Problem) -> tuple[object, ...]:
-    return problem.kind, problem.parameters, len(_transfer(problem)), _symbols(problem)
+    return problem.kind, problem.parameters, _symbols(problem)

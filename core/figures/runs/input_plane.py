@@ -15,6 +15,7 @@ from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, WARNING
 from core.compiled import Matrix, Vector
 from core.figures.common.map_plot import MapPlot
+from core.figures.common.picking import nearest
 from core.figures.common.plot import TERRAIN_MAP, moving_line
 from core.figures.common.regions import (
     MOST_CLASSES_NAMED,
@@ -248,16 +249,15 @@ class InputPlane(MapPlot[Scene]):
 
     def pattern_near(self, x: float, y: float) -> int | None:
         """The position among the patterns of the nearest one under a pixel."""
-        nearest = self.nearest(self._inputs[self._shown], x, y)
-        return None if nearest is None else int(self._shown[nearest])
+        near = nearest(self.axes, self._inputs[self._shown], x, y)
+        return None if near is None else int(self._shown[near])
 
     def handle_near(self, x: float, y: float) -> int | None:
-        return self.nearest(np.asarray(self.marks.handles.get_xydata()), x, y)
+        return nearest(self.axes, np.asarray(self.marks.handles.get_xydata()), x, y)
 
-    def nearest(self, points: Matrix, x: float, y: float) -> int | None:
-        gaps = np.hypot(*(self.axes.transData.transform(points) - (x, y)).T)
-        is_near = len(gaps) and gaps.min() <= 8 * self.figure.dpi / 72
-        return int(gaps.argmin()) if is_near else None
+    def output_near(self, x: float, y: float) -> int:
+        """One mark stands for all of a pattern's targets."""
+        return 0
 
 
 def _sample(marks: Line2D) -> Line2D:

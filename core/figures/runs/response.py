@@ -11,6 +11,7 @@ from core.base.i18n import N_, tr
 from core.base.palette import MUTED, style_of
 from core.compiled import Matrix, Vector
 from core.datasets.data import Patterns
+from core.figures.common.picking import nearest
 from core.figures.common.plot import (
     Plot,
     fitting_ticks,
@@ -25,6 +26,7 @@ from core.figures.common.plot import (
 )
 from core.figures.common.scene import Scene
 from core.problems import Problem
+from core.problems.map_view import View
 from core.problems.network.network import Network
 
 # Along an input each target has a place of its own, where it can be dragged.
@@ -63,6 +65,7 @@ class Response(Plot[Scene]):
         self._rows: dict[int, int] = {}
         self._problem: Problem | None = None
         self._is_held = False
+        self.view: View | None = None
 
     def show(self, scene: Scene) -> bool:
         network, patterns = scene.problem.network, scene.problem.patterns
@@ -84,6 +87,8 @@ class Response(Plot[Scene]):
             self._take(network, patterns, False)
         if not is_steady:
             self._range = self._fitting_range(scene)
+        low, high = zip(self._span, self._range, strict=True)
+        self.view = View.checked((0, 1), low, high) if network.layers[0] == 1 else None
         if self.background_is(scene.problem, self._span, self._range):
             return False
         self._draw_frame(network.layers[0] == 1)
@@ -104,6 +109,7 @@ class Response(Plot[Scene]):
         count, one_input = patterns.count, network.layers[0] == 1
         most = MOST_TARGETS_ALONG_INPUT if one_input else MOST_TARGETS
         chosen = np.unique(np.linspace(0, count - 1, most).round().astype(int))
+        self._chosen = chosen
         across = patterns.inputs[chosen, 0] if one_input else chosen + 1.0
         targets = self._targets = patterns.targets[chosen]
         self.targets.set_data(*_joined(across, targets))
@@ -145,6 +151,18 @@ class Response(Plot[Scene]):
                 self._rows[index] = row
                 x, y = _joined(self._across, self._respond(result.trace.points[row]))
                 self.lines[index].set_data(*framed(x, y, self._span, self._range))
+
+    def _mark_near(self, x: float, y: float) -> tuple[int, int] | None:
+        """Its output, and its place among the targets that are drawn."""
+        marks = np.asarray(self.targets.get_xydata())
+        near = nearest(self.axes, marks[~np.isnan(marks[:, 0])], x, y)
+        return None if near is None else divmod(near, len(self._chosen))
+
+    def pattern_near(self, x: float, y: float) -> int | None:
+        return int(self._chosen[mark[1]]) if (mark := self._mark_near(x, y)) else None
+
+    def output_near(self, x: float, y: float) -> int:
+        return mark[0] if (mark := self._mark_near(x, y)) else 0
 
     def moving(self) -> Sequence[Artist]:
         return [self.lines[i] for i in sorted(self.lines, key=lambda i: i == self.scene.selected)]

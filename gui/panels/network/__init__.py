@@ -1,0 +1,1 @@
+"""The editor of a network whose patterns are in the lab."""
