@@ -126,6 +126,9 @@ def without_patterns(experiment: Experiment, positions: Collection[int]) -> Expe
 
 def read_cells(text: str) -> tuple[list[str], list[list[float]]]:
     """Pasted text as its headings, if it has any, and rows of numbers with either decimal mark."""
+    if text.lstrip().startswith("["):
+        # A matrix from MATLAB or Python.
+        text = re.sub(r"[\[\]]", "", re.sub(r";|\]\s*,?\s*\[", "\n", text)).replace(",", " ")
     grid = cut_text(text, "tab" if _is_one_column(text) else AUTO, AUTO)
     cells = [[spelling(cell).strip() for cell in row] for row in grid.rows]
     numbers = [[notation.parse_number(cell) for cell in row] for row in cells]
@@ -145,8 +148,9 @@ def _is_one_column(text: str) -> bool:
     """0,5 alone on a line is one number, unless all the lines are like 0,1: pairs of digits."""
     lines = text.split()
     is_pairs = len(lines) > 1 and all(re.fullmatch(r"-?[01],-?[01]", line) for line in lines)
+    is_pairs = is_pairs or bool(lines and re.search(r"[,;]", lines[0]) and lines[0][0].isalpha())
     is_narrow = len(lines) == len([line for line in text.splitlines() if line.strip()])
-    return is_narrow and not is_pairs and None not in map(notation.parse_number, lines)
+    return is_narrow and not is_pairs and None not in map(notation.parse_number, lines[1:] or lines)
 
 
 def with_pasted(experiment: Experiment, text: str, seed: int) -> Experiment:
