@@ -7,7 +7,6 @@ from typing import Any
 
 import numpy as np
 
-from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.compiled import Matrix
@@ -24,10 +23,7 @@ from core.problems.network.typed import (
     sampling_of,
     target_kind,
 )
-from core.settings.toml_section import quoted
-from core.tables.cells import spelling
-from core.tables.delimited import cut_text
-from core.tables.options import AUTO
+from core.tables.pasted_numbers import read_cells
 
 Rows = Sequence[Sequence[float]]
 MOST_CLASSES = 12
@@ -124,39 +120,14 @@ def without_patterns(experiment: Experiment, positions: Collection[int]) -> Expe
     return _with_rows(experiment, rows[~np.isin(np.arange(len(rows)), list(positions))])
 
 
-def read_cells(text: str) -> tuple[list[str], list[list[float]]]:
-    """Pasted text as its headings, if it has any, and rows of numbers with either decimal mark."""
-    if text.lstrip().startswith("["):
-        # A matrix from MATLAB or Python.
-        text = re.sub(r"[\[\]]", "", re.sub(r";|\]\s*,?\s*\[", "\n", text)).replace(",", " ")
-    grid = cut_text(text, "tab" if _is_one_column(text) else AUTO, AUTO)
-    cells = [[spelling(cell).strip() for cell in row] for row in grid.rows]
-    numbers = [[notation.parse_number(cell) for cell in row] for row in cells]
-    first = int(bool(cells) and all(number is None for number in numbers[0]))
-    if first == len(cells):
-        raise InputError(tr("There are no numbers to paste."))
-    for line, words, row in list(zip(grid.lines, cells, numbers, strict=True))[first:]:
-        if None in row:
-            value = quoted(words[row.index(None)])
-            raise InputError(tr("Line {line}: {value} is not a number.", line=line, value=value))
-        if len(row) != len(numbers[first]):
-            raise InputError(tr("Line {line} is not as long as the first.", line=line))
-    return cells[0] if first else [], [[x for x in row if x is not None] for row in numbers[first:]]
-
-
-def _is_one_column(text: str) -> bool:
-    """0,5 alone on a line is one number, unless all the lines are like 0,1: pairs of digits."""
-    lines = text.split()
-    is_pairs = len(lines) > 1 and all(re.fullmatch(r"-?[01],-?[01]", line) for line in lines)
-    is_pairs = is_pairs or bool(lines and re.search(r"[,;]", lines[0]) and lines[0][0].isalpha())
-    is_narrow = len(lines) == len([line for line in text.splitlines() if line.strip()])
-    return is_narrow and not is_pairs and None not in map(notation.parse_number, lines[1:] or lines)
+def with_pasted_cells(experiment: Experiment, row: int, column: int, text: str) -> Experiment:
+    return with_cells(experiment, row, column, read_cells(text)[1])
 
 
 def with_pasted(experiment: Experiment, text: str, seed: int) -> Experiment:
     """In place of all the patterns. The last columns are the targets: those headed t, t1, t2, …,
     or else as many as the network has outputs. Its two ends are made to fit."""
-    headings, rows = read_cells(text)
+    headings, rows = read_cells(text, least_columns=2)
     width, sizes = len(rows[0]), network_of(experiment.problem).layers
     if width < 2:
         raise InputError(tr("Each row needs its inputs and then its targets."))

@@ -1,6 +1,5 @@
 """Where a surface's formula is typed, or chosen from the examples."""
 
-
 from PySide6.QtCore import Qt
 
 from core.base.i18n import tr

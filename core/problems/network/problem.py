@@ -3,11 +3,10 @@
 from copy import copy
 from dataclasses import replace
 from functools import cached_property
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from core.base import notation
 from core.base.i18n import N_
 from core.compiled import Matrix, Vector
 from core.compiled.linalg import MAX_MATRIX_SIZE
@@ -19,7 +18,7 @@ from core.problems.network import curvature, on_table, propagation, typed
 from core.problems.network.network import Network
 from core.problems.network.propagation import NetworkObjective
 from core.problems.network.transfer import HARD_LIMITS
-from core.problems.problem import Coefficients, Problem, Validation
+from core.problems.problem import Problem, Validation
 from core.settings.toml_section import Section
 
 
@@ -27,6 +26,10 @@ class NetworkProblem(Problem):
     kind = "network"
     title = N_("Network")
     keys, parameters = typed.KEYS, typed.PARAMETERS
+    example: ClassVar = {
+        "layers": [2, 1], "bias": False, "weights": [1.5, -1],
+        "inputs": [[1, 1], [1, -1], [-1, -0.5]], "targets": [1, -1, -1],
+    }  # fmt: skip
     drawing_kernels = (propagation.respond, propagation.read_units)
 
     network: Network
@@ -125,17 +128,6 @@ class NetworkProblem(Problem):
         if not (self.dataset or self.patterns.is_noisy) or seed == self.context.seed:
             return self
         return type(self)(Section(self.source, context=replace(self.context, seed=seed)))
-
-    @property
-    def coefficients(self) -> Coefficients | None:
-        if self.network.weights is None:
-            return None
-        return Coefficients(
-            N_("Nominal weights, where the fixed ones stay"),
-            self.network.weights[self.network.layout.present].tolist(),
-            lambda index: notation.symbol(self.all_names[index]),
-            lambda weights, index: self.edited(weights=weights),
-        )
 
     def default_start(self, seed: int) -> Vector:
         return self.network.start(seed)

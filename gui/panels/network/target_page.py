@@ -124,12 +124,7 @@ class TargetPage(Page):
             self._change(lambda old: pattern_edits.with_cells(old, at_row, at_column, [[value]]))
 
     def _paste_at(self, at_row: int, at_column: int, text: str) -> None:
-        def pasted(old: Experiment) -> Experiment:
-            return pattern_edits.with_cells(
-                old, at_row, at_column, pattern_edits.read_cells(text)[1]
-            )
-
-        self._change(pasted)
+        self._change(lambda old: pattern_edits.with_pasted_cells(old, at_row, at_column, text))
 
     def _paste_all(self) -> None:
         text = QApplication.clipboard().text()

@@ -15,6 +15,7 @@ from core.lab.network_examples import network_examples
 from core.problems.network.transfer import TRANSFERS
 from core.problems.network.typed import TargetKind, target_kind
 from core.studies.runs.results import solve
+from core.tables.pasted_numbers import read_cells
 
 PAPER, SINE, NOISY, XOR, ADALINE, *_ = network_examples()
 
@@ -123,7 +124,9 @@ def test_a_start_moves_the_runs_that_share_it_and_a_fixed_weight_moves_the_teach
 def test_the_teachers_weights_are_not_the_start():
     taught = patterns.with_target_kind(SINE, TargetKind.OWN, 0)
     assert value(taught) > 1e-3
-    changed = edits.with_nominal_weights(taught, {"b2_1": taught.problem.source["weights"][-1] + 1}, 0)
+    changed = edits.with_nominal_weights(
+        taught, {"b2_1": taught.problem.source["weights"][-1] + 1}, 0
+    )
     assert start(changed) == start(taught)
     assert np.subtract(rows(changed), rows(taught))[:, 1] == pytest.approx(1)
 
@@ -158,24 +161,27 @@ def test_typed_patterns_begin_as_the_same_surface(example):
      ("0.5, 1\n2, 3", [[0.5, 1], [2, 3]]), ("1,2,3\n4,5,6", [[1, 2, 3], [4, 5, 6]]),
      ("  1  −2e-1\n\n 3  4", [[1, -0.2], [3, 4]]), ("0,5 1,5\n2,5 3", [[0.5, 1.5], [2.5, 3]]),
      ("p\tt\n1\t2", [[1, 2]]), ("0,5", [[0.5]]), ("0,5\n1,25\n3", [[0.5], [1.25], [3]]),
-     ("0,0\n0,1\n1,1", [[0, 0], [0, 1], [1, 1]]), ("1 2 3", [[1, 2, 3]]), ("1\t2\t\n", [[1, 2]]),
+     ("p,t\n0,1\n1,1", [[0, 1], [1, 1]]), ("1 2 3", [[1, 2, 3]]), ("1\t2\t\n", [[1, 2]]),
      ("0.5,1\n2,3", [[0.5, 1], [2, 3]]), ("t\n0,5\n1,5", [[0.5], [1.5]]),
      ("[1 2; 3 4]", [[1, 2], [3, 4]]), ("[[0, 0.5], [1, 1]]", [[0, 0.5], [1, 1]])],
 )  # fmt: skip
 def test_pasted_numbers_are_read(text, expected):
-    assert patterns.read_cells(text)[1] == expected
+    assert read_cells(text)[1] == expected
 
 
-@pytest.mark.parametrize("text", ["", "\n", "p t", "1 2\n3", "1 2\n3 x", "1\t\t2\n1\t2\t3", "nan 1"])
+@pytest.mark.parametrize(
+    "text", ["", "\n", "p t", "1 2\n3", "1 2\n3 x", "1\t\t2\n1\t2\t3", "nan 1"]
+)
 def test_pasted_text_with_anything_missing_is_refused(text):
     with pytest.raises(InputError):
-        patterns.read_cells(text)
+        read_cells(text)
 
 
 def test_pasting_fits_the_networks_ends():
     letters = np.random.default_rng(0).choice([-1, 1], (6, 17)).tolist()
     pasted = patterns.with_pasted(ADALINE, "\n".join(" ".join(map(str, r)) for r in letters), 0)
     assert (pasted.problem.network.layers, rows(pasted)) == ((16, 1), letters)
+    assert rows(patterns.with_pasted(SINE, "-1,2\n1,5", 0)) == [[-1, 2], [1, 5]]
     assert patterns.with_pasted(SINE, "p;t1;t2\n1;2;3", 0).problem.network.layers == (1, 3, 2)
 
 

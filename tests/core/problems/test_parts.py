@@ -38,7 +38,7 @@ TEACHER = {"layers": [1, 1], "inputs": [0, 1], "weights": [2, 3]}
         (problem_of("formula", formula="x y"), "formula"),
         (problem_of("filter"), "data signals loss least_squares"),
         (problem_of("filter", table_text=SIGNALS), "data signals table loss least_squares"),
-        (problem_of("network", **TEACHER), "network data patterns loss least_squares coefficients"),
+        (problem_of("network", **TEACHER), "network data patterns loss least_squares"),
         (classifier(), "network data patterns table dataset loss least_squares validation"),
         (classifier(error="cross-entropy", split=[1, 0, 0]),
          "network data patterns table dataset loss"),
