@@ -76,7 +76,8 @@ def test_a_mistake_is_pointed_at(text, inputs, part):
     ("keys", "said"),
     [({"targets": [1], "inputs": [1]}, "only one of"), ({"inputs": [1], "points": 3}, "only one"),
      ({"range": [1, 1]}, "low end"), ({"layers": [4, 1]}, "more than 10"), ({"bias": [1]}, "true"),
-     ({"layers": [1, 2]}, "one output"), ({"target": "log(p)"}, "p = -2"), ({"noise": -1}, "from 0"),
+     ({"layers": [1, 2]}, "one output"), ({"target": "log(p)"}, "p = -2"),
+     ({"noise": -1}, "from 0"),
      ({"transfer": ["logsig"], "error": "cross-entropy"}, "probabilities")],
 )  # fmt: skip
 def test_what_cannot_be_made_is_refused(keys, said):
@@ -98,7 +99,8 @@ def test_a_saved_lab_states_the_grid_and_the_library_agrees():
         'format = 1\nseed = 5\n[[experiment]]\n[experiment.problem]\nkind = "network"\n'
         'layers = [1, 1]\ntarget = "2p"\nnoise = 0.5'
     )
-    assert "points = 21" in (text := labfile.dumps(lab))
+    text = labfile.dumps(lab)
+    assert "points = 21" in text
     patterns = labfile.loads(text).experiments[0].problem.patterns
     run = ladera.minimize(ladera.network([1, 1], target="2p", noise=0.5), method="newton", seed=5)
     assert run.point == pytest.approx(np.polyfit(patterns.inputs[:, 0], patterns.targets[:, 0], 1))
