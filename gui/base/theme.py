@@ -9,6 +9,8 @@ from core.base.palette import ACCENT, INK, MUTED, RULE, WARNING
 BACKDROP = "#f1f4f7"
 SELECTED = "#e3eef8"
 NOTICE = "#fff3d6"
+# Behind a weight that training changes.
+FREE = "#dcebf9"
 
 _SHEET = f"""
 QMenuBar {{ background: {BACKDROP}; }}
@@ -25,6 +27,7 @@ QFrame[notice="true"] {{ background: {NOTICE}; border-bottom: 1px solid {RULE}; 
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="note"] {{ color: {MUTED}; }}
 QLabel[role="warning"] {{ color: {WARNING}; }}
+QLineEdit[free="true"] {{ background: {FREE}; color: {ACCENT}; }}
 QTableView {{
     border: 1px solid {RULE}; border-radius: 5px; selection-background-color: {SELECTED};
     selection-color: {INK};

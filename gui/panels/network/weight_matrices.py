@@ -15,13 +15,12 @@ from core.problems.network.weight_layout import weight_name
 from core.settings.parameters import Number
 from gui.controls.layouts import row
 from gui.controls.spinner import Spinner
-from gui.controls.widgets import label
+from gui.controls.widgets import label, set_property
 
 MOST_ROWS, MOST_COLUMNS = 5, 3
 WEIGHT = Number("", N_("Weights"), 0.0, step=0.1, help="")
 # The room for a bracket, in pixels.
 BRACKET = 5
-FREE = "#d6e8f8"
 
 
 @dataclass(frozen=True)
@@ -52,10 +51,7 @@ class Cell(QWidget):
         spinner.show_value(value if is_editable else float(f"{value:.4g}"))
         spinner.setToolTip(f"{symbol} = {notation.number(value, 10)}")
         spinner.set_read_only(not is_editable)
-        palette = self.palette()
-        if name in shown.free:
-            palette.setColor(palette.ColorRole.Base, QColor(FREE))
-        spinner.setPalette(palette)
+        set_property(spinner.lineEdit(), "free", name in shown.free)
         self.box.setChecked(name in shown.free)
         spinner.setVisible(not shown.is_choosing)
         self.box.setVisible(shown.is_choosing)

@@ -43,9 +43,10 @@ def test_weights_leave_out_the_biases_that_are_not_there():
 def test_a_formula_is_sampled_evenly(text, expected):
     patterns = network(layers=[1, 2, 1], target=text, range=[-1, 3], points=6).patterns
     p = np.linspace(-1, 3, 6)
-    assert pytest.approx(
-        np.array([p, expected(p)])
-    ) == np.hstack([patterns.inputs, patterns.targets]).T
+    assert (
+        pytest.approx(np.array([p, expected(p)]))
+        == np.hstack([patterns.inputs, patterns.targets]).T
+    )
 
 
 @pytest.mark.parametrize(
