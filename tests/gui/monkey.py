@@ -32,6 +32,7 @@ from shiboken6 import isValid
 
 from core.lab import labfile
 from core.lab.model import Lab
+from gui.app.experiment_menu import ExperimentMenu
 from gui.controls.spinner import Spinner
 from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, NO_KEYS, run_for, settle, type_in, wait_until
@@ -66,6 +67,12 @@ class Monkey:
             chosen = self.random.choice(box.buttons()) if box.buttons() else None
             return box.standardButton(chosen) if chosen else 0
 
+        def fill_in(dialog):
+            for line in dialog.findChildren(QLineEdit)[:1]:
+                line.setText(self.random.choice([*TEXTS, "", "R&D", "Formula"]))
+            ok = getattr(dialog, "ok", None)
+            return self.random.random() < 0.6 and (ok is None or ok.isEnabled())
+
         def folder(*arguments):
             return self.random.choice(["", "", str(self.folder / "out")])
 
@@ -74,7 +81,7 @@ class Monkey:
                 QFileDialog, getSaveFileName=file, getOpenFileName=file, getExistingDirectory=folder
             ),
             patch.object(QMessageBox, "exec", answer),
-            patch.object(QDialog, "exec", lambda dialog: self.random.random() < 0.5),
+            patch.object(QDialog, "exec", fill_in),
         )
 
     def play(self, actions):
@@ -100,6 +107,8 @@ class Monkey:
             window.resize(self.random.randint(1000, 1700), self.random.randint(560, 950))
         elif chance < 0.12:
             window.exporter.cancel()
+        elif chance < 0.15:
+            self.choose_from(window.menuBar().findChild(ExperimentMenu))
         else:
             self.use(choose(self.controls()))
         for dialog in window.findChildren(QDialog):
