@@ -1,7 +1,7 @@
 """What `import ladera` gives. Keywords become a section of a lab file, which the lab's own reader
 checks; the studies run it; and a result's attributes are its JSON."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, wraps
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
@@ -16,11 +16,13 @@ from core.compiled.callback import CallbackFailed
 from core.lab.model import SEED, Experiment
 from core.lab.multistart_section import read_multistart
 from core.lab.run_section import read_run
+from core.lab.view_section import read_view
 from core.methods import METHODS
 from core.methods.common.method import needs_matrix
 from core.methods.python_rule import method_of
 from core.problems import Problem, read_problem
 from core.problems.function import VARIABLES, Function
+from core.problems.plane import FIXED, SLICE
 from core.settings.parameters import is_number
 from core.settings.toml_section import Section
 from core.studies.multistart.comparison import MultiStartComparison
@@ -266,9 +268,15 @@ class Run(_Result):
         return self._results.results[0].trace.points.copy()
 
     @_passing_errors
-    def plot(self, kind: str | None = None) -> "Figure":
-        """Its "map", unless you ask for another, such as "curves" or "surface"."""
+    def plot(
+        self, kind: str | None = None, plane: str | None = None, axes: Sequence[str] | None = None
+    ) -> "Figure":
+        """Its "map", unless you ask for another, such as "curves" or "surface". Beyond two
+        parameters, `plane` is "principal", "hessian", or a "slice" along two named `axes`."""
         experiment, seed = self._results.experiment, self._results.seed
+        if plane or axes:
+            plane = plane or (SLICE if experiment.planes else FIXED)
+            experiment = read_view(_section({}, plane=plane, axes=axes), experiment)
         if self.stop != "diverged":
             view = experiment.shown_view(seed).including(self.path)
             experiment = replace(experiment, view=view)

@@ -12,7 +12,6 @@ from typing import Any
 
 import numpy as np
 
-from core.base import notation
 from core.base.i18n import tr
 from core.compiled import Matrix, Vector
 from core.problems import Problem
@@ -52,9 +51,7 @@ class ShownPlane:
     @property
     def names(self) -> tuple[str, ...]:
         """Of a place's coordinates."""
-        if self.view.is_oblique:
-            return "u", "v"
-        return tuple(notation.symbol(self.problem.names[k]) for k in self.view.axes[: self.size])
+        return self.view.symbols(self.problem.names)[: self.size]
 
     @property
     def spans(self) -> Vector:

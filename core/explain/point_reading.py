@@ -17,7 +17,7 @@ from core.compiled import Matrix, Vector
 from core.compiled.linalg import EPSILON
 from core.explain.derivatives import Derivatives, ShownPlane
 from core.explain.map_overlay import model_rises
-from core.problems.surface_grid import BUDGET, SurfaceGrid, surface_grid_on
+from core.problems.surface_grid import BUDGET, SurfaceGrid, side_within, surface_grid
 from core.settings.parameters import LARGEST
 
 # The directions that have a name, with their symbols. They keep to it as the point moves.
@@ -140,6 +140,8 @@ def _patch(plane: ShownPlane, found: Derivatives) -> SurfaceGrid | None:
     if not (found.terms and plane.view.checked(plane.view.axes, low.tolist(), high.tolist())):
         return None
     view = replace(plane.view, low=tuple(low.tolist()), high=tuple(high.tolist()))
-    origin = found.x - found.place @ plane.directions
-    budget = min(BUDGET / 4, 49**2 * plane.problem.cost)
-    return surface_grid_on(plane.problem, origin, plane.directions, view, budget)
+    if view.plane:
+        # Through the point itself, which need not be in the map's plane.
+        point = found.x if view.plane.axes else found.x - found.place @ plane.directions
+        view = replace(view, plane=replace(view.plane, point=point, source=None))
+    return surface_grid(plane.problem, view, min(side_within(plane.problem, BUDGET / 4), 49))

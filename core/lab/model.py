@@ -17,6 +17,7 @@ from core.lab.sweep_spec import Sweep, sweepable
 from core.methods import METHODS, Method
 from core.problems import Problem
 from core.problems.map_view import Point, View
+from core.problems.plane import FIXED, HESSIAN, PLANES, PRINCIPAL, SLICE
 from core.settings.parameters import Number, Settings
 
 T = TypeVar("T")
@@ -102,6 +103,10 @@ class Experiment:
     multistarts: tuple[MultiStart, ...] = ()
     # The settings of any other studies, by key.
     studies: Mapping[str, Settings] = field(default_factory=dict)
+    # The map's plane, or empty for the one that suits the problem. If it follows the runs, `view`
+    # gives only a slice's axes; its ranges are those of `zoom`, or with None hold the paths.
+    plane: str = ""
+    zoom: View | None = None
 
     def start_of(self, run: RunSpec, seed: int) -> Point:
         return tuple(self.problem.default_start(seed).tolist()) if run.start is None else run.start
@@ -161,6 +166,41 @@ class Experiment:
     def shown_view(self, seed: int) -> View:
         return self.view or self.home_view(seed)
 
+    @property
+    def planes(self) -> list[str]:
+        """Those that its map offers. A table's weights have no ranges worth a fixed slice."""
+        problem = self.problem
+        if problem.size <= (1 if problem.dataset else 2):
+            return []
+        lacking = [FIXED] * bool(problem.dataset) + [HESSIAN] * (not problem.has_gradient)
+        return [plane for plane in PLANES if plane not in lacking]
+
+    @property
+    def shown_plane(self) -> str:
+        planes, problem = self.planes, self.problem
+        if not planes or self.plane in planes:
+            return self.plane if planes else FIXED
+        # Descent never moves along a line of minima, so such a bowl is cut through one of them.
+        is_valley = FIXED in planes and problem.optimum is not None and problem.flat_directions
+        return FIXED if is_valley else PRINCIPAL
+
+    @property
+    def follows_runs(self) -> bool:
+        """Whether the map's plane passes through a run's point. Without runs it is fixed."""
+        return self.shown_plane != FIXED and bool(self.active_runs())
+
+    def with_plane(self, plane: str) -> "Experiment":
+        return self if plane == self.shown_plane else replace(self, plane=plane, zoom=None)
+
+    def sliced(self) -> "Experiment":
+        """With a map whose axes are parameters."""
+        return self if self.shown_plane == FIXED else self.with_plane(SLICE)
+
+    def looking_at(self, view: View | None) -> "Experiment":
+        """With the map panned or zoomed."""
+        view = view and replace(view, plane=None)
+        return replace(self, zoom=view) if self.follows_runs else replace(self, view=view)
+
     def showing_starts(self, seed: int) -> "Experiment":
         starts = [self.start_of(run, seed) for run in self.active_runs().values()]
         return replace(self, view=self.view.including(starts)) if self.view and starts else self
@@ -197,7 +237,7 @@ class Experiment:
         if not set(names) <= set(problem.names):
             return self.with_problem(problem.edited(free=names))
         axes = problem.names.index(across), problem.names.index(up)
-        return replace(self, view=self.home_view(seed, axes))
+        return replace(self, view=self.home_view(seed, axes), zoom=None)
 
     def with_problem(self, problem: Problem) -> "Experiment":
         """Keep the runs. A start keeps its place on the map, or else its values by name."""
@@ -210,7 +250,7 @@ class Experiment:
                 start = tuple(known.get(name, default) for name, default in defaults)
             return replace(run, start=start, paper_iterations=None, paper_seconds=None)
 
-        view = self.view if problem.names == self.problem.names else None
+        view, zoom = (self.view, self.zoom) if problem.names == self.problem.names else (None, None)
         multistarts = tuple(
             one
             if problem.size == self.problem.size
@@ -222,7 +262,9 @@ class Experiment:
             if not one.method.obstacle(problem)
         )
         runs = tuple(map(carried, self.runs))
-        return replace(self, problem=problem, runs=runs, view=view, multistarts=multistarts)
+        return replace(
+            self, problem=problem, runs=runs, view=view, zoom=zoom, multistarts=multistarts
+        )
 
     def afresh_on(self, problem: Problem) -> "Experiment":
         """The same methods on an unrelated surface, from its own start and in its own ranges.
@@ -242,7 +284,7 @@ class Experiment:
             )
             for one in moved.multistarts
         )
-        return replace(moved, runs=runs, view=None, multistarts=multistarts)
+        return replace(moved, runs=runs, view=None, plane="", zoom=None, multistarts=multistarts)
 
     def with_multistart(
         self, index: int, method: Method, others: Iterable["Experiment"] = ()

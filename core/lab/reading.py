@@ -22,8 +22,8 @@ from core.lab.model import (
     SetAside,
 )
 from core.lab.sections import SECTIONS
+from core.lab.view_section import read_view
 from core.problems import Problem, read_problem
-from core.problems.map_view import RANGE_RULE, View
 from core.settings.toml_section import Context, Section, quoted
 
 FORMAT = 1
@@ -125,24 +125,7 @@ def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
 
 
 def _experiment_on(problem: Problem, section: Section, place: int) -> Experiment:
-    view = _read_view(section.table("view"), problem) if "view" in section else None
-    experiment = Experiment(_name(section, place), problem, view=view)
+    experiment = Experiment(_name(section, place), problem)
     for study in SECTIONS:
         experiment = study.read(section, experiment)
-    return experiment
-
-
-def _read_view(section: Section, problem: Problem) -> View:
-    section.allow(["axes", "low", "high"])
-    names = section.words("axes", problem.names) if "axes" in section else problem.names[:2]
-    if len(set(names)) != min(2, problem.size) or len(names) > 2:
-        section.reject("axes", tr("expected two different free parameters"))
-    axes = problem.names.index(names[0]), problem.names.index(names[-1])
-    # A curve has one range, which may be written once.
-    given = section.values.get("low")
-    count = 1 if problem.size == 1 and isinstance(given, list) and len(given) == 1 else 2
-    corners = (section.vector(key, count).tolist() * (2 // count) for key in ("low", "high"))
-    view = View.checked(axes, *corners)
-    if view is None:
-        section.reject("high", tr(RANGE_RULE))
-    return view
+    return read_view(section.table("view"), experiment) if "view" in section else experiment

@@ -12,6 +12,7 @@ from core.lab.model import Experiment, Lab
 from core.lab.reading import FORMAT
 from core.lab.sections import SECTIONS
 from core.lab.study_section import Stated
+from core.lab.view_section import view_keys
 from core.problems import Problem
 
 
@@ -41,11 +42,9 @@ def problem_keys(problem: Problem, folder: Path | None = None) -> dict[str, Any]
 
 
 def experiment_sections(experiment: Experiment, folder: Path | None = None) -> Iterator[Stated]:
-    problem, view = experiment.problem, experiment.view
     yield "[[experiment]]", {"name": experiment.name}
-    yield "[experiment.problem]", problem_keys(problem, folder)
-    if view:
-        axes = [problem.names[i] for i in view.axes]
-        yield "[experiment.view]", {"axes": axes, "low": view.low, "high": view.high}
+    yield "[experiment.problem]", problem_keys(experiment.problem, folder)
+    if view := view_keys(experiment):
+        yield "[experiment.view]", view
     for study in SECTIONS:
         yield from study.write(experiment)

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from core.base import notation
 from core.base.i18n import N_
 from core.compiled import Matrix, Vector
 from core.problems.plane import Plane
@@ -61,6 +62,11 @@ class View:
         """Across and up the map, as two unit rows in the whole space."""
         return self.plane.directions if self.plane else np.eye(max(self.axes) + 1)[list(self.axes)]
 
+    def symbols(self, names: Sequence[str]) -> tuple[str, str]:
+        """Of its coordinates, given the parameters' names."""
+        across, up = (notation.symbol(names[axis]) for axis in self.axes)
+        return ("u", "v") if self.is_oblique else (across, up)
+
     def project(self, points: Matrix) -> Matrix:
         """Rows of the whole space, as the map's two coordinates."""
         return self.plane.project(points) if self.plane else points[:, self.axes]
@@ -101,6 +107,14 @@ class View:
             axis: round(min(max(at, low), high), 3 - math.floor(math.log10(high - low) + 0.5))
             for axis, at, low, high in places
         }
+
+    def dragged(self, point: Point, x: float, y: float) -> Point:
+        """A point moved to a pointer's place, along the map's own directions and no others."""
+        places = self.snapped(x, y)
+        if not self.is_oblique:
+            return tuple(places.get(axis, value) for axis, value in enumerate(point))
+        change = [places[axis] for axis in self.axes] - self.project(np.array([point]))[0]
+        return tuple((point + change @ self.directions).tolist())
 
     @property
     def centre(self) -> tuple[float, float]:

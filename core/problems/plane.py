@@ -4,7 +4,36 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
+from core.base.i18n import N_
 from core.compiled import Matrix, Vector
+
+# The planes that a map offers beyond two parameters. All but the last follow the selected run.
+PRINCIPAL, SLICE, HESSIAN, FIXED = "principal", "slice", "hessian", "fixed"
+PLANES = {
+    PRINCIPAL: N_("Principal plane"),
+    SLICE: N_("Moving slice"),
+    HESSIAN: N_("Hessian's plane"),
+    FIXED: N_("Fixed slice"),
+}
+
+
+@dataclass(frozen=True, eq=False)
+class Source:
+    """How a map's plane was chosen, for the plot to say."""
+
+    kind: str
+    # The title of the run whose point it passes through, and which point.
+    run: str = ""
+    iteration: int = 0
+    # Whether it is where the run ended, and whether early stopping went back to it.
+    is_end: bool = False
+    is_kept: bool = False
+    # The share of that run's squared distances from its end that lies in the plane; and the mean
+    # of the same for the other runs. None where nothing moved.
+    held: float | None = None
+    others_held: float | None = None
+    # The Hessian's eigenvalues along the two directions.
+    curvatures: Vector | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,6 +46,7 @@ class Plane:
     axes: tuple[int, int] | None = None
     # Of a principal plane, the share of the points' squared distances that is along each direction.
     shares: Vector = field(default_factory=lambda: np.zeros(2))
+    source: Source | None = None
 
     @staticmethod
     def of_axes(point: Vector, axes: tuple[int, int]) -> "Plane":

@@ -8,7 +8,7 @@ import numpy as np
 
 from core.compiled import Matrix, Vector
 from core.problems import Problem
-from core.problems.map_view import Point, View
+from core.problems.map_view import View
 
 FINEST = 145
 FINEST_STAIRS = 361
@@ -30,12 +30,36 @@ class SurfaceGrid:
     is_even: bool = True
     # Of a staircase, the values that F takes. Where they are few, `levels` lie between them.
     steps: Vector | None = None
+    # Values from other times of a moving plane, which its colours and heights cover too.
+    covered: Vector | None = None
 
     @cached_property
     def span(self) -> tuple[float, float]:
         """Of the values that are shown."""
-        low, high = self.levels[[0, -1]].tolist() if self.view.is_line else _span(self.values)
+        low, high = self.levels[[0, -1]].tolist() if self.view.is_line else _span(self._all_values)
         return low, high
+
+    @property
+    def _all_values(self) -> Vector:
+        return self.values if self.covered is None else np.append(self.values, self.covered)
+
+    def covering(self, values: Vector) -> "SurfaceGrid":
+        """With the contours of these values, so that they stay as the plane moves."""
+        if self.steps is not None or not np.isfinite(values).any():
+            return self
+        return replace(self, covered=values).spaced(self.is_even)
+
+    def spaced(self, even: bool) -> "SurfaceGrid":
+        levels = contour_levels(self._all_values, even)
+        if self.covered is not None and not even:
+            # The outermost bands widen for what the others do not cover.
+            usual, (low, high) = contour_levels(self.covered, even), self.span
+            ends = (
+                levels[0] if low < usual[0] else usual[0],
+                levels[-1] if high > usual[-1] else usual[-1],
+            )
+            levels = np.r_[ends[0], usual[1:-1], ends[1]]
+        return replace(self, levels=levels, is_even=even)
 
     def tones(self, values: Matrix) -> Matrix:
         """Where values fall along the colours, from 0 to 1."""
@@ -49,27 +73,21 @@ def respaced(grid: SurfaceGrid, even: bool) -> SurfaceGrid:
     """With contours at equal steps of F, or not."""
     if even == grid.is_even or grid.view.is_line or grid.steps is not None:
         return grid
-    return replace(grid, levels=contour_levels(grid.values, even), is_even=even)
+    return grid.spaced(even)
 
 
-def surface_grid(problem: Problem, anchor: Point, view: View) -> SurfaceGrid:
-    """`anchor` gives the parameters that are not on the view's axes."""
+def side_within(problem: Problem, budget: float) -> int:
+    """Of the finest grid that so many multiplications pay for."""
+    finest = FINEST if problem.has_gradient else FINEST_STAIRS
+    return int(np.clip(math.sqrt(budget / problem.cost), 9, finest)) | 1
+
+
+def surface_grid(problem: Problem, view: View, side: int | None = None) -> SurfaceGrid:
     if view.is_line:
         return _curve_of(problem, view)
-    origin, directions = np.array(anchor), np.zeros((2, problem.size))
-    origin[list(view.axes)] = 0
-    directions[[0, 1], view.axes] = 1
-    return surface_grid_on(problem, origin, directions, view, BUDGET)
-
-
-def surface_grid_on(
-    problem: Problem, origin: Vector, directions: Matrix, view: View, budget: float
-) -> SurfaceGrid:
-    """Over origin + x · directions[0] + y · directions[1]."""
-    finest = FINEST if problem.has_gradient else FINEST_STAIRS
-    side = int(np.clip(math.sqrt(budget / problem.cost), 9, finest)) | 1
-    x, y = (np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True))
-    values, along = np.empty((side, side)), origin + x[:, None] * directions[0]
+    side, directions = side or side_within(problem, BUDGET), view.directions
+    x, y = _nodes(view, side)
+    values, along = np.empty((side, side)), view.point_at(0, 0) + x[:, None] * directions[0]
     # A few rows at a time, since a point has every free parameter.
     rows = max(1, 2**18 // (side * problem.size))
     for first in range(0, side, rows):
@@ -81,8 +99,20 @@ def surface_grid_on(
     if not problem.has_gradient:
         steps = np.unique(values[np.isfinite(values)])
         return SurfaceGrid(view, x, y, values, _levels_between(steps), False, steps)
-    even = problem.is_quadratic or _looks_quadratic(values)
+    even = problem.is_quadratic or _looks_quadratic(x, y, values)
     return SurfaceGrid(view, x, y, values, contour_levels(values, even), even)
+
+
+def _nodes(view: View, side: int) -> list[Vector]:
+    """Evenly spaced, or nearly: a run's own point is one of them, since the well that it found
+    may be far narrower than a cell. Its index is even, for whoever draws every other node."""
+    nodes = [np.linspace(low, high, side) for low, high in zip(view.low, view.high, strict=True)]
+    if view.plane and view.plane.source and view.plane.source.run:
+        for along, at in zip(nodes, view.project(view.plane.point[None])[0], strict=True):
+            index = 2 * round(float(np.interp(at, along, np.arange(side))) / 2)
+            if 0 < index < side - 1:
+                along[:] = np.interp(range(side), (0, index, side - 1), (along[0], at, along[-1]))
+    return nodes
 
 
 def _levels_between(steps: Vector) -> Vector:
@@ -135,9 +165,16 @@ def _span(values: Matrix) -> tuple[float, float]:
     return low, (low + max(abs(low), 1.0) * 1e-3 if is_flat else high)
 
 
-def _looks_quadratic(values: Matrix) -> bool:
+def _looks_quadratic(x: Vector, y: Vector, values: Matrix) -> bool:
     """As a formula may be: every third difference is rounding."""
-    thirds = (np.diff(np.diff(values, k, axis=0), 3 - k, axis=1) for k in range(4))
+
+    def differences(rows: Matrix, nodes: Vector, order: int) -> Matrix:
+        for k in range(1, order + 1):
+            gaps = (nodes[k:] - nodes[:-k]) / (k * (nodes[1] - nodes[0]))
+            rows = np.diff(rows) / gaps
+        return rows
+
+    thirds = (differences(differences(values, x, k).T, y, 3 - k) for k in range(4))
     return all(np.abs(third).max() <= 1e-13 * np.abs(values).max() for third in thirds)
 
 

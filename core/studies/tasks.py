@@ -9,8 +9,9 @@ from typing import Any
 from core.compiled.path_thinning import follow
 from core.engine.trace import RUN_BYTES
 from core.lab.model import Experiment
-from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.problems.surface_grid import SurfaceGrid
 from core.studies.jobs import LiveJobs
+from core.studies.runs.map_grids import GridRequest, MapGrids, map_grid
 from core.studies.runs.results import ExperimentResults, Solver
 from core.studies.study import DeclaredStudy, StudyResult
 
@@ -38,6 +39,9 @@ class LiveRuns(Solver):
 
 
 class LiveExperiment(LiveRuns):
+    """With a grid, which is a new one only when the map must change. A plane that follows the runs
+    is LiveGrid's work, and gets only a first draft here."""
+
     def __init__(self) -> None:
         super().__init__()
         self._surface: Hashable = None
@@ -45,9 +49,12 @@ class LiveExperiment(LiveRuns):
     def take(self, request: Request) -> None:
         super().take(request)
         experiment, seed = request.experiment, request.seed
-        surface = experiment.problem, experiment.anchor(seed), experiment.shown_view(seed)
+        surface: Hashable = experiment.problem.names
+        if not experiment.follows_runs:
+            surface = experiment.problem, experiment.anchor(seed), experiment.shown_view(seed)
         if surface != self._surface:
-            self._grid, self._surface = surface_grid(*surface), surface
+            self._grid = map_grid(self.runs(), experiment.first_selection(), is_draft=True)
+            self._surface = surface
 
     def report(self) -> tuple[ExperimentResults, SurfaceGrid]:
         return self.runs(), self._grid
@@ -97,3 +104,11 @@ class OneShot:
 
     def halt(self) -> None:
         pass
+
+
+class LiveGrid(OneShot):
+    def __init__(self) -> None:
+        self._grids = MapGrids()
+
+    def answer(self, request: GridRequest) -> tuple[GridRequest, SurfaceGrid]:
+        return request, self._grids.grid(request)

@@ -201,7 +201,7 @@ class Editor(QObject):
         # Until its results arrive, a map still shows the problem before this one.
         if view and max(view.axes) >= self._held.problem.size:
             return
-        self._held = replace(self._held, view=view)
+        self._held = self._held.looking_at(view)
         if self.index is None:
             self._follow()
         else:

@@ -220,7 +220,9 @@ class ProblemPanel(Card):
         if name == names[1 - side]:
             names.reverse()
         names[side], self._next_axis = name, 1 - side
-        self._editor.attempt(lambda old: old.with_axes(names[0], names[1], self._editor.seed))
+        self._editor.attempt(
+            lambda old: old.with_axes(names[0], names[1], self._editor.seed).sliced()
+        )
 
     def _set_all_free(self, everything: bool) -> None:
         across, up = (picker.currentData() for picker in self.axes)

@@ -105,8 +105,7 @@ class ReadingMap(MapCanvas):
         if self.reads_cursor and self._pixel and self.plot and self.plot.contains(*self._pixel):
             scene = self.plot.scene
             plane = ShownPlane(scene.problem, scene.grid)
-            if scene.problem.size <= 2 or scene.view.plane:
-                request = CursorRequest(plane, self._snapped(*self._pixel))
+            request = CursorRequest(plane, self._snapped(*self._pixel))
         if request != self._request:
             self._request = request
             if request:

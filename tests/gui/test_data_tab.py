@@ -98,9 +98,9 @@ def test_the_seed_decides_the_split(window, tab):
 
 
 def test_the_surface_can_be_over_two_weights(tab):
-    pick(tab.plane, True)
-    pick(tab.axes[0], 0)
-    assert settle(tab).surface.plot.axes.get_xlabel() == "w¹₁,₁"
+    pick(tab.surface.planes.picker, "slice")
+    pick(tab.surface.axes[0], 0)
+    assert settle(tab).surface.map.plot.axes.get_xlabel() == "w¹₁,₁"
 
 
 def test_the_single_layer_tab_takes_recorded_signals(single, user, tmp_path):

@@ -12,6 +12,7 @@ from core.base import notation
 from core.base.i18n import tr
 from core.base.palette import MUTED
 from core.compiled import Vector
+from core.figures.common.plane_labels import wrapped
 from core.figures.common.plot import (
     TERRAIN_MAP,
     Entries,
@@ -25,9 +26,7 @@ from core.figures.common.plot import (
     set_ticks,
 )
 from core.figures.common.scales import Scale
-from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.plane import Plane
 from core.problems.surface_grid import SurfaceGrid
 
 Ticks = dict[float, str]
@@ -44,11 +43,6 @@ class MapPlot(Plot[S]):
         self.scale = self.new_axes()
         self.scale.xaxis.set_visible(False)
         self.scale.yaxis.tick_right()
-
-    @staticmethod
-    def parameter_labels(problem: Problem, view: View) -> tuple[str, str]:
-        across, up = (notation.symbol(problem.names[axis]) for axis in view.axes)
-        return across, "F" if view.is_line else up
 
     def frame(
         self,
@@ -119,7 +113,7 @@ class MapPlot(Plot[S]):
     ) -> None:
         levels = grid.levels
         colours = TERRAIN_MAP(grid.tones((levels[:-1] + levels[1:]) / 2))
-        notes = [*notes, *spacing_notes(grid)]
+        notes = wrapped([*notes, *spacing_notes(grid)], self.size[0] - 8)
         self.frame(grid.view, labels, colours, _level_marks(grid), "F", notes=notes)
         if np.isfinite(grid.values).any():
             # Rounding may put a value just past the last level, which would leave a hole.
@@ -163,11 +157,3 @@ def _level_marks(grid: SurfaceGrid) -> Ticks:
         float(i): notation.label(float(levels[i]), 1e-3 * gaps[max(i - 1, 0) : i + 1].min())
         for i in np.unique(np.linspace(0, places[-1], 7).round().astype(int))
     }
-
-
-def component_labels(plane: Plane | None, brief: bool = False) -> tuple[str, str]:
-    if plane is None:
-        return "", ""
-    name = tr("Component") if brief else tr("Principal component")
-    first, second = (f"{name} {k + 1} ({notation.percent(plane.shares[k])})" for k in (0, 1))
-    return first, second

@@ -6,7 +6,8 @@ from typing import Self
 from core.explain.map_overlay import Overlay
 from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.surface_grid import SurfaceGrid, surface_grid
+from core.problems.surface_grid import SurfaceGrid
+from core.studies.runs.map_grids import map_grid
 from core.studies.runs.results import ExperimentResults, RunResult
 
 
@@ -59,7 +60,7 @@ class Setup:
     view: View
 
 
-def scene_of(runs: ExperimentResults) -> Scene:
-    experiment, seed = runs.experiment, runs.seed
-    grid = surface_grid(experiment.problem, experiment.anchor(seed), experiment.shown_view(seed))
-    return Scene(runs, experiment.first_selection(), grid=grid)
+def scene_of(runs: ExperimentResults, selected: int | None = None) -> Scene:
+    """At the end of the timeline."""
+    selected = runs.experiment.first_selection() if selected is None else selected
+    return Scene(runs, selected, grid=map_grid(runs, selected))

@@ -9,9 +9,11 @@ from matplotlib.lines import Line2D
 
 from core.base.i18n import N_, tr
 from core.base.palette import INK, TERRAIN
+from core.figures.common.losses import loss_notes
 from core.figures.common.map_coordinates import MapCoordinates, tips_of
 from core.figures.common.map_plot import MapPlot, upright
 from core.figures.common.paths import Paths
+from core.figures.common.plane_labels import axis_labels, plane_notes
 from core.figures.common.plot import moving_line
 from core.figures.common.scene import Scene
 from core.figures.explain.step_marks import StepMarks
@@ -42,6 +44,11 @@ class ContourMap(MapPlot[Scene]):
             markeredgecolor=INK, markeredgewidth=1.6, zorder=4.9,
             transform=self.axes.transAxes,
         )  # fmt: skip
+        # The point that a run's plane passes through. Only there is the map's F surely the run's.
+        self.contact = moving_line(
+            self.axes, linestyle="", marker="*", markersize=17, color="white", markeredgecolor=INK,
+            markeredgewidth=0.8, transform=self.axes.transAxes,
+        )  # fmt: skip
         self.populations = Populations(self.axes)
         self.marks = StepMarks(self.axes)
         self.exits = self.paths.exits
@@ -58,16 +65,21 @@ class ContourMap(MapPlot[Scene]):
             path.line.set_markersize(self.dot_size)
         starts = [coordinates.project(result.trace.rows[:1]) for result in results]
         self.starts.set_data(*np.reshape(starts, (-1, 2)).T)
+        self.contact.set_data([], [])
+        if (plane := scene.view.plane) and plane.source and plane.source.run and not scene.steady:
+            self.contact.set_data(*scene.view.fractions(plane.point[None]))
         self.populations.show(scene, coordinates)
         self.marks.show(scene, coordinates)
         if self.background_is(scene.grid, coordinates):
             return False
-        self.draw_background(coordinates, self.parameter_labels(scene.problem, scene.view))
+        self.draw_background(coordinates, axis_labels(scene.problem, scene.view))
         return True
 
     def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
-        notes = [tr("A slice; paths are projected onto it")] * (self.scene.problem.size > 2)
-        self.draw_surface(self.scene.grid, labels, notes)
+        scene = self.scene
+        notes = plane_notes(scene.problem, scene.view)
+        notes += [tr("Paths are projected")] * bool(notes) + loss_notes(scene)
+        self.draw_surface(scene.grid, labels, notes)
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
@@ -80,6 +92,7 @@ class ContourMap(MapPlot[Scene]):
             *self.populations.dots.values(),
             *lines[:heads],
             self.starts,
+            self.contact,
             *lines[heads:],
             *self.exits.values(),
             *self.marks.lines.values(),
@@ -103,12 +116,12 @@ class ContourMap(MapPlot[Scene]):
 
     def fitted_view(self) -> View:
         """Widened to hold every path, or the first steps of one that diverged."""
-        corners = []
+        view, corners = self.scene.view, []
         for result in self.scene.runs.results.values():
             points = result.trace.points[: DIVERGED_ROWS if result.diverged else None]
             points = points[(np.abs(points) <= 1e11).all(axis=1)]
-            corners += [points.min(axis=0), points.max(axis=0)] if len(points) else []
-        view = self.scene.grid.view
+            if len(places := view.project(points)):
+                corners += [*points[places.argmin(axis=0)], *points[places.argmax(axis=0)]]
         return view.including(corners) if corners else view
 
 

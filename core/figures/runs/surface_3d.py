@@ -6,6 +6,7 @@ order of rows, so this turns several times faster than mplot3d and lets paths mo
 
 import math
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -14,14 +15,15 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
-from core.base import notation
-from core.base.i18n import N_
+from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, RULE, SOLID_TERRAIN
 from core.compiled import Matrix, Vector
 from core.compiled.path_thinning import clipped
+from core.figures.common.losses import loss_notes, loss_of
 from core.figures.common.map_coordinates import MapCoordinates, tips_of, value_range
 from core.figures.common.paths import Paths
-from core.figures.common.plot import Plot, round_ticks
+from core.figures.common.plane_labels import plane_notes, wrapped
+from core.figures.common.plot import SMALL, SMALL_LINE, Plot, round_ticks
 from core.figures.common.scene import Scene
 from core.problems import Problem
 from core.problems.surface_grid import SurfaceGrid
@@ -47,6 +49,16 @@ def _between(values: Vector, places: Vector) -> Vector:
     return np.asarray(np.where(places % 1 == 0, before, before + places % 1 * (after - before)))
 
 
+def _with_one_loss(scene: Scene) -> Scene:
+    """Without the runs that minimise another F than the surface's, and so have no height on it."""
+    specs, results = scene.runs.experiment.runs, scene.runs.results
+    losses = {index: loss_of(scene.problem, specs[index].method) for index in results}
+    if not scene.featured or len(set(losses.values())) == 1:
+        return scene
+    alike = {i: one for i, one in results.items() if losses[i] == losses[scene.featured[0]]}
+    return replace(scene, runs=replace(scene.runs, results=alike))
+
+
 class Surface(Plot[Scene]):
     key = "surface"
     title = N_("3D surface")
@@ -61,11 +73,13 @@ class Surface(Plot[Scene]):
         super().__init__(figure, for_page)
         self.axes.set_axis_off()
         self.paths = Paths(self, "ghost")
+        self._caption = self.figure.text(0.5, 1, "", ha="center", va="top", color=MUTED, size=SMALL)
         self._ground: list[Artist] = []
         self._taken: tuple[SurfaceGrid, tuple[float, float]] | None = None
 
     def show(self, scene: Scene) -> bool:
-        self.scene, grid = scene, scene.grid
+        self.scene = scene = _with_one_loss(scene)
+        grid = scene.grid
         self.paths.show(scene, grid.view, MapCoordinates(grid.view).project)
         if not (scene.steady and self._taken and self._taken[0] is grid):
             self._range = value_range(grid, tips_of(scene.runs))
@@ -73,21 +87,30 @@ class Surface(Plot[Scene]):
             return False
         if (grid, self._range) != self._taken:
             self._take(grid)
+        notes = self._notes()
+        self._above_box = 5.0 + SMALL_LINE * len(notes) if notes else 0.0
         self._aim(*map(math.radians, scene.angles))
         for artist in self._ground:
             artist.remove()
         self._ground = []
         self._draw_box()
         self._draw_mesh()
+        self._caption.set(text="\n".join(notes), y=1 - 2 / self.size[1], visible=bool(notes))
         return True
+
+    def _notes(self) -> list[str]:
+        notes = plane_notes(self.scene.problem, self.scene.view, brief=not self.for_page)
+        if notes:
+            notes += [tr("Paths are at their own F"), *loss_notes(self.scene)]
+        return wrapped(notes, self.size[0] - 8)
 
     def _take(self, grid: SurfaceGrid) -> None:
         self._taken = grid, self._range
         every = 1 + len(grid.x) // (150 if self.for_page else 80)
         values = grid.values[::every, ::every]
-        across = np.linspace(0, 1, len(values))
+        across, up = ((one[::every] - one[0]) / (one[-1] - one[0]) for one in (grid.x, grid.y))
         heights = np.nan_to_num(self._height(values))
-        self._nodes = np.dstack([*np.meshgrid(across, across), heights])
+        self._nodes = np.dstack([*np.meshgrid(across, up), heights])
         middle = (values[:-1, :-1] + values[1:, :-1] + values[:-1, 1:] + values[1:, 1:]) / 4
         scaled = self._nodes * (1, 1, HEIGHT)
         normals = np.cross(scaled[1:, 1:] - scaled[:-1, :-1], scaled[1:, :-1] - scaled[:-1, 1:])
@@ -106,12 +129,12 @@ class Surface(Plot[Scene]):
         up = self._away * math.sin(elevation) + _UP * HEIGHT * math.cos(elevation)
         width, height = self.size
         tall = math.sqrt(2) * math.sin(elevation) + HEIGHT * math.cos(elevation)
-        scale_y = max(height - 8, 10) / tall
+        scale_y = max(height - 8 - self._above_box, 10) / tall
         # A pane is usually wider than the box; some stretching uses the room.
         scale_x = min(max(width - 40, 10) / math.sqrt(2), 1.5 * scale_y)
         scale_y = min(scale_y, 1.15 * scale_x)
         self._matrix = np.column_stack([right * scale_x / width, up * scale_y / height])
-        self._centre = np.array([0.5 + 10 / width, 0.5 + 3 / height])
+        self._centre = np.array([0.5 + 10 / width, 0.5 + (3 - self._above_box / 2) / height])
 
     def _project(self, points: Matrix) -> Matrix:
         return np.asarray((points - 0.5) @ self._matrix + self._centre)
@@ -148,7 +171,7 @@ class Surface(Plot[Scene]):
                 point[axis] = (value - low) / (high - low)
                 if length > 45 and 0.04 < point[axis] < 0.96:
                     self._label(point, (2 * side, -6), text, align)
-            name = notation.symbol(self.scene.problem.names[view.axes[axis]])
+            name = view.symbols(self.scene.problem.names)[axis]
             self._label(0.45 * near + 0.55 * corner, (10 * side, -19), name, align, named=True)
         box = LineCollection(
             list(self._project(np.array(lines))), colors=RULE, linewidths=0.7, zorder=1,

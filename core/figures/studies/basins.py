@@ -21,7 +21,8 @@ from core.compiled import Indices, Matrix, Vector
 from core.compiled.path_thinning import Stroke
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.map_coordinates import MapCoordinates
-from core.figures.common.map_plot import MapPlot, component_labels, spacing_notes, upright
+from core.figures.common.map_plot import MapPlot, spacing_notes, upright
+from core.figures.common.plane_labels import axis_labels, component_labels
 from core.figures.common.plot import moving_line
 from core.lab.multistart_spec import stand_ins
 from core.problems.surface_grid import SurfaceGrid
@@ -84,7 +85,7 @@ class Basins(MapPlot[MultiStartScene]):
         is_map = problem.size <= 2
         self.axes.patch.set_visible(is_map and self.result.spec.starts.sampling == "grid")
         labels = (
-            self.parameter_labels(problem, self.view)
+            axis_labels(problem, self.view)
             if is_map
             else component_labels(paths.plane if paths else None)
         )

@@ -6,14 +6,15 @@ from functools import lru_cache, partial
 
 from core.figures import plots_for
 from core.figures.common.scene import RunsScene, Scene, scene_of
+from core.figures.runs.contour_map import ContourMap
+from core.figures.runs.surface_3d import Surface
 from core.figures.studies.fit import fit_plots
 from core.figures.studies.study_plots import StudyPlot
-from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.figures.studies.training import TrainingCurves
 from core.lab.model import Experiment
 from core.problems.network.metrics import Assessment
 from core.studies.run_study import assessment_of
 from core.studies.runs.results import ExperimentResults
-from core.studies.training.surface_slice import SurfaceSlice, surface_slice
 
 MOST_TARGETS = 8
 
@@ -32,20 +33,15 @@ def plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[StudyPlot
             for focus in range(count) if count > 1 else [None]:
                 suffix = kind.key if focus is None else f"{kind.key}-{focus + 1}"
                 yield StudyPlot(f"{name}-{suffix}", title, kind, partial(_fit, run, focus))
-        if problem.size > 1:
-            yield StudyPlot(f"{name}-surface", title, SurfaceAround, partial(_slice, run))
+        if problem.size > 1 and Surface.part not in hidden:
+            for suffix, surface in (("surface", ContourMap), ("surface-3d", Surface)):
+                yield StudyPlot(f"{name}-{suffix}", title, surface, partial(_scene, selected=run))
 
 
 @lru_cache(maxsize=1)
-def _scene(runs: ExperimentResults) -> Scene:
-    return scene_of(runs)
+def _scene(runs: ExperimentResults, selected: int | None = None) -> Scene:
+    return scene_of(runs, selected)
 
 
 def _fit(run: int, focus: int | None, runs: ExperimentResults) -> Assessment:
     return replace(assessment_of(runs, run), focus=focus)
-
-
-@lru_cache(maxsize=1)
-def _slice(run: int, runs: ExperimentResults) -> SurfaceSlice:
-    surface = runs.experiment.runs[run].method.surface(runs.experiment.problem)
-    return surface_slice(surface, run, runs.results[run])

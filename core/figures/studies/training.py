@@ -1,4 +1,4 @@
-"""A network learning a table: its curves, and the surface that it crossed."""
+"""The curves of a network learning a table."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,15 +10,12 @@ from matplotlib.lines import Line2D
 
 from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, style_of
-from core.engine.trace import LEADING_COLUMNS
 from core.figures.common.losses import loss_of, marked
-from core.figures.common.map_plot import MapPlot, component_labels
 from core.figures.common.paths import Paths
 from core.figures.common.plot import Entries, legend_sample, moving_line
 from core.figures.common.scene import RunsScene
 from core.figures.runs.learning_curves import LearningCurves
 from core.studies.runs.results import RunResult
-from core.studies.training.surface_slice import SurfaceSlice
 
 
 class TrainingCurves(LearningCurves):
@@ -98,46 +95,3 @@ class TrainingCurves(LearningCurves):
 
     def moving(self) -> Sequence[Artist]:
         return [*self.validation.artists(), *super().moving(), self.best]
-
-
-class SurfaceAround(MapPlot[SurfaceSlice]):
-    key = "surface"
-    title = N_("Surface")
-    part = "surface"
-
-    def __init__(self, figure: Figure, for_page: bool = False) -> None:
-        super().__init__(figure, for_page)
-        self.paths = Paths(self)
-        self.marks = [
-            moving_line(self.axes, marker=shape, markersize=size, color="white", mec=INK, zorder=6)
-            for shape, size in (("o", 8), ("*", 12))
-        ]
-
-    def show(self, scene: SurfaceSlice) -> bool:
-        plane, view, size = scene.plane, scene.grid.view, scene.problem.size
-        first = len(LEADING_COLUMNS)
-        self.paths.show_results(
-            {scene.run: scene.result}, scene.run, scene,
-            lambda rows: view.fractions(plane.project(rows[:, first : first + size])),
-        )  # fmt: skip
-        self.paths.mark_exits()
-        if self.background_is(scene):
-            return False
-        if scene.axes is None:
-            labels = component_labels(plane, brief=not self.for_page)
-        else:
-            labels = self.parameter_labels(scene.problem, replace(view, axes=scene.axes))
-        loss = loss_of(scene.problem)
-        self.draw_surface(scene.grid, labels, [f"F: {loss}"] * bool(loss))
-        with np.errstate(all="ignore"):
-            start, end = plane.project(np.array([scene.result.trace.points[0], scene.result.point]))
-        for mark, at in zip(self.marks, (start, end), strict=True):
-            is_shown = (view.low <= at).all() and (at <= view.high).all()
-            mark.set_data(*at[None][: int(is_shown)].T)
-        return True
-
-    def seek(self, cursor: float) -> None:
-        self.paths.seek(cursor)
-
-    def moving(self) -> Sequence[Artist]:
-        return [*self.paths.artists(), *self.paths.exits.values(), *self.marks]

@@ -56,7 +56,7 @@ def multistart_scene(comparison: MultiStartComparison, chosen: int = 1) -> Multi
     """`chosen` is the compared outcome whose profile from the best one is wanted."""
     problem, seed, results = comparison.experiment.problem, comparison.seed, comparison.results
     grids = {
-        index: _grid(problem, (0.0,) * problem.size, result.spec.starts.view)
+        index: _grid(problem, result.spec.starts.view)
         for index, result in results.items()
         if problem.size <= 2
     }

@@ -8,19 +8,17 @@ from typing import Any
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence, QShortcut
 
-from core.base import notation
 from core.base.i18n import tr
 from core.datasets import source
 from core.datasets.dataset import Dataset
 from core.figures.common.scene import RunsScene
 from core.figures.studies.fit import Confusion, fit_plots, focuses
-from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.figures.studies.training import TrainingCurves
 from core.lab.table_edits import on_new_table, with_role
 from core.problems import Problem
 from core.problems.network.metrics import Assessment
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import LiveRuns
-from core.studies.training.surface_slice import SurfaceSlice, SurfaceSliceTask, most_moved
 from core.studies.training.tasks import Assessor, Moment
 from gui.base.worker import Worker
 from gui.controls.layouts import column, holding, row, split
@@ -32,59 +30,42 @@ from gui.panels.table_preview import TARGET, TablePreview
 from gui.panels.table_source import SourcePanel
 from gui.plots.canvas import Canvas
 from gui.plots.pane import Pane, SwitchingPane
-from gui.plots.spacing import Spacing
 from gui.tabs.data.exports import DataExports
 from gui.tabs.data.panels import NetworkPanel
+from gui.tabs.data.surface import SurfacePane
 from gui.tabs.runs_tab import RunsTab
 from gui.tabs.side_panels import SidePanels
 from gui.tabs.study_panel import study_offers
 
 REPORT_SECONDS = 0.15
-MOST_CHOICES = 500
 
 
 class DataTab(RunsTab):
     def __init__(self, editor: Editor, exporter: Exporter) -> None:
         super().__init__(editor, exporter, LiveRuns(), REPORT_SECONDS)
         self.opener = TableOpener(self, exporter.preferences)
-        self.assessor, self.slicer = Worker(Assessor(), self), Worker(SurfaceSliceTask(), self)
+        self.assessor = Worker(Assessor(), self)
         self.assessor.reported.connect(self._show_assessment)
-        self.slicer.reported.connect(self._show_landscape)
         self._moment: Moment | None = None
-        self._plane: object = None
         self.source, self.network = SourcePanel(self.opener, True), NetworkPanel(editor)
         self.source.chosen.connect(self.take_table)
         self.source.reread.connect(self._reread)
         QShortcut(QKeySequence.StandardKey.Paste, self, self.source.paste.click)
         self.preview = TablePreview()
         self.preview.role_changed.connect(self._set_role, Qt.ConnectionType.QueuedConnection)
-        self.curves, self.surface = (
-            Canvas(TrainingCurves, self.redraws),
-            Canvas(SurfaceAround, self.redraws),
-        )
+        self.curves = Canvas(TrainingCurves, self.redraws)
         self.fit = SwitchingPane((Confusion,), self.redraws, exporter)
         self.focus = Picker(tr("Show"))
         self.focus.activated.connect(self._show_fit)
         self.fit.header.insertWidget(self.fit.header.count() - 1, self.focus)
         self.fit.picker.activated.connect(self._show_fit)
         self._assessment: Assessment | None = None
-        self.plane = Picker(
-            tr("Plane"), ((False, tr("Principal plane")), (True, tr("Two weights")))
-        )
-        self.plane.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
-        self.axes = Picker(tr("Horizontal axis")), Picker(tr("Vertical axis"))
-        self._axes_row = holding(row(*self.axes, margin=2))
-        self._axes_row.hide()
-        self.plane.activated.connect(self._choose_plane)
-        for picker in self.axes:
-            picker.activated.connect(self._ask_for_landscape)
-        self.spacing = Spacing(self)
-        self.spacing.changed.connect(self._show_surface)
-        self._landscape: SurfaceSlice | None = None
-        surface = Pane(self.surface, exporter, self.plane, self.spacing.button)
-        surface.body.addWidget(self._axes_row)
+        self.surface = SurfacePane(editor, self.playback, self.redraws, exporter)
         plots = split(
-            Qt.Orientation.Horizontal, (Pane(self.curves, exporter), 1), (self.fit, 1), (surface, 1)
+            Qt.Orientation.Horizontal,
+            (Pane(self.curves, exporter), 1),
+            (self.fit, 1),
+            (self.surface, 1),
         )
         self.exports = DataExports(self, exporter, self._selection)
         export = tool_button("export", tr("Export and predict"), labelled=True)
@@ -113,7 +94,8 @@ class DataTab(RunsTab):
 
     @property
     def canvases(self) -> list[Canvas]:
-        return [canvas for canvas in (self.curves, self.fit.canvas, self.surface) if canvas.scene]
+        shown = self.curves, self.fit.canvas, self.surface.canvas
+        return [canvas for canvas in shown if canvas.scene]
 
     @property
     def is_settled(self) -> bool:
@@ -121,7 +103,7 @@ class DataTab(RunsTab):
         return (
             super().is_settled
             and self.assessor.is_current
-            and self.slicer.is_current
+            and self.surface.planes.is_settled
             and self.panels.is_settled
             and not is_reading
         )
@@ -135,6 +117,7 @@ class DataTab(RunsTab):
         self.source.show_table(self.problem.source, dataset.table, *dataset.description())
         self.source.setEnabled(not is_locked)
         self.network.refresh()
+        self.surface.refresh()
         self._arrange()
         self.preview.show_dataset(dataset, not is_locked)
 
@@ -158,8 +141,6 @@ class DataTab(RunsTab):
         self.take_table(source.source_keys(self.problem.source) | options)
 
     def _use(self, problem: Problem) -> None:
-        for picker in self.axes:
-            picker.set_options(())
         self.editor.edit(on_new_table(self.editor.experiment, problem))
 
     def _set_role(self, place: int, role: int, chosen: bool) -> None:
@@ -172,7 +153,7 @@ class DataTab(RunsTab):
         self.show_runs(runs)
         self.curves.show_scene(RunsScene(runs, self.editor.selected))
         self._ask_for_assessment()
-        self._ask_for_landscape()
+        self.surface.follow(runs)
         self.panels.follow(runs, self.playback.iteration)
 
     def seek(self, position: float) -> None:
@@ -219,48 +200,13 @@ class DataTab(RunsTab):
             self.focus.setVisible(len(options) > 1)
             self.fit.canvas.show_scene(replace(self._assessment, focus=self.focus.currentData()))
 
-    def _choose_plane(self) -> None:
-        self._axes_row.setVisible(self.plane.currentData())
-        self._ask_for_landscape()
-
-    def _ask_for_landscape(self) -> None:
-        featured = self._featured()
-        if not (self.runs and featured and featured[1].ending and self.problem.size > 1):
-            self.slicer.halt()
-            self.surface.clear()
-            self._plane = None
-            return
-        (index, result), experiment, axes = featured, self.runs.experiment, None
-        if self.plane.currentData():
-            axes = self._chosen_axes(experiment.problem, result)
-        request = experiment.runs[index].method.surface(experiment.problem), index, result, axes
-        if request != self._plane:
-            self._plane = request
-            # On a large table the last one could take minutes more.
-            self.slicer.halt()
-            self.slicer.submit(request)
-
-    def _chosen_axes(self, problem: Problem, result: RunResult) -> tuple[int, int]:
-        """The two in the lists; at first, and where those will not do, the two that moved most."""
-        first, second = (picker.currentData() for picker in self.axes)
-        if None in (first, second) or first == second or max(first, second) >= problem.size:
-            first, second = most_moved(result)
-        offered = dict.fromkeys([*range(min(problem.size, MOST_CHOICES)), first, second])
-        for picker, chosen in zip(self.axes, (first, second), strict=True):
-            picker.set_options((place, notation.symbol(problem.names[place])) for place in offered)
-            picker.show_value(chosen)
-        return first, second
-
-    def _show_landscape(self, landscape: SurfaceSlice) -> None:
-        self._landscape = landscape
-        self._show_surface()
-
-    def _show_surface(self) -> None:
-        if self._plane and (landscape := self._landscape):
-            grid = self.spacing.applied(landscape.grid)
-            self.surface.show_scene(replace(landscape, grid=grid))
-
     def shut_down(self) -> None:
         super().shut_down()
-        for part in (self.opener, self.exports.job, self.assessor, self.slicer, self.panels):
+        for part in (
+            self.opener,
+            self.exports.job,
+            self.assessor,
+            self.surface.planes,
+            self.panels,
+        ):
             part.shut_down()

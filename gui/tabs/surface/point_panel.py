@@ -164,8 +164,6 @@ class PointPanel(SidePanel):
     def _ask(self) -> None:
         if (scene := self._scene) is None or not self.isVisible():
             return
-        if scene.problem.size > 2 and not scene.view.plane:
-            return
         plane, text = ShownPlane(scene.problem, scene.grid), ""
         where: tuple[float, ...] | Iterate = self._place or scene.view.centre
         if self.following.isChecked() and (featured := scene.featured):

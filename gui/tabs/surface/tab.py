@@ -33,6 +33,7 @@ from gui.panels.run_settings import StartEditor
 from gui.plots.canvas import Canvas
 from gui.plots.interactive import SurfaceCanvas
 from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.planes import Planes
 from gui.plots.reading_map import ReadingMap
 from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
@@ -55,6 +56,7 @@ class ExperimentTab(RunsTab):
     def __init__(self, editor: Editor, exporter: Exporter, kinds: list[str]) -> None:
         super().__init__(editor, exporter, LiveExperiment())
         self.scene: Scene | None = None
+        self._reported_grid: SurfaceGrid | None = None
         # The runs whose start is being dragged.
         self._dragged: list[int] = []
         self.problem = ProblemPanel(editor, kinds, self.redraws, exporter)
@@ -89,6 +91,8 @@ class ExperimentTab(RunsTab):
         self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
         self.spacing = Spacing(self)
         self.spacing.changed.connect(self._respace)
+        self.planes = Planes(self.editor, self.playback, self)
+        self.planes.sampled.connect(self._take_grid)
         self.quantity = Picker(tr("Quantity"))
         self.quantity.setMinimumContentsLength(5)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
@@ -110,6 +114,7 @@ class ExperimentTab(RunsTab):
         self.panels = SidePanels(self.editor, offers | study_offers(*parts))
         self.panels.changed.connect(self._follow_panels)
         main = self._main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button)
+        main.header.insertWidget(0, self.planes.picker)
         return MapSplitter(main, holding(column(self._others, self.panels)))
 
     def _step_panel(self) -> StepPanel:
@@ -146,6 +151,8 @@ class ExperimentTab(RunsTab):
         offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
             pane.setVisible(offers[key] and not is_hidden(key))
+        self.planes.refresh()
+        self._main.title.setVisible(self.planes.picker.isHidden())
         self.spacing.button.setVisible(Surface in kinds)
         self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
         self.panels.refresh()
@@ -158,6 +165,7 @@ class ExperimentTab(RunsTab):
 
     def shut_down(self) -> None:
         super().shut_down()
+        self.planes.shut_down()
         self.panels.shut_down()
         self.map.reader.shut_down()
         self.problem.shut_down()
@@ -170,25 +178,50 @@ class ExperimentTab(RunsTab):
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and self.panels.is_settled and not self.problem.is_reading
+        parts = self.planes.is_settled and self.panels.is_settled
+        return super().is_settled and parts and not self.problem.is_reading
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         return bool(self.editor.experiment.problem.table) and self.problem.take_table(keys)
 
     def refresh(self) -> None:
         super().refresh()
-        self.map.view = self.editor.view
+        self._aim_map()
         self.start.refresh()
         if not self._dragged:
             self.problem.refresh()
             self._arrange()
 
+    def _aim_map(self) -> None:
+        """At the view that panning and zooming go on from."""
+        experiment = self.editor.experiment
+        if experiment.follows_runs:
+            self.map.view = experiment.zoom or (self.scene.view if self.scene else None)
+        else:
+            self.map.view = self.editor.view
+
+    def _follow_plane(self) -> None:
+        # Under a dragged start the plane holds still.
+        self.planes.follow(self.scene.runs if self.scene and not self._dragged else None)
+
+    def _take_grid(self, grid: SurfaceGrid) -> None:
+        if self.scene:
+            self._grid = grid
+            self.scene = replace(self.scene, grid=self.spacing.applied(grid))
+            for canvas in (self.map, self.surface):
+                canvas.show_scene(self.scene)
+            self._aim_map()
+            self._update_panel()
+
     def show_report(self, report: tuple[ExperimentResults, SurfaceGrid]) -> None:
-        runs, self._grid = report
+        runs, grid = report
+        if grid is not self._reported_grid:
+            self._grid = self._reported_grid = grid
         grid = self.spacing.applied(self._grid)
         scene = self.scene or Scene(runs, 0, grid=grid)
         selected, steady = self.editor.selected, bool(self._dragged)
         self._show(replace(scene, runs=runs, grid=grid, selected=selected, steady=steady))
+        self._follow_plane()
         self.show_runs(runs, steady)
         self._update_panel()
         quantities = quantities_for(runs.experiment.problem)
@@ -210,6 +243,7 @@ class ExperimentTab(RunsTab):
     def seek(self, position: float) -> None:
         for canvas in (self.map, self.curves, self.surface, self.detail):
             canvas.seek(position)
+        self._follow_plane()
         self._update_panel()
 
     def _turn(self, azimuth: float, elevation: float) -> None:
@@ -230,7 +264,10 @@ class ExperimentTab(RunsTab):
             self.editor.look(self.map.plot.fitted_view())
 
     def _go_home(self) -> None:
-        self.editor.look(self.editor.experiment.home_view(self.editor.seed))
+        experiment = self.editor.experiment
+        self.editor.look(
+            None if experiment.follows_runs else experiment.home_view(self.editor.seed)
+        )
 
     def _place_start(self, x: float, y: float, keys: Qt.KeyboardModifier) -> None:
         self._grab_start(self.editor.selected, bool(keys & Qt.KeyboardModifier.ShiftModifier))
@@ -244,14 +281,21 @@ class ExperimentTab(RunsTab):
             self._dragged = (
                 [run] if alone else self.editor.experiment.sharing_start(run, self.editor.seed)
             )
+            self._follow_plane()
 
     def _drag_start(self, x: float, y: float) -> None:
-        editor, view = self.editor, self.editor.view
-        if self._dragged and max(self._dragged) < len(editor.experiment.runs):
-            start = editor.experiment.moved_start(editor.selected, editor.seed, view.snapped(x, y))
+        editor, experiment = self.editor, self.editor.experiment
+        # Until its results arrive, a map still shows the problem before this one.
+        if not (self.scene and self.scene.problem.names == experiment.problem.names):
+            return
+        view = self.scene.view if experiment.follows_runs else editor.view
+        if self._dragged and max(self._dragged) < len(experiment.runs):
+            point = experiment.start_of(experiment.runs[editor.selected], editor.seed)
+            moved = experiment.with_start(self._dragged, view.dragged(point, x, y))
             # The view is pinned, or it would widen under the pointer at the edge.
-            moved = replace(editor.experiment.with_start(self._dragged, start), view=view)
-            editor.edit(moved, self._gesture)
+            editor.edit(
+                moved if experiment.follows_runs else replace(moved, view=view), self._gesture
+            )
 
     def _drop_start(self) -> None:
         self._dragged = []

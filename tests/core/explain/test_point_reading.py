@@ -22,7 +22,7 @@ QUARTIC = "(x2 - x1)^4 + 8 x1 x2 - x1 + x2 + 3"
 
 def plane_of(problem, low=(-2, -2), high=(2, 2), plane=None):
     view = View((0, int(problem.size > 1)), low, high, plane)
-    return ShownPlane(problem, surface_grid(problem, (0.0,) * problem.size, view))
+    return ShownPlane(problem, surface_grid(problem, view))
 
 
 def lone(text):

@@ -7,15 +7,15 @@ from matplotlib.colors import to_rgb
 from matplotlib.contour import ContourSet
 
 from core.export.pictures import illustrations
-from core.figures.common.scene import RunsScene
+from core.figures import ContourMap
+from core.figures.common.scene import RunsScene, scene_of
 from core.figures.studies.fit import Confusion, FittedCurve, PredictedAgainstActual, Regions
 from core.figures.studies.outcome_charts import BestByEvaluations, FinalValues
-from core.figures.studies.training import SurfaceAround, TrainingCurves
+from core.figures.studies.training import TrainingCurves
 from core.problems.network.metrics import assess
 from core.studies.multistart.scene import multistart_scene
 from core.studies.multistart_study import MULTISTARTS
 from core.studies.run_study import RUNS
-from core.studies.training.surface_slice import surface_slice
 from tests.core.figures.reading import book, colour_at, drawn, pixel_at, read, texts, ticks
 
 U, V = np.random.default_rng(3).uniform((0, -5), (4, 15), (60, 2)).round(3).T
@@ -138,14 +138,15 @@ def test_a_run_that_blows_up_sets_no_floor_and_no_scale(rate):
     assert read(plot.paths.by_run[0].head, "y")[1] == pytest.approx([good.trace.values[-1]])
     assert plot.limits[1].high <= 4
     assert wild.trace.values[-1] > 1e9
-    grid = surface_slice(runs.experiment.problem, 1, wild).grid
+    grid = scene_of(runs, 1).grid
     assert grid.levels[-1] < 100 * wild.trace.values[0]
 
 
 def test_the_surface_around_a_trained_network():
-    runs = book(table(WHOLE, u=U, y=Y), descent(0.1, 5)).of(RUNS, 0)
+    view = "[experiment.view]\nplane = 'slice'\naxes = ['b1_1', 'w1_1_1']"
+    runs = book(table(WHOLE, u=U, y=Y), descent(0.1, 5), rest=view).of(RUNS, 0)
     result = runs.results[0]
-    plot = drawn(SurfaceAround, surface_slice(runs.experiment.problem, 0, result, (1, 0)))
+    plot = drawn(ContourMap, scene_of(runs))
     assert (plot.axes.get_xlabel(), plot.axes.get_ylabel()) == ("b¹₁", "w¹₁,₁")
     lines = next(one for one in plot.axes.findobj(ContourSet) if not one.filled)
     assert len(lines.levels) > 10
