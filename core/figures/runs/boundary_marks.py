@@ -38,6 +38,8 @@ class BoundaryMarks:
         )  # fmt: skip
         self.lines = [self.first, self.boundary, self.shafts, self.dotted, self.heads]
         self.with_handles = with_handles
+        # While a hand holds a handle, the results lag behind it and must not put it back.
+        self.is_held = False
         self._places: dict[int, Matrix] = {}
 
     def show(
@@ -63,7 +65,7 @@ class BoundaryMarks:
             shares = np.array(view.fractions(left))
             is_on = np.abs(left @ w - c).max() < 0.005 * self._side * np.hypot(*w)
             is_ordered = (left[1] - left[0]) @ (w[1], -w[0]) > 0
-            if is_on and is_ordered and 0 <= shares.min() <= shares.max() <= 1:
+            if self.is_held or (is_on and is_ordered and 0 <= shares.min() <= shares.max() <= 1):
                 return left
         ends = boundary.chord(self._start, view)
         if ends is None:
@@ -72,11 +74,16 @@ class BoundaryMarks:
             ends = np.array([[view.low[0], height], [view.high[0], height]])
         return np.asarray([[0.88, 0.12], [0.12, 0.88]] @ ends)
 
-    def dragged(self, handle: int, x: float, y: float) -> Vector:
-        """The start, with a handle moved to a place in the plane."""
-        k, place = list(self._places)[handle // 2], self._view.snapped(x, y)
-        self._places[k][handle % 2] = place[0], place[1]
-        return self._boundaries[k].through(self._start, self._places[k], handle % 2)
+    def dragged(self, handle: int, x: float, y: float) -> tuple[float, ...] | None:
+        """The start, with a handle moved to a place in the plane. None if the handle is gone."""
+        if handle // 2 >= len(self._places):
+            return None
+        k, held, place = list(self._places)[handle // 2], handle % 2, self._view.snapped(x, y)
+        boundary, ends, self.is_held = self._boundaries[k], self._places[k], True
+        ends[held] = place[0], place[1]
+        if boundary.only_turns(self._start):
+            ends[1 - held] = -ends[held]
+        return tuple(boundary.through(self._start, ends).tolist())
 
     def put(self, x: Vector) -> None:
         drawn: list[list[Any]] = [[], [], [], []]

@@ -55,22 +55,23 @@ class Boundary:
     def is_movable(self) -> bool:
         return bool(np.isin(self.places[:2], self.network.places).all())
 
-    def through(self, x: Vector, ends: Matrix, held: int) -> Vector:
-        """x with the line through two points, ordered as in `chord`, and w as long as before.
+    def only_turns(self, x: Vector) -> bool:
+        """Whether a fixed bias keeps it through the origin."""
+        return self.places[2] not in self.network.places and self.line(x)[1] == 0
 
-        With its bias fixed, a line through the origin can only turn, and follows `ends[held]`.
-        """
+    def through(self, x: Vector, ends: Matrix) -> Vector:
+        """x with the line through two points, ordered as in `chord`. w stays as long as it was,
+        unless the bias is fixed, when only its length can shift the line."""
         (w, c), weights = self.line(x), self.network.all_weights(x)
-        has_bias = self.places[2] in self.network.places
-        along = ends[1] - ends[0] if has_bias or c else ends[held] * (2 * held - 1)
-        if not along.any():
+        if not (along := ends[1] - ends[0]).any():
             return x
         normal = np.array([-along[1], along[0]]) / np.hypot(*along)
-        length, distance = float(np.hypot(*w)) or 1.0, float(normal @ ends[held])
-        if c and not has_bias:
-            length = c / distance if distance else length
+        length, distance = float(np.hypot(*w)) or 1.0, float(normal @ ends[0])
+        if c and distance and self.places[2] not in self.network.places:
+            length = c / distance
         # Finer digits than these mean nothing to a hand on a mouse.
         w = np.round(length * normal, 3 - math.floor(math.log10(abs(length)))) + 0.0
-        weights[self.places[:2]] = w
-        weights[self.places[2]] = float(f"{self.crossing - w @ ends[held]:.4g}")
+        pixel = 1e-3 * abs(length) * np.hypot(*along)
+        bias = round(self.crossing - w @ ends.mean(axis=0), -math.floor(math.log10(pixel))) + 0.0
+        weights[self.places] = *w, bias
         return weights[self.network.places]
