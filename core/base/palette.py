@@ -32,9 +32,9 @@ _DASHES = ((), (4, 1.5), (1.2, 1.4), (6, 1.5, 1.2, 1.5), (2.4, 1.2), (), (8, 2))
 _MARKERS = "osD^vPX"
 
 # A surface from its valleys to its heights: pale, so that paths stand out, and ever lighter.
-TERRAIN = ("#5f8fc0", "#86b6d3", "#b0d7dc", "#d6ead9", "#f1f2d8", "#fffaf0")
+SURFACE_SHADES = ("#5f8fc0", "#86b6d3", "#b0d7dc", "#d6ead9", "#f1f2d8", "#fffaf0")
 # The same in 3D, where it needs more colour to stand up to shading.
-SOLID_TERRAIN = ("#4a82c3", "#6db4de", "#97dbe0", "#c9f0cd", "#fbf3b4", "#ffdfa8")
+SOLID_SHADES = ("#4a82c3", "#6db4de", "#97dbe0", "#c9f0cd", "#fbf3b4", "#ffdfa8")
 
 # By kind of outcome, in order of F. Minima are vivid; what is not a minimum is muted.
 _OUTCOME_COLOURS = {

@@ -14,7 +14,7 @@ from core.base.palette import MUTED
 from core.compiled import Vector
 from core.figures.common.plane_labels import wrapped
 from core.figures.common.plot import (
-    TERRAIN_MAP,
+    SURFACE_MAP,
     Entries,
     Plot,
     S,
@@ -39,7 +39,7 @@ class MapPlot(Plot[S]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         # What `frame` clears away.
-        self._ground: list[Artist] = []
+        self._drawn: list[Artist] = []
         self.scale = self.new_axes()
         self.scale.xaxis.set_visible(False)
         self.scale.yaxis.tick_right()
@@ -56,9 +56,9 @@ class MapPlot(Plot[S]):
         notes: Sequence[str] = (),
     ) -> None:
         """Start a new background. `colours` are the scale's bands, or None for no scale."""
-        for artist in self._ground:
+        for artist in self._drawn:
             artist.remove()
-        self._ground = []
+        self._drawn = []
         width, height = self.size
         margins = 33 + self.put_above(legend, notes)
         y_ticks = ticks[1] if ticks else round_ticks(view.low[1], view.high[1], min(height / 40, 8))
@@ -82,7 +82,7 @@ class MapPlot(Plot[S]):
             self.scale.set_position(
                 (start / width, bottom / height, 7 / width, (side - 15) / height)
             )
-            self._ground += [
+            self._drawn += [
                 self.scale.pcolormesh([0, 1], np.arange(len(colours) + 1), colours[:, None]),
                 self.scale.text(0, 1 + 5 / side, name, transform=self.scale.transAxes, va="bottom"),
             ]
@@ -97,11 +97,11 @@ class MapPlot(Plot[S]):
         )  # fmt: skip
         image.set_data(pixels)
         image.set_clip_box(self.axes.bbox)
-        self._ground.append(self.axes.add_image(image))
+        self._drawn.append(self.axes.add_image(image))
 
     def draw_contours(self, grid: SurfaceGrid, colour: str, alpha: float) -> None:
         if len(grid.levels) > 2:
-            self._ground.append(
+            self._drawn.append(
                 self.axes.contour(
                     grid.x, grid.y, grid.values, grid.levels[1:-1], colors=colour,
                     linewidths=0.45, linestyles="solid", alpha=alpha, algorithm="serial",
@@ -112,13 +112,13 @@ class MapPlot(Plot[S]):
         self, grid: SurfaceGrid, labels: tuple[str, str], notes: Sequence[str] = ()
     ) -> None:
         levels = grid.levels
-        colours = TERRAIN_MAP(grid.tones((levels[:-1] + levels[1:]) / 2))
+        colours = SURFACE_MAP(grid.tones((levels[:-1] + levels[1:]) / 2))
         notes = wrapped([*notes, *spacing_notes(grid)], self.size[0] - 8)
         self.frame(grid.view, labels, colours, _level_marks(grid), "F", notes=notes)
         if np.isfinite(grid.values).any():
             # Rounding may put a value just past the last level, which would leave a hole.
             values = grid.values.clip(levels[0], levels[-1])
-            self._ground.append(
+            self._drawn.append(
                 self.axes.contourf(
                     grid.x, grid.y, values, levels, colors=colours, algorithm="serial"
                 )
@@ -128,7 +128,7 @@ class MapPlot(Plot[S]):
     def draw_curve(self, grid: SurfaceGrid, heights: Scale) -> tuple[Vector, Vector]:
         """F over a lone parameter. Returns its outline in the unit square, for filling to."""
         x, y = np.linspace(0, 1, len(grid.x)), heights.fraction(grid.values[0])
-        self._ground += self.axes.plot(
+        self._drawn += self.axes.plot(
             *framed(*broken_at_poles(x, y)), color=MUTED,
             linewidth=1.2, transform=self.axes.transAxes, scalex=False, scaley=False, zorder=2.2,
         )  # fmt: skip

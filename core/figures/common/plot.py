@@ -19,7 +19,7 @@ from matplotlib.transforms import blended_transform_factory
 
 from core.base import notation
 from core.base.i18n import tr
-from core.base.palette import INK, MUTED, RULE, TERRAIN, Style
+from core.base.palette import INK, MUTED, RULE, SURFACE_SHADES, Style
 from core.compiled import Vector
 from core.compiled.path_thinning import clipped
 from core.problems import Problem
@@ -48,7 +48,7 @@ STYLE: dict[Any, Any] = {
     **{f"{axis}tick.{key}": value for axis in "xy" for key, value in _TICKS.items()},
 }
 
-TERRAIN_MAP = LinearSegmentedColormap.from_list("terrain", TERRAIN)
+SURFACE_MAP = LinearSegmentedColormap.from_list("surface", SURFACE_SHADES)
 # The width of a digit in a tick label, in points.
 DIGIT = 4.8
 # The size of a legend's or a note's lettering, and the height of a line of it.

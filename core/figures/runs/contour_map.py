@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from core.base.i18n import N_, tr
-from core.base.palette import INK, TERRAIN
+from core.base.palette import INK, SURFACE_SHADES
 from core.figures.common.losses import loss_notes
 from core.figures.common.map_coordinates import MapCoordinates, tips_of
 from core.figures.common.map_plot import MapPlot, upright
@@ -138,8 +138,14 @@ class FunctionCurve(ContourMap):
         assert coordinates.heights
         self.frame(upright(coordinates.view, coordinates.heights), labels, None, {}, "")
         x, y = self.draw_curve(self.scene.grid, coordinates.heights)
-        self._ground.append(
+        self._drawn.append(
             self.axes.fill_between(
-                x, -1, y, color=TERRAIN[2], alpha=0.45, linewidth=0, transform=self.axes.transAxes
+                x,
+                -1,
+                y,
+                color=SURFACE_SHADES[2],
+                alpha=0.45,
+                linewidth=0,
+                transform=self.axes.transAxes,
             )
         )

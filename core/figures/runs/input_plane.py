@@ -16,7 +16,7 @@ from core.base.palette import INK, MUTED, WARNING
 from core.compiled import Matrix, Vector
 from core.figures.common.map_plot import MapPlot
 from core.figures.common.picking import nearest
-from core.figures.common.plot import TERRAIN_MAP, moving_line
+from core.figures.common.plot import SURFACE_MAP, moving_line
 from core.figures.common.regions import (
     MOST_CLASSES_NAMED,
     class_colour,
@@ -106,7 +106,7 @@ class InputPlane(MapPlot[Scene]):
         if shades := self._shades:
             marks = {64 * at: text for at, text in shades.ticks(120).items()}
             name = "a₁" if self._outputs > 1 else "a"
-            self.frame(self.view, labels, TERRAIN_MAP(np.linspace(0, 1, 64)), marks, name, None,
+            self.frame(self.view, labels, SURFACE_MAP(np.linspace(0, 1, 64)), marks, name, None,
                        legend)  # fmt: skip
         else:
             self.frame(self.view, labels, None, {}, "", legend=legend)
@@ -142,7 +142,7 @@ class InputPlane(MapPlot[Scene]):
         inputs, targets = self._inputs[self._shown], self._targets[self._shown]
         self._named: list[tuple[Artist, str]] = []
         if shades := self._shades:
-            colours = TERRAIN_MAP(shades.fraction(targets[:, 0]))
+            colours = SURFACE_MAP(shades.fraction(targets[:, 0]))
             self.dots = [
                 self.axes.scatter(
                     inputs[:, 0], inputs[:, 1], size**2, colours,
@@ -200,7 +200,7 @@ class InputPlane(MapPlot[Scene]):
         outputs[is_lost] = 0
         borders: list[Any] = []
         if shades := self._shades:
-            pixels = TERRAIN_MAP(shades.fraction(outputs[:, 0]))[:, :3]
+            pixels = SURFACE_MAP(shades.fraction(outputs[:, 0]))[:, :3]
         else:
             assert self.classes
             margins = self.classes.margins(outputs)

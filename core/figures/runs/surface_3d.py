@@ -16,7 +16,7 @@ from matplotlib.figure import Figure
 from numpy.typing import NDArray
 
 from core.base.i18n import N_, tr
-from core.base.palette import INK, MUTED, RULE, SOLID_TERRAIN
+from core.base.palette import INK, MUTED, RULE, SOLID_SHADES
 from core.compiled import Matrix, Vector
 from core.compiled.path_thinning import clipped
 from core.figures.common.losses import loss_notes, loss_of
@@ -34,7 +34,7 @@ HEIGHT = 0.62
 _LIGHT = np.array([-0.45, -0.35, 0.82])
 # Shadows take less blue than red, which keeps them from looking muddy.
 _SHADOW = np.array([0.22, 0.24, 0.16])
-_SOLID_MAP = LinearSegmentedColormap.from_list("solid", SOLID_TERRAIN)
+_SOLID_MAP = LinearSegmentedColormap.from_list("solid", SOLID_SHADES)
 _FLOOR = np.array([[0, 0, 0], [1, 0, 0], [1, 1, 0], [0, 1, 0]], float)
 # Distances towards the eye at which the surface is tested.
 _SIGHT = np.linspace(0.05, 0.8, 10)[:, None]
@@ -74,7 +74,7 @@ class Surface(Plot[Scene]):
         self.axes.set_axis_off()
         self.paths = Paths(self, "ghost")
         self._caption = self.figure.text(0.5, 1, "", ha="center", va="top", color=MUTED, size=SMALL)
-        self._ground: list[Artist] = []
+        self._drawn: list[Artist] = []
         self._taken: tuple[SurfaceGrid, tuple[float, float]] | None = None
 
     def show(self, scene: Scene) -> bool:
@@ -90,9 +90,9 @@ class Surface(Plot[Scene]):
         notes = self._notes()
         self._above_box = 5.0 + SMALL_LINE * len(notes) if notes else 0.0
         self._aim(*map(math.radians, scene.angles))
-        for artist in self._ground:
+        for artist in self._drawn:
             artist.remove()
-        self._ground = []
+        self._drawn = []
         self._draw_box()
         self._draw_mesh()
         self._caption.set(text="\n".join(notes), y=1 - 2 / self.size[1], visible=bool(notes))
@@ -146,7 +146,7 @@ class Surface(Plot[Scene]):
             facecolors=self._colours[far_first].reshape(-1, 4), transform=self.axes.transAxes,
             zorder=2,
         )  # fmt: skip
-        self._ground.append(self.axes.add_collection(mesh, autolim=False))
+        self._drawn.append(self.axes.add_collection(mesh, autolim=False))
 
     def _draw_box(self) -> None:
         view = self.scene.grid.view
@@ -177,13 +177,13 @@ class Surface(Plot[Scene]):
             list(self._project(np.array(lines))), colors=RULE, linewidths=0.7, zorder=1,
             transform=self.axes.transAxes,
         )  # fmt: skip
-        self._ground.append(self.axes.add_collection(box, autolim=False))
+        self._drawn.append(self.axes.add_collection(box, autolim=False))
 
     def _label(
         self, point: Matrix, shift: tuple[float, float], text: str, align: str, named: bool = False
     ) -> None:
         x, y = self._project(point) + np.divide(shift, self.size)
-        self._ground.append(
+        self._drawn.append(
             self.axes.text(
                 x, y, text, ha=align, va="center", transform=self.axes.transAxes,
                 fontsize=9 if named else 7, color=INK if named else MUTED,

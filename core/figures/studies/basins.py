@@ -150,7 +150,7 @@ class Basins(MapPlot[MultiStartScene]):
             nearest = np.searchsorted((along[1:] + along[:-1]) / 2, (np.arange(1024) + 0.5) / 1024)
             self.draw_pixels(self._paint(finished[order][nearest][None]), 0)
             # A strip stays uncovered where F is below the frame or has no value.
-            self._ground.append(
+            self._drawn.append(
                 self.axes.fill_between(
                     x, np.fmax(y, 0.03), 2, color="white", linewidth=0, zorder=1,
                     transform=self.axes.transAxes,
@@ -187,7 +187,7 @@ class Basins(MapPlot[MultiStartScene]):
         ended = colours[:, 3] > 0
         size = min(50, 0.45 * min(self.size) ** 2 / len(self.result.starts))
         dots: dict[str, Any] = {"transform": self.axes.transAxes, "linewidths": 0.6, "zorder": 2.3}
-        self._ground += [
+        self._drawn += [
             self.axes.scatter(x[ended], y[ended], size, colours[ended], edgecolors="none", **dots),
             self.axes.scatter(x[~ended], y[~ended], size / 2, MUTED, marker="x", **dots),
         ]
@@ -203,7 +203,7 @@ class Basins(MapPlot[MultiStartScene]):
             list(paths.lines.values()), colors=colours, linewidths=2 if len(ends) < 10 else 1.1,
             linestyles=[":" if one.end_point.kind == "unfinished" else "-" for one in ends], **unit,
         )  # fmt: skip
-        self._ground += [
+        self._drawn += [
             self.axes.add_collection(lines, autolim=False),
             self.axes.scatter(x[0], y[0], 30, "white", edgecolors=colours, linewidths=1.3, **unit),
             self.axes.scatter(x[1], y[1], 36, colours, edgecolors="white", linewidths=0.7, **unit),
@@ -237,13 +237,13 @@ class Basins(MapPlot[MultiStartScene]):
                 continue
             taken.append(at)
             shape = "*" if compared.is_best else "o" if one.kind == "minimum" else "X"
-            self._ground += self.axes.plot(
+            self._drawn += self.axes.plot(
                 *at, marker=beyond[1] if beyond[0] > 0 else shape, color="white",
                 markersize=15 if shape == "*" and beyond[0] <= 0 else 9, markeredgecolor=INK,
                 markeredgewidth=1.0, transform=self.axes.transAxes, zorder=4, clip_on=False,
             )  # fmt: skip
             shift = -12 if at[0] > 0.9 else 11, -2 - 3 * (at[1] > 0.9)
-            self._ground.append(
+            self._drawn.append(
                 self.axes.annotate(
                     str(compared.number) if len(one.fingerprint) else "", tuple(at), shift,
                     "axes fraction", "offset points", ha="center", va="center", fontsize=9,

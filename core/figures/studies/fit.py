@@ -16,7 +16,7 @@ from core.datasets.dataset import Dataset
 from core.datasets.split import TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
 from core.figures.common.map_plot import MapPlot
-from core.figures.common.plot import TERRAIN_MAP, Plot, framed
+from core.figures.common.plot import SURFACE_MAP, Plot, framed
 from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, class_palette, tinted
 from core.figures.common.scales import Scale, extremes
 from core.problems import Problem
@@ -155,13 +155,13 @@ class Regions(MapPlot[Assessment]):
             k = scene.focus or 0
             shades = _span(scene.actual[:, k])
             pixels, dots = (
-                TERRAIN_MAP(shades.fraction(v[:, k]))[:, :3] for v in (outputs, scene.actual)
+                SURFACE_MAP(shades.fraction(v[:, k]))[:, :3] for v in (outputs, scene.actual)
             )
             marks = {64 * at: text for at, text in shades.ticks(120).items()}
             self.frame(
                 view,
                 (first, second),
-                TERRAIN_MAP(np.linspace(0, 1, 64)),
+                SURFACE_MAP(np.linspace(0, 1, 64)),
                 marks,
                 short(scene.model.targets[k].name, 6),
                 legend=legend,
@@ -173,7 +173,7 @@ class Regions(MapPlot[Assessment]):
         for part, (marker, _) in enumerate(PART_STYLES):
             rows = _sample(dataset, part)
             edge = "white" if part == TRAINING and dataset.classifies else INK
-            self._ground.append(
+            self._drawn.append(
                 self.axes.scatter(
                     x[rows],
                     y[rows],

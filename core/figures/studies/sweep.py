@@ -155,13 +155,13 @@ class SweepMap(MapPlot[SweepResult]):
         if "rate" in keys:
             edge = [np.linspace(0, 1, side)] * 2
             edge[keys.index("rate")] = scales[keys.index("rate")].fraction(scene.limits)
-            self._ground += self.axes.plot(*edge, **_LIMIT)
+            self._drawn += self.axes.plot(*edge, **_LIMIT)
         if (best := scene.best) is not None:
-            self._ground += self.axes.plot(
+            self._drawn += self.axes.plot(
                 best % side / (side - 1), best // side / (side - 1), **_BEST
             )
         now = (scale.fraction(scene.chosen[key]) for scale, key in zip(scales, keys, strict=True))
-        self._ground += self.axes.plot(*now, **_CURRENT)
+        self._drawn += self.axes.plot(*now, **_CURRENT)
         return True
 
     def subject(self) -> str:
