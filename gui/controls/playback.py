@@ -119,7 +119,7 @@ class PlaybackBar(QWidget):
     def go_to(self, iteration: float) -> None:
         self._clock.stop()
         self._label_button()
-        self._move(iteration if iteration < self.timeline.last else math.inf)
+        self._move(iteration if iteration < max(self.timeline.last, 1) else math.inf)
 
     def _scrub(self, value: int) -> None:
         self.go_to(round(self.timeline.iteration(value / SLIDER_STEPS)))

@@ -15,6 +15,7 @@ from core.figures import plots_for
 from core.figures.common.plot import Plot
 from core.figures.common.scene import Scene
 from core.figures.runs.diagram import Diagram
+from core.figures.runs.input_plane import InputPlane
 from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quantities_for
 from core.figures.runs.response import Response
 from core.figures.runs.surface_3d import Surface
@@ -39,6 +40,7 @@ from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
 from gui.tabs.side_panels import Offer, SidePanels
 from gui.tabs.study_panel import study_offers
+from gui.tabs.surface.boundary_mouse import BoundaryMouse
 from gui.tabs.surface.point_panel import PointPanel
 from gui.tabs.surface.step_panel import StepPanel
 from gui.tabs.surface.sweep_panel import SweepPanel
@@ -81,6 +83,10 @@ class ExperimentTab(RunsTab):
         self.map.start_dropped.connect(self._drop_start)
         self.map.fit_requested.connect(self._fit)
         self.surface.turned.connect(self._turn)
+        boundary = BoundaryMouse(editor, self.detail)
+        boundary.grabbed.connect(self._grab_start)
+        boundary.dragged.connect(self._drag_boundary)
+        boundary.dropped.connect(self._drop_start)
 
     def _build_plots(self) -> QSplitter:
         self.map, self.surface = ReadingMap(self.redraws), SurfaceCanvas(self.redraws)
@@ -154,7 +160,12 @@ class ExperimentTab(RunsTab):
         self.planes.refresh()
         self._main.title.setVisible(self.planes.picker.isHidden())
         self.spacing.button.setVisible(Surface in kinds)
-        self._upper.setOrientation(HORIZONTAL if has_detail else VERTICAL)
+        # The input plane is square, so it takes the whole height.
+        is_tall = has_detail and InputPlane in kinds
+        self._upper.setOrientation(HORIZONTAL if has_detail and not is_tall else VERTICAL)
+        if is_tall != (self._others.orientation() == HORIZONTAL):
+            self._others.setOrientation(HORIZONTAL if is_tall else VERTICAL)
+            self._others.setSizes([4000, 6500] if is_tall else [6000, 5000])
         self.panels.refresh()
         self._others.setVisible(not self.panels.key)
         self._start_card.setVisible(not is_hidden("start"))
@@ -296,6 +307,13 @@ class ExperimentTab(RunsTab):
             editor.edit(
                 moved if experiment.follows_runs else replace(moved, view=view), self._gesture
             )
+
+    def _drag_boundary(self, start: tuple[float, ...]) -> None:
+        experiment = self.editor.experiment
+        if self._dragged and max(self._dragged) < len(experiment.runs):
+            self.editor.edit(experiment.with_start(self._dragged, start), self._gesture)
+            # The start is what the hand is placing, so that is what the plots show.
+            self.playback.go_to(0)
 
     def _drop_start(self) -> None:
         self._dragged = []
