@@ -108,6 +108,9 @@ def derivatives_at(plane: ShownPlane, x: Vector, order: int) -> Derivatives:
     problem, directions, place = plane.problem, plane.directions, plane.place_of(x)
     if not (np.abs(x) < LARGEST).all():
         return Derivatives(x, place, (), tr("The run has diverged."))
+    if not problem.has_gradient:
+        value = problem.values(x[None])[0]
+        return Derivatives(x, place, (value,), tr("F is a staircase, with no slope to follow."))
     reaches = np.maximum(plane.spans, np.abs(directions) @ np.abs(x))
     is_estimated = order > 1 and not has_small_hessian(problem)
 

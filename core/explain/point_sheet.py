@@ -26,8 +26,6 @@ def point_sheet(plane: ShownPlane, reading: Reading, whole: str) -> str:
         parts.append(
             note(tr("The point is off the map's plane. This is the parallel one through it."))
         )
-    if plane.view.is_oblique:
-        parts.append(note(tr("u runs across the map, and v up it.")))
     if plane.view.is_line:
         pairs = [f"F{_PRIMES[k]} = {_value(value)}" for k, value in enumerate(reading.along)]
         parts += [_paragraph(pairs, "<br>"), *_models(reading, names)]

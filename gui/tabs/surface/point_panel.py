@@ -154,7 +154,7 @@ class PointPanel(SidePanel):
         self._turn((across, up))
 
     def _choose_named(self, key: str) -> None:
-        self.named[key].setChecked(True)
+        self.named[key].setChecked(self.report is None or self.report.reading.has_direction)
         self._turn(key)
 
     def _turn(self, direction: Direction) -> None:
@@ -217,7 +217,7 @@ class PointPanel(SidePanel):
             spinner.show_value(value)
         self.angle.show_value(reading.angle)
         for key, button in self.named.items():
-            button.setChecked(key == self._direction)
+            button.setChecked(key == self._direction and reading.has_direction)
 
     def _show_plots(self, report: PointReport) -> None:
         assert self._scene
