@@ -172,7 +172,7 @@ def judge(probe: Probe, ends: Verdicts, count: int, budget: int) -> None:
         probe.by_tolerance = (stop == GRADIENT) | (stop == GOAL)
         probe.descended = probe.value < ends.start_values[row]
         is_stalled = (stop == STALLED) | (stop == COLLAPSED)
-        share = 0.01 if probe.by_tolerance else 1e-6 if is_stalled else 1e-10
+        share = 0.005 if probe.by_tolerance else 1e-6 if is_stalled else 1e-10
         probe.fall = abs(ends.start_values[row] - probe.value)
         probe.allowance = share * probe.fall + CLEAR * EPSILON * abs(probe.value)
         probe.budget, probe.draws, probe.firm_count = budget, 0, 0
