@@ -48,11 +48,11 @@ class Axis:
         one, value = sweepable(method, settings)[key], settings[key]
         if key == "rate" and (limit := method.stability_limit(problem, settings)):
             return Axis(key, _round(0.01 * limit.rate), _round(1.15 * limit.rate), False)
-        if one.high <= 2:
+        if one.high <= 2 and not one.log:
             return Axis(
                 key,
                 max(one.low, 0.01 * one.low_excluded),
-                min(one.high, 0.99 * round(one.high)),
+                min(one.high, 0.99 * max(round(one.high), 1)),
                 False,
             )
         centre = value or one.usual or one.default or 1.0
