@@ -10,7 +10,7 @@ import numpy as np
 
 from core.compiled import Matrix, Vector
 from core.explain.step import Step
-from core.methods.common.run_state import DAMPING, PROBE, SECTION, WOLFE_TRIAL
+from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, WOLFE_TRIAL
 from core.problems.map_view import View
 
 # The length of an arrow that shows only a direction.
@@ -42,6 +42,9 @@ class Overlay:
     # The interval that a line search located, and the points that a step tried.
     interval: Matrix = field(default_factory=_NOTHING.copy)
     trials: Matrix = field(default_factory=_NOTHING.copy)
+    # A simplex's w, c, r and t, which lie on one line; and the simplex that the step leaves.
+    move: Matrix = field(default_factory=_NOTHING.copy)
+    simplex: Matrix = field(default_factory=_NOTHING.copy)
     # A chosen point, and the line through it along which F is cut.
     point: Matrix = field(default_factory=_NOTHING.copy)
     section: Matrix = field(default_factory=_NOTHING.copy)
@@ -68,8 +71,10 @@ def overlay_of(step: Step, view: View) -> Overlay:
     x = step.x
     here, gradient = placed(x[None])[0], view.along(step.values["g"])
     marks = {name: placed(points) for name, points in _points_of(step).items()}
-    marks["downhill"] = np.array([here, here + towards(-gradient, view)])
-    is_plain, is_newton = step.problem.size <= 50, step.run.method_key == "newton"
+    if step.run.method.uses_gradient:
+        marks["downhill"] = np.array([here, here + towards(-gradient, view)])
+    has_region = bool(step.run.method.footprint.radius)
+    is_plain, is_newton = step.problem.size <= 50, step.run.method_key == "newton" or has_region
     hessian = view.restricted(step.problem.hessian(x)) if is_plain else np.full((2, 2), np.nan)
     if view.is_line and is_newton:
         change = np.linspace(view.low[0], view.high[0], 201) - x[0]
@@ -81,7 +86,11 @@ def overlay_of(step: Step, view: View) -> Overlay:
             # The contour through x, and some between it and the model's stationary point.
             change = -0.5 * gradient @ np.linalg.lstsq(hessian, gradient)[0]
             rises = model_rises(gradient, hessian, map_offsets(here) * view_spans(view))
-            marks["model"] = contour_lines(rises, change * np.array([0, 0.55, 0.9]))
+            levels = change * np.array([0, 0.55, 0.9])
+            if has_region:
+                # The last of these touches the region where the step lands.
+                levels = -step.values["predicted"] * np.array([0, 0.5, 1])
+            marks["model"] = contour_lines(rises, levels)
     return Overlay(view, **marks)
 
 
@@ -99,6 +108,13 @@ def _points_of(step: Step) -> dict[str, Matrix]:
         points["trials"] = step.ends_at(step.noted(DAMPING)[:, 0])
         if np.linalg.cond(values["jtj"]) < 1e14:
             points["gauss_newton"] = np.array([x, step.ends_at(np.zeros(1))[0]])
+    footprint = step.run.method.footprint
+    if footprint.trials and step.refusal == RUNNING:
+        points["trials"] = np.array([values[name] for name in footprint.trials])
+        if footprint.is_simplex:
+            points["move"] = points["trials"]
+            if len(x) == 2:
+                points["simplex"] = values[footprint.points][[0, 1, 2, 0]]
     return points
 
 

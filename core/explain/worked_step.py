@@ -4,11 +4,11 @@ import numpy as np
 
 from core.base import notation
 from core.base.i18n import tr
-from core.engine.endings import STOP_KEYS, Ending
+from core.engine.endings import CAUSES, STOP_KEYS, Ending
 from core.explain.html import equation, heading, note, table
 from core.explain.layer_values import LayerValues
 from core.explain.step import Step
-from core.methods.common.run_state import DAMPING, PROBE, RUNNING, SECTION, UNBOUNDED, WOLFE_TRIAL
+from core.methods.common.run_state import DAMPING, PAIR, PROBE, RUNNING, SECTION, WOLFE_TRIAL
 from core.problems.network.network import Network
 
 MOST_TRIALS = 40
@@ -32,9 +32,9 @@ def working(step: Step, layer_values: LayerValues | None) -> str:
     if step.refusal == RUNNING:
         parts.append(equation("F(x[k+1]) = {F_next}", values))
     else:
-        cause = "unbounded" if step.refusal == UNBOUNDED else ""
+        cause = CAUSES.get(step.refusal, "")
         parts[-1:] = [note(Ending(STOP_KEYS[step.refusal], cause=cause).describe())]
-    parts += _dampings(step) + _line_search(step) + _wolfe_search(step)
+    parts += _pairs(step) + _dampings(step) + _line_search(step) + _wolfe_search(step)
     if "J" in values:
         parts += [
             heading(tr("Errors and their Jacobian")),
@@ -112,6 +112,12 @@ def weight_table(step: Step) -> str:
     names = map(notation.symbol, step.problem.names[:MOST_TRIALS])
     rows = zip(names, step.x, step.values["dx"], step.values["x_next"], strict=False)
     return table(["", tr("Before"), tr("Change"), tr("After")], rows)
+
+
+def _pairs(step: Step) -> list[str]:
+    rows = step.noted(PAIR)[::-1][:MOST_TRIALS, :4]
+    headings = [tr("Age"), "yᵀs", "a", "b"]
+    return [heading(tr("Every pair kept")), table(headings, rows)] if len(rows) else []
 
 
 def _dampings(step: Step) -> list[str]:

@@ -25,7 +25,8 @@ _FILES = {
         "adam",
         "rprop",
     ),
-    N_("With curvature"): ("bfgs", "scaled_conjugate_gradient"),
+    N_("With curvature"): ("bfgs", "l_bfgs", "scaled_conjugate_gradient", "trust_region"),
+    N_("Without a gradient"): ("nelder_mead",),
     N_("For hard limits"): ("perceptron",),
     N_("Global search"): ("annealing", "differential_evolution"),
 }

@@ -50,6 +50,8 @@ MARKS = {
     "cubic": _line(N_("Order 3"), ORDERS[3], 1.3, 2, 1.5),
     "quartic": _line(N_("Order 4"), ORDERS[4], 1.3, 8, 2),
     "damped": _line(N_("Steps as μ varies"), MODEL, 1.3, 4, 2),
+    "simplex": _line(N_("Next simplex"), INK, 1.1, 4, 2),
+    "move": _line(N_("Line of the move"), MODEL, 1.1, 1, 1.6),
     "gauss_newton": _pointer(N_("Gauss-Newton step"), MUTED, 1.3),
     "downhill": _pointer(N_("Direction of −g"), DOWNHILL),
     "step": _pointer(N_("Step taken"), INK),
@@ -61,6 +63,7 @@ MARKS = {
 GRIP = 8
 # Letters beside the tips: the overlay's field, and the row of it that is the tip.
 _LETTERS = {"z₁": ("eigenvectors", 1), "z₂": ("eigenvectors", 4), "p": ("direction", 1)}
+_LETTERS |= {text: ("move", row) for row, text in enumerate("wcrt")}
 
 
 def marks_in(overlay: Overlay, eigenvectors: bool) -> list[str]:
@@ -94,6 +97,15 @@ def _inside(points: Matrix) -> Matrix:
     return np.asarray(points[(np.abs(points - 0.5) <= 0.5).all(axis=1)])
 
 
+def _beside(points: Matrix, row: int) -> Matrix:
+    """To one side of a point on a line; nowhere, if the points are too close to be told apart."""
+    way = points[1] - points[0]
+    length = float(np.hypot(*way))
+    # The last may be near its neighbours, so it takes the other side.
+    side = 0.03 if row < len(points) - 1 else -0.03
+    return points[[row]] + side * way[::-1] * (-1, 1) / length if length > 0.025 else points[:0]
+
+
 def _letter(text: str) -> Path:
     """As a marker, which is far quicker to draw than text."""
     outline = TextPath((0, 0), text, size=10)
@@ -119,18 +131,21 @@ class StepMarks:
         shown = marks_in(overlay, scene.eigenvectors) if overlay else []
         for name, line in self.lines.items():
             line.set_visible(_LETTERS.get(name, (name,))[0] in shown)
+        placed = {}
         for name in shown:
             points, shape = getattr(overlay, name), MARKS[name].shape
             if coordinates.heights:
                 points = np.column_stack([points[:, 0], coordinates.heights.fraction(points[:, 1])])
-            self._ends[name] = points[-1]
+            self._ends[name], placed[name] = points[-1], points
             if shape == "dots":
                 self.lines[name].set_data(*_inside(points).T)
             else:
                 points = _arrow(points) if shape == "arrow" else points
                 self.lines[name].set_data(*framed(*points.T))
         for text, (name, row) in _LETTERS.items():
-            if name in shown:
+            if name in shown and name == "move":
+                self.lines[text].set_data(*_inside(_beside(placed[name], row)).T)
+            elif name in shown:
                 tail, tip = getattr(overlay, name)[row - 1 : row + 1]
                 way = (tip - tail) / np.hypot(*(tip - tail))
                 # The section's line runs on past p, and an eigenvector may lie along it.

@@ -17,7 +17,7 @@ from core.figures.common.plane_labels import axis_labels, plane_notes
 from core.figures.common.plot import moving_line
 from core.figures.common.scene import Scene
 from core.figures.explain.step_marks import StepMarks
-from core.figures.runs.populations import Populations
+from core.figures.runs.footprints import Footprints
 from core.problems import Problem
 from core.problems.map_view import View
 
@@ -49,7 +49,7 @@ class ContourMap(MapPlot[Scene]):
             self.axes, linestyle="", marker="*", markersize=17, color="white", markeredgecolor=INK,
             markeredgewidth=0.8, transform=self.axes.transAxes,
         )  # fmt: skip
-        self.populations = Populations(self.axes)
+        self.footprints = Footprints(self.axes)
         self.marks = StepMarks(self.axes)
         self.exits = self.paths.exits
         self.coordinates: MapCoordinates | None = None
@@ -68,7 +68,7 @@ class ContourMap(MapPlot[Scene]):
         self.contact.set_data([], [])
         if (plane := scene.view.plane) and plane.source and plane.source.run and not scene.steady:
             self.contact.set_data(*scene.view.fractions(plane.point[None]))
-        self.populations.show(scene, coordinates)
+        self.footprints.show(scene, coordinates)
         self.marks.show(scene, coordinates)
         if self.background_is(scene.grid, coordinates):
             return False
@@ -83,13 +83,13 @@ class ContourMap(MapPlot[Scene]):
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
-        self.populations.seek(cursor)
+        self.footprints.seek(cursor)
 
     def moving(self) -> Sequence[Artist]:
         lines = self.paths.artists()
         heads = len(lines) - len(self.paths.by_run)
         return [
-            *self.populations.dots.values(),
+            *self.footprints.artists(),
             *lines[:heads],
             self.starts,
             self.contact,

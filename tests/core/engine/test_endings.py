@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from core.methods import METHODS
-from tests.oracles import build, finish, paper_network, quadratic, random_network
+from tests.oracles import SMOOTH_METHODS, build, finish, paper_network, quadratic, random_network
 
 FILTER, NETWORK = build("filter"), paper_network()
 BOWL, DOME = quadratic([[2, 0], [0, 1]]), quadratic([[-2, 0], [0, -1]])
@@ -81,7 +81,14 @@ def test_the_stop_tests_run_in_order_on_the_start_too(start, settings, stop):
     assert (ending.stop, len(trace)) == (stop, 1)
 
 
-@pytest.mark.parametrize("method", [k for k, m in METHODS.items() if "polish" not in m.defaults()])
+@pytest.mark.parametrize(
+    "method",
+    [
+        key
+        for key in SMOOTH_METHODS
+        if METHODS[key].uses_gradient and "polish" not in METHODS[key].defaults()
+    ],
+)
 def test_an_exactly_zero_gradient_stalls(method):
     trace, ending = finish(NETWORK, method, (10, 1), gradient_tol=0)
     assert (ending.stop, ending.shape, len(trace)) == ("stalled", "minimum", 1)

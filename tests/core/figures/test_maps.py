@@ -267,7 +267,7 @@ def test_a_populations_dots_are_its_members():
     shown = scene(BOWL, 'method = "differential-evolution"\nmax_iterations = 8', rest=VIEW)
     result = replace(shown.runs.results[0], seconds=0.0)
     shown = replace(shown, runs=replace(shown.runs, results={0: result}))
-    x, y = read(drawn(ContourMap, shown).populations.dots[0])
+    x, y = read(drawn(ContourMap, shown).footprints.by_run[0].dots)
     assert len(x) > 3
     assert bowl(x, y).min() == pytest.approx(result.value)
 

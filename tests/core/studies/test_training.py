@@ -26,6 +26,7 @@ from core.studies.lab_results import LabResults
 from core.studies.runs.results import RunJob, solve
 from core.tables import parse_table
 from core.tables.csvfile import Dialect
+from tests.oracles import SMOOTH_METHODS
 
 
 def leaves(count=240):
@@ -103,15 +104,22 @@ def test_results_are_in_the_tables_units():
     assert 7 < result.metrics["test"]["rmse"] < 20
 
 
-@pytest.mark.parametrize("key", [key for key in METHODS if key not in ("newton", "lms")])
+@pytest.mark.parametrize("key", [key for key in SMOOTH_METHODS if key not in ("newton", "lms")])
 def test_early_stopping_ends_with_the_best_weights(key):
     problem = network(patience=3)
     result = train(problem, key, max_iterations=60)
     validation = result.trace.column("validation")
     assert result.validation == validation.min() == validation[result.row]
     assert result.point == result.trace.points[result.row].tolist()
-    if result.ending.stop == "validation":
+    if result.ending.stop == "validation" and key != "nelder-mead":
         assert result.iterations - result.restored == 3
+
+
+def test_a_simplex_uses_up_patience_only_when_its_best_vertex_changes():
+    result = train(network(patience=3), "nelder-mead", max_iterations=5000)
+    assert result.ending.stop == "validation"
+    assert np.count_nonzero(np.diff(result.trace.values[result.row :])) == 3
+    assert result.iterations - result.restored > 3
 
 
 def test_the_validation_error_is_the_plain_cross_entropy_of_those_rows():

@@ -44,7 +44,9 @@ LEFT_OF_TAIL = {
 }
 RUNS = [("bfgs", {}), ("newton", {}), ("scaled-conjugate-gradient", {}), ("rprop", {}),
         ("conjugate-gradient", {"step": "wolfe"}), ("bfgs", {"gradient_tol": 1e-6}),
-        ("newton", {"gradient_tol": 0}), ("bfgs", {"max_iterations": 4})]  # fmt: skip
+        ("newton", {"gradient_tol": 0}), ("bfgs", {"max_iterations": 4}), ("l-bfgs", {}),
+        ("trust-region", {}), ("nelder-mead", {}),
+        ("nelder-mead", {"simplex_tol": 1e-3})]  # fmt: skip
 
 
 @dataclass
