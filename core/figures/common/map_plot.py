@@ -115,7 +115,11 @@ class MapPlot(Plot[S]):
         colours = SURFACE_MAP(grid.tones((levels[:-1] + levels[1:]) / 2))
         notes = wrapped([*notes, *spacing_notes(grid)], self.size[0] - 8)
         self.frame(grid.view, labels, colours, _level_marks(grid), "F", notes=notes)
-        if np.isfinite(grid.values).any():
+        if grid.steps is not None:
+            # Contours would put a ramp between two steps.
+            pixels = colours[np.searchsorted(levels[1:-1], grid.values)]
+            self.draw_pixels((255 * pixels).astype(np.uint8), 0.5 / (len(grid.x) - 1))
+        elif np.isfinite(grid.values).any():
             # Rounding may put a value just past the last level, which would leave a hole.
             values = grid.values.clip(levels[0], levels[-1])
             self._drawn.append(
@@ -143,12 +147,17 @@ def upright(view: View, heights: Scale | None) -> View:
 
 
 def spacing_notes(grid: SurfaceGrid) -> list[str]:
+    if grid.steps is not None:
+        return [tr("F is a staircase")]
     return [] if grid.is_even else [tr("Contours at uneven steps of F")]
 
 
 def _level_marks(grid: SurfaceGrid) -> Ticks:
     """For the colour scale, on which each band is one unit high."""
     levels, places = grid.levels, np.arange(len(grid.levels))
+    if grid.steps is not None and len(grid.steps) == len(levels) - 1:
+        named = np.linspace(0, len(grid.steps) - 1, 8).round().astype(int).tolist()
+        return {i + 0.5: notation.number(grid.steps[i], 3) for i in named}
     if grid.is_even:
         ticks = round_ticks(levels[0], levels[-1], 7)
         return {float(np.interp(value, levels, places)): text for value, text in ticks.items()}

@@ -32,6 +32,10 @@ class RunsScene:
         index = self.selected if self.selected in results else next(iter(results), None)
         return None if index is None else (index, results[index])
 
+    @property
+    def featured_title(self) -> str:
+        return self.runs.experiment.run_titles()[self.featured[0]] if self.featured else ""
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scene(RunsScene):

@@ -212,5 +212,4 @@ class HiddenNeurons(NeuronsPlot[Scene]):
         return super().moving() if self.scene.featured else ()
 
     def subject(self) -> str:
-        featured = self.scene.featured
-        return self.scene.runs.experiment.run_titles()[featured[0]] if featured else ""
+        return self.scene.featured_title

@@ -32,30 +32,16 @@ from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.network.boundary import Boundary
 from core.problems.network.classes import Classes
+from core.problems.network.input_grid import plane_view, unit_reader
+from core.problems.network.transfer import HARD_LIMITS, net_input_for
 
-MOST_PATTERNS = 2000
+MOST_PATTERNS, MOST_BORDERS = 2000, 16
 # Multiplications allowed for one frame's picture, and the most points along its side.
 BUDGET, FINEST = 1e7, 96
 # Shapes tell the classes apart in a grey print.
 MARKERS = "os^Dv<>p"
-# Past this ratio between the inputs' ranges, equal scales would flatten the patterns to a line.
-MOST_STRETCH = 12
-
-
-def plane_view(inputs: Matrix) -> View:
-    """Around the patterns, in round steps so that a small change to one leaves it alone."""
-    low, high = inputs.min(axis=0), inputs.max(axis=0)
-    spans = high - low
-    is_flat = spans <= 1e-9 * np.abs(inputs).max()
-    if is_flat.all():
-        spans = np.full(2, max(2.0, float(np.abs(inputs).max())))
-    elif is_flat.any() or spans.max() <= MOST_STRETCH * spans.min():
-        spans = np.full(2, spans.max())
-    steps = 2.0 ** np.floor(np.log2(spans / 4))
-    centre = np.round((low + high) / 2 / steps) * steps
-    half = np.ceil(0.7 * spans / steps) * steps
-    (left, bottom), (right, top) = (centre - half).tolist(), (centre + half).tolist()
-    return View((0, 1), (left, bottom), (right, top))
+# Where these saturate, borders are found better from the net inputs.
+STEEP = ("logsig", "tansig", "softmax", *HARD_LIMITS)
 
 
 class InputPlane(MapPlot[Scene]):
@@ -86,7 +72,11 @@ class InputPlane(MapPlot[Scene]):
         )  # fmt: skip
         self.view: View | None = None
         self._taken: object = None
-        self._wrong_count: int | None = None
+        self.tally = axes.annotate(
+            "", (1, 1), (-3, -3), "axes fraction", "offset points", ha="right", va="top",
+            animated=True, zorder=2.5,
+            bbox={"boxstyle": "round,pad=0.25", "facecolor": "white", "linewidth": 0, "alpha": 0.8},
+        )  # fmt: skip
 
     def show(self, scene: Scene) -> bool:
         self.scene, problem = scene, scene.problem
@@ -124,7 +114,8 @@ class InputPlane(MapPlot[Scene]):
         side = int(np.clip(math.sqrt(BUDGET * patterns.count / problem.cost), 16, FINEST))
         self._x, self._y = np.linspace(view.low, view.high, side).T
         mesh = np.dstack(np.meshgrid(self._x, self._y)).reshape(-1, 2)
-        self._over_plane, self._at_patterns = map(network.responder, (mesh, self._inputs))
+        self._over_plane = unit_reader(network, mesh, np.arange(*network.layout.first[-2:]))
+        self._at_patterns, self._transfer = network.responder(self._inputs), network.transfer[-1]
         (left, bottom), (right, top) = view.low, view.high
         across, up = (self._x[1] - left) / 2, (self._y[1] - bottom) / 2
         self.image.set_extent((left - across, right + across, bottom - up, top + up))
@@ -172,7 +163,7 @@ class InputPlane(MapPlot[Scene]):
 
     def seek(self, cursor: float) -> None:
         if not (featured := self.scene.featured):
-            self._wrong_count = None
+            self.tally.set_text("")
             self.image.set_data(np.full((1, 1, 3), 255, np.uint8))
             for line in (self.border, self.wrong, self.presented):
                 line.set_data([], [])
@@ -184,10 +175,12 @@ class InputPlane(MapPlot[Scene]):
         self._paint(x)
         self.marks.put(x)
         is_wrong = np.zeros(len(self._inputs), bool)
-        self._wrong_count = None
+        self.tally.set_text("")
         if self.classes:
             is_wrong = self.classes.wrong(self._at_patterns(x), self._targets)
-            self._wrong_count = int(is_wrong.sum())
+            count, total = map(notation.count, (int(is_wrong.sum()), len(is_wrong)))
+            self.tally.set_text(tr("Wrong: {count} of {total}", count=count, total=total))
+            self.tally.set_color(WARNING if is_wrong.any() else INK)
         self.wrong.set_data(*self._inputs[self._shown[is_wrong[self._shown]]].T)
         iteration = int(result.trace.iterations[row])
         chosen = presented(result.settings, self.scene.runs.seed, iteration, len(is_wrong))
@@ -195,7 +188,8 @@ class InputPlane(MapPlot[Scene]):
 
     @np.errstate(all="ignore")
     def _paint(self, x: Vector) -> None:
-        outputs, side = self._over_plane(x), len(self._x)
+        n, a = self._over_plane(x)
+        outputs, side = a.T, len(self._x)
         is_lost = ~np.isfinite(outputs).all(axis=1)
         outputs[is_lost] = 0
         borders: list[Any] = []
@@ -205,12 +199,24 @@ class InputPlane(MapPlot[Scene]):
             assert self.classes
             margins = self.classes.margins(outputs)
             pixels = self._class_pixels(self.classes, outputs, margins)
-            for column in margins.T[: 0 if self.boundaries or is_lost.any() else 16]:
-                contours = contour_generator(self._x, self._y, column.reshape(side, side))
-                borders += contours.lines(-1e-12)
+            if not (self.boundaries or is_lost.any()):
+                borders = self._borders(self.classes, n.T, margins)
         pixels[is_lost] = 1
         self.image.set_data((255 * pixels).astype(np.uint8).reshape(side, side, 3))
         self.border.set_data(*joined(borders).T)
+
+    def _borders(self, classes: Classes, n: Matrix, margins: Matrix) -> list[Any]:
+        if self._transfer in STEEP and classes.by_largest:
+            margins = classes.margins(n)
+        elif self._transfer in STEEP and self._transfer != "softmax":
+            margins = n - [net_input_for(self._transfer, a) for a in classes.thresholds]
+        fields = margins.T[:MOST_BORDERS].reshape(-1, len(self._y), len(self._x))
+        # A tie belongs to the high side.
+        return [
+            line
+            for field in fields
+            for line in contour_generator(self._x, self._y, field).lines(-1e-12)
+        ]
 
     def _class_pixels(self, classes: Classes, outputs: Matrix, margins: Matrix) -> Matrix:
         codes = classes.codes(outputs)
@@ -227,17 +233,11 @@ class InputPlane(MapPlot[Scene]):
     def moving(self) -> Sequence[Artist]:
         return [
             self.image, self.origin, *self.axes.spines.values(), self.border, *self.marks.lines,
-            *self.dots, self.wrong, self.presented, self.marks.handles,
+            self.tally, *self.dots, self.wrong, self.presented, self.marks.handles,
         ]  # fmt: skip
 
     def subject(self) -> str:
-        if not (featured := self.scene.featured):
-            return ""
-        title = self.scene.runs.experiment.run_titles()[featured[0]]
-        if self._wrong_count is None:
-            return title
-        count, total = map(notation.count, (self._wrong_count, len(self._inputs)))
-        return tr("Wrong: {count} of {total}", count=count, total=total) + f" · {title}"
+        return self.scene.featured_title
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         entries = self._named[: MOST_CLASSES_NAMED if self.for_page else 6]

@@ -165,5 +165,4 @@ class FilterSignals(Plot[Scene]):
         return self.lower.xaxis, self.lower.yaxis, *lines
 
     def subject(self) -> str:
-        featured = self.scene.featured
-        return self.scene.runs.experiment.run_titles()[featured[0]] if featured else ""
+        return self.scene.featured_title

@@ -7,7 +7,7 @@ import pytest
 from matplotlib.colors import to_rgb
 from numpy.testing import assert_allclose
 
-from core.figures import HiddenNeurons, InputPlane, plots_for
+from core.figures import ContourMap, HiddenNeurons, InputPlane, plots_for
 from core.figures.common.page import render
 from core.figures.common.regions import class_colour
 from core.figures.runs.neuron_tiles import HEAT
@@ -62,7 +62,7 @@ def test_the_perceptron_along_the_timeline(cursor, w, wrong, presented):
     assert_allclose(np.array(points(plot.marks.boundary)) @ w, 0, atol=1e-5)
     assert points(plot.wrong) == [BOOK[q] for q in wrong]
     assert points(plot.presented) == [BOOK[q] for q in presented]
-    assert plot.subject().startswith(f"Wrong: {len(wrong)} of 3")
+    assert plot.tally.get_text() == f"Wrong: {len(wrong)} of 3"
     assert [points(dots) for dots in plot.dots] == [BOOK[1:], BOOK[:1]]
     (tail, tip) = np.vstack([pixels_of(plot.marks.shafts), pixels_of(plot.marks.dotted)])
     along = np.subtract(*pixels_of(plot.marks.boundary))
@@ -127,6 +127,18 @@ def test_a_continuous_target_is_a_heat_map():
     for dot, alike in (((0, 1), (0.3, 0.4)), ((1, 0), (0.7, 0.6))):
         colours = (colour_at(plot, *pixel_at(plot.axes, *at)) for at in (dot, alike))
         assert_allclose(*colours, atol=0.02)
+
+
+def test_a_staircase_is_mapped_with_no_ramps():
+    shown = book_perceptron()
+    plot = drawn(ContourMap, shown)
+    image = np.asarray(plot.axes.images[0].get_array())
+    w = np.dstack(np.meshgrid(shown.grid.x, shown.grid.y))
+    n = w @ np.transpose(BOOK)
+    wrong = ((n >= 0) != [1, 0, 0]).sum(axis=2)[np.abs(n).min(axis=2) > 1e-9]
+    pairs = np.column_stack([wrong, image[np.abs(n).min(axis=2) > 1e-9]])
+    assert len(np.unique(pairs, axis=0)) == len(np.unique(pairs[:, 1:], axis=0)) == 4
+    assert {"0", "0.333", "0.667", "1", "F is a staircase"} <= set(texts(plot))
 
 
 def test_curves_and_contributions_follow_the_timeline():
