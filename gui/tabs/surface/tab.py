@@ -41,6 +41,7 @@ from gui.tabs.runs_tab import RunsTab
 from gui.tabs.side_panels import Offer, SidePanels
 from gui.tabs.study_panel import study_offers
 from gui.tabs.surface.boundary_mouse import BoundaryMouse
+from gui.tabs.surface.picture_panel import PicturePanel, why_no_pictures
 from gui.tabs.surface.point_panel import PointPanel
 from gui.tabs.surface.step_panel import StepPanel
 from gui.tabs.surface.sweep_panel import SweepPanel
@@ -114,6 +115,9 @@ class ExperimentTab(RunsTab):
         offers = {
             "inspector": Offer(tr("Step inspector"), self._step_panel),
             "point": Offer(tr("At a point"), self._point_panel, reveals=("theory",)),
+            "pictures": Offer(
+                tr("Pictures"), partial(PicturePanel, self.editor), why_no_pictures, ("problem",)
+            ),
             "theory": Offer(tr("Theory"), partial(TheoryPanel, *parts)),
             "sweep": Offer(tr("Parameter sweep"), partial(SweepPanel, *parts)),
         }
