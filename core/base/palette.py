@@ -48,6 +48,7 @@ _OUTCOME_COLOURS = {
     "diverged": ("#343b42",),
     "singular": ("#7a1f1a",),
     "solved": ("#1f78c8",),
+    "validation": ("#1f78c8",),
 }  # fmt: skip
 
 

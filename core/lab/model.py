@@ -300,7 +300,10 @@ class Experiment:
         settings = method.defaults()
         if tuned:
             settings |= {one.key: tuned[0].settings[one.key] for one in method.parameters}
-        if method.thorough_starts is None:
+        if self.problem.dataset:
+            # Training is not meant to reach a minimum, so each start stops as a run would.
+            settings |= tuned[0].settings if tuned else {}
+        elif method.thorough_starts is None:
             settings["max_iterations"] = SLOW_ITERATIONS if self.problem.size <= 2 else 20_000
         starts = self.multistarts[0].starts if self.multistarts else Starts.default(self.problem)
         multistarts = put(self.multistarts, index, MultiStart(method.key, settings, starts))
@@ -311,6 +314,8 @@ class Experiment:
     def with_some_multistart(self) -> "Experiment":
         if self.multistarts:
             return self
+        if self.problem.dataset and (runs := self.active_runs()):
+            return self.with_multistart(0, runs[min(runs)].method)
         keys = ("levenberg-marquardt", "conjugate-gradient", "perceptron", "differential-evolution")
         usable = (METHODS[key] for key in keys if not METHODS[key].obstacle(self.problem))
         return self.with_multistart(0, next(usable))

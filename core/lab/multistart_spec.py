@@ -70,7 +70,8 @@ class Starts:
 
     def checked(self, problem: Problem) -> "Starts":
         if not all(
-            View.checked((0, 0), (a, a), (b, b)) for a, b in zip(self.low, self.high, strict=True)
+            View.checked((0, 0), (a, a), (b, b))
+            for a, b in {*zip(self.low, self.high, strict=True)}
         ):
             raise InputError(f"high = {notation.point(self.high)}: {tr(RANGE_RULE)}")
         most = min(MAX_STARTS, MAX_NUMBERS // problem.size)

@@ -113,3 +113,19 @@ def test_a_click_on_a_map_that_is_about_to_be_redrawn_opens_no_other_start(windo
     canvas.scene, place = coarse, spot(canvas, 1, 12)
     QTest.mouseClick(canvas, LEFT, pos=place)
     assert (canvas.start, window.tabs.currentIndex()) == (None, 2)
+
+
+def test_a_tables_best_start_opens_in_your_data_and_trains_alike(window):
+    window.tabs.setCurrentIndex(3)
+    problem = settle(window).problem
+    window.tabs.setCurrentIndex(2)
+    tab = settle(window)
+    found = result(tab)
+    assert (tab.scene.problem, window.document.lab.experiments) == (problem, ())
+    assert tab.values.plot.heading == "Validation error"
+    for _ in range(2):
+        window.tabs.setCurrentIndex(2)
+        click(settle(window).best)
+        assert window.tabs.currentIndex() == 3
+    _, opened = results(window)
+    assert opened.point == found.ends[found.scores.argmin()].tolist()

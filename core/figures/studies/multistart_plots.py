@@ -7,12 +7,7 @@ from typing import Any
 
 from core.figures.common.plot import Plot
 from core.figures.studies.basins import Basins
-from core.figures.studies.outcome_charts import (
-    BestByEvaluations,
-    BestByStarts,
-    FinalValues,
-    ProfileChart,
-)
+from core.figures.studies.outcome_charts import charts_for
 from core.figures.studies.study_plots import StudyPlot
 from core.lab.model import Experiment
 from core.studies.multistart.comparison import MultiStartComparison
@@ -20,9 +15,8 @@ from core.studies.multistart.scene import MultiStartScene, multistart_scene
 
 
 def plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[StudyPlot]:
-    each: list[type[Plot[Any]]] = [Basins, FinalValues]
-    shared: list[type[Plot[Any]]] = [BestByStarts, BestByEvaluations]
-    shared += [] if experiment.problem.validation else [ProfileChart]
+    values, *shared = charts_for(experiment.problem)
+    each: list[type[Plot[Any]]] = [Basins, values]
     titles = experiment.multistart_titles()
     for place, name in enumerate(experiment.multistart_names()):
         scene = partial(_scene, place)

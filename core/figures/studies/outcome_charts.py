@@ -17,6 +17,7 @@ from core.figures.common.chart import Chart
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.plot import framed, legend_sample, line_properties
 from core.figures.common.scales import Scale, extremes, extremes_of_ends
+from core.problems import Problem
 from core.studies.multistart.results import starts_for
 from core.studies.multistart.scene import MultiStartScene
 from core.studies.multistart.text import letters
@@ -70,7 +71,7 @@ class FinalValues(Chart[MultiStartScene]):
         ended = np.array(
             [compared.end_point.kind != "diverged" for compared in comparison.outcomes], bool
         )
-        places = scale.fraction(result.values[rows])
+        places = scale.fraction(result.scores[rows])
         shown = ended[outcomes] & (np.abs(places - 0.5) <= 0.5)
         bins = np.minimum(places[shown] * BINS, BINS - 1).astype(int)
         shares = np.zeros((len(comparison.outcomes), BINS))
@@ -81,7 +82,7 @@ class FinalValues(Chart[MultiStartScene]):
         if not shown.all():
             share = notation.percent(1 - shown.mean())
             notes.append(tr("{share} diverged or ended off this scale", share=share))
-        self.frame(scale, heights, marked(tr("Final F"), loss), tr("% of starts"), notes=notes)
+        self.frame(scale, heights, marked(tr(self.title), loss), tr("% of starts"), notes=notes)
         owners, columns = np.nonzero(shares)
         low, high = (heights.fraction(part[owners, columns]) for part in (tops - shares, tops))
         colours = [comparison.outcomes[owner].colour for owner in owners]
@@ -101,6 +102,8 @@ def _rank(total: int, miss: float, counts: Vector) -> Indices:
 
 class _BestValues(Chart[MultiStartScene]):
     """The lowest F among k random starts: the median as a line, and up to its 95th percentile."""
+
+    best_name = N_("Best F")
 
     @abstractmethod
     def cost(self, scene: MultiStartScene, index: int) -> tuple[float, str]:
@@ -135,7 +138,7 @@ class _BestValues(Chart[MultiStartScene]):
         name = (
             tr("F: two losses, not comparable")
             if is_mixed
-            else marked(tr("Best F"), *losses.values())
+            else marked(tr(self.best_name), *losses.values())
         )
         self.frame(across, heights, self.cost(scene, scene.index)[1], name, legend=legend)
         for index, values in ranked.items():
@@ -171,6 +174,18 @@ class BestByEvaluations(_BestValues):
 
     def cost(self, scene: MultiStartScene, index: int) -> tuple[float, str]:
         return scene.comparison.results[index].mean_cost, tr("Cost: F or ∇F is 1; ∇²F or J is n")
+
+
+class ValidationErrors(FinalValues):
+    title = N_("Validation error")
+
+
+class LeastErrorByStarts(BestByStarts):
+    title, best_name = N_("Best validation error by starts"), N_("Lowest error")
+
+
+class LeastErrorByEvaluations(BestByEvaluations):
+    title, best_name = N_("Best validation error at equal cost"), N_("Lowest error")
 
 
 class ProfileChart(Chart[MultiStartScene]):
@@ -209,3 +224,10 @@ class ProfileChart(Chart[MultiStartScene]):
                 at, np.interp(at, x, y), "o", color=compared.colour, markersize=8,
                 markeredgecolor="white",
             )  # fmt: skip
+
+
+def charts_for(problem: Problem) -> tuple[type[Chart[MultiStartScene]], ...]:
+    """First the one for each multi-start; then those that they share, by starts and by cost."""
+    if problem.validation:
+        return ValidationErrors, LeastErrorByStarts, LeastErrorByEvaluations
+    return FinalValues, BestByStarts, BestByEvaluations, ProfileChart

@@ -128,21 +128,21 @@ class MultiStartComparison:
                 if compared.end_point.is_stationary:
                     hits += outcome.count
                 else:
-                    reached = result.values[result.outcome_of == result.outcomes.index(outcome)]
+                    reached = result.scores[result.outcome_of == result.outcomes.index(outcome)]
                     most = self.lowest(index) + AS_LOW * result.surface.scales.variation
                     hits += int((reached <= most).sum())
         return hits / max(result.finished, 1)
 
     @cached_property
     def ranked_values(self) -> dict[int, Vector]:
-        """Each multi-start's final values of F, ascending; infinite where a start diverged."""
+        """Each multi-start's scores, ascending; infinite where a start diverged."""
         return {
             index: np.sort(result.reached)[: result.finished]
             for index, result in self.results.items()
         }
 
     def best_start(self, index: int) -> int | None:
-        """The one with the lowest F, but for those that diverged or are set apart."""
+        """The one with the lowest score, but for those that diverged or are set apart."""
         result = self.results[index]
         apart = np.array([self.outcomes[k].is_apart for k in self.compared_of[index][:-1]] + [True])
         for values in (np.where(apart[result.outcome_of], np.inf, result.reached), result.reached):

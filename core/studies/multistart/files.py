@@ -31,7 +31,11 @@ def write_starts(
     header = ["start", *(f"{side}_{name}" for side in ("start", "end") for name in names)]
     header += ["value", "iterations", "evaluations", "outcome", "kind", "stop"]
     header += ["gradients", "hessians"]
-    counts = np.column_stack([result.gradients[done], result.hessians[done]]).astype(float)
+    last = [counts[done].astype(float) for counts in (result.gradients, result.hessians)]
+    if result.surface.validation:
+        header.append("validation")
+        last.append(result.scores[done])
+    counts = np.column_stack(last)
     kinds = [outcome.end_point.kind for outcome in result.outcomes]
     words = (kinds, result.outcome_of[done]), (STOP_WORDS, result.stops[done])
     write_blocks(path, header, [rows.astype(float, copy=False), *words, counts], dialect)
@@ -69,6 +73,8 @@ def write_outcomes(
 def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, Any]:
     result = comparison.results[index]
     outcomes = [compared for compared in comparison.outcomes if index in compared.by_multistart]
+    others = [*_OTHERS, *["solved"] * (not result.surface.has_gradient)]
+    others += ["validation"] * bool(result.surface.validation)
     return {
         "name": comparison.experiment.multistart_names()[index],
         "method": result.spec.method_key,
@@ -91,7 +97,7 @@ def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, A
         ],
         **{
             kind: sum(one.count for one in result.outcomes if one.end_point.kind == kind)
-            for kind in (*_OTHERS, *["solved"] * (not result.surface.has_gradient))
+            for kind in others
         },
     }
 
@@ -99,17 +105,12 @@ def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, A
 def _best(comparison: MultiStartComparison, index: int) -> dict[str, Any]:
     """The lowest F; or on a table, the start with the lowest validation error."""
     result, problem = comparison.results[index], comparison.experiment.problem
-    if problem.dataset and result.finished:
-        start = int(np.argmin(np.nan_to_num(result.scores, nan=np.inf)))
-        metrics = assess(problem, result.ends[start]).metrics
-        return {
-            "value": float(result.values[start]),
-            "point": result.ends[start].tolist(),
-            "metrics": metrics,
-        }
-    if (best := comparison.best_start(index)) is None:
+    if (start := comparison.best_start(index)) is None:
         return {"value": None, "point": None}
-    return {"value": float(result.values[best]), "point": result.ends[best].tolist()}
+    best = {"value": float(result.values[start]), "point": result.ends[start].tolist()}
+    return best | (
+        {"metrics": assess(problem, result.ends[start]).metrics} if problem.dataset else {}
+    )
 
 
 def _place(compared: ComparedOutcome, index: int) -> dict[str, Any]:

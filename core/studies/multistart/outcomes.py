@@ -30,19 +30,22 @@ KINDS = (
     "diverged",
     "singular",
     "solved",
+    "validation",
 )
-UNFINISHED, DIVERGED, SINGULAR, SOLVED = range(PLATEAU + 1, len(KINDS))
+UNFINISHED, DIVERGED, SINGULAR, SOLVED, VALIDATION = range(PLATEAU + 1, len(KINDS))
 KIND_NAMES = SHAPE_NAMES | {
     "elsewhere": N_("Stopped, not classified"),
     "unfinished": N_("Unfinished"),
     "diverged": N_("Diverged"),
     "singular": N_("Singular"),
+    "validation": N_("Validation stopped improving"),
     "solved": N_("Every pattern right"),
 }
 _STOP_KINDS = {
     run_state.MAX_ITERATIONS: UNFINISHED,
     run_state.PATTERN_ERROR: UNFINISHED,
     run_state.SINGULAR: SINGULAR,
+    run_state.VALIDATION: VALIDATION,
 }
 
 
@@ -51,6 +54,7 @@ class EndPoint:
     """Where some starts came to. For a kind that is not one place, the lowest of them."""
 
     kind: str
+    # F; or where a table has validation rows, the error on those.
     value: float
     point: Vector
     # Equal for equivalent points. Empty where the place does not matter.

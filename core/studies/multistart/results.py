@@ -45,6 +45,7 @@ class MultiStartResult:
     gradients: Indices
     hessians: Indices
     values: Vector
+    # What starts are compared by: the validation error where there is one, and else F.
     scores: Vector
     # Stationary points by F, then the other kinds; and which one each start came to, or PENDING.
     outcomes: list[Outcome]
@@ -78,9 +79,9 @@ class MultiStartResult:
 
     @cached_property
     def reached(self) -> Vector:
-        """Each start's final F; infinite where it diverged or is pending."""
+        """Each start's score; infinite where it diverged or is pending."""
         failed = np.array([one.end_point.kind == "diverged" for one in self.outcomes] + [True])
-        return np.where(failed[self.outcome_of], np.inf, self.values)
+        return np.where(failed[self.outcome_of] | np.isnan(self.scores), np.inf, self.scores)
 
 
 def starts_for(chance: float, share: float) -> float:
@@ -123,7 +124,8 @@ class MultiStartJob(BatchJob[MultiStartResult]):
         rate, last = self.spec.settings.get("rate") or 0.0, results.last_values[chosen]
         diverged = has_diverged(self.problem, stops, first, last, rate, self._limit)
         keys = keys_of(kinds_of(self.problem, verdicts, diverged), verdicts)
-        values = np.where(np.isnan(verdicts.values), np.inf, verdicts.values)
+        values = results.scores[chosen] if self.problem.validation else verdicts.values
+        values = np.where(np.isnan(values), np.inf, values)
         by_key = np.lexsort((chosen, values, keys))
         distinct, firsts, counts = np.unique(keys[by_key], return_index=True, return_counts=True)
         with self._lock:

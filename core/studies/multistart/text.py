@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from core.base import notation
 from core.base.i18n import tr, tr_count
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
@@ -28,7 +30,8 @@ def shown_outcomes(comparison: MultiStartComparison) -> list[ComparedOutcome]:
 
 
 def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[list[str]]]:
-    headings = [tr("Outcome"), "F"]
+    problem = comparison.experiment.problem
+    headings = [tr("Outcome"), tr("Validation error") if problem.validation else "F"]
     for letter in letters(comparison).values():
         headings += [
             f"{letter} {name}".strip()
@@ -38,6 +41,7 @@ def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[lis
     for compared in shown_outcomes(comparison):
         one = compared.end_point
         has_value = one.is_stationary or compared.is_best
+        has_value |= bool(problem.validation) and one.kind != "diverged"
         value = "≥ " * (not one.is_stationary) + notation.number(one.value)
         loss = f" ({one.loss.title})" if one.loss and comparison.mixes_losses else ""
         cells = [compared.title + loss + " ★" * compared.is_best, value * has_value]
@@ -55,7 +59,12 @@ def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[lis
         where = notation.point(one.point) * has_value
         is_one_place = len(one.fingerprint) or not where
         rows.append([*cells, where if is_one_place else tr("such as {point}", point=where)])
-    return [*headings, tr("Point")], rows
+    # Weights that early stopping chose are no place in particular.
+    return (
+        (headings, [row[:-1] for row in rows])
+        if problem.validation
+        else ([*headings, tr("Point")], rows)
+    )
 
 
 def letters(comparison: MultiStartComparison) -> dict[int, str]:
@@ -72,6 +81,8 @@ def advice(comparison: MultiStartComparison, index: int) -> str:
         return tr("No start has finished.")
     if comparison.lowest(index) == -math.inf:
         return tr("Every start diverged.")
+    if result.surface.validation:
+        return _spread(comparison, index)
     if not share:
         value = notation.number(comparison.lowest(index))
         return tr("None of these starts reached the lowest F known, {value}.", value=value)
@@ -94,6 +105,20 @@ def advice(comparison: MultiStartComparison, index: int) -> str:
         + " "
         + tr("For a 95% chance: {likely}; for 99%: {surely}.", likely=likely, surely=surely)
     )
+
+
+def _spread(comparison: MultiStartComparison, index: int) -> str:
+    """No two starts end alike under early stopping, so there is no share that reaches the best."""
+    errors, best = comparison.ranked_values[index], comparison.best_start(index)
+    if best is None:
+        return tr("Every start diverged.")
+    errors = errors[np.isfinite(errors)]
+    return tr(
+        "Start {best} has the lowest validation error, {lowest}; the median is {median} and the "
+        "highest {highest}. Starts are grouped by why they stopped, not by minimum.",
+        best=best + 1, lowest=notation.number(errors[0], 3),
+        median=notation.number(float(np.median(errors)), 3), highest=notation.number(errors[-1], 3),
+    )  # fmt: skip
 
 
 def _starts_and_cost(starts: int, evaluations: int) -> str:

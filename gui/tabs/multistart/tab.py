@@ -9,13 +9,9 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSi
 
 from core.base import notation
 from core.base.i18n import tr, tr_count
+from core.datasets.source import source_name
 from core.figures.studies.basins import Basins
-from core.figures.studies.outcome_charts import (
-    BestByEvaluations,
-    BestByStarts,
-    FinalValues,
-    ProfileChart,
-)
+from core.figures.studies.outcome_charts import ProfileChart, charts_for
 from core.lab.model import MAX_RUNS, Experiment, RunSpec
 from core.lab.multistart_spec import MAX_POINTS, Starts
 from core.problems.map_view import View
@@ -37,6 +33,7 @@ from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.interactive import ZoomingCanvas
 from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.spacing import Spacing
+from gui.tabs.data.panels import NetworkPanel
 from gui.tabs.multistart.panels import MethodList, StartsPanel
 from gui.tabs.tab import OWN_EXAMPLE, Tab
 
@@ -87,6 +84,8 @@ class MultiStartTab(Tab):
         self.previewer = Worker(LiveRuns(), self)
         self.previewer.reported.connect(self._show_preview)
         self.problem = ProblemPanel(editor, [], self.redraws, exporter)
+        self.table_name, self.network = ElidedLabel(role="heading"), NetworkPanel(editor)
+        self.table_name.setContentsMargins(6, 3, 0, 0)
         self.starts, self.methods = StartsPanel(editor), MethodList(editor)
         self.methods.selected_changed.connect(self.refresh)
         self.maps = [BasinCanvas(self.redraws) for _ in range(2)]
@@ -97,10 +96,9 @@ class MultiStartTab(Tab):
             self._map_pane(self.maps[1]),
         ]
         self._panes[1].hide()
-        self.values = Canvas(FinalValues, self.redraws)
-        self.chart = SwitchingPane(
-            (BestByStarts, BestByEvaluations, ProfileChart), self.redraws, exporter
-        )
+        values, *shared = charts_for(editor.experiment.problem)
+        self.values = Canvas(values, self.redraws)
+        self.chart = SwitchingPane(shared, self.redraws, exporter)
         charts = split(Qt.Orientation.Vertical, (Pane(self.values, exporter), 1), (self.chart, 1))
         maps = row(*self._panes, spacing=5)
         for pane in self._panes:
@@ -114,7 +112,8 @@ class MultiStartTab(Tab):
         self.advice.setContentsMargins(4, 0, 0, 0)
         work = column(self.plots, self._progress_row(), self.advice, self.table)
         work.setStretch(0, 1)
-        self.lay_out((self.problem, self.starts, self.methods), work)
+        problem = holding(column(self.problem, self.table_name, self.network))
+        self.lay_out((problem, self.starts, self.methods), work)
 
     def _map_pane(self, canvas: BasinCanvas, *tools: QWidget) -> Pane:
         canvas.view_changed.connect(self._zoom)
@@ -131,11 +130,15 @@ class MultiStartTab(Tab):
         self.pointed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.stop = QPushButton(tr("Stop computing"))
         self.stop.clicked.connect(self._stop_or_retry)
+        self.best = QPushButton(tr("Open the best start"))
+        self.best.clicked.connect(self._open_best)
         self.files = tool_button("export", tr("CSV"), labelled=True)
         menu = QMenu(self.files)
         menu.aboutToShow.connect(partial(self._fill_file_menu, menu))
         self.files.setMenu(menu)
-        line = row(self.bar, self.progress, self.stop, self.pointed, self.files, spacing=8)
+        line = row(
+            self.bar, self.progress, self.stop, self.pointed, self.best, self.files, spacing=8
+        )
         line.setContentsMargins(4, 0, 0, 0)
         line.setStretchFactor(self.pointed, 1)
         line.addStrut(self.stop.sizeHint().height())
@@ -161,10 +164,22 @@ class MultiStartTab(Tab):
         self.compute()
         self.starts.shown = self.methods.selected
         self.starts.refresh()
-        self.problem.refresh()
+        self._show_problem()
         experiment = self.editor.experiment
         for canvas, index in zip(self.maps, self.methods.shown, strict=False):
             canvas.view = experiment.multistarts[index].starts.view
+
+    def _show_problem(self) -> None:
+        """A table's columns are chosen in Your data, so only its network is set here."""
+        problem = self.editor.experiment.problem
+        for part in (self.table_name, self.network):
+            part.setVisible(bool(problem.dataset) and not self.editor.is_hidden("problem"))
+        if problem.dataset:
+            self.problem.hide()
+            self.table_name.setText(source_name(problem.source))
+            self.network.refresh()
+        else:
+            self.problem.refresh()
 
     def compute(self, retry: bool = False) -> None:
         editor, shown = self.editor, self.methods.shown
@@ -177,14 +192,17 @@ class MultiStartTab(Tab):
         stopped = self.editor.document.stopped
         stopped.note(MULTISTARTS, comparison.experiment, comparison.seed, comparison.results)
         shown = list(comparison.results)
+        values, by_starts, by_cost, *others = charts_for(scene.problem)
+        if self.values.kind is not values:
+            self.values.set_kind(values)
+        self.chart.offer((by_starts, by_cost, *others))
         if self._panes[1].isHidden() and len(shown) > 1:
-            self.chart.switch_to(BestByEvaluations)
+            self.chart.switch_to(by_cost)
         self._panes[1].setVisible(len(shown) > 1)
         self.plots.set_squares(len(shown))
         self._show_maps()
-        selected = self.methods.selected if self.methods.selected in shown else shown[0]
         for other in (self.values, self.chart.canvas):
-            other.show_scene(replace(scene, index=selected))
+            other.show_scene(replace(scene, index=self._selected_in(scene)))
         for index, card in enumerate(self.methods.cards):
             if (result := comparison.results.get(index)) and result.spec.method is card.method:
                 card.show_automatic(card.method.filled(result.surface, result.spec.settings))
@@ -200,6 +218,10 @@ class MultiStartTab(Tab):
         )
         self.advice.setText("\n".join(lines))
         self._show_progress(scene)
+
+    def _selected_in(self, scene: MultiStartScene) -> int:
+        shown = scene.comparison.results
+        return self.methods.selected if self.methods.selected in shown else next(iter(shown))
 
     def _show_maps(self) -> None:
         if (scene := self.scene) is None:
@@ -217,6 +239,9 @@ class MultiStartTab(Tab):
         self.bar.setValue(done)
         self.bar.setVisible(done < total)
         self.stop.setVisible(done < total)
+        # With no basin map, the best start has no place where it could be clicked.
+        self.best.setVisible(scene.problem.size > 2 and not self.editor.is_locked("start"))
+        self.best.setEnabled(comparison.best_start(self._selected_in(scene)) is not None)
         self.stop.setText(tr("Stop computing") if comparison.running else tr("Start again"))
         counts = {"done": notation.count(done), "total": notation.count(total)}
         if comparison.running:
@@ -255,9 +280,10 @@ class MultiStartTab(Tab):
         self.starts.change(low=usual.low, high=usual.high)
 
     def _choose_outcome(self, row: int) -> None:
-        self._chosen = row
-        self.chart.switch_to(ProfileChart)
-        self.compute()
+        if self.scene and ProfileChart in charts_for(self.scene.problem):
+            self._chosen = row
+            self.chart.switch_to(ProfileChart)
+            self.compute()
 
     def _run_from(self, scene: MultiStartScene, start: int) -> RunSpec:
         result = scene.comparison.results[scene.index]
@@ -288,7 +314,8 @@ class MultiStartTab(Tab):
                      value=notation.number(result.value, 3))
             for result in results.values()
         )  # fmt: skip
-        start = notation.point(results[0].trace.points[0], 4, 3) + ": " if results else ""
+        has_place = results and not runs.experiment.problem.dataset
+        start = notation.point(results[0].trace.points[0], 4, 3) + ": " if has_place else ""
         self.pointed.setText(start + " | ".join(ends) or self._hint())
 
     @staticmethod
@@ -299,10 +326,8 @@ class MultiStartTab(Tab):
         experiment, starts = self.editor.experiment, self.starts.starts
         if canvas.scene.problem is not experiment.problem or self.editor.is_locked("start"):
             return
-        if canvas.start is not None and len(experiment.runs) < MAX_RUNS:
-            self.editor.add_run(self._run_from(canvas.scene, canvas.start))
-            self.editor.edit(self.editor.experiment.showing_starts(self.editor.seed))
-            self.run_opened.emit(self.editor.index, self.editor.selected)
+        if canvas.start is not None:
+            self._open(canvas.scene, canvas.start)
         elif (
             starts.sampling == "points"
             and experiment.problem.size <= 2
@@ -310,6 +335,22 @@ class MultiStartTab(Tab):
         ):
             place = starts.view.snapped(x, y)
             self.starts.change(points=(*starts.points, tuple(place[i] for i in sorted(place))))
+
+    def _open_best(self) -> None:
+        if self.scene and self.scene.problem is self.editor.experiment.problem:
+            scene = replace(self.scene, index=self._selected_in(self.scene))
+            if (start := scene.comparison.best_start(scene.index)) is not None:
+                self._open(scene, start)
+
+    def _open(self, scene: MultiStartScene, start: int) -> None:
+        """As a run, in the experiment's own tab."""
+        editor, run = self.editor, self._run_from(scene, start)
+        runs = editor.experiment.runs
+        place = runs.index(run) if run in runs else len(runs)
+        if place < MAX_RUNS:
+            editor.edit(editor.experiment.with_run(place, run).showing_starts(editor.seed))
+            if editor.index is not None:
+                self.run_opened.emit(editor.index, place)
 
     def _fill_file_menu(self, menu: QMenu) -> None:
         menu.clear()

@@ -100,7 +100,7 @@ def test_ends_far_outside_the_box_set_no_scale():
     )
     mccormick = 'kind = "formula"\nformula = "sin(x + y) + (x - y)^2 - 1.5x + 2.5y + 1"'
     comparison = book(mccormick, rest=rest).of(MULTISTARTS, 0)
-    comparison.results[0].values[:40] = -1.6e17
+    comparison.results[0].scores[:40] = -1.6e17
     plot = drawn(FinalValues, multistart_scene(comparison))
     assert max(abs(value_of(label)) for label in ticks(plot.axes, 0)[1]) < 1e3
     assert any(text.endswith("% diverged or ended off this scale") for text in texts(plot))
