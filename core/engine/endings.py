@@ -165,9 +165,7 @@ def _on_a_staircase(run: Run, stop: str) -> Ending:
     if stop != "max-iterations" or not wrong:
         return Ending(stop, cause=CAUSES.get(run.state.stop, "settled" * (stop == "stalled")))
     # The same weights before the same pattern must lead to the same again.
-    is_in_step = trace.iterations[:-1] % count == trace.last_iteration % count
-    repeats = (trace.points[:-1][is_in_step] == trace.points[-1]).all(axis=1).any()
-    is_cycle = repeats and run.settings.get("order") == "cyclic"
+    is_cycle = run.settings.get("order") == "cyclic" and trace.first_repeat(count)
     return Ending(stop, cause="cycling" if is_cycle else "unsolved", wrong=(wrong, count))
 
 

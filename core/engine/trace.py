@@ -68,6 +68,13 @@ class Trace:
         first, last = self.row_at(iterations[0]), self.row_at(iterations[-1])
         return first + np.searchsorted(self.iterations[first : last + 1], iterations, "right") - 1
 
+    def first_repeat(self, period: int) -> int | None:
+        """Of the latest rows a whole `period` apart, the first iteration to return to a point."""
+        rows = self.rows[self.iterations % period == 0][-WHOLE_ROWS:]
+        firsts = np.unique(rows[:, 3 : 3 + len(self.names)], axis=0, return_index=True)[1]
+        repeats = np.delete(rows[:, 0], firsts)
+        return int(repeats[0]) if len(repeats) else None
+
     def position_at(self, iteration: float) -> float:
         """The row at an iteration; between two rows, a fraction of the way."""
         row = self.row_at(iteration)

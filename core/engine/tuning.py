@@ -23,7 +23,7 @@ from core.settings.parameters import Settings
 # Multiplications allowed for one trial, for one run, and for all those of a multi-start.
 TRIAL_BUDGET, RUN_BUDGET, BATCH_BUDGET = 3e8, 2e8, 1e10
 MOST_ITERATIONS = 100_000
-PERCEPTRON_PASSES = 250
+PERCEPTRON_PASSES, CYCLE_TURNS = 250, 3
 TRIAL_LOG_BYTES = 2**22
 # Two trials are as good as each other when their F differ by this share of the fall.
 TIE = 0.002
@@ -90,6 +90,11 @@ def choosing(
     if patterns_per_update(settings) and limit is None and not problem.has_gradient:
         passes = min(PERCEPTRON_PASSES * problem.pattern_count, longest)
         settings = {**settings, "max_iterations": max(passes, USUAL_ITERATIONS)}
+        if len(starts) == 1 and settings["order"] == "cyclic":
+            # Once the weights go round a cycle, a few turns of it are all that there is to see.
+            yield (trial := Run(problem, method, settings, starts[0], seed, TRIAL_LOG_BYTES))
+            if repeat := trial.trace.first_repeat(problem.pattern_count):
+                settings["max_iterations"] = min(CYCLE_TURNS * repeat, settings["max_iterations"])
     if not has_rate:
         uses_curvature = needs_matrix in method.needs and method.uses_gradient
         is_quick = uses_curvature or problem.validation or problem.size > 50

@@ -94,8 +94,9 @@ def _rule(values: Settings) -> list[str]:
     if values["has_fixed"]:
         lines.append(f"ΔW = {alpha}e pᵀ" + f",   Δb = {alpha}e" * has_bias)
         return [*lines, tr("The fixed weights stay as they are."), "x[k+1] = {x_next}"]
-    lines.append(f"W ← W + {alpha}e pᵀ = {{W}} + {rate}{{e}} {{p_row}} = {{W_next}}")
-    return lines + [f"b ← b + {alpha}e = {{b}} + {rate}{{e}} = {{b_next}}"] * has_bias
+    change = rate + ("{e}" if np.ndim(values["e"]) else "({e})")
+    lines.append(f"W ← W + {alpha}e pᵀ = {{W}} + {change} {{p_row}} = {{W_next}}")
+    return lines + [f"b ← b + {alpha}e = {{b}} + {change} = {{b_next}}"] * has_bias
 
 
 METHOD = Method(

@@ -45,8 +45,11 @@ class SurfaceGrid:
 
     def covering(self, values: Vector) -> "SurfaceGrid":
         """With the contours of these values, so that they stay as the plane moves."""
-        if self.steps is not None or not np.isfinite(values).any():
+        if not np.isfinite(values).any():
             return self
+        if self.steps is not None:
+            steps = np.union1d(self.steps, values[np.isfinite(values)])
+            return replace(self, levels=_levels_between(steps), steps=steps)
         return replace(self, covered=values).spaced(self.is_even)
 
     def spaced(self, even: bool) -> "SurfaceGrid":

@@ -61,6 +61,10 @@ def split(orientation: Qt.Orientation, *parts: tuple[QWidget, int]) -> QSplitter
     return splitter
 
 
+# The least share of the width that is left beside the map.
+REST, ROOMY_REST = 0.46, 0.6
+
+
 class MapSplitter(QSplitter):
     """A square map, as large as the height allows, and the rest beside it."""
 
@@ -68,7 +72,7 @@ class MapSplitter(QSplitter):
         super().__init__(handleWidth=5, childrenCollapsible=False)
         self.addWidget(main)
         self.addWidget(rest)
-        self._moved_by_user, self._squares = False, 1
+        self._moved_by_user, self._squares, self._rest = False, 1, REST
         self.splitterMoved.connect(self._note_move)
 
     def _note_move(self) -> None:
@@ -84,9 +88,15 @@ class MapSplitter(QSplitter):
             self._moved_by_user, self._squares = False, count
             self._share()
 
+    def set_roomy(self, is_roomy: bool) -> None:
+        """Whether the rest has a square plot of its own to hold."""
+        if (rest := ROOMY_REST if is_roomy else REST) != self._rest:
+            self._moved_by_user, self._rest = False, rest
+            self._share()
+
     def _share(self) -> None:
         if not self._moved_by_user:
-            rest = max(520, round(0.46 * self.width())) // self._squares
+            rest = max(520, round(self._rest * self.width())) // self._squares
             width = min(self._squares * (self.height() + 50), self.width() - rest)
             self.setSizes([width, self.width() - width])
 

@@ -53,7 +53,9 @@ def input_axes(problem: Problem) -> list[InputAxis]:
     count, lows, highs = inputs.shape[1], inputs.min(axis=0), inputs.max(axis=0)
     if problem.dataset:
         features = problem.dataset.features[0]
+        are_numbers = [column.is_number for column in problem.dataset.input_columns]
     else:
+        are_numbers = [True] * count
         features = [Feature("p" + notation.subscript(j + 1) * (count > 1)) for j in range(count)]
         if count == 2:
             view = plane_view(inputs)
@@ -62,8 +64,8 @@ def input_axes(problem: Problem) -> list[InputAxis]:
     units = np.cumsum([0, *(feature.width for feature in features)]).tolist()
     return [
         InputAxis(unit, feature, *feature.unscaled(ends[unit]).tolist())
-        for unit, feature in zip(units, features, strict=False)
-        if not feature.labels
+        for unit, feature, is_number in zip(units, features, are_numbers, strict=False)
+        if is_number
     ]
 
 

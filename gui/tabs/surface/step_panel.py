@@ -63,7 +63,7 @@ class StepPanel(SidePanel):
 
     def follow(self, scene: Scene, iteration: int) -> None:
         runs, selected = scene.runs, scene.selected
-        self.eigenvectors.setVisible(scene.problem.size > 1)
+        self.eigenvectors.setVisible(scene.problem.size > 1 and scene.problem.has_gradient)
         result = runs.results.get(selected)
         is_stuck = result and result.ending and result.ending.stop in ("singular", "stalled")
         last = result.iterations - (not is_stuck) if result else -1

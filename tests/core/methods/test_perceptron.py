@@ -88,6 +88,14 @@ def test_an_unfinished_run_says_only_what_happened(targets, settings, message):
     assert re.fullmatch(message, ending.describe())
 
 
+def test_an_automatic_limit_shows_a_few_turns_of_a_cycle_and_waits_for_a_narrow_gap():
+    result = solve(alone(layer(SQUARE, XOR), (0, 0, 0)), 0).results[0]
+    assert result.ending.cause == "cycling" and 12 <= result.iterations <= 60
+    p = np.c_[np.linspace(0, 5, 60), np.ones(60)]
+    result = solve(alone(layer(p, 1 * (p[:, 0] > 4)), (0, 0, 0)), 0).results[0]
+    assert result.ending.cause == "solved" and result.iterations > 1000
+
+
 def test_many_more_wrong_than_at_the_start_is_not_divergence():
     problem = layer([[1, 1], *[[1, 1.1]] * 40], [1, *[0] * 40])
     trace, ending = finish(problem, "perceptron", (0, 0, -1), max_iterations=1)
@@ -127,7 +135,7 @@ def test_the_inspector_works_a_step_and_the_theory_claims_no_curvature():
     html = Inspector().answer(StepRequest(experiment, 0, 0, 1)).html
     text = " ".join(re.sub("<[^>]*>", " ", html).split())
     assert "n = W p = 2 1.2 −1 2 = 0.4 a = hardlim(n) = 1 e = t − a = −1" in text
-    assert "W ← W + e pᵀ = 2 1.2 + −1 −1 2 = 3 −0.8" in text
+    assert "W ← W + e pᵀ = 2 1.2 + ( −1 ) −1 2 = 3 −0.8" in text
     assert "g" not in text.split()
     theory = theory_of(solve(experiment, 0), 0).html
     assert "staircase" in theory and "λ" not in theory
