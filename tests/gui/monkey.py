@@ -10,7 +10,7 @@ from pathlib import Path
 from unittest.mock import patch
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -22,6 +22,7 @@ from PySide6.QtWidgets import (
     QMenu,
     QMessageBox,
     QPushButton,
+    QScrollBar,
     QSlider,
     QTabBar,
     QTableWidget,
@@ -34,13 +35,16 @@ from core.lab import labfile
 from core.lab.model import Lab
 from gui.app.experiment_menu import ExperimentMenu
 from gui.controls.spinner import Spinner
+from gui.panels.network.pattern_grid import PatternGrid
 from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, NO_KEYS, run_for, settle, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
 TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
          "x^2+y^2", "log(x)+y", "sqrt(x*y)", "1/x", "x", "0", "abs(x)+abs(y)", "exp(exp(x))", "((",
-         "4 3", "2", "$a$ <b>", "../x"]  # fmt: skip
+         "4 3", "2", "$a$ <b>", "../x", "sin(3p)", "p1 p2", "1/p", "1e99 p"]  # fmt: skip
+PASTED = ["0,5\t1", "1 2 0\n-1 2 1", "p;t1;t2\n1;0;1\n2;1;0", "7", "", "1 2\n3", "1e100 -1e100 1e-300",
+          "x", "[1 1 1 1 0; 1 0 1 0 1]"]  # fmt: skip
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus]
 
 
@@ -124,7 +128,9 @@ class Monkey:
             QLineEdit,
             QSlider,
             QTabBar,
+            QScrollBar,
             QTableWidget,
+            PatternGrid,
             Canvas,
         )
         return [
@@ -150,7 +156,10 @@ class Monkey:
     def use(self, widget):
         choose = self.random.choice
         self.history.append(f"{type(widget).__name__} {widget.accessibleName()}")
-        if isinstance(widget, QToolButton | QPushButton) and widget.menu():
+        QApplication.clipboard().setText(choose(PASTED))
+        if isinstance(widget, PatternGrid):
+            self.use_grid(widget)
+        elif isinstance(widget, QToolButton | QPushButton) and widget.menu():
             self.choose_from(widget.menu())
         elif isinstance(widget, QAbstractButton):
             widget.click()
@@ -160,11 +169,22 @@ class Monkey:
         elif isinstance(widget, Spinner | QLineEdit) and self.random.random() < 0.7:
             self.history.append(text := choose(NUMBERS if isinstance(widget, Spinner) else TEXTS))
             type_in(widget, text)
-        elif isinstance(widget, QTableWidget | QTabBar | QSlider):
+        elif isinstance(widget, QTableWidget | QTabBar | QSlider | QScrollBar):
             target = widget.viewport() if isinstance(widget, QTableWidget) else widget
             QTest.mouseClick(target, LEFT, pos=self.place(target))
         else:
             choose([self.press_key, self.turn_wheel, self.drag, self.point_and_click])(widget)
+
+    def use_grid(self, grid):
+        """Text may be left half typed, for whatever comes next to commit."""
+        QTest.mouseClick(grid.viewport(), LEFT, pos=self.place(grid.viewport()))
+        if self.random.random() < 0.5:
+            keys = QKeySequence.StandardKey
+            QTest.keySequence(grid, self.random.choice([keys.Paste, keys.Copy, keys.Delete]))
+            return
+        QTest.keyClick(grid, Qt.Key.Key_F2)
+        if line := grid.indexWidget(grid.currentIndex()):
+            type_in(line, self.random.choice(NUMBERS), enter=self.random.random() < 0.7)
 
     def press_key(self, widget):
         QTest.keyClick(widget, self.random.choice(KEYS))
@@ -200,7 +220,28 @@ class Monkey:
         QTest.mouseMove(widget, at := self.place(widget))
         pause(5)
         if isValid(widget):
-            QTest.mouseClick(widget, LEFT, pos=at)
+            button = self.random.choice([LEFT, LEFT, LEFT, Qt.MouseButton.RightButton])
+            QTest.mouseClick(widget, button, pos=at)
+
+
+class NetworkMonkey(Monkey):
+    """Keeps to the network editor and the plot of the patterns, which the other seldom reaches."""
+
+    def act(self):
+        tab, chance = self.window.tabs.current, self.random.random()
+        if not tab.editor.experiment.problem.network:
+            self.window.tabs.setCurrentIndex(1)
+        elif not tab.problem.network_fold.is_open:
+            tab.problem.network_fold.button.click()
+        elif chance < 0.06:
+            self.random.choice([self.window.document.undo, self.window.document.redo])()
+        elif chance < 0.16:
+            tab.problem.network.bar.setCurrentIndex(self.random.randrange(3))
+        elif chance < 0.3:
+            self.random.choice([self.drag, self.point_and_click])(tab.detail)
+        else:
+            within = [one for one in self.controls() if tab.problem.network.isAncestorOf(one)]
+            self.use(self.random.choice([*within, tab.problem.all_free]))
 
 
 def megabytes():

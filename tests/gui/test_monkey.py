@@ -1,6 +1,7 @@
 import pytest
 
-from tests.gui.monkey import Monkey
+from core.lab import labfile
+from tests.gui.monkey import Monkey, NetworkMonkey
 
 
 @pytest.mark.parametrize("tab", range(5))
@@ -10,3 +11,9 @@ def test_random_use_raises_nothing(window, tmp_path, tab):
     monkey = Monkey(window, tmp_path, seed=tab)
     monkey.play(120)
     assert len(monkey.history) > 80
+
+
+def test_random_edits_to_a_network_raise_nothing(window, tmp_path):
+    NetworkMonkey(window, tmp_path, seed=0).play(150)
+    assert window.document.can_undo
+    assert labfile.loads(labfile.dumps(window.document.lab)).experiments

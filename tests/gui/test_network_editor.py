@@ -109,7 +109,7 @@ def test_weights_are_freed_and_drawn_at_random(multi):
 def test_a_formula_is_typed_with_noise_and_drawn_behind_its_samples(window, multi):
     target = page(multi, TARGET)
     pick(target.kind, "formula")
-    type_in(target.formula.line, "0.5 + p/")
+    type_in(target.formula.line, "0.5 + p/", enter=False)
     assert target.formula.mistake.isVisible()
     assert not multi.map.isEnabled()
     QTest.keyClicks(target.formula.line, "8")
@@ -141,6 +141,7 @@ def test_patterns_are_typed_pasted_and_removed(multi):
     QApplication.clipboard().setText("7\t1\n8,5\t0")
     QTest.keyClick(grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert rows(tab)[4:] == [[0.5, 7, 1], [0, 8.5, 0]]
+    grid.clearSelection()
     grid.selectRow(0)
     QTest.keyClick(grid, Qt.Key.Key_Delete)
     assert (len(rows(tab)), rows(tab)[0]) == (5, [0, 1, 1])
@@ -192,6 +193,7 @@ def test_a_locked_network_can_be_read_and_only_its_start_changed(open_window, tm
     QTest.mouseClick(tab.detail, LEFT, pos=spot(tab.detail, 0.5, 0.5))
     assert not page(tab, LAYERS).isEnabled()
     grid = page(tab, TARGET).grid
+    grid.clearSelection()
     grid.selectRow(0)
     QTest.keyClick(grid, Qt.Key.Key_Delete)
     type_in(cells(tab)["b2_1"].spinner, "3")

@@ -19,7 +19,8 @@ JUNK = [
     "0", "-1", "1e400", "1e99", "-1e99", "1e-320", "nan", "inf", "true", '""', '"x"', "[]", "[[]]",
     "{}", "[1]", "[1, 2]", "[[1, 2], [3]]", '["w1_1_1"]', "99999999999999999999", "1979-05-27",
     "0.5", "3", "200", "[0, 0, 0]", '{ a = 1 }', '"\\u0000"', "[" * 400 + "]" * 400, '"grid"',
-    '"softmax"', "[100000, 100000]", '"../x"', "[{}]",
+    '"softmax"', "[100000, 100000]", '"../x"', "[{}]", "[true, false]", "false", '"1/p"', '"p2"',
+    '"1e99 p"', "[-1e12, 1e12]",
 ]  # fmt: skip
 
 
@@ -32,8 +33,8 @@ SAMPLES = [*map(_written_out, labfile.builtin_labs().values())]
 KEYS = sorted({*re.findall(r"^(\w+) =", "".join(SAMPLES), re.M), "taps", "hidden", "split", "A"})
 
 
-def damaged(chance):
-    lines = chance.choice(SAMPLES).splitlines()
+def damaged(chance, samples=SAMPLES):
+    lines = chance.choice(samples).splitlines()
     for _ in range(chance.choice([1, 1, 2, 4])):
         place, kind = chance.randrange(len(lines)), chance.random()
         if kind < 0.55:
@@ -69,6 +70,17 @@ def survives(text):
 def test_damage_is_refused_or_harmless(seed):
     chance = random.Random(seed)
     assert {survives(damaged(chance)) for _ in range(100)} == {True, False}
+
+
+def test_a_damaged_network_is_refused_or_harmless():
+    chance, text = random.Random(0), _written_out(labfile.builtin_labs()["network-examples"])
+    top, *experiments = text.split("[[experiment]]")
+    # Each with its problem alone, so that the damage falls on the network's keys.
+    samples = [
+        f"{top}[[experiment]]{one.partition('[[experiment.run]]')[0]}" for one in experiments
+    ]
+    assert {"bias", "target", "points", "range", "noise"} < {*KEYS}
+    assert {survives(damaged(chance, samples)) for _ in range(400)} == {True, False}
 
 
 if __name__ == "__main__":
