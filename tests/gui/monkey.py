@@ -43,8 +43,8 @@ NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90",
 TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
          "x^2+y^2", "log(x)+y", "sqrt(x*y)", "1/x", "x", "0", "abs(x)+abs(y)", "exp(exp(x))", "((",
          "4 3", "2", "$a$ <b>", "../x", "sin(3p)", "p1 p2", "1/p", "1e99 p"]  # fmt: skip
-PASTED = ["0,5\t1", "1 2 0\n-1 2 1", "p;t1;t2\n1;0;1\n2;1;0", "7", "", "1 2\n3", "1e100 -1e100 1e-300",
-          "x", "[1 1 1 1 0; 1 0 1 0 1]"]  # fmt: skip
+PASTED = ["0,5\t1", "1 2 0\n-1 2 1", "p;t1;t2\n1;0;1\n2;1;0", "7", "", "1 2\n3",
+          "1e100 -1e100 1e-300", "x", "[1 1 1 1 0; 1 0 1 0 1]"]  # fmt: skip
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus]
 
 
