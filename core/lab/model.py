@@ -237,6 +237,9 @@ class Experiment:
         if not set(names) <= set(problem.names):
             return self.with_problem(problem.edited(free=names))
         axes = problem.names.index(across), problem.names.index(up)
+        # A curve's one parameter has been joined by others.
+        if across == up and problem.size > 1:
+            axes = axes[0], int(axes[0] == 0)
         return replace(self, view=self.home_view(seed, axes), zoom=None)
 
     def with_problem(self, problem: Problem) -> "Experiment":

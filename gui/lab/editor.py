@@ -199,7 +199,8 @@ class Editor(QObject):
 
     def look(self, view: View | None) -> None:
         # Until its results arrive, a map still shows the problem before this one.
-        if view and max(view.axes) >= self._held.problem.size:
+        size = self._held.problem.size
+        if view and (max(view.axes) >= size or view.is_line != (size == 1)):
             return
         self._held = self._held.looking_at(view)
         if self.index is None:

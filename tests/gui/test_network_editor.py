@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPoint, Qt
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
@@ -159,7 +159,7 @@ def test_patterns_are_clicked_into_the_plane_and_dragged(window, multi, monkeypa
     pick(tab.patterns.targets, 0)
     QTest.mouseClick(tab.detail, LEFT, pos=spot(tab.detail, 0.5, 0.5))
     assert rows(tab)[4] == pytest.approx([0.5, 0.5, 0], abs=0.02)
-    drag(settle(tab).detail, spot(tab.detail, 1, 0), spot(tab.detail, 1, 0) + QPoint(110, 0))
+    drag(settle(tab).detail, spot(tab.detail, 1, 0), spot(tab.detail, frame[0][1] - 0.01, 0))
     assert rows(tab)[2] == pytest.approx([frame[0][1], 0, 1], abs=0.02)
     assert limits(tab) == frame
     QApplication.sendEvent(tab.detail, QEvent(QEvent.Type.Leave))

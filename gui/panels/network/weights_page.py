@@ -37,7 +37,7 @@ class WeightsPage(Page):
         self.choosing.setToolTip(tip(tr("Training changes the free weights, and no others.")))
         self.choosing.clicked.connect(self.refresh)
         self._scene: RunsScene | None = None
-        self._iteration = 0
+        self._iteration, self._has_rewound = 0, False
         tools = row(self.random, None, self.choosing)
         self.setLayout(column(self.source, self.note, self._matrices, tools, spacing=3))
 
@@ -129,12 +129,17 @@ class WeightsPage(Page):
 
     def _choose_source(self) -> None:
         self._source = self.source.currentData()
-        self.start_wanted.emit(False)
+        self._want_start(False)
         self.refresh()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
-            self.start_wanted.emit(False)
+            self._want_start(False)
+
+    def _want_start(self, is_wanted: bool) -> None:
+        if is_wanted or self._has_rewound:
+            self._has_rewound = is_wanted
+            self.start_wanted.emit(is_wanted)
 
     def _set(self, values: dict[str, float], gesture: str | None = None) -> None:
         run, seed = self.editor.selected, self.editor.seed
@@ -144,7 +149,7 @@ class WeightsPage(Page):
             self.attempt(
                 lambda old: network_edits.with_start_weights(old, run, values, seed), gesture
             )
-            self.start_wanted.emit(True)
+            self._want_start(True)
 
     def _randomize(self) -> None:
         values, problem = self._as_set()[0], self.editor.experiment.problem

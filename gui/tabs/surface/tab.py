@@ -27,6 +27,7 @@ from core.studies.tasks import LiveExperiment
 from gui.controls.icons import run_icon
 from gui.controls.layouts import MapSplitter, column, holding, row, split
 from gui.controls.widgets import Card, Picker, label, tip, tool_button
+from gui.lab.document import Drag
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.problem_panel import ProblemPanel
@@ -41,6 +42,7 @@ from gui.tabs.runs_tab import RunsTab
 from gui.tabs.side_panels import Offer, SidePanels
 from gui.tabs.study_panel import study_offers
 from gui.tabs.surface.boundary_mouse import BoundaryMouse
+from gui.tabs.surface.pattern_mouse import PatternMouse
 from gui.tabs.surface.picture_panel import PicturePanel, why_no_pictures
 from gui.tabs.surface.point_panel import PointPanel
 from gui.tabs.surface.step_panel import StepPanel
@@ -84,6 +86,7 @@ class ExperimentTab(RunsTab):
         self.map.start_dropped.connect(self._drop_start)
         self.map.fit_requested.connect(self._fit)
         self.surface.turned.connect(self._turn)
+        self.problem.start_wanted.connect(self._show_start)
         boundary = BoundaryMouse(editor, self.detail)
         boundary.grabbed.connect(self._grab_start)
         boundary.dragged.connect(self._drag_boundary)
@@ -94,6 +97,9 @@ class ExperimentTab(RunsTab):
         self.curves = Canvas(LearningCurves, self.redraws)
         self.details = SwitchingPane((Response,), self.redraws, self.exporter)
         self.detail = self.details.canvas
+        self.patterns = PatternMouse(self.editor, self.detail)
+        self.patterns.let_go.connect(self._unsteady)
+        self.details.header.insertWidget(self.details.header.count() - 1, self.patterns.targets)
         self.fit = tool_button("fit", tr("Fit paths"), self._fit, labelled=True)
         self.home = tool_button("home", tr("Back to the whole surface"), self._go_home)
         self.spacing = Spacing(self)
@@ -148,6 +154,16 @@ class ExperimentTab(RunsTab):
 
     def _update_panel(self) -> None:
         self.panels.follow(self.scene, self.playback.iteration)
+        if self.scene:
+            self.problem.follow(self.scene, self.playback.iteration)
+
+    def _show_start(self, is_wanted: bool) -> None:
+        if is_wanted or self.playback.position == 0:
+            self.playback.go_to(0 if is_wanted else math.inf)
+
+    def _unsteady(self) -> None:
+        if self.scene:
+            self._show(replace(self.scene, steady=False))
 
     def _mark_step(self, overlay: Overlay | None, eigenvectors: bool) -> None:
         if self.scene:
@@ -234,7 +250,7 @@ class ExperimentTab(RunsTab):
             self._grid = self._reported_grid = grid
         grid = self.spacing.applied(self._grid)
         scene = self.scene or Scene(runs, 0, grid=grid)
-        selected, steady = self.editor.selected, bool(self._dragged)
+        selected, steady = self.editor.selected, bool(self._dragged) or self.patterns.is_dragging
         self._show(replace(scene, runs=runs, grid=grid, selected=selected, steady=steady))
         self._follow_plane()
         self.show_runs(runs, steady)
@@ -253,7 +269,7 @@ class ExperimentTab(RunsTab):
         if details := _details(kinds):
             self.details.offer(details)
         for canvas in self.canvases:
-            canvas.show_scene(scene)
+            canvas.show_scene(self.patterns.steadied(scene) if canvas is self.detail else scene)
 
     def seek(self, position: float) -> None:
         for canvas in (self.map, self.curves, self.surface, self.detail):
@@ -292,7 +308,7 @@ class ExperimentTab(RunsTab):
     def _grab_start(self, run: int, alone: bool) -> None:
         if run < len(self.editor.experiment.runs) and not self.editor.is_locked("start"):
             self.editor.select(run)
-            self._gesture = object()
+            self._gesture = Drag()
             self._dragged = (
                 [run] if alone else self.editor.experiment.sharing_start(run, self.editor.seed)
             )

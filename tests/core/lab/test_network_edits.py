@@ -96,6 +96,14 @@ def test_the_last_layer_keeps_its_weights_and_its_place_on_the_map_under_a_new_n
     assert start(edits.without_layer(deeper, 1, 0)) == start(PAPER)
 
 
+def test_a_curve_becomes_a_map_when_more_weights_are_freed():
+    curve = edits.with_free(XOR, ["b1_1"], 0, 0).with_axes("b1_1", "b1_1", 0)
+    freed = edits.with_free(curve, XOR.problem.all_names, 0, 0)
+    assert curve.view.is_line
+    assert not freed.shown_view(0).is_line
+    assert freed.with_axes("b1_1", "b1_1", 0).view.axes == (4, 0)
+
+
 def test_a_new_bias_is_zero_and_free():
     biased = edits.with_layer(ADALINE, 0, 0, biased=True)
     assert start(biased) == start(ADALINE) | {"b1_1": 0}
