@@ -115,7 +115,7 @@ def _spread(comparison: MultiStartComparison, index: int) -> str:
     errors = errors[np.isfinite(errors)]
     return tr(
         "Start {best} has the lowest validation error, {lowest}; the median is {median} and the "
-        "highest {highest}. Starts are grouped by why they stopped, not by minimum.",
+        "highest {highest}.",
         best=best + 1, lowest=notation.number(errors[0], 3),
         median=notation.number(float(np.median(errors)), 3), highest=notation.number(errors[-1], 3),
     )  # fmt: skip

@@ -9,7 +9,6 @@ from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSi
 
 from core.base import notation
 from core.base.i18n import tr, tr_count
-from core.datasets.source import source_name
 from core.figures.studies.basins import Basins
 from core.figures.studies.outcome_charts import ProfileChart, charts_for
 from core.lab.model import MAX_RUNS, Experiment, RunSpec
@@ -84,8 +83,7 @@ class MultiStartTab(Tab):
         self.previewer = Worker(LiveRuns(), self)
         self.previewer.reported.connect(self._show_preview)
         self.problem = ProblemPanel(editor, [], self.redraws, exporter)
-        self.table_name, self.network = ElidedLabel(role="heading"), NetworkPanel(editor)
-        self.table_name.setContentsMargins(6, 3, 0, 0)
+        self.network = NetworkPanel(editor)
         self.starts, self.methods = StartsPanel(editor), MethodList(editor)
         self.methods.selected_changed.connect(self.refresh)
         self.maps = [BasinCanvas(self.redraws) for _ in range(2)]
@@ -112,7 +110,7 @@ class MultiStartTab(Tab):
         self.advice.setContentsMargins(4, 0, 0, 0)
         work = column(self.plots, self._progress_row(), self.advice, self.table)
         work.setStretch(0, 1)
-        problem = holding(column(self.problem, self.table_name, self.network))
+        problem = holding(column(self.problem, self.network))
         self.lay_out((problem, self.starts, self.methods), work)
 
     def _map_pane(self, canvas: BasinCanvas, *tools: QWidget) -> Pane:
@@ -172,11 +170,9 @@ class MultiStartTab(Tab):
     def _show_problem(self) -> None:
         """A table's columns are chosen in Your data, so only its network is set here."""
         problem = self.editor.experiment.problem
-        for part in (self.table_name, self.network):
-            part.setVisible(bool(problem.dataset) and not self.editor.is_hidden("problem"))
+        self.network.setVisible(bool(problem.dataset) and not self.editor.is_hidden("problem"))
         if problem.dataset:
             self.problem.hide()
-            self.table_name.setText(source_name(problem.source))
             self.network.refresh()
         else:
             self.problem.refresh()
