@@ -178,7 +178,7 @@ def with_usable_run(experiment: Experiment) -> Experiment:
     problem, runs = experiment.problem, experiment.runs
     if not runs or not all(run.method.obstacle(problem) for run in runs):
         return experiment
-    for method in (METHODS["backprop"], *METHODS.values()):
+    for method in (METHODS[key] for key in ("backprop", "perceptron", "differential-evolution")):
         if not method.obstacle(problem):
             run = RunSpec(method.key, method.defaults(), start=runs[0].start)
             return experiment.with_run(len(runs), run)

@@ -69,7 +69,9 @@ def test_any_edits_leave_a_lab_that_runs_and_reopens_the_same(seed):
         accepted += 1
         (again,) = labfile.loads(labfile.dumps(Lab(experiments=(experiment,)))).experiments
         assert (start(again), rows(again)) == (start(experiment), rows(experiment))
-        assert again.view == experiment.view
+        assert again.shown_view(0).axes == experiment.shown_view(0).axes
+        # A plane that follows the runs has ranges of its own.
+        assert experiment.follows_runs or again.shown_view(0) == experiment.shown_view(0)
         assert experiment.active_runs()
     short = (run.changed(settings={**run.settings, "max_iterations": 2}) for run in experiment.runs)
     assert solve(replace(experiment, runs=tuple(short)), 0).finished
