@@ -10,6 +10,7 @@ from matplotlib.lines import Line2D
 
 from core.base import notation
 from core.base.i18n import N_, tr
+from core.base.notation import short
 from core.base.palette import ACCENT, COLOURS, INK, MUTED
 from core.compiled import Indices, Vector
 from core.datasets.dataset import Dataset
@@ -19,6 +20,7 @@ from core.figures.common.map_plot import MapPlot
 from core.figures.common.plot import SURFACE_MAP, Plot, framed
 from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, class_palette, tinted
 from core.figures.common.scales import Scale, extremes
+from core.figures.studies.table_neurons import TableNeurons
 from core.problems import Problem
 from core.problems.map_view import View
 from core.problems.network.metrics import Assessment
@@ -28,11 +30,6 @@ MOST_DOTS = 1500
 REGION_SIDE = 120
 PART_NAMES = (N_("Training"), N_("Validation"), N_("Test"))
 PART_STYLES = (("o", "#9fb0bf"), ("s", COLOURS[3]), ("^", COLOURS[0]))
-
-
-def short(text: str, length: int = 28) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= length else text[: length - 1] + "…"
 
 
 def _sample(dataset: Dataset, part: int) -> Indices:
@@ -243,7 +240,7 @@ class Confusion(Chart[Assessment]):
 
 
 # Your data and its exports show whichever of these suit a problem, the most telling first.
-FIT_PLOTS: list[type[Plot[Assessment]]] = [FittedCurve, Regions, Confusion, PredictedAgainstActual]
+FIT_PLOTS: list[type[Plot[Assessment]]] = [FittedCurve, Regions, Confusion, PredictedAgainstActual, TableNeurons]
 
 
 def fit_plots(problem: Problem) -> list[type[Plot[Any]]]:
@@ -252,6 +249,8 @@ def fit_plots(problem: Problem) -> list[type[Plot[Any]]]:
 
 def focuses(kind: type[Plot[Any]], dataset: Dataset) -> dict[int, str]:
     """What a plot can show, by its `focus`, the usual first."""
+    if kind is TableNeurons:
+        return TableNeurons.focuses(dataset)
     if kind is Confusion:
         return {
             part: tr(PART_NAMES[part])

@@ -8,7 +8,7 @@ from core.figures import plots_for
 from core.figures.common.scene import RunsScene, Scene, scene_of
 from core.figures.runs.contour_map import ContourMap
 from core.figures.runs.surface_3d import Surface
-from core.figures.studies.fit import fit_plots
+from core.figures.studies.fit import fit_plots, focuses
 from core.figures.studies.study_plots import StudyPlot
 from core.figures.studies.training import TrainingCurves
 from core.lab.model import Experiment
@@ -30,7 +30,8 @@ def plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[StudyPlot
     for run in experiment.active_runs():
         name, title = names[run][:40], titles[run]
         for kind in fit_plots(problem):
-            for focus in range(count) if count > 1 else [None]:
+            is_by_target = count > 1 and 0 in focuses(kind, problem.dataset)
+            for focus in range(count) if is_by_target else [None]:
                 suffix = kind.key if focus is None else f"{kind.key}-{focus + 1}"
                 yield StudyPlot(f"{name}-{suffix}", title, kind, partial(_fit, run, focus))
         if problem.size > 1 and Surface.part not in hidden:
