@@ -93,9 +93,9 @@ def _row(
 
 def _staircase(problem: Problem) -> str:
     text = note(
-        tr("Behind a hard limit F is a staircase: level, then a jump where a pattern changes "
-           "sides. No gradient or Hessian describes it, so there is no stability limit and no "
-           "rate of convergence.")
+        tr("Along a weight behind a hard limit F is a staircase: level, then a jump where a "
+           "pattern changes sides. No gradient or Hessian describes it, so there is no stability "
+           "limit and no rate of convergence.")
     )  # fmt: skip
     if perceptron.METHOD.obstacle(problem) or problem.names != problem.all_names:
         return text

@@ -148,7 +148,7 @@ def upright(view: View, heights: Scale | None) -> View:
 
 def spacing_notes(grid: SurfaceGrid) -> list[str]:
     if grid.steps is not None:
-        return [tr("F is a staircase")]
+        return [tr("F has jumps")]
     return [] if grid.is_even else [tr("Contours at uneven steps of F")]
 
 

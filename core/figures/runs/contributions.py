@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 from matplotlib.collections import LineCollection
+from matplotlib.legend import Legend
 
 from core.base import notation
 from core.base.i18n import tr
@@ -13,6 +14,7 @@ from core.base.notation import short
 from core.base.palette import INK, MUTED
 from core.compiled import Matrix, Vector
 from core.figures.common.plot import (
+    SMALL,
     Plot,
     fitting_ticks,
     label_width,
@@ -42,6 +44,7 @@ class Contributions:
         self.bias = moving_line(self.axes, color=MUTED, linewidth=1.0, linestyle=(0, (3, 2)))
         self.sum = moving_line(self.axes, color=INK, linewidth=1.9)
         self.artists = [self.parts, self.bias, self.targets, self.sum]
+        self._legend: Legend | None = None
         self.range: tuple[float, float] | None = None
 
     def take(self, problem: Problem, axis: InputAxis, inputs: Matrix, output: int) -> None:
@@ -94,10 +97,17 @@ class Contributions:
     def key(self) -> object:
         return self.range, self._name, len(self.targets.get_xydata()) > 0  # type: ignore[arg-type]
 
+    def hide(self) -> None:
+        self.axes.set_visible(False)
+        if self._legend:
+            self._legend.remove()
+            self._legend = None
+
     def frame(self, left: float, bottom: float, top: float) -> None:
         """With these margins taken by the rest of the figure."""
         assert self.range
         (width, height), axis, axes = self.plot.size, self._axis, self.axes
+        axes.set_visible(True)
         ticks = round_ticks(*self.range, min((height - bottom - top - 40) / 22, 7))
         margin = label_width(ticks) + 19
         self.plot.place(axes, left + margin, bottom + 22, 8, top + 14)
@@ -107,12 +117,12 @@ class Contributions:
         set_ticks(axes.yaxis, ticks)
         axes.set(xlim=(axis.low, axis.high), ylim=self.range)
         axes.set(xlabel=short(axis.feature.name), ylabel=self._name)
-        legend = axes.legend(
+        self._legend = self.plot.figure.legend(
             [self.parts, self.bias, self.sum], ["w·a", "b", tr("Sum")], loc="lower center",
-            bbox_to_anchor=(0.5, 1), ncols=3, fontsize=7.5, borderpad=0, borderaxespad=0.3,
-            handlelength=1.5, handletextpad=0.4, columnspacing=0.9,
+            bbox_to_anchor=(0.5, 1), bbox_transform=axes.transAxes, ncols=3, fontsize=SMALL,
+            borderpad=0, borderaxespad=0.3, handlelength=1.5, handletextpad=0.4, columnspacing=0.9,
         )  # fmt: skip
-        for line in legend.get_lines():
+        for line in self._legend.get_lines():
             line.set_animated(False)
 
     def put(self, x: Vector) -> None:

@@ -123,7 +123,7 @@ class NeuronsPlot(Plot[S]):
         sheet.set(xlim=(0, width), ylim=(0, height))
         floor = self._write_notes(notes)
         box = (4.0, floor, width - 8, height - floor - HEADING)
-        self.axes.set_visible(not self._is_map)
+        self.contributions.hide()
         if not self._is_map and width > 1.45 * height:
             taken = width * (0.3 if sum(self._counts) <= 6 and len(self._counts) == 1 else 0.46)
             box = (4.0, floor, taken - 4, box[3])

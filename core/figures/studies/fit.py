@@ -240,7 +240,13 @@ class Confusion(Chart[Assessment]):
 
 
 # Your data and its exports show whichever of these suit a problem, the most telling first.
-FIT_PLOTS: list[type[Plot[Assessment]]] = [FittedCurve, Regions, Confusion, PredictedAgainstActual, TableNeurons]
+FIT_PLOTS: list[type[Plot[Assessment]]] = [
+    FittedCurve,
+    Regions,
+    Confusion,
+    PredictedAgainstActual,
+    TableNeurons,
+]
 
 
 def fit_plots(problem: Problem) -> list[type[Plot[Any]]]:

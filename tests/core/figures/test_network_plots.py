@@ -138,7 +138,7 @@ def test_a_staircase_is_mapped_with_no_ramps():
     wrong = ((n >= 0) != [1, 0, 0]).sum(axis=2)[np.abs(n).min(axis=2) > 1e-9]
     pairs = np.column_stack([wrong, image[np.abs(n).min(axis=2) > 1e-9]])
     assert len(np.unique(pairs, axis=0)) == len(np.unique(pairs[:, 1:], axis=0)) == 4
-    assert {"0", "0.333", "0.667", "1", "F is a staircase"} <= set(texts(plot))
+    assert {"0", "0.333", "0.667", "1", "F has jumps"} <= set(texts(plot))
 
 
 def test_curves_and_contributions_follow_the_timeline():

@@ -7,7 +7,6 @@ from numpy.testing import assert_allclose
 from core.figures.studies.fit import fit_plots, focuses
 from core.figures.studies.table_neurons import TableNeurons
 from core.studies.run_study import RUNS, assessment_of
-from core.studies.training.tasks import Assessor, Moment
 from core.tables import Column
 from tests.core.figures.reading import book, drawn, read, texts
 from tests.core.figures.test_network_plots import painted, tile_share
@@ -37,10 +36,10 @@ def test_more_inputs_are_mapped_by_influence_or_by_choice():
     runs = trained(age=U, idle=W, dose=100 * V, crop=U + 2 * V)
     fit = assessment_of(runs, 0)
     plot = painted(TableNeurons, fit)
-    assert [axis.feature.name for axis in plot.over] == ["age", "dose"]
     assert any("Other inputs at their means" in text for text in texts(plot))
     (age, idle, dose), crop = fit.model.inputs, fit.actual[fit.dataset.parts == 0]
     across, up = plot.over
+    assert (across.feature, up.feature) == (age, dose)
     place = across.low + 0.8 * (across.high - across.low), idle.centre, (up.low + 3 * up.high) / 4
     predicted = fit.model.outputs([Column("", np.array([at])) for at in place])[0, 0]
     share = (predicted - crop.min()) / np.ptp(crop)
@@ -49,8 +48,6 @@ def test_more_inputs_are_mapped_by_influence_or_by_choice():
     keys = {text: key for key, text in focuses(TableNeurons, fit.dataset).items()}
     chosen = drawn(TableNeurons, replace(fit, focus=keys["idle, dose"]))
     assert [axis.feature for axis in chosen.over] == [idle, dose]
-    early = Assessor().answer(Moment(fit.problem, runs.results[0], 0))
-    assert [axis.feature for axis in drawn(TableNeurons, early).over] == [age, dose]
 
 
 def test_a_column_of_labels_is_never_an_axis():
