@@ -27,7 +27,7 @@ QFrame[notice="true"] {{ background: {NOTICE}; border-bottom: 1px solid {RULE}; 
 QLabel[role="heading"] {{ font-weight: 600; }}
 QLabel[role="note"] {{ color: {MUTED}; }}
 QLabel[role="warning"] {{ color: {WARNING}; }}
-QLineEdit[free="true"] {{ background: {FREE}; color: {ACCENT}; }}
+QAbstractSpinBox[free="true"] {{ background: {FREE}; color: {ACCENT}; }}
 QTableView {{
     border: 1px solid {RULE}; border-radius: 5px; selection-background-color: {SELECTED};
     selection-color: {INK};

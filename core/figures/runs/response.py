@@ -114,6 +114,8 @@ class Response(Plot[Scene]):
         targets = self._targets = patterns.targets[chosen]
         self.targets.set_data(*_joined(across, targets))
         self.targets.set_markersize(5 if count <= 100 else 3)
+        # A crowd of targets would hide it.
+        self.truth.set_zorder(1.9 if count <= 100 else 2.1)
         self._is_held = is_held
         if not is_held:
             self._span = padded_range(across, max(0.02, 0.5 / count))

@@ -61,7 +61,8 @@ class LayersPage(Page):
         self.inputs.edited.connect(self._set_inputs)
         self.rows: list[LayerRow] = []
         self._grid = QGridLayout()
-        self._grid.setSpacing(3)
+        self._grid.setHorizontalSpacing(6)
+        self._grid.setVerticalSpacing(3)
         self._grid.setColumnStretch(2, 1)
         self._grid.addWidget(label(tr("Inputs")), 0, 0)
         self._grid.addWidget(self.inputs, 0, 1)

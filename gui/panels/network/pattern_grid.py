@@ -15,8 +15,9 @@ from gui.base.theme import BACKDROP
 Index = QModelIndex | KeptIndex
 Role = Qt.ItemDataRole
 _TOP = QModelIndex()
-# With more columns than this it scrolls sideways.
-MOST_FITTED, ROWS_SHOWN = 5, 7
+# The sidebar's room for columns, in line heights. Past that it scrolls sideways.
+ROOM = 13
+ROWS_SHOWN = 7
 
 
 def _symbols(letter: str, count: int) -> list[str]:
@@ -106,14 +107,18 @@ class PatternGrid(QTableView):
         down.setDefaultSectionSize(height + 4)
         down.setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
         across.setMinimumSectionSize(20)
-        across.setDefaultSectionSize(round(2.6 * height))
         self.setFixedHeight((ROWS_SHOWN + 1) * (height + 4) + 4)
 
     def show_rows(self, rows: Sequence[Sequence[float]], inputs: int) -> None:
         self.patterns.show_rows(rows, inputs)
-        modes = QHeaderView.ResizeMode
-        mode = modes.Stretch if len(rows[0]) <= MOST_FITTED else modes.Interactive
-        self.horizontalHeader().setSectionResizeMode(mode)
+        across, modes = self.horizontalHeader(), QHeaderView.ResizeMode
+        texts = {self.patterns.headings[inputs - 1]}
+        texts |= {notation.number(value) for row in rows[:20] for value in row[:50]}
+        width = max(map(self.fontMetrics().horizontalAdvance, texts)) + 12
+        fits = len(rows[0]) * width <= ROOM * self.fontMetrics().height()
+        across.setSectionResizeMode(modes.Stretch if fits else modes.Fixed)
+        for column in range(0 if fits else len(rows[0])):
+            across.resizeSection(column, width)
 
     @property
     def chosen_rows(self) -> set[int]:

@@ -51,7 +51,7 @@ class Cell(QWidget):
         spinner.show_value(value if is_editable else float(f"{value:.4g}"))
         spinner.setToolTip(f"{symbol} = {notation.number(value, 10)}")
         spinner.set_read_only(not is_editable)
-        set_property(spinner.lineEdit(), "free", name in shown.free)
+        set_property(spinner, "free", name in shown.free)
         self.box.setChecked(name in shown.free)
         spinner.setVisible(not shown.is_choosing)
         self.box.setVisible(shown.is_choosing)

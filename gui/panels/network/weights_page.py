@@ -38,11 +38,15 @@ class WeightsPage(Page):
         self.choosing.clicked.connect(self.refresh)
         self._scene: RunsScene | None = None
         self._iteration, self._has_rewound = 0, False
+        # Below the spinners, which must not move under the pointer when it appears.
+        self.rewound = label(tr("The plots show the start. Press Run to train."), "note", True)
+        self.rewound.hide()
         tools = row(self.random, None, self.choosing)
-        self.setLayout(column(self.source, self.note, self._matrices, tools, spacing=3))
+        self.setLayout(column(self.source, self.note, self._matrices, tools, self.rewound, spacing=3))
 
     def follow(self, scene: RunsScene, iteration: int) -> None:
         self._scene, self._iteration = scene, iteration
+        self.rewound.setVisible(self._has_rewound and iteration == 0)
         # The tab leaves its panels alone while a start is dragged.
         if self.isVisible() and (self._source == TIMELINE or scene.steady):
             self.refresh()
