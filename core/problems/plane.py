@@ -24,7 +24,7 @@ class Source:
     kind: str
     # The title of the run whose point it passes through, and which point.
     run: str = ""
-    iteration: int = 0
+    iteration: float = 0
     # Whether it is where the run ended, and whether early stopping went back to it.
     is_end: bool = False
     is_kept: bool = False

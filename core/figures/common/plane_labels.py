@@ -48,7 +48,9 @@ def plane_notes(problem: Problem, view: View, brief: bool = False) -> list[str]:
     elif source.is_end:
         point = tr("the end of {run}", run=run)
     else:
-        point = tr("iteration {k} of {run}", k=notation.count(source.iteration), run=run)
+        k = source.iteration
+        count = f"{k:.1f}" if k % 1 and k < 100 else notation.count(round(k))
+        point = tr("iteration {k} of {run}", k=count, run=run)
     if source.kind == PRINCIPAL:
         return [tr("Principal plane through {point}", point=point), *_shares(source, brief)]
     if source.curvatures is not None:

@@ -15,7 +15,9 @@ from core.studies.runs.run_planes import LANDMARKS, RunPlanes, aligned
 # Multiplications for a draft, which keeps up with playback; and for a grid that is left on show,
 # which may take some tenths of a second.
 DRAFT_BUDGET, FULL_BUDGET = 4e7, 2e9
-DRAFT_SIDE, LANDMARK_SIDE = 57, 21
+DRAFT_SIDE, LANDMARK_SIDE = 49, 21
+# A coarser grid than this shows little, so it is worth a second or two.
+LEGIBLE_SIDE, LEGIBLE_BUDGET = 21, 2.2e10
 
 
 def fixed_grid(experiment: Experiment, seed: int) -> SurfaceGrid:
@@ -30,7 +32,7 @@ def fixed_grid(experiment: Experiment, seed: int) -> SurfaceGrid:
 @dataclass(frozen=True)
 class GridRequest:
     planes: RunPlanes
-    row: int | None
+    row: float | None
     zoom: View | None
     is_draft: bool = False
 
@@ -55,7 +57,8 @@ class GridRequest:
     def side(self) -> int:
         if self.is_draft:
             return min(side_within(self.planes.problem, DRAFT_BUDGET), DRAFT_SIDE)
-        return side_within(self.planes.problem, FULL_BUDGET)
+        legible = min(side_within(self.planes.problem, LEGIBLE_BUDGET), LEGIBLE_SIDE)
+        return max(side_within(self.planes.problem, FULL_BUDGET), legible)
 
     @property
     def is_slow(self) -> bool:

@@ -1,5 +1,6 @@
 """The planes that follow the runs: where each lies, and how much of it is worth showing."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -84,22 +85,27 @@ class RunPlanes:
         first, second = sorted(np.argsort(-distances, kind="stable")[:2].tolist())
         return first, second
 
-    def row_at(self, cursor: float) -> int | None:
+    def row_at(self, cursor: float) -> float | None:
         """Of the point that the plane passes through. None is the one that the run ended with."""
         if self.kind == PRINCIPAL or cursor >= self.result.iterations:
             return None
-        return self.result.trace.row_at(cursor)
+        # Playback glides along each step, but always pauses at an iteration.
+        trace = self.result.trace
+        return trace.position_at(cursor) if cursor % 1 else trace.row_at(cursor)
 
-    def at(self, row: int | None) -> Plane:
+    def at(self, row: float | None) -> Plane:
         track, trace = self._tracks[0], self.result.trace
         if track.last_row is not None and (row is None or row >= track.last_row):
             row = track.last_row
+        iteration: float
         if row is None:
             restored = self.result.restored
             point, iteration = track.end, trace.last_iteration if restored is None else restored
         else:
-            point = np.nan_to_num(trace.points[row]).clip(-FARTHEST, FARTHEST)
-            iteration = int(trace.iterations[row])
+            rows, share = [math.floor(row), math.ceil(row)], row % 1
+            ends = np.nan_to_num(trace.points[rows]).clip(-FARTHEST, FARTHEST)
+            point = ends[0] + share * (ends[1] - ends[0])
+            iteration = float(np.interp(share, (0, 1), trace.iterations[rows]))
         is_end = row is None and not self.result.running
         is_kept = is_end and iteration < trace.last_iteration
         source = Source(self.kind, self.title, iteration, is_end, is_kept)

@@ -113,13 +113,13 @@ def test_a_diverged_run_moves_neither_the_plane_nor_the_frame():
 def test_a_slice_passes_through_the_current_point(cursor):
     runs = book(network(3), BFGS, rest=view("slice", "axes = ['b2_1', 'w1_2_1']")).of(RUNS, 0)
     points = runs.results[0].trace.points
-    point = points[int(min(cursor, len(points) - 1))]
+    point = {0: points[0], 7.5: points[7:9].mean(axis=0), math.inf: points[-1]}[cursor]
     grid, last = map_grid(runs, 0, cursor), map_grid(runs, 0)
     plot = drawn(ContourMap, Scene(runs, 0, grid=grid), cursor)
     assert_contours_are_of(plot, lambda at: error(np.r_[point[0], at[1], point[2:-1], at[0]]))
     assert np.ravel(read(plot.contact)) == pytest.approx(point[[-1, 1]])
     assert (plot.axes.get_xlabel(), plot.axes.get_ylabel()) == ("b²₁", "w¹₂,₁")
-    when = "the end" if cursor == math.inf else f"iteration {int(cursor)}"
+    when = "the end" if cursor == math.inf else f"iteration {cursor}"
     assert f"Slice through {when} of BFGS" in words(plot)
     # Neither the frame nor the colours change along the timeline.
     assert (grid.view.low, grid.view.high) == (last.view.low, last.view.high)
