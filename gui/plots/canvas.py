@@ -28,6 +28,7 @@ class RedrawQueue(QObject):
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: list[Canvas] = []
+        self._went_first = False
         self._timer = single_shot(self, 0, self._draw_some)
 
     @property
@@ -39,7 +40,11 @@ class RedrawQueue(QObject):
 
     def queue(self, canvas: "Canvas", urgent: bool = True) -> None:
         if canvas not in self._waiting:
-            self._waiting.insert(0 if canvas.is_main and urgent else len(self._waiting), canvas)
+            is_first = False
+            if canvas.is_main and urgent:
+                # Not twice running, or a map that changes at every frame would starve the rest.
+                is_first = self._went_first = bool(self._waiting) and not self._went_first
+            self._waiting.insert(0 if is_first else len(self._waiting), canvas)
         self._timer.start()
 
     def _draw_some(self) -> None:
@@ -50,6 +55,8 @@ class RedrawQueue(QObject):
                 canvas.draw()
         if self._waiting:
             self._timer.start()
+        else:
+            self._went_first = False
 
 
 class Canvas(QWidget):

@@ -1,5 +1,7 @@
 """Choosing a map's plane, and using the map on it."""
 
+import math
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint, Qt
@@ -7,6 +9,7 @@ from PySide6.QtTest import QTest
 
 from tests.core.figures.test_planes import BFGS, DESCENT, error, network
 from tests.gui.driving import LEFT, click, pick, results, settle, spot, wait_until
+from tests.gui.monkey import Monkey, pause
 
 
 @pytest.fixture
@@ -83,6 +86,18 @@ def test_zooming_keeps_the_plane_and_home_brings_the_paths_back(tab):
         assert np.abs(np.subtract(tab.scene.view.fractions(result.trace.points), 0.5)).max() < 0.5
     click(tab.home)
     assert settle(tab).scene.view == view
+
+
+def test_random_use_of_the_planes(tab, tmp_path):
+    monkey, problem = Monkey(tab.window(), tmp_path, 0), tab.problem
+    controls = [tab.planes.picker] * 3 + [tab.map, tab.surface, tab.fit, tab.home, *problem.axes]
+    controls += [problem.all_free, tab.playback.slider, tab.playback.play, tab.table]
+    for _ in range(60):
+        monkey.use(monkey.random.choice([one for one in controls if one.isVisible()]))
+        pause(monkey.random.choice([0, 0, 10]))
+    tab.playback.go_to(math.inf)
+    plane, experiment = plane_of(tab), tab.editor.experiment
+    assert (plane.source.kind if plane else "fixed") == experiment.shown_plane
 
 
 def test_your_data_has_the_same_planes_flat_and_in_3d(window):

@@ -110,7 +110,8 @@ class Diagram(Plot[Mapped]):
         return True
 
     def highlighted(self, scene: Mapped) -> set[str]:
-        return {scene.problem.names[axis] for axis in scene.view.axes}
+        axes = () if scene.view.is_oblique else scene.view.axes
+        return {scene.problem.names[axis] for axis in axes}
 
     def key_of(self) -> object:
         """What else the drawing depends on."""
