@@ -18,7 +18,7 @@ from gui.app.application import create_application
 from gui.app.window import Window
 from gui.base.preferences import Preferences
 from tests.benchmarks.timing import report
-from tests.gui.driving import LEFT, run_for, settle, spot, wait_until
+from tests.gui.driving import LEFT, pick, run_for, settle, spot, wait_until
 
 
 @contextmanager
@@ -161,7 +161,11 @@ def measure():
         window.tabs.setCurrentIndex(1)
         playback(settle(window), "route 3 included")
         dragging(settle(window), "route 3", 2, (6, 13))
-        turning(settle(window))
+        turning(tab := settle(window))
+        tab.problem.all_free.click()
+        pick(settle(window).planes.picker, "slice")
+        playback(settle(window), "a moving slice")
+        window.document.open(Lab(), None)
         window.tabs.setCurrentIndex(2)
         first_basins(settle(window))
         window.shut_down()

@@ -179,6 +179,15 @@ def aligned(plane: Plane, before: Plane | None) -> Plane:
     """With each direction pointing as it did before, unless it has become another altogether."""
     if plane.axes or before is None or before.axes or len(before.point) != len(plane.point):
         return plane
+    overlaps = np.abs(plane.directions @ before.directions.T)
+    if (
+        (source := plane.source)
+        and source.curvatures is not None
+        and overlaps[[0, 1], [1, 0]].min() > 0.7
+    ):
+        # Two eigenvalues have crossed. Each eigenvector keeps its axis.
+        source = replace(source, curvatures=source.curvatures[::-1])
+        plane = replace(plane, directions=plane.directions[::-1], source=source)
     is_reversed = (plane.directions * before.directions).sum(axis=1) < -0.3
     if not is_reversed.any():
         return plane

@@ -168,6 +168,25 @@ def test_directions_keep_their_signs_along_the_timeline():
     assert (directions[1:] * directions[:-1]).sum(axis=2).min() > -0.3
 
 
+def test_an_eigenvector_keeps_its_axis_when_two_eigenvalues_cross():
+    problem = "kind = 'formula'\nformula = 'x^4 + 2y^2 + z^2/2'"
+    runs = book(problem, DESCENT.format(0.05), rest=view("hessian")).of(RUNS, 0)
+    grids = MapGrids()
+    for k in (0, 5):
+        plane = grids.grid(GridRequest.of(runs, 0, k)).view.plane
+        np.testing.assert_allclose(plane.directions, np.eye(3)[:2], atol=1e-12)
+        assert plane.source.curvatures == pytest.approx([12 * plane.point[0] ** 2, 4])
+    assert plane.source.curvatures[0] < 4
+
+
+def test_the_principal_plane_does_not_flip_as_a_rate_is_turned():
+    grids, directions = MapGrids(), []
+    for rate in np.linspace(0.01, 0.1, 10):
+        request = GridRequest.of(book(network(5), DESCENT.format(rate)).of(RUNS, 0), 0)
+        directions.append(grids.grid(replace(request, is_draft=True)).view.directions)
+    assert (np.multiply(directions[1:], directions[:-1]).sum(axis=2) > 0.7).all()
+
+
 @pytest.mark.parametrize("plane", ["principal", "slice", "hessian"])
 @pytest.mark.parametrize(
     ("problem", "run"),
