@@ -85,9 +85,10 @@ def test_the_spacing_of_contours_can_be_switched(window, index):
         return any(UNEVEN in text for text in texts(canvas.plot))
 
     assert is_declared() == (index > 0)
-    tab.spacing.button.menu().actions()[1].trigger()
+    spacing = (tab.surface if index == 3 else tab).spacing
+    spacing.button.menu().actions()[1].trigger()
     assert not is_declared()
-    trigger(tab.spacing.button.menu(), "Smaller steps")
+    trigger(spacing.button.menu(), "Smaller steps")
     assert is_declared()
 
 

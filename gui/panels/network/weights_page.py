@@ -42,7 +42,9 @@ class WeightsPage(Page):
         self.rewound = label(tr("The plots show the start. Press Run to train."), "note", True)
         self.rewound.hide()
         tools = row(self.random, None, self.choosing)
-        self.setLayout(column(self.source, self.note, self._matrices, tools, self.rewound, spacing=3))
+        self.setLayout(
+            column(self.source, self.note, self._matrices, tools, self.rewound, spacing=3)
+        )
 
     def follow(self, scene: RunsScene, iteration: int) -> None:
         self._scene, self._iteration = scene, iteration

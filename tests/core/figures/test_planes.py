@@ -161,11 +161,14 @@ def test_repeated_negative_and_zero_curvatures_are_found(leading):
 
 
 def test_directions_keep_their_signs_along_the_timeline():
-    runs = book(network(5), BFGS, rest=view("hessian")).of(RUNS, 0)
+    # The strongest direction turns slowly through (1, −1, 0), where the larger component changes.
+    problem = "kind = 'formula'\nformula = '5(x - y)^2 + x^4 + y^2 + z^2/9'"
+    runs = book(problem, DESCENT.format(0.02), rest=view("hessian")).of(RUNS, 0)
+    requests = [replace(GridRequest.of(runs, 0, k), is_draft=True) for k in range(0, 90, 6)]
+    assert {np.sign(MapGrids().grid(one).view.directions[0, 0]) for one in requests} == {-1, 1}
     grids = MapGrids()
-    requests = (replace(GridRequest.of(runs, 0, k), is_draft=True) for k in range(40))
     directions = np.array([grids.grid(request).view.directions for request in requests])
-    assert (directions[1:] * directions[:-1]).sum(axis=2).min() > -0.3
+    assert (directions[1:] * directions[:-1]).sum(axis=2).min() > 0.9
 
 
 def test_an_eigenvector_keeps_its_axis_when_two_eigenvalues_cross():
