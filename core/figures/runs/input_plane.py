@@ -142,24 +142,25 @@ class InputPlane(MapPlot[Scene]):
             ]  # fmt: skip
             return
         assert self.classes
-        kinds, members = np.unique(targets, axis=0, return_inverse=True)
-        codes = self.classes.codes(kinds)
+        codes = self.classes.codes(targets)
         # With few outputs a class keeps its colour, whichever others have patterns.
         is_few = self.classes.by_largest or self._outputs <= 3
         self._codes = np.arange(codes.max() + 2) if is_few else np.unique(codes)
         self._is_used = np.isin(self._codes, codes) | (self._outputs == 1)
         self.dots = []
-        for k in np.argsort(codes, kind="stable")[:64]:
-            place = int(np.searchsorted(self._codes, codes[k]))
+        for code in np.unique(codes):
+            place = int(np.searchsorted(self._codes, code))
             dots = moving_line(
                 self.axes, linestyle="", marker=MARKERS[place % len(MARKERS)], markersize=size,
-                color=class_colour(place), markeredgecolor="white", markeredgewidth=size / 10,
+                color=class_colour(place), markeredgecolor=INK, markeredgewidth=size / 12,
                 zorder=3,
             )  # fmt: skip
-            dots.set_data(*inputs[members == k].T)
+            dots.set_data(*inputs[codes == code].T)
             self.dots.append(dots)
-            text = notation.point(kinds[k], 3, 4) if self._outputs > 1 else None
-            self._named.append((_sample(dots), f"t = {text or notation.number(kinds[k, 0])}"))
+            # Targets that a hard limit cannot give may differ within a class.
+            t, *others = np.unique(targets[codes == code], axis=0)
+            text = notation.point(t, 3, 4) if self._outputs > 1 else notation.number(t[0])
+            self._named.append((_sample(dots), f"t = {text}" + ", …" * bool(others)))
 
     def seek(self, cursor: float) -> None:
         if not (featured := self.scene.featured):
