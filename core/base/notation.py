@@ -76,5 +76,5 @@ def percent(share: float) -> str:
 
 
 def short(text: str, length: int = 28) -> str:
-    text = " ".join(text.split())
+    text = in_words(" ".join(text.split()))
     return text if len(text) <= length else text[: length - 1] + "…"

@@ -2,32 +2,20 @@
 
 import argparse
 import sys
-from collections.abc import Iterable, Sequence
-from functools import partial
-from pathlib import Path
+from collections.abc import Sequence
 from typing import NoReturn
 
-import orjson
-
 from core import VERSION
-from core.base.blocks import Table
 from core.base.errors import InputError
-from core.base.files import protect, state_folder
+from core.base.files import state_folder
 from core.base.i18n import N_, set_language, system_language, tr, tr_lab
 from core.base.streams import printing, tell
-from core.cli import predict, table
+from core.cli import predict, table, train
+from core.cli.running import add_output_options, figure_formats, run_lab
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
-from core.datasets.source import source_name
-from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
-from core.export.plan import carry_out
 from core.lab import labfile
-from core.lab.model import Lab
-from core.lab.table_changes import change_notices
-from core.settings.toml_section import quoted
-from core.studies.lab_results import LabResults
-from core.studies.study import studies_in
-from core.tables.csvfile import Dialect
+from core.tables.notes import as_keys
 
 
 class _Parser(argparse.ArgumentParser):
@@ -64,18 +52,13 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help=tr("run a lab and print a summary"))
     run.add_argument("lab", metavar="LAB", help=tr("a lab file, or a built-in lab's name"))
-    run.add_argument("--out", metavar="DIR", type=Path, help=tr("write CSV files to this folder"))
-    run.add_argument("--figures", metavar="png,svg,pdf", help=tr("write figures there too"))
-    run.add_argument(
-        "--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel")
-    )
-    run.add_argument("--report", action="store_true", help=tr("write a PDF report there too"))
-    run.add_argument("--json", action="store_true", help=tr("print JSON in place of the table"))
+    add_output_options(run)
     run.set_defaults(action=_run)
     commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
     # main.py sends this one to the window; it is here to be listed.
     commands.add_parser("self-test", help=tr("check this computer, through the real window"))
     table.add_parser(commands)
+    train.add_parser(commands)
     predict.add_parser(commands)
     return parser
 
@@ -100,65 +83,11 @@ def _labs(options: argparse.Namespace) -> None:
 
 
 def _run(options: argparse.Namespace) -> None:
-    formats = options.figures.lower().replace(" ", "").split(",") if options.figures else []
-    if unknown := [name for name in formats if name not in PICTURE_FORMATS]:
-        expected = tr("expected one of {options}", options=", ".join(PICTURE_FORMATS))
-        raise InputError(f"--figures {quoted(unknown[0])}: {expected}")
-    if (formats or options.report) and options.out is None:
-        option = "--figures" if formats else "--report"
-        raise InputError(tr("{option} needs --out, the folder to write to", option=option))
+    figure_formats(options)
     path = labfile.find_lab(options.lab)
     lab = labfile.load(path, known_shares(state_folder()))
     if lab.experiments:
-        results = LabResults(lab)
-        if options.out is not None:
-            _write_files(results, path, options, formats)
-        for remark in (*change_notices(lab), *_remarks(lab)):
-            tell(remark)
-        _print_results(results, options.json)
+        run_lab(lab, path, options, as_keys)
     if lab.set_aside:
         reasons = dict.fromkeys(waiting.reason for waiting in lab.set_aside)
         raise InputError(f"{path.name}: {' '.join(reasons)}")
-
-
-def _remarks(lab: Lab) -> Iterable[str]:
-    """Each once, though several experiments may share a table."""
-    return dict.fromkeys(
-        f"{source_name(experiment.problem.source)}: {remark}"
-        for experiment in lab.experiments
-        if experiment.problem.data
-        for remark in experiment.problem.data.remarks()
-    )
-
-
-def _write_files(
-    results: LabResults, lab_file: Path, options: argparse.Namespace, formats: list[str]
-) -> None:
-    dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-    plan = plan_folder(options.out, results, dialect, formats)
-    if options.report:
-        # Matplotlib takes longer to import than most labs take to run.
-        from core.export.report import write_report
-
-        plan[options.out / REPORT] = partial(write_report, results)
-    protect(results.lab.inputs(lab_file), plan)
-    carry_out(plan)
-
-
-def _print_results(results: LabResults, as_json: bool) -> None:
-    experiments = results.lab.experiments
-    if as_json:
-        entries = [results.as_json(index) for index in range(len(experiments))]
-        # orjson writes a number that is not finite as null.
-        print(orjson.dumps({"experiments": entries}, option=orjson.OPT_SERIALIZE_NUMPY).decode())
-        return
-    for index, experiment in enumerate(experiments):
-        printed = (study for study in studies_in(experiment) if study.is_printed)
-        blocks = [block for study in printed for block in study.printed(results.of(study, index))]
-        print(tr_lab(experiment.name))
-        for block in blocks:
-            if isinstance(block, Table):
-                print_columns([block.headings, *block.rows])
-            else:
-                print(block.text)
-        print()

@@ -9,11 +9,12 @@ from typing import Any
 from core.base.files import protect
 from core.base.i18n import tr
 from core.base.streams import tell
-from core.cli.table import add_reading_options, table_from
+from core.cli.table import add_reading_options, reading_options
 from core.export.plan import carry_out
 from core.problems.network.saved_model import load_model
 from core.studies.training.files import prediction_lines, write_predictions
 from core.tables.csvfile import Dialect
+from core.tables.notes import as_options
 
 
 def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -28,9 +29,10 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 
 
 def _predict(options: argparse.Namespace) -> None:
-    model, table = load_model(options.model), table_from(options)
+    model = load_model(options.model)
+    table = model.read(options.file, reading_options(options))
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-    remarks = model.remarks_on(table)
+    remarks = model.remarks_on(table, as_options)
     if options.out:
         protect([options.model, options.file], [options.out])
         carry_out({options.out: partial(write_predictions, model, table, dialect)})

@@ -11,7 +11,8 @@ import orjson
 from core.base import notation
 from core.base.i18n import tr
 from core.datasets.source import OPTIONS
-from core.tables import READING, SHEET, Column, Table, read_table
+from core.tables import READING, SHEET, Column, read_table
+from core.tables.dates import dates_in
 
 
 def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
@@ -25,14 +26,13 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("file", metavar="FILE", type=Path, help=tr("a text or spreadsheet file"))
     for choice in READING:
         words = "|".join(choice.options)
-        parser.add_argument(
-            f"--{choice.key}", metavar=words, default=choice.default, help=tr(choice.help)
-        )
-    parser.add_argument(f"--{SHEET}", metavar="NAME", default="", help=tr("the sheet to read"))
+        parser.add_argument(f"--{choice.key}", metavar=words, help=tr(choice.help))
+    parser.add_argument(f"--{SHEET}", metavar="NAME", help=tr("the sheet to read"))
 
 
-def table_from(options: argparse.Namespace) -> Table:
-    return read_table(options.file, {key: getattr(options, key) for key in OPTIONS})
+def reading_options(options: argparse.Namespace) -> dict[str, str]:
+    """Those that were given."""
+    return {key: word for key in OPTIONS if (word := getattr(options, key))}
 
 
 def print_columns(rows: Sequence[Sequence[str]]) -> None:
@@ -42,7 +42,7 @@ def print_columns(rows: Sequence[Sequence[str]]) -> None:
 
 
 def _show(options: argparse.Namespace) -> None:
-    table = table_from(options)
+    table = read_table(options.file, reading_options(options))
     if options.json:
         summary = {
             "rows": table.rows,
@@ -55,7 +55,8 @@ def _show(options: argparse.Namespace) -> None:
         return
     rows, columns = notation.count(table.rows), len(table.columns)
     print(tr("Rows: {rows}. Columns: {columns}.", rows=rows, columns=columns))
-    print(", ".join(f"{key} = {value}" for key, value in table.reading.items() if value))
+    read = [f"{tr(one.label)}: {tr(one.options[table.reading[one.key]])}." for one in READING]
+    print(*read, *[f"{tr('Sheet')}: {table.reading[SHEET]}."] * bool(table.reading[SHEET]))
     lines = [[tr("Column"), tr("Type"), tr("Gaps"), tr("Sum")], *map(_as_line, table.columns)]
     print_columns(lines)
     for remark in table.remarks():
@@ -77,6 +78,7 @@ def _as_json(column: Column) -> dict[str, Any]:
 
 def _as_line(column: Column) -> list[str]:
     total = _sum(column)
-    kind = tr("number") if column.is_number else tr("text (labels: {n})", n=len(column.labels))
+    is_time = not column.is_number and dates_in(column)
+    kind = tr("date or time") if is_time else column.description
     gaps = notation.count(int(column.missing.sum()))
-    return [column.name, kind, gaps, "" if total is None else notation.number(total, 12)]
+    return [column.title, kind, gaps, "" if total is None else notation.number(total, 12)]

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from core.compiled import Matrix
+from core.tables import Note
 
 
 class Data:
@@ -21,7 +22,8 @@ class Data:
         """Lab-file keys for what was decided by looking at a table, which may change."""
         return {}
 
-    def remarks(self) -> list[str]:
+    @property
+    def notes(self) -> list[Note]:
         """Whatever was skipped, guessed or left out."""
         return []
 

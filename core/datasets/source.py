@@ -1,7 +1,7 @@
 """Where a problem's table comes from: a file, pasted text, or an example."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
@@ -48,7 +48,7 @@ def read_source(section: Section) -> tuple[Table, dict[str, Any]]:
     options = {key: section.text(key) for key in OPTIONS if key in section}
     if "table" in section:
         return _read_file(section, Path(keys["table"]), options), keys
-    return parse_table(section.text("table_text", longest=MAX_PASTED), options), keys
+    return parse_table(section.text("table_text", longest=MAX_PASTED), options, True), keys
 
 
 def has_changed(section: Section, table: Table) -> bool:
@@ -63,7 +63,7 @@ def _read_file(section: Section, path: Path, options: Mapping[str, str]) -> Tabl
     unmarked = {key: options[key] for key in options if key not in ("separator", "decimal")}
     for reading in (options, unmarked) if DIGEST in section and unmarked != options else (options,):
         try:
-            tables.append(read_table(path, reading))
+            tables.append(read_table(path, reading, may_transpose=True))
         except InputError as error:
             errors.append(error)
             continue
@@ -153,19 +153,25 @@ def source_name(keys: Mapping[str, Any]) -> str:
 
 
 def column_named(table: Table, name: object) -> Column:
-    """By name, whatever its case, or by number from 1."""
+    """By its name or the one that it had in the file, whatever their case; or by number from 1."""
     if type(name) is int and 1 <= name <= len(table.columns):
         return table.columns[name - 1]
     names = [column.name for column in table.columns]
     if isinstance(name, str):
-        for candidates in (names, [other.casefold() for other in names]):
-            for wanted in (name, name.strip().casefold()):
-                if wanted in candidates:
-                    return table.columns[candidates.index(wanted)]
+        for known in (names, [column.heading or column.name for column in table.columns]):
+            for candidates in (known, [other.casefold() for other in known]):
+                for wanted in (name, name.strip().casefold()):
+                    if wanted in candidates:
+                        return table.columns[candidates.index(wanted)]
     raise InputError(
         tr("the table has no column {name}; the nearest is {nearest}",
            name=quoted(name), nearest=quoted(nearest(str(name), names)))
     )  # fmt: skip
+
+
+def listed(columns: Sequence[Column]) -> str:
+    """The first few names, for a message."""
+    return ", ".join([*(column.name[:24] for column in columns[:4]), *["…"] * (len(columns) > 4)])
 
 
 def read_columns(section: Section, key: str, table: Table) -> list[Column]:

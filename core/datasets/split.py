@@ -8,6 +8,7 @@ from core.compiled import Indices, Vector
 
 PARTS = ("training", "validation", "test")
 TRAINING, VALIDATION, TEST = range(3)
+DEFAULT_SPLIT = (0.7, 0.15, 0.15)
 # Stratifying a regression means balancing up to this many bands of the target.
 BANDS, FEWEST_IN_A_BAND = 10, 7
 
@@ -20,8 +21,9 @@ def part_sizes(count: int, shares: Sequence[float]) -> tuple[int, int, int]:
     return count - validation - test, validation, test
 
 
-def bands_of(values: Vector) -> Indices:
-    bands = min(BANDS, len(values) // FEWEST_IN_A_BAND) or 1
+def bands_of(values: Vector, groups: Indices | None = None) -> Indices:
+    count = len(values) if groups is None else int(groups.max()) + 1
+    bands = min(BANDS, count // FEWEST_IN_A_BAND) or 1
     return np.searchsorted(np.quantile(values, np.arange(1, bands) / bands), values)
 
 
@@ -40,3 +42,14 @@ def split_rows(strata: Indices, shares: Sequence[float], seed: int) -> Indices:
         range(3), part_sizes(len(strata), shares)
     )
     return parts
+
+
+def split_groups(groups: Indices, strata: Indices, shares: Sequence[float], seed: int) -> Indices:
+    """As `split_rows`, with each group of rows going to one part, by its first row's stratum."""
+    _, firsts, sizes = np.unique(groups, return_index=True, return_counts=True)
+    # A group that would fill a held-back part by itself is for training.
+    fits = sizes <= max(max(shares[1:]) * len(groups), np.median(sizes))
+    parts = np.full(len(sizes), TRAINING)
+    kept = np.unique(strata[firsts[fits]], return_inverse=True)[1]
+    parts[fits] = split_rows(kept, shares, seed)
+    return parts[groups]

@@ -3,6 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ import rtoml
 
 from core.base.errors import InputError
 from core.base.i18n import tr
-from core.datasets import source
+from core.datasets import first_release, source
 from core.lab import guide
 from core.lab.formula_variables import with_stated_variables
 from core.lab.model import (
@@ -105,7 +106,22 @@ def _parse(text: str) -> dict[str, Any]:
 def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
     """And whether its table has changed since it was saved."""
     section.allow(["name", "problem", "view", *(one.key for one in SECTIONS if not one.is_nested)])
-    keys, has_changed = section.table("problem"), False
+    if not first_release.may_have_read((keys := section.table("problem")).values):
+        return _read_on(keys, section, place)
+    if first_release.is_its_own(keys.values):
+        return _read_on(first_release.with_its_choices(keys), section, place)
+    try:
+        return _read_on(keys, section, place)
+    except InputError as error:
+        # Layers or a start that were written by hand may fit only the columns of those days.
+        with suppress(InputError):
+            if first_release.spells_out_size(section):
+                return _read_on(first_release.with_its_choices(keys), section, place)
+        raise error from None
+
+
+def _read_on(keys: Section, section: Section, place: int) -> tuple[Experiment, bool]:
+    has_changed = False
     if "table" in keys:
         table, _ = source.read_source(keys)
         keys.context = replace(keys.context, table=table)

@@ -1,16 +1,20 @@
 """Edits to an experiment whose network learns a table."""
 
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from core.base.errors import InputError
 from core.base.i18n import tr
-from core.datasets.source import source_name
+from core.datasets.classes import one_hot_run
+from core.datasets.source import ROLE_KEYS, source_name
 from core.lab.model import Experiment, RunSpec
 from core.methods import METHODS
 from core.problems import Problem
 from core.settings.toml_section import MAX_TEXT
 from core.tables import Column
+from core.tables.cells import spelling
+from core.tables.notes import Answer
 
 # Keys that spell out one particular network, and no longer hold once its columns or layers change.
 SPELT_OUT = ("layers", "transfer", "weights", "free", "error")
@@ -28,14 +32,50 @@ def default_run(problem: Problem) -> RunSpec:
     return RunSpec(key, METHODS[key].defaults())
 
 
-def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
-    """The user's own choice of runs stays; the one that was chosen for them is chosen again."""
-    old = experiment.problem
-    is_untouched = old.dataset and experiment.runs in ((), (default_run(old),))
-    kept = experiment.afresh_on(problem)
+def table_experiment(problem: Problem) -> Experiment:
     # It names a folder in exports, which must not clash with the table's own file.
     name = Path(source_name(problem.source)).stem[:MAX_TEXT]
-    return Experiment(name, problem, (default_run(problem),) if is_untouched else kept.runs)
+    return Experiment(name, problem, (default_run(problem),))
+
+
+def _has_default_run(experiment: Experiment) -> bool:
+    problem = experiment.problem
+    return bool(problem.dataset) and experiment.runs in ((), (default_run(problem),))
+
+
+def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
+    """The user's own choice of runs stays; the one that was chosen for them is chosen again."""
+    fresh = table_experiment(problem)
+    if _has_default_run(experiment):
+        return fresh
+    return replace(fresh, runs=experiment.afresh_on(problem).runs)
+
+
+def with_choices(experiment: Experiment, problem: Problem) -> Experiment:
+    """On the same table, taken another way. A run that was chosen for it is chosen again."""
+    changed = experiment.with_problem(problem)
+    is_chosen = experiment.runs and _has_default_run(experiment)
+    return replace(changed, runs=(default_run(problem),)) if is_chosen else changed
+
+
+def answered(problem: Problem, answer: Answer) -> Problem:
+    """For an answer that does not need the table to be read again."""
+    keeps_shape = answer.is_current or not {*answer.keys} & {*ROLE_KEYS, "task", "dates"}
+    return problem.edited(**answer.keys) if keeps_shape else reshaped(problem, **answer.keys)
+
+
+def renamed(problem: Problem, column: Column, name: str) -> Problem:
+    """An empty name brings back the file's own."""
+    dataset = problem.dataset
+    assert dataset
+    names = {one: one.name for one in dataset.table.columns}
+    names[column] = spelling(name) or column.heading or column.name
+    pairs = [[one.heading or one.name, new] for one, new in names.items()]
+    roles = zip(ROLE_KEYS, (dataset.chosen_targets, dataset.input_columns), strict=True)
+    keys = {key: [names[one] for one in columns] for key, columns in roles if key in problem.source}
+    if "gap_values" in problem.source:
+        keys["gap_values"] = dataset.choices["gap_values"]
+    return problem.edited(rename=[pair for pair in pairs if pair[0] != pair[1]] or None, **keys)
 
 
 def reshaped(problem: Problem, **changes: Any) -> Problem:
@@ -56,9 +96,10 @@ def with_role(problem: Problem, column: Column, as_target: bool, chosen: bool) -
     dataset = problem.dataset
     assert dataset
     inputs, targets = (
-        {*columns} - {column} for columns in (dataset.input_columns, dataset.target_columns)
+        {*columns} - {column} for columns in (dataset.input_columns, dataset.chosen_targets)
     )
-    if chosen and as_target and (dataset.classifies or not column.is_number):
+    is_class = dataset.classifies and len(one_hot_run([*targets, column])) <= len(targets)
+    if chosen and as_target and (is_class or not column.is_number):
         inputs, targets = inputs | targets, set()
     (targets if as_target else inputs).update([column] * chosen)
     if not targets:

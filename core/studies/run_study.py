@@ -26,7 +26,9 @@ from core.studies.runs.results import (
 from core.studies.runs.summary import write_summary
 from core.studies.study import Finding, Output, Study, stopped_words
 from core.studies.training.files import write_own_predictions, write_weights
+from core.studies.training.findings import data_json, findings
 from core.tables.csvfile import Dialect, write_blocks
+from core.tables.notes import as_keys
 
 SUMMARY = "summary.csv"
 
@@ -56,6 +58,8 @@ class RunStudy(Study[RunResult, ExperimentResults]):
         return part.stopped
 
     def add_json(self, result: ExperimentResults, entry: dict[str, Any]) -> None:
+        if result.experiment.problem.dataset:
+            entry["data"] = data_json(result, as_keys)
         entry["runs"] = [run_json(result, index) for index in result.results]
 
     def tables(self, experiment: Experiment) -> Iterator[Output]:
@@ -79,8 +83,14 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             yield Paragraph(" ".join(dataset.description()))
         if result.results and "table" not in hidden:
             yield Table(*comparison(result, "theory" not in hidden))
+        if result.experiment.problem.table:
+            # What is said of a run would give a hidden table's scores away.
+            shown = replace(result, results={}) if "table" in hidden else result
+            yield from map(Paragraph, findings(shown))
 
     def printed(self, result: ExperimentResults) -> Iterator[Finding]:
+        if dataset := result.experiment.problem.dataset:
+            yield Paragraph(" ".join(dataset.description()))
         if result.results:
             yield Table(*comparison(result))
 

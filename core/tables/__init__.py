@@ -4,9 +4,10 @@
 in it, and `columns` reads each column as numbers or as labels.
 """
 
+from core.tables.notes import Note
 from core.tables.options import READING, SHEET, AmbiguousTable
 from core.tables.reader import SUFFIXES, parse_table, read_table
-from core.tables.table import Column, Note, Table
+from core.tables.table import Column, Table
 
 __all__ = [
     "READING",

@@ -3,6 +3,7 @@
 import math
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -13,7 +14,7 @@ from core.settings.toml_section import MAX_TEXT, quoted
 from core.tables import limits
 from core.tables.cells import Cell, amount, is_blank, is_gap, kind, spelling, spread
 from core.tables.decimals import decimal_marks
-from core.tables.grid import Grid
+from core.tables.grid import Declaration, Grid
 from core.tables.table import Column
 from core.tables.trimming import TOTAL
 from core.tables.written import Written
@@ -32,7 +33,13 @@ def read_columns(grid: Grid, header: list[str] | None, decimal: str) -> tuple[li
     ]
     limits.check_shape(len(grid.rows), len(kept))
     names = _distinct([name for name, _ in kept], grid)
-    numeric = {index: cells for index, (_, cells) in enumerate(kept) if _mostly_numbers(cells)}
+    by_name = {spelling(one.name): one for one in grid.declared}
+    declared = [by_name.get(name, Declaration(name)) for name, _ in kept]
+    numeric = {
+        index: cells
+        for index, (_, cells) in enumerate(kept)
+        if not declared[index].has_labels and _mostly_numbers(cells)
+    }
     marks, decimal = decimal_marks(numeric, grid, decimal)
     columns = []
     for index, name in enumerate(names):
@@ -40,9 +47,10 @@ def read_columns(grid: Grid, header: list[str] | None, decimal: str) -> tuple[li
         cells = kept[index][1]
         numbers = _numbers(name, cells, marks[index], grid) if index in marks else None
         if numbers is None:
-            columns.append(_labelled(name, cells, grid))
+            column = _labelled(name, cells, grid)
         else:
-            columns.append(Column(name, numbers, written=Written(cells, marks[index])))
+            column = Column(name, numbers, written=Written(cells, marks[index]))
+        columns.append(replace(column, role=declared[index].role))
         cells.clear()
     _note_totals(columns, grid)
     return columns, decimal

@@ -9,7 +9,7 @@ from core.base.i18n import N_, tr
 from core.settings.toml_section import quoted
 from core.tables.cells import Cell, amount, spread
 from core.tables.grid import Grid
-from core.tables.options import AUTO, AmbiguousTable
+from core.tables.options import AUTO, AmbiguousTable, reading_answers
 
 MARKS = {"point": ".", "comma": ","}
 
@@ -41,8 +41,7 @@ def decimal_marks(
         if len(evident) != 1 and not _point_is_usual(value, columns[index], grid.separator):
             raise AmbiguousTable(
                 tr(
-                    "line {line}: {value} may have decimals or thousands; "
-                    "set decimal to point or comma",
+                    "line {line}: {value} may have decimals or thousands",
                     line=line,
                     value=quoted(value),
                 ),
@@ -52,11 +51,11 @@ def decimal_marks(
         guessed = not evident and grid.separator not in ("comma", "space") and index == min(doubts)
         if (guessed or common not in value) and (read := amount(value, common)):
             grid.note(
-                N_("Line {line}: {value} was read as {number}. If that is wrong, set decimal."),
+                N_("Line {line}: {value} was read as {number}."),
                 line=line,
                 value=quoted(value),
                 number=f"{read.value:.15g}",
-            )
+            ).asking(*reading_answers("decimal", *sorted(MARKS, key=lambda w: MARKS[w] != common)))
     resolved = AUTO if len(evident) > 1 else "point" if common == "." else "comma"
     return {index: marks.get(index, common) for index in columns}, resolved
 

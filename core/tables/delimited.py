@@ -7,6 +7,7 @@ from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.tables import limits
 from core.tables.cells import filled, kind
+from core.tables.declared import cut_arff, is_arff, take_orange_header
 from core.tables.grid import Grid
 from core.tables.options import AUTO
 from core.tables.separators import MARKS, detect, split_spaces
@@ -26,6 +27,8 @@ def cut_text(text: str, separator: str, decimal: str) -> Grid:
     if len(_CONTROL.findall(head)) > 1 + len(head) / 20 or _MARKUP.match(head):
         raise not_a_table()
     lines = _lines(text)
+    if is_arff(lines):
+        return cut_arff(lines)
     if declared := _DECLARATION.fullmatch(lines[0].rstrip("\n")):
         lines[0] = "\n"
         if separator == AUTO:
@@ -40,7 +43,8 @@ def cut_text(text: str, separator: str, decimal: str) -> Grid:
             grid.add(number, split_spaces(line))
     else:
         _read_marked(lines, grid)
-    if grid.separator == "tab":
+    take_orange_header(grid)
+    if grid.separator == "tab" and not grid.declared:
         _collapse_tabs(grid)
     return grid
 

@@ -11,7 +11,7 @@ from html import unescape
 from typing import IO
 
 from core.base.i18n import N_
-from core.tables.table import Note
+from core.tables.notes import Note
 
 _XLSX_FORMULA = re.compile(
     rb"<(?:\w+:)?c\b([^<>]*+)>\s*+<(?:\w+:)?f\b[^<>]*+>(?:[^<]*+</(?:\w+:)?f>)?"

@@ -1,11 +1,21 @@
 """A file cut into cells, before anything is known of what they mean."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from core.settings.toml_section import quoted
 from core.tables import limits
 from core.tables.cells import Row, extent, filled, spelling
-from core.tables.table import Note
+from core.tables.notes import Note
+
+
+class Declaration(NamedTuple):
+    """What a file's header says of a column."""
+
+    name: str
+    # Even if they are numbers.
+    has_labels: bool = False
+    role: str = ""
 
 
 @dataclass
@@ -16,6 +26,8 @@ class Grid:
     # Each row's line in the file, from 1.
     lines: list[int] = field(default_factory=list)
     notes: list[Note] = field(default_factory=list)
+    # If there are any, the rows are nothing but data.
+    declared: list[Declaration] = field(default_factory=list)
     _cells: int = 0
 
     def add(self, line: int, row: Row) -> None:
@@ -32,8 +44,9 @@ class Grid:
         self.rows = [self.rows[index] for index in indices]
         self.lines = [self.lines[index] for index in indices]
 
-    def note(self, message: str, /, **values: object) -> None:
+    def note(self, message: str, /, **values: object) -> Note:
         self.notes.append(Note(message, **values))
+        return self.notes[-1]
 
     def quote(self, index: int) -> str:
         return quoted(" ".join(map(spelling, filled(self.rows[index]))))

@@ -7,7 +7,7 @@ from itertools import pairwise
 from core.base.i18n import N_
 from core.tables.cells import Row, amount, extent, filled, kind, spelling, spread
 from core.tables.grid import Grid
-from core.tables.options import AUTO
+from core.tables.options import AUTO, reading_answers
 
 _UNIT = re.compile(
     r"[(\[].*[)\]]|[-%‰°]|[°º] ?[CFK]|\w{1,4}/\w{1,4}\S?|(?i:units?|unidad(es)?)"
@@ -62,9 +62,9 @@ def find_header(grid: Grid, shape: Shape, option: str) -> tuple[int | None, int]
         return (None, first) if option == "no" else (first, max(start, first + 1))
     if header is not None and not sure:
         grid.note(
-            N_("Line {line} was taken as the header. If it is data, set header to no."),
+            N_("Line {line} was taken as the header."),
             line=grid.lines[header],
-        )
+        ).asking(*reading_answers("header", "yes", "no"))
     return header, start
 
 

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 
 from core.base.errors import InputError
-from core.base.i18n import N_
+from core.base.i18n import N_, tr
 from core.settings.parameters import Choice
 from core.settings.toml_section import Section
+from core.tables.notes import Answer, answers
 
 AUTO = "auto"
 # Its value is a sheet's name, so it is not a Choice. Empty: the first sheet that holds a table.
@@ -43,7 +44,17 @@ READING = (
         },
         help=N_("Whether the first row, below any title, names the columns."),
     ),
+    Choice(
+        "transpose", N_("Patterns"), AUTO,
+        options={AUTO: N_("Detect"), "no": N_("One in each row"), "yes": N_("One in each column")},
+        help=N_("Whether to transpose the table, because each of its columns is a pattern."),
+    ),
 )  # fmt: skip
+
+
+def reading_answers(key: str, current: str, *others: str) -> list[Answer]:
+    (choice,) = (one for one in READING if one.key == key)
+    return answers(key, current, {word: choice.options[word] for word in (current, *others)})
 
 
 class AmbiguousTable(InputError):
@@ -54,8 +65,13 @@ class AmbiguousTable(InputError):
         super().__init__(message, key, choices)
         self.key, self.choices = key, choices
 
-    def __str__(self) -> str:
+    @property
+    def doubt(self) -> str:
         return str(self.args[0])
+
+    def __str__(self) -> str:
+        words = tr(" or ").join(self.choices)
+        return tr("{doubt}; set {key} to {words}", doubt=self.doubt, key=self.key, words=words)
 
 
 def checked(options: Mapping[str, str]) -> dict[str, str]:

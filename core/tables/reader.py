@@ -6,20 +6,35 @@ from pathlib import Path
 
 from core.base.errors import InputError, cannot_read
 from core.base.files import decode
+from core.base.i18n import N_
 from core.tables import limits
 from core.tables.columns import read_columns
 from core.tables.delimited import cut_text, not_a_table
 from core.tables.grid import Grid
-from core.tables.options import SHEET, checked
+from core.tables.options import AUTO, SHEET, checked, reading_answers
 from core.tables.spreadsheet import cut_workbook, is_workbook
 from core.tables.table import Table
+from core.tables.transposing import looks_transposed, transpose
 from core.tables.trimming import trim
 
 # For file dialogs. A file is read by its content, whatever its name.
-SUFFIXES = (".csv", ".tsv", ".txt", ".dat", ".data", ".xlsx", ".xlsm", ".xls", ".ods")
+SUFFIXES = (
+    ".csv",
+    ".tsv",
+    ".txt",
+    ".dat",
+    ".data",
+    ".arff",
+    ".tab",
+    ".xlsx",
+    ".xlsm",
+    ".xls",
+    ".ods",
+)
 
 
-def read_table(path: Path, options: Mapping[str, str] = {}) -> Table:
+def read_table(path: Path, options: Mapping[str, str] = {}, may_transpose: bool = False) -> Table:
+    """One that looks transposed is turned round only with `may_transpose`, or by its option."""
     reading = checked(options)
     try:
         with path.open("rb") as file:
@@ -30,30 +45,48 @@ def read_table(path: Path, options: Mapping[str, str] = {}) -> Table:
         limits.check_bytes(len(data))
         if is_workbook(data):
             grid, sheet, sheets = cut_workbook(data, reading[SHEET])
-            return replace(_table(grid, reading, sheet, sheets), data=data)
+            return replace(_table(grid, reading, may_transpose, sheet, sheets), data=data)
         if (text := decode(data)) is None:
             raise not_a_table()
-        return replace(parse_table(text, reading), data=data)
+        return replace(parse_table(text, reading, may_transpose), data=data)
     except InputError as error:
         error.args = (f"{path.name}: {error}", *error.args[1:])
         raise
 
 
-def parse_table(text: str, options: Mapping[str, str] = {}) -> Table:
+def parse_table(text: str, options: Mapping[str, str] = {}, may_transpose: bool = False) -> Table:
     reading = checked(options)
     limits.check_bytes(len(text))
-    return _table(cut_text(text, reading["separator"], reading["decimal"]), reading)
+    return _table(cut_text(text, reading["separator"], reading["decimal"]), reading, may_transpose)
 
 
 def _table(
-    grid: Grid, options: Mapping[str, str], sheet: str = "", sheets: tuple[str, ...] = ()
+    grid: Grid,
+    options: Mapping[str, str],
+    may_transpose: bool,
+    sheet: str = "",
+    sheets: tuple[str, ...] = (),
 ) -> Table:
+    turned = options["transpose"]
+    if turned == AUTO:
+        is_doubtful = not grid.declared and options["header"] != "yes" and looks_transposed(grid)
+        turned = "yes" if is_doubtful and may_transpose else "no"
+        if is_doubtful:
+            grid.note(
+                N_("The table is far wider than it is long, so it was transposed. Is each of the "
+                   "file's columns a pattern?")
+                if may_transpose
+                else N_("The table is far wider than it is long. Is each column a pattern?")
+            ).asking(*reading_answers("transpose", turned, "yes", "no"))  # fmt: skip
+    if turned == "yes":
+        transpose(grid)
     header = trim(grid, options["header"])
     columns, decimal = read_columns(grid, header, options["decimal"])
     reading = {
         "separator": grid.separator or "none",
         "decimal": decimal,
         "header": "no" if header is None else "yes",
+        "transpose": turned,
         SHEET: sheet,
     }
     return Table(tuple(columns), len(grid.lines), reading, sheets, tuple(grid.notes))

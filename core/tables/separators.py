@@ -14,7 +14,7 @@ from core.base.i18n import N_, tr
 from core.settings.toml_section import quoted
 from core.tables.cells import filled, kind
 from core.tables.grid import Grid
-from core.tables.options import AmbiguousTable
+from core.tables.options import AmbiguousTable, reading_answers
 
 # In order of preference.
 MARKS = {"tab": "\t", "semicolon": ";", "comma": ",", "bar": "|"}
@@ -140,7 +140,7 @@ def _is_one_column(sample: dict[int, str], decimal: str, grid: Grid) -> bool:
     if any("," not in text or re.search(r",0\d|^-", text) for text in texts.values()):
         raise AmbiguousTable(
             tr(
-                "line {line}: {value} may be one number or two; set separator to none or comma",
+                "line {line}: {value} may be one number or two",
                 line=line,
                 value=quoted(texts[line]),
             ),
@@ -148,8 +148,8 @@ def _is_one_column(sample: dict[int, str], decimal: str, grid: Grid) -> bool:
             ("none", "comma"),
         )
     grid.note(
-        N_("Line {line}: {value} was read as two numbers. If it is one, set separator to none."),
+        N_("Line {line}: {value} was read as two numbers."),
         line=line,
         value=quoted(texts[line]),
-    )
+    ).asking(*reading_answers("separator", "comma", "none"))
     return False

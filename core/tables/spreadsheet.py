@@ -13,13 +13,15 @@ from core.tables import limits
 from core.tables.cells import Cell, kind
 from core.tables.formulas import uncalculated
 from core.tables.grid import Grid
+from core.tables.notes import Answer, Note
+from core.tables.options import SHEET
 from core.tables.spreadsheet_limits import check_archive
 
 if TYPE_CHECKING:
     from python_calamine import CalamineSheet
 
 _ZIP, _COMPOUND = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
-_SAMPLE_CELLS = 4000
+_SAMPLE_CELLS, _MOST_OFFERED = 4000, 3
 
 
 def is_workbook(data: bytes) -> bool:
@@ -65,10 +67,13 @@ def cut_workbook(data: bytes, wanted: str) -> tuple[Grid, str, tuple[str, ...]]:
                 raise InputError(note())
             grid.notes.append(note)
     if len(names) > 1 and not wanted:
+        others = [name for name in names if name != chosen.name]
         grid.note(
             N_("Sheet {name} was read. Other sheets with data: {others}."),
             name=quoted(chosen.name),
-            others=", ".join(quoted(name) for name in names if name != chosen.name),
+            others=", ".join(map(quoted, others)),
+        ).offering(
+            *(Answer(Note("{sheet}", sheet=name), {SHEET: name}) for name in others[:_MOST_OFFERED])
         )
     return grid, chosen.name, tuple(names)
 

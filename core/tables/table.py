@@ -2,9 +2,10 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import Any, TypeVar
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +13,13 @@ from numpy.typing import NDArray
 from core.base.i18n import tr
 from core.compiled import Indices, Vector
 from core.tables.cells import Cell
+from core.tables.notes import Note, as_options, in_words
 from core.tables.written import Written
+
+T = TypeVar("T")
+
+# What a file's own header may say of a column.
+TARGET, IGNORED = "target", "ignored"
 
 _ID_NAME = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]"
@@ -21,16 +28,6 @@ _ID_NAME = re.compile(
 # In fewer rows, a count or labels that never repeat may well be the data.
 _TELLING_ROWS = 10
 _MANY_LABELS = 50
-
-
-class Note:
-    """Something the user should know about the reading. Calling it translates it."""
-
-    def __init__(self, message: str, /, **values: object) -> None:
-        self.message, self.values = message, values
-
-    def __call__(self) -> str:
-        return tr(self.message, **self.values)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,6 +40,46 @@ class Column:
     labels: tuple[str, ...] = ()
     # None for a column that was not read from anywhere.
     written: Written | None = field(default=None, repr=False)
+    # TARGET or IGNORED, where the file says so.
+    role: str = ""
+    # Its name in the file, if it has been renamed.
+    heading: str = ""
+    # Numbers such as −999 that were taken for gaps.
+    gap_values: tuple[float, ...] = ()
+    # Once it has been taken for dates: days since 1970, and which of `dates.ORDERS` gave them.
+    times: Vector | None = field(default=None, repr=False)
+    date_order: str = ""
+
+    @property
+    def title(self) -> str:
+        """Its name in the user's language."""
+        return in_words(self.name)
+
+    @property
+    def description(self) -> str:
+        if self.amounts is None:
+            return tr("text (labels: {n})", n=len(self.labels))
+        return tr("number") if self.is_number else tr("date or time")
+
+    @property
+    def amounts(self) -> Vector | None:
+        """Its numbers, or else its times. None for labels."""
+        return self.times if self.numbers is None else self.numbers
+
+    @cached_property
+    def distinct(self) -> Vector:
+        """The numbers or the labels' codes that it has, ascending."""
+        values = self.codes if self.numbers is None else self.numbers
+        assert values is not None
+        return np.unique(values[~self.missing]).astype(float)
+
+    @property
+    def levels(self) -> Indices:
+        """Each row's label, or its number's place in `distinct`; −1 for a gap."""
+        if self.codes is not None:
+            return self.codes
+        assert self.numbers is not None
+        return np.where(self.missing, -1, np.searchsorted(self.distinct, self.numbers))
 
     @property
     def is_number(self) -> bool:
@@ -50,14 +87,14 @@ class Column:
 
     @property
     def missing(self) -> NDArray[np.bool_]:
-        if self.numbers is not None:
-            return np.isnan(self.numbers)
+        if self.amounts is not None:
+            return np.isnan(self.amounts)
         assert self.codes is not None
         return self.codes < 0
 
-    @property
+    @cached_property
     def looks_like_identifier(self) -> bool:
-        """Whether it tells rows apart, and so says nothing about a new one."""
+        """Whether it seems to tell rows apart, judged by itself alone."""
         present = ~self.missing
         count, named = int(present.sum()), bool(_ID_NAME.search(self.name))
         if self.numbers is None:
@@ -97,6 +134,17 @@ class Table:
     notes: tuple[Note, ...] = ()
     # The file as it was when it was read, which is what a hand-in must carry.
     data: bytes = field(default=b"", repr=False)
+    _worked_out: dict[str, tuple[Hashable, Any]] = field(
+        default_factory=dict, init=False, repr=False
+    )
+
+    def remembered(self, topic: str, given: Hashable, work_out: Callable[[], T]) -> T:
+        """The last answer on each topic is kept, so that an edit does not go through the rows."""
+        kept = self._worked_out.get(topic)
+        if kept is None or kept[0] != given:
+            kept = self._worked_out[topic] = given, work_out()
+        answer: T = kept[1]
+        return answer
 
     @cached_property
     def digest(self) -> str:
@@ -109,4 +157,4 @@ class Table:
         return whole.hexdigest()[:16]
 
     def remarks(self) -> list[str]:
-        return [note() for note in self.notes]
+        return [note.spelt(as_options) for note in self.notes]

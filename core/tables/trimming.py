@@ -8,7 +8,7 @@ from core.tables import limits
 from core.tables.cells import Row, extent, filled, is_gap, kind, spelling, spread
 from core.tables.grid import Grid
 from core.tables.header import Shape, find_header
-from core.tables.options import AUTO
+from core.tables.options import AUTO, reading_answers
 
 TOTAL = re.compile(r"(grand |sub)?total(e?s| general)?:?|suma?:?", re.IGNORECASE)
 _AVERAGE = re.compile(r"(mean|average|promedio):?", re.IGNORECASE)
@@ -23,6 +23,9 @@ def trim(grid: Grid, option: str) -> list[str] | None:
         raise InputError(tr("the table is empty"))
     if any(extent(row) > limits.MAX_COLUMNS for row in spread(grid.rows, 100)):
         raise limits.too_large()
+    if grid.declared:
+        _make_rectangular(grid, len(grid.declared), len(grid.declared))
+        return [spelling(column.name) for column in grid.declared]
     commented = _drop_comments(grid)
     shape = Shape(grid.rows)
     header, start = find_header(grid, shape, AUTO if commented and option == "yes" else option)
@@ -31,9 +34,9 @@ def trim(grid: Grid, option: str) -> list[str] | None:
         names = commented
     elif names is None and option == AUTO:
         grid.note(
-            N_("No header was found. If line {line} names the columns, set header to yes."),
+            N_("No header was found, so line {line} is data."),
             line=grid.lines[start],
-        )
+        ).offering(*reading_answers("header", "no", "yes")[1:])
     end = _end_of_data(grid, shape, start)
     _note_skipped(grid, [index for index in range(start) if index != header])
     # Files joined end to end repeat their header.

@@ -35,9 +35,9 @@ class RecordingPanel(QWidget):
     def show_problem(self, problem: Problem) -> None:
         self.setVisible(bool(problem.signals and problem.table))
         if problem.signals and (table := problem.table):
-            self.source.show_table(problem.source, table)
+            self.source.show_table(problem.source, table, table.notes)
             for key, picker in zip(source.SIGNAL_KEYS, self.pickers, strict=True):
-                picker.set_options((c.name, c.name[:40]) for c in table.columns if c.is_number)
+                picker.set_options((c.name, c.title[:40]) for c in table.columns if c.is_number)
                 picker.show_value(problem.signals.choices[key])
 
     def _choose(self, key: str, picker: Picker, _index: int = 0) -> None:

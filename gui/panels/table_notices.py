@@ -18,9 +18,10 @@ from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
-from gui.controls.layouts import column, discard, row
-from gui.controls.widgets import label, tool_button
+from gui.controls.layouts import column, discard
+from gui.controls.widgets import tool_button
 from gui.lab.document import Document
+from gui.panels.table_notes import notice
 from gui.panels.table_opener import choose_table, settle_ambiguity
 
 # Of missing tables. The others take their turn.
@@ -64,11 +65,7 @@ class TableNotices(QWidget):
         self.setVisible(bool(self._strips))
 
     def _add(self, text: str, *buttons: QWidget) -> None:
-        strip, line = QFrame(), row(label(text, wrap=True), *buttons, spacing=6)
-        line.setContentsMargins(10, 3, 6, 3)
-        line.setStretch(0, 1)
-        strip.setProperty("notice", True)
-        strip.setLayout(line)
+        strip = notice(text, *buttons)
         self._strips.append(strip)
         self._column.addWidget(strip)
 

@@ -32,7 +32,7 @@ def choose_table(parent: QWidget, preferences: Preferences, title: str) -> Path 
 def settle_ambiguity(parent: QWidget, error: AmbiguousTable) -> dict[str, str] | None:
     """The option that the user chose, if any."""
     (choice,) = (one for one in READING if one.key == error.key)
-    box = dialogs.message_box(parent, QMessageBox.Icon.Question, str(error))
+    box = dialogs.message_box(parent, QMessageBox.Icon.Question, f"{error.doubt}.")
     for word in error.choices:
         box.addButton(tr(choice.options[word]), QMessageBox.ButtonRole.AcceptRole)
     box.addButton(QMessageBox.StandardButton.Cancel)

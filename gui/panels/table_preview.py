@@ -1,12 +1,13 @@
 """The first rows of a table, under two rows of boxes that make a column an input or a target."""
 
 from PySide6.QtCore import QSignalBlocker, Qt, Signal
-from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QTableWidget, QTableWidgetItem
+from PySide6.QtGui import QColor, QShortcut
+from PySide6.QtWidgets import QLineEdit, QTableWidget, QTableWidgetItem
 
 from core.base.i18n import tr
 from core.base.palette import INK
 from core.datasets.dataset import Dataset
+from core.settings.toml_section import MAX_TEXT
 from core.tables import Table
 from gui.base.theme import SELECTED
 from gui.controls.widgets import tip
@@ -20,6 +21,8 @@ _TARGET_TINT, _UNUSED = "#fdeedd", "#9aa4ad"
 class TablePreview(QTableWidget):
     # A column, INPUT or TARGET, and whether it was ticked.
     role_changed = Signal(int, int, bool)
+    # A column, and the name that was typed for it.
+    renamed = Signal(int, str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -38,6 +41,42 @@ class TablePreview(QTableWidget):
         self._table: Table | None = None
         self._roles: list[int | None] = []
         self.itemChanged.connect(self._announce)
+        self._is_editable, self._renaming = False, -1
+        self.name_box = QLineEdit(self.horizontalHeader().viewport(), maxLength=MAX_TEXT)
+        self.name_box.setAccessibleName(tr("The column's name"))
+        self.name_box.hide()
+        self.name_box.editingFinished.connect(self._finish_renaming)
+        self.horizontalHeader().sectionClicked.connect(self.rename)
+        for key, widget, action in (
+            (Qt.Key.Key_F2, self, lambda: self.rename(self.currentColumn())),
+            (Qt.Key.Key_Escape, self.name_box, self._stop_renaming),
+        ):
+            QShortcut(key, widget, action, context=Qt.ShortcutContext.WidgetShortcut)
+
+    def rename(self, place: int) -> None:
+        """Open a box over its heading."""
+        if self._is_editable and self._table and place >= 0:
+            header, self._renaming = self.horizontalHeader(), place
+            width = max(110, header.sectionSize(place))
+            self.name_box.setGeometry(
+                header.sectionViewportPosition(place), 0, width, header.height()
+            )
+            self.name_box.setText(self._table.columns[place].title)
+            self.name_box.selectAll()
+            self.name_box.show()
+            self.name_box.setFocus()
+
+    def _stop_renaming(self) -> None:
+        self._renaming = -1
+        if self.name_box.hasFocus():
+            self.setFocus()
+        self.name_box.hide()
+
+    def _finish_renaming(self) -> None:
+        place, name = self._renaming, self.name_box.text()
+        self._stop_renaming()
+        if self._table and place >= 0 and name != self._table.columns[place].title:
+            self.renamed.emit(place, name)
 
     def _announce(self, item: QTableWidgetItem) -> None:
         self.role_changed.emit(
@@ -45,17 +84,19 @@ class TablePreview(QTableWidget):
         )
 
     def show_dataset(self, dataset: Dataset, editable: bool) -> None:
+        self._is_editable = editable
         with QSignalBlocker(self):
             if dataset.table is not self._table:
                 self._fill(dataset.table)
             roles = dict.fromkeys(dataset.input_columns, INPUT) | dict.fromkeys(
-                dataset.target_columns, TARGET
+                dataset.chosen_targets, TARGET
             )
             for place, column in enumerate(dataset.table.columns):
                 self._mark(place, roles.get(column), editable)
         self.viewport().update()
 
     def _fill(self, table: Table) -> None:
+        self._stop_renaming()
         self._table, count = table, len(table.columns)
         self._roles = [-1] * count
         rows = min(table.rows, MOST_ROWS, max(3, MOST_CELLS // count))
@@ -66,11 +107,9 @@ class TablePreview(QTableWidget):
         measure = self.fontMetrics().horizontalAdvance
         for place, column in enumerate(table.columns):
             texts = ["", "", *(column.text(row)[:60] or "–" for row in range(rows))]
-            heading = QTableWidgetItem(column.name[:60])
-            kind = (
-                tr("number") if column.is_number else tr("text (labels: {n})", n=len(column.labels))
-            )
-            heading.setToolTip(tip(f"{column.name[:200]}: {kind}"))
+            heading = QTableWidgetItem(column.title[:60])
+            hint = tr("Click to rename it.")
+            heading.setToolTip(tip(f"{column.title[:200]}: {column.description}. {hint}"))
             self.setHorizontalHeaderItem(place, heading)
             for row, text in enumerate(texts):
                 self.setItem(row, place, QTableWidgetItem(text))

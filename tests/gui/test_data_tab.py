@@ -34,7 +34,7 @@ def test_from_a_file_to_exported_predictions(window, tab, user, table, tmp_path)
     user.files += [table, tmp_path / "predictions", tmp_path / "net"]
     click(tab.source.open)
     assert results(tab)[0].metrics["test"]["accuracy"] > 0.9
-    assert "left out for gaps: 1" in tab.source.remarks.text()
+    assert "commonest label: 1" in tab.source.remarks.text()
     trigger(tab.exports, "Predictions")
     trigger(tab.exports, "Save the trained")
     wait_until(lambda: not window.exporter.is_busy)
@@ -49,8 +49,8 @@ def test_from_a_file_to_exported_predictions(window, tab, user, table, tmp_path)
         for name in ("predictions.csv", "again.csv")
     )
     assert first == second
-    assert set(first) == {"crop", "weed", ""}
-    assert "no prediction: 1" in user.messages[0]
+    assert set(first) == {"crop", "weed"}
+    assert "filled from the training rows: 1" in user.messages[0]
 
 
 def test_ticking_columns_changes_the_task_and_the_plots(window, table):

@@ -14,7 +14,7 @@ from core.datasets import source
 from core.datasets.source import SIGNAL_KEYS
 from core.problems.filter.source import SignalSource
 from core.settings.toml_section import Section, quoted
-from core.tables import Table
+from core.tables import Column, Note, Table
 
 # LMS's stability limit is worked out on the loudest stretch of this many samples.
 LIMIT_SAMPLES = 2048
@@ -28,12 +28,7 @@ class Recording(SignalSource):
     def __init__(self, section: Section, table: Table, taps: int, delays: Vector) -> None:
         self._table, self._taps = table, taps
         self.delays, self.start = delays, np.zeros(len(delays))
-        # A column of times rises all the way.
-        candidates = [
-            column
-            for column in table.columns
-            if column.numbers is not None and not (np.diff(column.numbers) > 0).all()
-        ]
+        candidates = [column for column in table.columns if _may_be_signal(column)]
         if len(candidates) < 2 and not all(key in section for key in SIGNAL_KEYS):
             section.fail(tr("it takes two columns of numbers: a reference and a contaminated one"))
         self.columns = [
@@ -66,8 +61,9 @@ class Recording(SignalSource):
     def choices(self) -> dict[str, Any]:
         return dict(zip(SIGNAL_KEYS, (column.name for column in self.columns), strict=True))
 
-    def remarks(self) -> list[str]:
-        return self._table.remarks()
+    @property
+    def notes(self) -> list[Note]:
+        return list(self._table.notes)
 
     def _fields(self) -> dict[str, Any]:
         return {
@@ -83,6 +79,16 @@ class Recording(SignalSource):
         first = np.clip(power.argmax() - count // 2, 0, len(power) - count)
         times = first + np.arange(count)[:, None] - self.delays.astype(int)
         return np.where(times < 0, 0.0, 2**0.5 * self.reference[times])
+
+
+def _may_be_signal(column: Column) -> bool:
+    """Not times, which only rise; nor an instrument's settings, which stop after some rows."""
+    if column.numbers is None or len(column.distinct) < 2:
+        return False
+    gaps, steps = column.missing, np.diff(column.numbers)
+    is_clock = (steps >= 0).all() and 4 * len(column.distinct) > len(gaps) + 8
+    stops_early = gaps[-max(2, len(gaps) // 10) :].all()
+    return not (is_clock or (steps > 0).all() or stops_early or gaps.mean() > 0.5)
 
 
 def _lagged_products(v: Vector, delays: Any) -> Matrix:

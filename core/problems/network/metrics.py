@@ -8,9 +8,11 @@ import numpy as np
 
 from core.compiled import Indices, Matrix
 from core.datasets.dataset import Dataset
-from core.datasets.split import PARTS
+from core.datasets.split import PARTS, TRAINING
 from core.problems import Problem
+from core.problems.network import learning
 from core.problems.network.saved_model import Model
+from core.tables import Note
 
 Metrics = dict[str, dict[str, float]]
 
@@ -47,22 +49,46 @@ class Assessment:
             name: self._of(part) for part, name in enumerate(PARTS) if self.dataset.part_sizes[part]
         }
 
-    def _of(self, part: int) -> dict[str, float]:
-        if self.dataset.classifies:
-            confusion = self.confusion(part)
-            return {"accuracy": float(np.trace(confusion) / confusion.sum())}
+    @cached_property
+    def baseline(self) -> Any:
+        """What is predicted with no network: the training rows' mean, or their commonest class."""
+        trained = self.actual[self.dataset.parts == TRAINING]
+        return np.bincount(trained).argmax() if self.dataset.classifies else trained.mean(axis=0)
+
+    @cached_property
+    def shortfalls(self) -> list[Note]:
+        return learning.shortfalls(self)
+
+    def losses(self, part: int) -> tuple[Matrix, Matrix]:
+        """The network's and the baseline's, for each of a part's rows and each target: a squared
+        error, or 1 for a wrong class."""
         chosen = self.dataset.parts == part
-        actual = self.actual[chosen]
+        actual, outputs = self.actual[chosen], self.outputs[chosen]
+        if self.dataset.classifies:
+            own, plain = (actual != named for named in (outputs.argmax(axis=1), self.baseline))
+            return own[:, None] * 1.0, plain[:, None] * 1.0
         with np.errstate(all="ignore"):
-            squares = ((self.outputs[chosen] - actual) ** 2).mean(axis=0)
-            explained = np.where(actual.var(axis=0) > 0, 1 - squares / actual.var(axis=0), np.nan)
-        scores = {"rmse": float(np.sqrt(squares.mean())), "r2": float(explained.mean())}
-        for target, square, share in zip(self.model.targets, squares, explained, strict=True):
-            if len(squares) > 1:
-                scores |= {
-                    f"rmse_{target.name}": float(np.sqrt(square)),
-                    f"r2_{target.name}": float(share),
-                }
+            return (outputs - actual) ** 2, (self.baseline - actual) ** 2
+
+    def _of(self, part: int) -> dict[str, float]:
+        own, plain = self.losses(part)
+        if self.dataset.classifies:
+            return {"accuracy": float((1 - own).mean()), "baseline": float((1 - plain).mean())}
+        with np.errstate(all="ignore"):
+            squares, plain = own.mean(axis=0), plain.mean(axis=0)
+            variance = self.actual[self.dataset.parts == part].var(axis=0)
+            explained = np.where(variance > 0, 1 - squares / variance, np.nan)
+        scores = {
+            "rmse": float(np.sqrt(squares.mean())),
+            "r2": float(explained.mean()),
+            "baseline": float(np.sqrt(plain.mean())),
+        }
+        for k, target in enumerate(self.model.targets if len(squares) > 1 else ()):
+            scores |= {
+                f"rmse_{target.name}": float(np.sqrt(squares[k])),
+                f"r2_{target.name}": float(explained[k]),
+                f"baseline_{target.name}": float(np.sqrt(plain[k])),
+            }
         return scores
 
 

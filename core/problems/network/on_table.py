@@ -6,7 +6,8 @@ F is in the units of the scaled columns; `metrics` gives results in the table's 
 from dataclasses import replace
 
 from core.base.i18n import N_, tr
-from core.datasets import source
+from core.datasets import dataset as datasets
+from core.datasets import preparing, source
 from core.datasets.builtin import EXAMPLES
 from core.datasets.dataset import Dataset
 from core.problems.loss import ERROR, Loss
@@ -24,15 +25,26 @@ from core.tables import Table
 
 DEFAULT_HIDDEN = (10,)
 TITLE = N_("Table")
-KEYS = ("layers", "transfer", "weights", "free", *source.KEYS, *source.ROLE_KEYS, "split", "hidden")
+KEYS = (
+    "layers",
+    "transfer",
+    "weights",
+    "free",
+    *source.KEYS,
+    *source.ROLE_KEYS,
+    *preparing.KEYS,
+    "split",
+    "hidden",
+)
+TASK = Choice(
+    "task", N_("Task"), "auto",
+    options={"auto": N_("By the target"), "classification": N_("Classification"),
+             "regression": N_("Regression")},
+    help=N_("Text means classification, and so do a few whole numbers that behave as codes. "
+            "Other numbers mean regression."),
+)  # fmt: skip
 PARAMETERS = (
-    Choice(
-        "task", N_("Task"), "auto",
-        options={"auto": N_("By the target"), "classification": N_("Classification"),
-                 "regression": N_("Regression")},
-        help=N_("A text target means classification, and a number regression. Choose "
-                   "classification where the numbers only name classes."),
-    ),
+    TASK,
     Choice(
         "hidden_transfer", N_("Transfer function"), "tansig",
         options={name: name for name in ("tansig", "logsig", "relu", "purelin")},
@@ -47,6 +59,7 @@ PARAMETERS = (
         help=N_("Stop after this many iterations (or epochs) without a lower validation "
                    "error, and go back to the best weights. 0 turns it off."),
     ),
+    *datasets.PARAMETERS,
     replace(ERROR, default=None),
 )  # fmt: skip
 

@@ -1,6 +1,7 @@
 """A trained network with its coding: all that is needed to apply it to a new table."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
@@ -11,19 +12,30 @@ import orjson
 from core.base import notation
 from core.base.errors import InputError, cannot_read
 from core.base.files import decode, replacing
-from core.base.i18n import tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.datasets.encoding import Feature
 from core.datasets.source import column_named
 from core.problems import Problem
 from core.problems.network.network import Network, read_layers, read_network, read_transfer
-from core.settings.parameters import Number
+from core.settings.parameters import Number, is_number
 from core.settings.toml_section import Section, quoted
-from core.tables import Column, Table
+from core.tables import Column, Note, Table, read_table
+from core.tables.dates import ORDERS
+from core.tables.notes import Answer
 
 FORMAT = 1
 SUFFIX = ".json"
 MAX_BYTES = 16 * 2**20
+# The columns of predictions that mark rows.
+OUTSIDE, FILLED = "outside_range", "filled"
+_COUNTED = {
+    OUTSIDE: N_("Rows outside the training range, where a prediction is only a guess: {count}. "
+                "The column {column} marks them."),
+    FILLED: N_("Rows whose gaps were filled from the training rows: {count}. The column {column} "
+               "marks them."),
+    "": N_("Rows with a gap or an unknown label, which get no prediction: {count}."),
+}  # fmt: skip
 _NUMBERS_PER_CHUNK = 200_000
 _CENTRE = Number("centre", "", 0.0, help="")
 _SPREAD = Number("spread", "", 1.0, low=0, low_excluded=True, help="")
@@ -39,6 +51,7 @@ class Model:
     # Every column of the table that it learned from, and whether that had a header.
     columns: list[str]
     has_names: bool
+    is_transposed: bool = False
 
     @staticmethod
     def of(problem: Problem, x: Any) -> "Model":
@@ -54,6 +67,7 @@ class Model:
             *dataset.features,
             [column.name for column in table.columns],
             table.reading.get("header") != "no",
+            table.reading.get("transpose") == "yes",
         )
 
     @property
@@ -62,7 +76,7 @@ class Model:
 
     def outputs(self, columns: list[Column]) -> Matrix:
         """A row per row: the targets in their own units, or each class's score. NaN for a row
-        with a gap or an unknown label."""
+        with an unknown label, or with gaps that cannot be filled."""
         return np.vstack([outputs for _, outputs in self.chunks(columns)])
 
     def chunks(self, columns: list[Column], beside: int = 0) -> Iterator[tuple[slice, Matrix]]:
@@ -70,7 +84,7 @@ class Model:
 
         With a unit for every label, all the rows at once could fill the memory.
         """
-        values = list(map(Feature.values, self.inputs, columns))
+        values = self._values(columns)
         layers = self.network.layers
         step = max(128, _NUMBERS_PER_CHUNK // (layers[0] + layers[-1] + beside))
         for start in range(0, len(values[0]), step):
@@ -84,22 +98,41 @@ class Model:
                         outputs[:, k] = target.unscaled(outputs[:, k])
             yield rows, outputs
 
-    def remarks_on(self, table: Table) -> list[str]:
-        """What will go without a prediction. Raises InputError if the table does not suit it."""
-        columns, unanswered = self.columns_in(table), np.zeros(table.rows, bool)
-        as_labels = set()
-        for feature, column in zip(self.inputs, columns, strict=True):
-            unanswered |= np.isnan(feature.values(column))
-            if feature.labels and column.is_number:
-                as_labels.add(quoted(column.name))
+    def _values(self, columns: list[Column]) -> list[Vector]:
+        """Gaps are filled, but not where they are all that a row has."""
+        is_empty = np.all(list(map(Feature.gaps, self.inputs, columns)), axis=0)
+        values = map(Feature.values, self.inputs, columns)
+        return [np.where(is_empty, np.nan, one) for one in values]
+
+    def marks(self, columns: list[Column]) -> dict[str, Any]:
+        """For each input and row: whether it is outside the training range, and whether it was
+        filled in. A network saved by the first release knows neither."""
+        pairs, marks = list(zip(self.inputs, columns, strict=True)), {}
+        if any(one.span for one in self.inputs):
+            marks[OUTSIDE] = np.array([one.outside(column) for one, column in pairs])
+        if any(one.fill is not None for one in self.inputs):
+            gaps = np.array([one.gaps(column) for one, column in pairs])
+            marks[FILLED] = gaps & ~gaps.all(axis=0)
+        return marks
+
+    def remarks_on(self, table: Table, how: Callable[[Answer], str] | None = None) -> list[str]:
+        """Which predictions are doubtful or missing. Raises InputError if the table does not suit
+        it."""
+        columns = self.columns_in(table)
+        pairs = zip(self.inputs, columns, strict=True)
+        as_labels = {
+            quoted(column.name) for one, column in pairs if one.labels and column.is_number
+        }
         # What the reader made of their numbers does not matter.
-        remarks = [note() for note in table.notes if note.values.get("name") not in as_labels]
-        if unanswered.any():
-            remarks.append(
-                tr("Rows with a gap or an unknown label, which get no prediction: {count}.",
-                   count=notation.count(int(unanswered.sum())))
-            )  # fmt: skip
-        return remarks
+        notes = [note for note in table.notes if note.values.get("name") not in as_labels]
+        counts = {key: marked.any(axis=0) for key, marked in self.marks(columns).items()}
+        counts[""] = np.isnan(self._values(columns)).any(axis=0)
+        notes += [
+            Note(_COUNTED[key], count=notation.count(int(rows.sum())), column=key)
+            for key, rows in counts.items()
+            if rows.any()
+        ]
+        return [note.spelt(how) for note in notes]
 
     def numbers_in(self, table: Table) -> list[Column]:
         """The columns that it reads as numbers, and any that its predictions are compared with."""
@@ -107,22 +140,61 @@ class Model:
         names = [column.name for column in table.columns]
         if not self._goes_by_name(table) and len(names) == len(self.columns):
             names = self.columns
-        targets = {target.name.casefold() for target in self.targets}
+        targets = {name.casefold() for one in self.targets for name in (one.name, one.heading)}
         named = zip(names, table.columns, strict=True)
         return [
-            *(column for feature, column in inputs if not feature.labels),
+            *(column for feature, column in inputs if not (feature.labels or feature.date_order)),
             *(column for name, column in named if name.casefold() in targets),
         ]
 
     def _goes_by_name(self, table: Table) -> bool:
         return self.has_names and table.reading.get("header") != "no"
 
+    def _has_its_names(self, table: Table) -> bool:
+        """As when its columns were given names in Ladera, and the new table's header has those."""
+        present = {column.name.casefold() for column in table.columns}
+        return all(one.heading and one.name.casefold() in present for one in self.inputs)
+
+    def _by_name(self, table: Table) -> list[Column]:
+        """A table may have the names of the file that was learned from, or those given since."""
+        is_renamed = any(column.heading for column in table.columns)
+        with suppress(InputError):
+            return [
+                column_named(table, one.name if is_renamed else one.heading or one.name)
+                for one in self.inputs
+            ]
+        present = {column.name.casefold() for column in table.columns}
+        return [
+            column_named(table, one.heading if one.heading.casefold() in present else one.name)
+            for one in self.inputs
+        ]
+
+    def headings_of(self, table: Table) -> list[str]:
+        """Its columns' names, with the network's own for inputs that have none."""
+        own = {} if table.reading.get("header") != "no" else self._names_in(table)
+        return [own.get(column, column.name) for column in table.columns]
+
+    def _names_in(self, table: Table) -> dict[Column, str]:
+        pairs = zip(self.columns_in(table), self.inputs, strict=True)
+        return {column: one.name for column, one in pairs if self.has_names or one.heading}
+
+    def read(self, path: Path, options: Mapping[str, str]) -> Table:
+        """A table to predict for: transposed if the one it learned from was, and that fits."""
+        if self.is_transposed:
+            with suppress(InputError):
+                table = read_table(path, {"transpose": "yes", **options})
+                self.columns_in(table)
+                return table
+        return read_table(path, {"transpose": "no", **options})
+
     def columns_in(self, table: Table) -> list[Column]:
         """Its inputs among a table's columns: by name, or where either has no names, by place."""
         names = [feature.name for feature in self.inputs]
-        if self._goes_by_name(table):
-            return [column_named(table, name) for name in names]
+        if self._goes_by_name(table) or self._has_its_names(table):
+            return self._by_name(table)
+        # One-hot columns are the labels of one target.
         targets = {feature.name for feature in self.targets}
+        targets = targets if targets <= set(self.columns) else set(self.targets[0].labels)
         layouts = (self.columns, [name for name in self.columns if name not in targets], names)
         for layout in layouts:
             if len(layout) == len(table.columns):
@@ -149,6 +221,7 @@ def save_model(model: Model, path: Path) -> None:
         "targets": list(map(asdict, model.targets)),
         "columns": model.columns,
         "has_names": model.has_names,
+        "transposed": model.is_transposed,
         "weights": model.weights.tolist(),
     }
     with replacing(path) as file:
@@ -194,6 +267,7 @@ def load_model(path: Path) -> Model:
         targets,
         list(map(str, columns)),
         section.flag("has_names", True),
+        section.flag("transposed", False),
     )
 
 
@@ -202,7 +276,29 @@ def _feature(section: Section) -> Feature:
     if spellings and (len(spellings) != len(labels) or None in map(notation.parse_number, labels)):
         section.reject("spellings", tr("they do not fit the columns"))
     name = section.text("name", longest=10**6)
-    return Feature(name, labels, section.setting(_CENTRE), section.setting(_SPREAD), spellings)
+    fill, span = section.values.get("fill"), _numbers(section, "span")
+    if fill is not None and not (is_number(fill) and (not labels or fill in range(len(labels)))):
+        section.reject("fill", tr("they do not fit the columns"))
+    if span and (labels or len(span) != 2):
+        section.reject("span", tr("they do not fit the columns"))
+    return Feature(
+        name,
+        labels,
+        section.setting(_CENTRE),
+        section.setting(_SPREAD),
+        spellings,
+        section.text("heading", longest=10**6),
+        section.word("date_order", ORDERS) if section.values.get("date_order") else "",
+        _numbers(section, "gap_values"),
+        fill,
+        span,
+    )
+
+
+def _numbers(section: Section, key: str) -> tuple[float, ...]:
+    numbers = section.values.get(key, [])
+    count = len(numbers) if isinstance(numbers, list) else 1
+    return tuple(section.vector(key, count).tolist()) if count else ()
 
 
 def _texts(section: Section, key: str) -> tuple[str, ...]:

@@ -77,26 +77,30 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
     # Targets in different units cannot share one error.
     names = [f"_{column.name}" for column in dataset.target_columns[:4]]
 
-    def column(part: str, key: str) -> list[str]:
+    def scores(metrics: dict[str, float], key: str) -> str:
         keys = [key + name for name in names] if len(names) > 1 else [key]
-        shown = notation.percent if key == "accuracy" else partial(notation.number, digits=4)
+        shown = notation.percent if dataset.classifies else partial(notation.number, digits=4)
+        return " / ".join(shown(metrics[k]) for k in keys).replace("nan", "–")
+
+    def column(part: str, key: str) -> list[str]:
         return [
-            " / ".join(shown(one.metrics[part][k]) for k in keys).replace("nan", "–")
-            if one.metrics
-            else ""
-            for one in runs.results.values()
+            scores(one.metrics[part], key) if one.metrics else "" for one in runs.results.values()
         ]
 
     kept = [
         notation.count(r.restored) if r.restored is not None else "" for r in runs.results.values()
     ]
     columns = {tr("Kept"): kept} if any(kept) else {}
-    if dataset.classifies:
-        return columns | {
-            f"{tr('Accuracy')} {titles[part]}": column(part, "accuracy") for part in parts
-        }
-    columns |= {f"{tr('RMSE')} {titles[part]}": column(part, "rmse") for part in parts}
-    return columns | {f"R² {titles[parts[-1]]}": column(parts[-1], "r2")}
+    key, title = ("accuracy", tr("Accuracy")) if dataset.classifies else ("rmse", tr("RMSE"))
+    for part in parts:
+        pairs = zip(column(part, key), column(part, "baseline"), strict=True)
+        heading = f"{title} {titles[part]}"
+        columns[tr("{score} (baseline)", score=heading) if part == parts[0] else heading] = [
+            own and f"{own} ({baseline})" for own, baseline in pairs
+        ]
+    if not dataset.classifies:
+        columns[f"R² {titles[parts[-1]]}"] = column(parts[-1], "r2")
+    return columns
 
 
 def _reported(run: RunSpec) -> str:

@@ -22,22 +22,24 @@ from core.tables.csvfile import Block, Dialect, body_lines, header_line, write_r
 
 # The point in S/. belongs to the currency.
 _MARK = re.compile(r"(?<!/)[.,]")
+_MOST_NAMED = 8
 
 
 def prediction_lines(
     model: Model, table: Table, dialect: Dialect, parts: Indices | None = None
 ) -> Iterator[bytes]:
     """The table as it was written, with its predictions added, some rows at a time."""
-    headings = [column.name for column in table.columns]
+    headings, inputs = model.headings_of(table), model.columns_in(table)
     headings += [f"predicted_{target.name}" for target in model.targets]
     if model.classifies:
         word = "probability" if model.network.transfer[-1] == "softmax" else "score"
         headings += [f"{word}_{label}" for label in model.targets[0].labels]
-    yield header_line(numbered(headings + ["split"] * (parts is not None)), dialect)
+    marks = model.marks(inputs)
+    yield header_line(numbered([*headings, *["split"] * (parts is not None), *marks]), dialect)
     classes = _classes(model.targets[0], dialect)
     used = model.numbers_in(table)
     own = [_as_written(column, dialect, column in used) for column in table.columns]
-    for rows, outputs in model.chunks(model.columns_in(table), len(headings)):
+    for rows, outputs in model.chunks(inputs, len(headings)):
         places = np.arange(len(outputs))
         blocks: list[Block] = [(list(islice(cells, len(places))), places) for cells in own]
         if classes:
@@ -46,7 +48,19 @@ def prediction_lines(
         blocks.append(outputs)
         if parts is not None:
             blocks.append((PARTS, parts[rows]))
+        blocks += [_named(model.inputs, marked[:, rows]) for marked in marks.values()]
         yield from body_lines(blocks, dialect, gaps=True)
+
+
+def _named(inputs: list[Feature], marked: Any) -> Block:
+    """For each row, the first few inputs that are marked in it."""
+    rows = np.flatnonzero(marked.any(axis=0))
+    texts, codes = [], np.full(marked.shape[1], -1)
+    for row in rows.tolist():
+        names = [inputs[k].name for k in np.flatnonzero(marked[:, row])[: _MOST_NAMED + 1]]
+        texts.append(" | ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED)))
+    codes[rows] = np.arange(len(rows))
+    return texts, codes
 
 
 def _as_written(column: Column, dialect: Dialect, is_used: bool) -> Iterator[str]:

@@ -21,5 +21,6 @@ class Assessor(OneShot):
         result = moment.result
         x = result.point if moment.row is None else result.trace.points[moment.row]
         assessment = assess(moment.problem, x)
-        _ = assessment.metrics
+        # Worked out here, so that the window's thread only reads them.
+        _ = assessment.metrics, assessment.shortfalls, assessment.dataset.giveaways
         return assessment

@@ -14,7 +14,7 @@ from core.studies.run_study import write_log
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.runs.summary import write_summary
 from core.studies.training.files import write_own_predictions, write_predictions, write_weights
-from core.tables import AmbiguousTable, Table, read_table
+from core.tables import AmbiguousTable, Table
 from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
 from gui.lab.exporter import Exporter
@@ -76,13 +76,13 @@ class DataExports(QMenu):
         self, trained: Model, path: Path, inputs: list[Path], options: dict[str, str]
     ) -> None:
         def read() -> tuple[Table, list[str]]:
-            table = read_table(path, options)
+            table = trained.read(path, options)
             return table, trained.remarks_on(table)
 
         def write(read: tuple[Table, list[str]]) -> None:
             table, remarks = read
             if remarks:
-                dialogs.complain(self._parent, "\n\n".join([*remarks[:-1][:7], remarks[-1]]))
+                dialogs.complain(self._parent, "\n\n".join([*remarks[:-3][:5], *remarks[-3:]]))
             name = f"{path.stem} - {tr('Predictions')}"
             self._exporter.save_table(
                 name, partial(write_predictions, trained, table), [path, *inputs]

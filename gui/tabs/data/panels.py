@@ -4,6 +4,7 @@ import re
 from functools import partial
 from typing import Any
 
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit
 
 from core.base import notation
@@ -11,6 +12,7 @@ from core.base.i18n import N_, tr
 from core.lab.table_edits import reshaped
 from core.problems.network import on_table
 from core.settings.parameters import Number
+from core.tables.notes import Answer, Note
 from gui.controls.forms import Form
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Card, ElidedLabel, Fold, label, tip
@@ -25,6 +27,9 @@ _SHARES = (
 
 
 class NetworkPanel(Card):
+    # A change that takes a pass over the table's cells, as an Answer.
+    answered = Signal(object)
+
     def __init__(self, editor: Editor) -> None:
         super().__init__()
         self._editor = editor
@@ -69,6 +74,9 @@ class NetworkPanel(Card):
 
     def _set(self, key: str, value: Any) -> None:
         problem, changes = self._editor.experiment.problem, {key: value}
+        if key == "dates":
+            self.answered.emit(Answer(Note(""), changes))
+            return
         if problem.dataset and key in ("validation", "test"):
             _, validation, test = problem.dataset.split
             held = {"validation": validation, "test": test, key: value / 100}

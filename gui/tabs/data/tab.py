@@ -1,6 +1,7 @@
 """The Your data tab: a multilayer perceptron trained on the user's own table."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -14,17 +15,19 @@ from core.datasets.dataset import Dataset
 from core.figures.common.scene import RunsScene
 from core.figures.studies.fit import Confusion, fit_plots, focuses
 from core.figures.studies.training import TrainingCurves
-from core.lab.table_edits import on_new_table, with_role
+from core.lab.table_edits import answered, on_new_table, renamed, with_choices, with_role
 from core.problems import Problem
 from core.problems.network.metrics import Assessment
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import LiveRuns
 from core.studies.training.tasks import Assessor, Moment
+from core.tables.notes import Answer, Level
 from gui.base.worker import Worker
 from gui.controls.layouts import column, holding, row, split
 from gui.controls.widgets import Card, Picker, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
+from gui.panels.table_notes import NoteStrips
 from gui.panels.table_opener import TableOpener
 from gui.panels.table_preview import TARGET, TablePreview
 from gui.panels.table_source import SourcePanel
@@ -53,6 +56,11 @@ class DataTab(RunsTab):
         QShortcut(QKeySequence.StandardKey.Paste, self, self.source.paste.click)
         self.preview = TablePreview()
         self.preview.role_changed.connect(self._set_role, Qt.ConnectionType.QueuedConnection)
+        self.preview.renamed.connect(self._rename)
+        self.notes = NoteStrips()
+        self.notes.answered.connect(self.source.take_answer)
+        for panel in (self.source, self.network):
+            panel.answered.connect(self._answer)
         self.curves = Canvas(TrainingCurves, self.redraws)
         self.fit = SwitchingPane((Confusion,), self.redraws, exporter)
         self.focus = Picker(tr("Show"))
@@ -74,11 +82,12 @@ class DataTab(RunsTab):
         self.panels.changed.connect(self._arrange)
         self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
         work = column(
+            self.notes,
             holding(column(self._usual, self.panels)),
             row(self.playback, self.panels.button, export),
             self.table,
         )
-        work.setStretch(0, 1)
+        work.setStretch(1, 1)
         card = Card()
         card.setLayout(column(self.source, margin=5))
         self.lay_out((card, self.network, self.run_list), work)
@@ -114,7 +123,12 @@ class DataTab(RunsTab):
         if not self.playback.is_playing:
             self.playback.go_to(math.inf)
         dataset, is_locked = self.dataset, self.editor.is_locked("problem")
-        self.source.show_table(self.problem.source, dataset.table, *dataset.description())
+        notes = dataset.notes
+        remarks = [note for note in notes if note.level == Level.REMARK]
+        self.source.show_table(
+            self.problem.source, dataset.table, remarks, *dataset.description()[:2]
+        )
+        self.notes.show_data(self.problem.table, notes, not is_locked)
         self.source.setEnabled(not is_locked)
         self.network.refresh()
         self.surface.refresh()
@@ -143,11 +157,27 @@ class DataTab(RunsTab):
     def _use(self, problem: Problem) -> None:
         self.editor.edit(on_new_table(self.editor.experiment, problem))
 
+    def _answer(self, answer: Answer) -> None:
+        self._change(partial(answered, self.problem, answer))
+
+    def _rename(self, place: int, name: str) -> None:
+        self._change(partial(renamed, self.problem, self.dataset.table.columns[place], name))
+
+    def _change(self, change: Callable[[], Problem]) -> None:
+        """Off the window's thread, since the table may have to be looked through again."""
+        before = self.problem
+
+        def use(problem: Problem) -> None:
+            if self.problem is before:
+                self.editor.edit(with_choices(self.editor.experiment, problem))
+
+        self.opener.start(change, use, lambda error: self.editor.refuse(str(error)))
+
     def _set_role(self, place: int, role: int, chosen: bool) -> None:
         columns = self.dataset.table.columns
         if place < len(columns):
             change = partial(with_role, self.problem, columns[place], role == TARGET, chosen)
-            self.editor.attempt(lambda old: old.with_problem(change()))
+            self.editor.attempt(lambda old: with_choices(old, change()))
 
     def show_report(self, runs: ExperimentResults) -> None:
         self.show_runs(runs)
@@ -172,6 +202,7 @@ class DataTab(RunsTab):
         if not (self.runs and (featured := self._featured())):
             self.fit.canvas.clear()
             self._moment = None
+            self.notes.show_result(())
             return
         result, position, problem = (
             featured[1],
@@ -190,6 +221,10 @@ class DataTab(RunsTab):
     def _show_assessment(self, assessment: Assessment) -> None:
         if self._moment:
             self._assessment = assessment
+            is_final = self._moment.row is None and self._moment.result.ending
+            if is_final and assessment.problem is self.problem:
+                own = () if self.editor.is_hidden("table") else assessment.shortfalls
+                self.notes.show_result([*assessment.dataset.giveaways, *own])
             self.fit.offer(fit_plots(assessment.problem))
             self._show_fit()
 

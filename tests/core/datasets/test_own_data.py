@@ -139,7 +139,7 @@ def test_any_cells_survive_any_chunking(seed, monkeypatch):
     ]
     given = [[str(k / 8), *map(chance.choice, kinds), str(k % 7)] for k in range(700)]
     csv.writer(text := io.StringIO()).writerows([["x", "a", "b", "c", "y"], *given])
-    problem = network(table_text=text.getvalue(), input_columns=["x"])
+    problem = network(table_text=text.getvalue(), input_columns=["x"], task="regression")
     model = Model.of(problem, problem.default_start(seed))
     whole = model.outputs(problem.dataset.input_columns)[:, 0].tolist()
     monkeypatch.setattr(models, "_NUMBERS_PER_CHUNK", chance.randrange(3000))
@@ -215,7 +215,7 @@ def test_run_prints_the_remarks_beside_its_json(capsys):
 
 def test_predicting_never_holds_every_rows_units():
     problem = network([("town", "y"), *((f"t{k % 1000}", k % 7) for k in range(3000))],
-                      input_columns=["town"], hidden=[])  # fmt: skip
+                      input_columns=["town"], hidden=[], task="regression")  # fmt: skip
     model = Model.of(problem, np.arange(problem.size, dtype=float))
     table = parse_table(as_text([("town", "z"), *((f"t{k % 1000}", k) for k in range(30_000))]))
     tracemalloc.start()

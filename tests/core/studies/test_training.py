@@ -58,7 +58,7 @@ def train(problem, key="scaled-conjugate-gradient", seed=0, restarts=1, **settin
     return solve(Experiment("", problem, (run,)), seed).results[0]
 
 
-def test_the_defaults_drop_the_identifier_and_the_gap_and_code_text():
+def test_the_defaults_drop_the_identifier_fill_the_gap_and_code_text():
     problem = network()
     assert [column.name for column in problem.dataset.input_columns] == [
         "length $a$",
@@ -67,7 +67,7 @@ def test_the_defaults_drop_the_identifier_and_the_gap_and_code_text():
         "mass",
     ]
     assert (problem.network.layers, problem.network.transfer) == ((5, 10, 2), ("tansig", "softmax"))
-    assert (len(problem.dataset.rows), problem.loss.name) == (239, "cross-entropy")
+    assert (len(problem.dataset.rows), problem.loss.name) == (240, "cross-entropy")
 
 
 @pytest.mark.parametrize("seed", range(10))
@@ -85,7 +85,7 @@ def test_the_split_is_stratified_and_has_the_sizes_asked_for(seed):
 def test_nothing_in_the_test_rows_reaches_the_weights():
     rows, first = leaves(), network(target_columns=["mass"])
     for row in first.dataset.rows[first.dataset.parts == TEST] + 1:
-        rows[row] = (rows[row][0], 1e4, -50, *rows[row][3:])
+        rows[row] = (rows[row][0], 1e4 + row / 8, -50 - row / 8, *rows[row][3:])
     second = network(rows, target_columns=["mass"])
     assert first.dataset.features == second.dataset.features
     assert train(first, restarts=4).point == train(second, restarts=4).point
@@ -253,7 +253,7 @@ def test_predict_matches_columns_by_name_and_keeps_text_as_text(saved_lab, tmp_p
     stem = tmp_path / "leaves" / "scaled-conjugate-gradient"
     with open(f"{stem}-predictions.csv") as file:  # noqa: PTH123
         own = list(csv.DictReader(file))
-    assert [own[4][key] for key in ("width", "predicted_kind", "split")] == ["NA", "", ""]
+    assert [own[4][key] for key in ("width", "predicted_kind", "filled")] == ["NA", "crop", "width"]
     assert {row["soil"] for row in own} == {"clay", "'=sand"}
     rows = [row[-2:0:-1] for row in leaves()[:4]] + [(2000, "peat", 3, 3)]
     (tmp_path / "new.csv").write_text(as_text(rows).upper())
@@ -297,7 +297,10 @@ def test_the_filter_learns_recorded_signals():
 @pytest.mark.parametrize("count", [8, 10, 12, 25])
 def test_a_small_regression_does_not_always_hold_out_its_largest_targets(count):
     rows = [("v", "i"), *((k / 7, k * k) for k in range(count))]
-    kept = [network(rows, seed).dataset.parts[-1] == TRAINING for seed in range(40)]
+    kept = [
+        network(rows, seed, split=[0.7, 0.15, 0.15]).dataset.parts[-1] == TRAINING
+        for seed in range(40)
+    ]
     assert 20 < sum(kept) < 38
 
 
@@ -305,7 +308,7 @@ def test_a_slip_of_the_keyboard_costs_only_its_row():
     rows = leaves()
     rows[9] = (*rows[9][:4], "12x0", rows[9][5])
     problem = network([row[:5] for row in rows])
-    assert (problem.dataset.target_columns[0].name, len(problem.dataset.rows)) == ("mass", 238)
+    assert (problem.dataset.target_columns[0].name, len(problem.dataset.rows)) == ("mass", 239)
     assert '"12x0" on line 10' in " ".join(problem.table.remarks())
 
 

@@ -27,7 +27,7 @@ def test_json_counts_rows_with_gaps_and_leaves_out_empty_ones(capsys):
 
 def test_the_summary_says_how_it_was_read(capsys):
     assert main(["table", "t.csv", "--decimal", "point"]) == 0
-    assert "separator = semicolon" in capsys.readouterr().out
+    assert "Separator: Semicolon" in capsys.readouterr().out
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,107 @@
+"""What `run` and `train` share: running a lab, and printing and writing its results."""
+
+import argparse
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import orjson
+
+from core.base.blocks import Table
+from core.base.errors import InputError
+from core.base.files import protect
+from core.base.i18n import tr, tr_lab
+from core.base.streams import tell
+from core.cli.table import print_columns
+from core.datasets.source import source_name
+from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
+from core.export.plan import carry_out
+from core.lab.model import Lab
+from core.lab.table_changes import change_notices
+from core.settings.toml_section import quoted
+from core.studies.lab_results import LabResults
+from core.studies.run_study import RUNS
+from core.studies.study import studies_in
+from core.studies.training.findings import findings
+from core.tables.csvfile import Dialect
+from core.tables.notes import Answer
+
+
+def add_output_options(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("--out", metavar="DIR", type=Path, help=tr("write CSV files to this folder"))
+    add("--figures", metavar="png,svg,pdf", help=tr("write figures there too"))
+    add("--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel"))
+    add("--report", action="store_true", help=tr("write a PDF report there too"))
+    add("--json", action="store_true", help=tr("print JSON in place of the table"))
+
+
+def figure_formats(options: argparse.Namespace) -> list[str]:
+    """Raises InputError if the output options do not go together."""
+    formats = options.figures.lower().replace(" ", "").split(",") if options.figures else []
+    if unknown := [name for name in formats if name not in PICTURE_FORMATS]:
+        expected = tr("expected one of {options}", options=", ".join(PICTURE_FORMATS))
+        raise InputError(f"--figures {quoted(unknown[0])}: {expected}")
+    if (formats or options.report) and options.out is None:
+        option = "--figures" if formats else "--report"
+        raise InputError(tr("{option} needs --out, the folder to write to", option=option))
+    return formats
+
+
+def run_lab(
+    lab: Lab, lab_file: Path | None, options: argparse.Namespace, how: Callable[[Answer], str]
+) -> None:
+    """`how` spells the answers to its notes."""
+    results = LabResults(lab)
+    if options.out is not None:
+        _write_files(results, lab_file, options)
+    notes = [
+        findings(results.of(RUNS, index), how) if experiment.problem.table else []
+        for index, experiment in enumerate(lab.experiments)
+    ]
+    named = (
+        f"{source_name(experiment.problem.source)}: {note}"
+        for experiment, own in zip(lab.experiments, notes, strict=True)
+        for note in own
+    )
+    # Each once, though several experiments may share a table.
+    for remark in (*change_notices(lab), *dict.fromkeys(named)):
+        tell(remark)
+    if options.json:
+        _print_json(results, notes)
+    else:
+        _print_tables(results)
+
+
+def _write_files(results: LabResults, lab_file: Path | None, options: argparse.Namespace) -> None:
+    dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
+    plan = plan_folder(options.out, results, dialect, figure_formats(options))
+    if options.report:
+        # Matplotlib takes longer to import than most labs take to run.
+        from core.export.report import write_report
+
+        plan[options.out / REPORT] = partial(write_report, results)
+    protect(results.lab.inputs(lab_file), plan)
+    carry_out(plan)
+
+
+def _print_json(results: LabResults, notes: list[list[str]]) -> None:
+    entries = [results.as_json(index) for index in range(len(notes))]
+    for entry, own in zip(entries, notes, strict=True):
+        if "data" in entry:
+            entry["data"]["notes"] = own
+    # orjson writes a number that is not finite as null.
+    print(orjson.dumps({"experiments": entries}, option=orjson.OPT_SERIALIZE_NUMPY).decode())
+
+
+def _print_tables(results: LabResults) -> None:
+    for index, experiment in enumerate(results.lab.experiments):
+        printed = (study for study in studies_in(experiment) if study.is_printed)
+        blocks = [block for study in printed for block in study.printed(results.of(study, index))]
+        print(tr_lab(experiment.name))
+        for block in blocks:
+            if isinstance(block, Table):
+                print_columns([block.headings, *block.rows])
+            else:
+                print(block.text)
+        print()
