@@ -26,7 +26,7 @@ from core.settings.parameters import Number, Settings
 
 REFLECT, EXPAND, CONTRACT_OUTSIDE, CONTRACT_INSIDE, SHRINK = range(1, 6)
 # An automatic edge, as a share of its parameter's range.
-EDGE_SHARE = 0.1
+EDGE_SHARE = 0.2
 # Down an endless tail, such as that of 1/x, expansions would overflow.
 FARTHEST = 1e150
 
@@ -45,6 +45,8 @@ class Simplex(Struct):
     # From the best to the worst.
     vertices: Matrix
     values: Vector
+    # F at x, as the simplex found it.
+    best_value: float
     # The farthest that a vertex is from the best, along any axis, in first edges.
     spread: float
     # The last step: w, c and r; its second trial, if it made one; and its move.
@@ -115,7 +117,7 @@ def init(run: RunState, state: Simplex) -> None:
     for i in range(run.size):
         state.edges[i] = state.edge or _automatic_edge(state, run.x, i)
         state.vertices[i + 1, i] += state.edges[i]
-    state.values[0] = run.value
+    state.values[0] = state.best_value = run.value
     _evaluate_all_but_first(run, state)
     state.spread, state.move = _spread(run, state), math.nan
 
@@ -147,14 +149,15 @@ def _choose_move(run: RunState, state: Simplex) -> int:
 
 @helper
 def _report_best(run: RunState, state: Simplex) -> None:
-    if not state.values[0] < run.value:
+    if not state.values[0] < state.best_value:
         # Most steps leave the best vertex alone, and those do not use up the patience.
         run.measured, run.failures = 1, run.failures - run.validates
         return
     copy(run.x, state.vertices[0], run.size)
+    state.best_value = state.values[0]
     # The engine finds the gradient only for the log, and not at the price of differences.
     if run.objective.is_differenced or not run.room:
-        run.measured, run.value = 1, state.values[0]
+        run.measured, run.value = 1, state.best_value
         fill(run.gradient, math.nan, run.size)
 
 
@@ -219,7 +222,7 @@ def _moves(values: Settings) -> tuple[str, ...]:
 
 def _rule(values: Settings) -> tuple[str, ...]:
     simplex = (
-        tr("The rows of V are the vertices, from the best to the worst, w. g is not used."),
+        tr("The rows of V are the vertices, from the best to the worst, w. No gradient is used."),
         "V = {vertices_before}   F(V) = {values_before}",
     )
     if values["spread_before"] <= values["simplex_tol"]:
@@ -241,7 +244,7 @@ METHOD = Method(
             "edge", N_("Initial edge"), None, low=0, low_excluded=True, high=1e12, log=True,
             first=0.1, blank=N_("auto"),
             help=N_("The first simplex is the start, and a point this far from it along each "
-                       "axis. Automatically, a tenth of each range, towards its middle."),
+                       "axis. Automatically, a fifth of each range, towards its middle."),
         ),
         Number(
             "expansion", N_("Expansion"), 2.0, symbol="χ", low=1.01, high=10, step=0.1,

@@ -103,12 +103,12 @@ def _beside(points: Matrix, row: int) -> Matrix:
     length = float(np.hypot(*way))
     # The last may be near its neighbours, so it takes the other side.
     side = 0.03 if row < len(points) - 1 else -0.03
-    return points[[row]] + side * way[::-1] * (-1, 1) / length if length > 0.025 else points[:0]
+    return points[[row]] + side * way[::-1] * (-1, 1) / length if length > 0.035 else points[:0]
 
 
 def _letter(text: str) -> Path:
     """As a marker, which is far quicker to draw than text."""
-    outline = TextPath((0, 0), text, size=10)
+    outline = TextPath((0, 0), text, size=11)
     box = outline.get_extents()
     return Path(np.asarray(outline.vertices) - box.get_points().mean(axis=0), outline.codes)
 
@@ -121,8 +121,10 @@ class StepMarks:
         }
         self._axes, self._ends = axes, dict[str, Vector]()
         for text, (name, _) in _LETTERS.items():
-            size = 10 if len(text) > 1 else 8
-            style = _dots("", MARKS[name].style["color"], size, 0, marker=_letter(text)).style
+            # A marker is scaled to its size, which would make an r as large as a w.
+            letter = _letter(text)
+            size = 2 * np.abs(letter.vertices).max()
+            style = _dots("", MARKS[name].style["color"], size, 0, marker=letter).style
             self.lines[text] = moving_line(axes, **style, **common)
 
     @np.errstate(all="ignore")
