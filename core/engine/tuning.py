@@ -83,7 +83,9 @@ def choosing(
     """All the starts get the same settings."""
     problem = method.surface(problem)
     has_rate = any(one.key == "rate" and one.applies(settings) for one in method.parameters)
-    cost = problem.cost + 100
+    # A simplex needs many iterations on any problem, and each visits all its vertices.
+    is_simplex = method.footprint.is_simplex
+    cost = problem.cost + 100 + is_simplex * problem.size**2
     longest = min(RUN_BUDGET / cost, BATCH_BUDGET / cost / max(len(starts), 1), MOST_ITERATIONS)
     longest = max(USUAL_ITERATIONS, int(float(f"{longest:.1g}")))
     limit = settings["max_iterations"]
@@ -96,8 +98,8 @@ def choosing(
             if repeat := trial.trace.first_repeat(problem.pattern_count):
                 settings["max_iterations"] = min(CYCLE_TURNS * repeat, settings["max_iterations"])
     if not has_rate:
-        uses_curvature = needs_matrix in method.needs and method.uses_gradient
-        is_quick = uses_curvature or problem.validation or problem.size > 50
+        is_quick = needs_matrix in method.needs or problem.validation or problem.size > 50
+        is_quick = is_quick and not is_simplex
         return (
             settings if is_quick or limit is not None else {**settings, "max_iterations": longest}
         )
