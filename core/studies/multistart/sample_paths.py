@@ -37,7 +37,9 @@ def _representatives(result: MultiStartResult) -> Indices:
     """A start of every outcome first, then others in the order drawn."""
     finished = np.flatnonzero(result.outcome_of >= 0)
     _, firsts = np.unique(result.outcome_of[finished], return_index=True)
-    chosen = dict.fromkeys([*finished[firsts[: MOST_PATHS // 2]], *finished[:MOST_PATHS]])
+    # Under early stopping the best start ends where no other does.
+    best = finished[result.reached[finished].argsort()[:1]] if result.surface.validation else []
+    chosen = dict.fromkeys([*best, *finished[firsts[: MOST_PATHS // 2]], *finished[:MOST_PATHS]])
     return np.array(list(chosen)[:MOST_PATHS], np.int64)
 
 
@@ -54,6 +56,11 @@ def sample_paths(problem: Problem, result: MultiStartResult, seed: int) -> Sampl
         places = [
             one.end_point.point for one in result.outcomes[:3] if len(one.end_point.fingerprint)
         ]
+        places += (
+            [result.ends[k] for k in paths if result.reached[k] < np.inf]
+            if problem.validation
+            else []
+        )
         reach = 1.2 * max(np.abs([*result.starts[list(paths)], *places]).max(), 2.0)
         samples = np.vstack([p[np.linspace(0, len(p) - 1, 24).astype(int)] for p in paths.values()])
         samples = samples[(np.abs(samples) <= reach).all(axis=1)]

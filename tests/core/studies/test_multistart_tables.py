@@ -12,6 +12,7 @@ from core.lab import labfile
 from core.lab.examples import example_experiment
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import run_multistart
+from core.studies.multistart.sample_paths import sample_paths
 from core.studies.multistart.text import advice, outcome_table
 
 LAB = """format = 1
@@ -50,6 +51,7 @@ def test_starts_are_compared_by_validation_error_and_grouped_by_their_stop(examp
     assert starred.end_point.point.tolist() == result.ends[best].tolist()
     assert advice(comparison, 0).startswith(f"Start {best + 1} has the lowest validation error")
     assert outcome_table(comparison)[0][1] == "Validation error"
+    assert next(iter(sample_paths(problem, result, 0).lines)) == best
 
 
 def test_with_no_validation_rows_they_are_compared_by_f():
