@@ -4,6 +4,10 @@ import math
 import re
 from collections.abc import Iterable
 
+from core.base.i18n import tr
+
+# A column with no name is called this in files, whatever the language.
+UNNAMED = re.compile(r"\bcolumn (\d+)\b")
 _DIGITS = "0123456789-"
 _ABOVE = str.maketrans(_DIGITS, "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
 _BELOW = str.maketrans(_DIGITS, "₀₁₂₃₄₅₆₇₈₉₋")
@@ -73,6 +77,11 @@ def percent(share: float) -> str:
     """Never 0% or 100% unless it is exactly that."""
     digits = next(n for n in range(3, 17) if float(number(100 * share, n)) < 100 or share >= 1)
     return number(100 * share, 2 if share < 0.1 else digits) + "%"
+
+
+def in_words(names: str) -> str:
+    """Columns' names as the user reads them."""
+    return UNNAMED.sub(lambda found: tr("column {number}", number=found[1]), names)
 
 
 def short(text: str, length: int = 28) -> str:

@@ -29,7 +29,7 @@ from core.datasets.split import (
 from core.settings.parameters import Choice
 from core.settings.toml_section import Section, quoted
 from core.tables import Note, Table
-from core.tables.notes import by_level, in_words
+from core.tables.notes import by_level
 
 # Rows times input and output units.
 MAX_NUMBERS = 25_000_000
@@ -235,8 +235,8 @@ class Dataset(Patterns):
         return [
             tr("{rows} rows: {training} training, {validation} validation, {test} test.",
                rows=notation.count(len(self.rows)), **sizes),
-            tr("Target: {names}.", names=in_words(source.listed(self.chosen_targets))),
-            tr("Inputs: {names}.", names=in_words(source.listed(self.input_columns))),
+            tr("Target: {names}.", names=notation.in_words(source.listed(self.chosen_targets))),
+            tr("Inputs: {names}.", names=notation.in_words(source.listed(self.input_columns))),
         ]  # fmt: skip
 
     @property

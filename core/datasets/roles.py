@@ -69,9 +69,9 @@ def _is_identifier(column: Column, table: Table, filled: list[Column]) -> bool:
     is_unique = len(distinct) == count >= _TELLING_ROWS
     digits = {len(f"{value:.0f}") for value in distinct[[0, -1]]}
     is_code = is_unique and len(digits) == 1 and distinct[0] >= 1e5 and not is_last
-    if is_count and is_unique and not is_last:
+    if is_count and is_unique and is_first:
         # Rows may have been shuffled, or numbered from 101. Years are not row numbers.
-        is_numbering = distinct[0] in (0, 1) or (distinct[0] % 100 == 1 and is_first)
+        is_numbering = distinct[0] == 0 or distinct[0] % 100 == 1
         if is_numbering and not 1800 < distinct[0] < 2100:
             return True
     if not (column.looks_like_identifier or (is_code and (is_first or min(digits) > 7))):

@@ -11,16 +11,10 @@ from enum import IntEnum
 from typing import Any, Self
 
 from core.base.i18n import tr
+from core.base.notation import UNNAMED, in_words
 
-# A column with no name is called this in files, whatever the language.
-UNNAMED = re.compile(r"\bcolumn (\d+)\b")
 # The options of `ladera train` that are not spelt as their lab keys.
 _OPTIONS = {"target_columns": "target", "input_columns": "input", "gap_values": "gap-value"}
-
-
-def in_words(names: str) -> str:
-    """Columns' names as the user reads them."""
-    return UNNAMED.sub(lambda found: tr("column {number}", number=found[1]), names)
 
 
 class Level(IntEnum):

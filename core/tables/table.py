@@ -11,9 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from core.base.i18n import tr
+from core.base.notation import in_words
 from core.compiled import Indices, Vector
 from core.tables.cells import Cell
-from core.tables.notes import Note, as_options, in_words
+from core.tables.notes import Note, as_options
 from core.tables.written import Written
 
 T = TypeVar("T")
