@@ -123,6 +123,8 @@ class RunPlanes:
             # A run that went wrong at once has no extent; its first step gives a direction.
             step = np.nan_to_num(self.result.trace.points[1]).clip(-1e100, 1e100)
             fitted.append(_unit((step - self._tracks[0].end)[None]))
+        # Where the paths are straight, a faint pull towards `axes` decides rather than rounding.
+        fitted.append(Plane.of_axes(own[0], self.axes).directions * [[1e-7], [1e-10]])
         directions = principal_plane(np.vstack(fitted), np.zeros(self.problem.size)).directions
         # The start is to the left of the end, and above it.
         sides = np.sign((directions @ _unit(own[0])).round(9)) * (-1, 1)
@@ -150,7 +152,7 @@ class RunPlanes:
 
     def frame(self, plane: Plane) -> View:
         """It holds the paths, and stays the same along the timeline."""
-        fitted = plane if plane.axes else self.last
+        fitted = self.last if self.kind == HESSIAN and not plane.axes else plane
         own, *others = (fitted.project(track.points) for track in self._tracks)
         reach = float(np.abs(own - own[-1]).max())
         places = np.vstack([own, *others])

@@ -215,6 +215,25 @@ def test_a_degenerate_run_still_gives_a_plane(plane, problem, run):
     assert "nan" not in words(drawn(ContourMap, shown, size=(300, 300))).split()
 
 
+def test_the_frame_holds_the_path_on_a_plane_that_kept_earlier_signs():
+    grids = MapGrids()
+    for start in ([3, 2, -5], [-4, 0, 8]):
+        runs = book(BOWL, f"{BFGS}\nstart = {start}").of(RUNS, 0)
+        shown = grids.grid(GridRequest.of(runs, 0)).view
+        x, y = shown.fractions(runs.results[0].trace.points)
+        assert np.abs(np.r_[x, y] - 0.5).max() < 0.5
+    assert x[0] > x[-1]
+
+
+def test_a_straight_path_leaves_the_second_direction_to_no_chance():
+    first, second = (
+        scene(BOWL, f"method = 'newton'\nstart = [1, {y}, 3]").view.directions for y in (2, 2.001)
+    )
+    np.testing.assert_allclose(first, second, atol=1e-3)
+    # It is as near to the first parameter as it can be.
+    assert np.linalg.norm(first[:, 0]) == pytest.approx(1)
+
+
 def test_a_typed_quadratic_has_even_contours_on_any_plane():
     assert scene("kind = 'formula'\nformula = 'x^2 + 2y^2 + 5z^2 + x*y'", BFGS).grid.is_even
 
