@@ -238,7 +238,7 @@ def _rule(values: Settings) -> tuple[str, ...]:
 
 METHOD = Method(
     key="nelder-mead",
-    title=N_("Nelder-Mead simplex"),
+    title=N_("Nelder-Mead"),
     parameters=(
         Number(
             "edge", N_("Initial edge"), None, low=0, low_excluded=True, high=1e12, log=True,
