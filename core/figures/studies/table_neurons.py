@@ -42,10 +42,12 @@ class TableNeurons(NeuronsPlot[Assessment]):
         self.scene, problem, focus = scene, scene.problem, scene.focus or 0
         assert problem.network
         x = scene.model.weights[problem.network.places]
+        # By the weights that the run ends with, so that the inputs stay the same as it plays.
+        end = x if scene.end is None else scene.end
         if pair := _pairs(scene.dataset).get(focus):
             over = [self.inputs_of(problem)[k] for k in pair]
         else:
-            over = self.influential(problem, x)
-        is_new = self.take(problem, over, max(focus, 0), [x])
+            over = self.influential(problem, end)
+        is_new = self.take(problem, over, max(focus, 0), [x, end])
         self.put(x)
         return is_new

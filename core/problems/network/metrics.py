@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from core.compiled import Indices, Matrix
+from core.compiled import Indices, Matrix, Vector
 from core.datasets.dataset import Dataset
 from core.datasets.split import PARTS, TRAINING
 from core.problems import Problem
@@ -26,6 +26,8 @@ class Assessment:
     outputs: Matrix
     # What a plot shows: a target, or for the confusion matrix a part. None for the usual one.
     focus: int | None = None
+    # Where these weights are from the middle of a run: those that it ends with.
+    end: Vector | None = None
 
     @cached_property
     def actual(self) -> Any:

@@ -1,6 +1,6 @@
 """What the Your data tab asks of its workers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from core.problems import Problem
 from core.problems.network.metrics import Assessment, assess
@@ -20,7 +20,7 @@ class Assessor(OneShot):
     def answer(self, moment: Moment) -> Assessment:
         result = moment.result
         x = result.point if moment.row is None else result.trace.points[moment.row]
-        assessment = assess(moment.problem, x)
+        assessment = replace(assess(moment.problem, x), end=result.end)
         # Worked out here, so that the window's thread only reads them.
         _ = assessment.metrics, assessment.shortfalls, assessment.dataset.giveaways
         return assessment

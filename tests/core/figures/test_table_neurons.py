@@ -7,6 +7,7 @@ from numpy.testing import assert_allclose
 from core.figures.studies.fit import fit_plots, focuses
 from core.figures.studies.table_neurons import TableNeurons
 from core.studies.run_study import RUNS, assessment_of
+from core.studies.training.tasks import Assessor, Moment
 from core.tables import Column
 from tests.core.figures.reading import book, drawn, read, texts
 from tests.core.figures.test_network_plots import painted, tile_share
@@ -48,6 +49,8 @@ def test_more_inputs_are_mapped_by_influence_or_by_choice():
     keys = {text: key for key, text in focuses(TableNeurons, fit.dataset).items()}
     chosen = drawn(TableNeurons, replace(fit, focus=keys["idle, dose"]))
     assert [axis.feature for axis in chosen.over] == [idle, dose]
+    early = Assessor().answer(Moment(fit.problem, runs.results[0], 0))
+    assert [axis.feature for axis in drawn(TableNeurons, early).over] == [age, dose]
 
 
 def test_a_column_of_labels_is_never_an_axis():
