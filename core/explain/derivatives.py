@@ -57,6 +57,11 @@ class ShownPlane:
     def spans(self) -> Vector:
         return np.asarray(np.subtract(self.view.high, self.view.low)[: self.size])
 
+    def rounded(self, x: float, y: float) -> tuple[float, float]:
+        """A pointer's place in few digits, so that those shown are exactly those that are read."""
+        places = self.view.snapped(x, y)
+        return places[self.view.axes[0]], places[self.view.axes[1]]
+
     def point_at(self, place: tuple[float, ...]) -> Vector:
         return self.view.point_at(place[0], place[-1])
 
@@ -124,7 +129,10 @@ def derivatives_at(plane: ShownPlane, x: Vector, order: int) -> Derivatives:
             graph, nodes = _differentiated(problem.formula)
             return np.float64(graph.values([nodes[k]], list(at))[0])
         if not is_estimated:
-            return directions @ problem.hessian(at) @ directions.T
+            hessian = directions @ problem.hessian(at) @ directions.T
+            # Mixing the parameters leaves rounding where there should be zeros.
+            noise = 1e-13 * np.abs(hessian).max() * plane.view.is_oblique
+            return np.where(np.abs(hessian) < noise, 0.0, hessian)
         steps = 1e-6 * reaches
         rows = [
             (term(1, at + step * along) - term(1, at - step * along)) / (2 * step)

@@ -9,7 +9,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from core.explain.cursor_reading import CursorReader
-from tests.gui.driving import LEFT, click, drag, settle, spot, trigger, type_in, wait_until
+from tests.gui.driving import LEFT, click, drag, pick, settle, spot, trigger, type_in, wait_until
 from tests.gui.monkey import Monkey
 
 
@@ -39,8 +39,8 @@ def hover(tab, x, y):
     # A move to where the cursor is already would not be sent.
     QTest.mouseMove(tab.map, QPoint(1, 1))
     QTest.mouseMove(tab.map, spot(tab.map, x, y))
-    wait_until(lambda: tab.map.reader.is_current)
-    return tab.map.reading
+    wait_until(lambda: tab.readout.worker.is_current)
+    return tab.readout.reading
 
 
 def test_the_cursor_reads_f_and_the_gradient_and_leaves_the_picture_alone(open_formula):
@@ -50,7 +50,7 @@ def test_the_cursor_reads_f_and_the_gradient_and_leaves_the_picture_alone(open_f
     x, y = reading.request.place
     assert (x, y) == pytest.approx((1, 2), abs=0.05)
     assert f"= {x * x + 2 * y * y:.5g}\n∇F = ({2 * x:.4g}, {4 * y:.4g})" in reading.text
-    assert tab.map.gradient_arrow().angle() == pytest.approx(math.degrees(math.atan2(y, 2 * x)))
+    assert tab.readout.gradient_arrow().angle() == pytest.approx(math.degrees(math.atan2(y, 2 * x)))
     assert tab.map.grab().toImage() != plain and tab.map.scene is scene
     QApplication.sendEvent(tab.map, QEvent(QEvent.Type.Leave))
     assert tab.map.grab().toImage() == plain
@@ -61,10 +61,10 @@ def test_the_window_goes_on_while_the_cursor_is_read(open_formula, monkeypatch):
     monkeypatch.setattr(CursorReader, "answer", lambda *given: gate.wait(20) and answer(*given))
     for x in (0.1, 0.2, -0.3):
         QTest.mouseMove(tab.map, spot(tab.map, x, 0))
-    assert settle(tab).map.reading is None
+    assert settle(tab).readout.reading is None
     gate.set()
-    wait_until(lambda: tab.map.reader.is_current)
-    assert tab.map.reading.request.place[0] == pytest.approx(-0.3, abs=0.05)
+    wait_until(lambda: tab.readout.worker.is_current)
+    assert tab.readout.reading.request.place[0] == pytest.approx(-0.3, abs=0.05)
 
 
 def test_the_point_follows_the_run_until_it_is_placed_and_the_start_stays(open_formula):
@@ -115,7 +115,7 @@ def test_one_variable_has_five_orders_and_two_have_a_3d_picture(open_formula):
     click(panel.orders[4])
     assert settle(tab).map.plot.marks.lines["quartic"].get_visible()
     assert "0.041667 Δx₁⁴" in panel.sheet.toPlainText() and not panel.angle.isVisible()
-    assert f"F′ = −{math.sin(hover(tab, 1, 0).tail[0]):.5g}" in tab.map.reading.text
+    assert f"F′ = −{math.sin(hover(tab, 1, 0).tail[0]):.5g}" in tab.readout.reading.text
     type_in(tab.problem.formula.line, "x^2 + y^2")
     settle(tab)
     click(panel.in_3d)
@@ -133,6 +133,22 @@ def test_a_lab_hides_it_by_its_key_or_with_the_theory(open_formula, hidden, is_r
     assert (hover(tab, 0.1, -0.1) is not None) == is_read
 
 
+def test_each_experiment_is_first_read_at_its_start(open_window):
+    tab = settle(open_window("book-08-surfaces"))
+    explore(tab).move_point(2.0, 0.0)
+    pick(tab.chooser, 2)
+    assert settle(tab).panels.current.report.reading.along[0] == 0.75
+
+
+def test_with_many_parameters_a_click_reads_the_f_that_the_map_draws(open_formula):
+    tab = open_formula("x^2 + 2 y^2 + 4 z^2", (1.0, 0.5, -0.7))
+    panel, grid = explore(tab), tab.scene.grid
+    panel.move_point(grid.x[20], grid.y[30])
+    settle(tab)
+    assert panel.report.reading.along[0] == pytest.approx(grid.values[30, 20])
+    assert tab.map.plot.marks.lines["direction"].get_visible()
+
+
 class PointMonkey(Monkey):
     """It keeps to the panel, the map, the timeline and the problem."""
 
@@ -148,6 +164,7 @@ def test_the_monkey_cannot_break_it(open_formula, tmp_path):
     tab = open_formula("x^2 + 2 y^2")
     monkey = PointMonkey(tab.window(), tmp_path, 3)
     monkey.play(120)
+    assert settle(tab).panels.current.report.request.plane.problem is tab.scene.problem
     type_in(tab.problem.formula.line, "x y")
     for box, text in zip(settle(tab).panels.current.coordinates, ("3", "-2"), strict=True):
         type_in(box, text)

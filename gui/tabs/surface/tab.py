@@ -33,6 +33,7 @@ from gui.lab.exporter import Exporter
 from gui.panels.problem_panel import ProblemPanel
 from gui.panels.run_settings import StartEditor
 from gui.plots.canvas import Canvas
+from gui.plots.cursor_readout import CursorReadout
 from gui.plots.interactive import SurfaceCanvas
 from gui.plots.pane import Pane, SwitchingPane
 from gui.plots.planes import Planes
@@ -86,6 +87,7 @@ class ExperimentTab(RunsTab):
         self.map.start_dropped.connect(self._drop_start)
         self.map.fit_requested.connect(self._fit)
         self.surface.turned.connect(self._turn)
+        editor.switched.connect(self._leave_the_end)
         self.problem.start_wanted.connect(self._show_start)
         boundary = BoundaryMouse(editor, self.detail)
         boundary.grabbed.connect(self._grab_start)
@@ -94,6 +96,7 @@ class ExperimentTab(RunsTab):
 
     def _build_plots(self) -> QSplitter:
         self.map, self.surface = ReadingMap(self.redraws), SurfaceCanvas(self.redraws)
+        self.readout = CursorReadout(self.map, self.editor)
         self.curves = Canvas(LearningCurves, self.redraws)
         self.details = SwitchingPane((Response,), self.redraws, self.exporter)
         self.detail = self.details.canvas
@@ -145,10 +148,13 @@ class ExperimentTab(RunsTab):
         self.map.aimed.connect(panel.aim_at)
         return panel
 
-    def _follow_panels(self) -> None:
+    def _leave_the_end(self) -> None:
         # At the end of a run there is little to see of a step; the first is where to begin.
         if self.panels.key in ("inspector", "point") and self.playback.position == math.inf:
             self.playback.go_to(0)
+
+    def _follow_panels(self) -> None:
+        self._leave_the_end()
         self._arrange()
         self._update_panel()
 
@@ -189,7 +195,6 @@ class ExperimentTab(RunsTab):
         self.panels.refresh()
         self._others.setVisible(not self.panels.key)
         self._start_card.setVisible(not is_hidden("start"))
-        self.map.reads_cursor = not is_hidden("point")
         self.map.chooses_point = self.panels.key == "point"
         hint = "" if self.editor.is_locked("start") else tr("Click or drag the start")
         self._main.set_hint(tr("Click or drag the point") if self.map.chooses_point else hint)
@@ -198,7 +203,7 @@ class ExperimentTab(RunsTab):
         super().shut_down()
         self.planes.shut_down()
         self.panels.shut_down()
-        self.map.reader.shut_down()
+        self.readout.worker.shut_down()
         self.problem.shut_down()
 
     @property

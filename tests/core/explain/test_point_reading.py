@@ -224,3 +224,9 @@ def test_the_cursor_gives_f_itself_and_not_the_grids():
     value, slope = math.sin(61.5) + 2.25, 500 * math.cos(61.5)
     assert cursor.text == f"F(0.123, −1.5) = {value:.5g}\n∇F = ({slope:.4g}, −3)"
     assert cursor.heading == pytest.approx((slope, -3))
+
+
+def test_behind_a_hard_limit_there_is_f_and_no_slope():
+    keys = {"layers": [1, 1], "transfer": ["hardlim"], "inputs": [[-1], [1]], "targets": [[0], [1]]}
+    shown = report(build("network", **keys), (1.0, 1.5))
+    assert shown.reading.along == [0.5] and "staircase" in shown.html
