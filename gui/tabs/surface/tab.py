@@ -134,7 +134,8 @@ class ExperimentTab(RunsTab):
         self.panels.changed.connect(self._follow_panels)
         main = self._main = Pane(self.map, self.exporter, self.fit, self.home, self.spacing.button)
         main.header.insertWidget(0, self.planes.picker)
-        return MapSplitter(main, holding(column(self._others, self.panels)))
+        self._plots = MapSplitter(main, holding(column(self._others, self.panels)))
+        return self._plots
 
     def _step_panel(self) -> StepPanel:
         panel = StepPanel(self.editor, self.redraws, self.exporter)
@@ -189,6 +190,7 @@ class ExperimentTab(RunsTab):
         # The input plane is square, so it takes the whole height.
         is_tall = has_detail and InputPlane in kinds
         self._upper.setOrientation(HORIZONTAL if has_detail and not is_tall else VERTICAL)
+        self._plots.set_roomy(is_tall)
         if is_tall != (self._others.orientation() == HORIZONTAL):
             self._others.setOrientation(HORIZONTAL if is_tall else VERTICAL)
             self._others.setSizes([4000, 6500] if is_tall else [6000, 5000])
