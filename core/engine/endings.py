@@ -13,6 +13,7 @@ from core.engine.stationary import SHAPE_NAMES, classify
 from core.engine.trace import Trace
 from core.methods.common import run_state
 from core.methods.common.stability import Limit
+from core.methods.rule.method import RULE
 from core.problems import Problem
 
 STOP_KEYS = {
@@ -69,6 +70,7 @@ _REMARKS = {
     "shrunk": N_("the simplex shrank below its tolerance, but F still slopes here"),
     "edge": N_("at the edge of where F is defined"),
     "pole": N_("at a pole: F falls without bound here"),
+    "no-solution": N_("singular matrix: the rule's solve has no answer"),
     "corner": N_("F has no gradient here"),
     "underflow": N_("the gradient is too small for the computer's numbers"),
 }
@@ -138,6 +140,8 @@ def ending_of(run: Run) -> Ending:
         kind = classify(problem, trace.points[0], trace.points[-1], state.stop)[0]
     cause = CAUSES.get(state.stop, "")
     remark = _remark(cause or stop, kind, trace)
+    if stop == "singular" and RULE in run.settings:
+        remark = "no-solution"
     if kind in SHAPE_NAMES:
         return Ending(stop, kind, cause, remark)
     if kind in ("pole", "edge"):

@@ -21,8 +21,9 @@ def number(value: Any, digits: int = 5) -> str:
 
 
 def symbols(text: str) -> str:
-    """Plain text, where `x[k+1]` is a subscript."""
-    return re.sub(r"\[([^\]]*)\]", r"<sub>\1</sub>", html.escape(text))
+    """Plain text, where `x[k+1]` is a subscript and `x^[k]` a superscript."""
+    raised = re.sub(r"\^\[([^\]]*)\]", r"<sup>\1</sup>", html.escape(text))
+    return re.sub(r"\[([^\]]*)\]", r"<sub>\1</sub>", raised)
 
 
 def _entries(values: Any) -> list[list[str]]:

@@ -85,7 +85,7 @@ def step_at(replay: Replay, problem: Problem, run: RunSpec, iteration: int) -> S
     state.note_room = 0
     values = dict(replay.settings) | _fields(state.method_state) | values
     values |= {"x_next": state.x.copy(), "F_next": problem.values(state.x[None])[0]}
-    values |= {"dx": state.x - x, "is_quadratic": problem.is_quadratic}
+    values |= {"dx": state.x - x, "is_quadratic": problem.is_quadratic, "size": problem.size}
     if isinstance(state.method_state, Marquardt) and not values["searching"]:
         lower = np.tril(state.method_state.jtj)
         values["jtj"] = lower + np.tril(lower, -1).T

@@ -7,8 +7,18 @@ from core.base.i18n import tr
 from core.engine.endings import CAUSES, STOP_KEYS, Ending
 from core.explain.html import equation, heading, note, table
 from core.explain.layer_values import LayerValues
+from core.explain.rule_lines import rule_lines
 from core.explain.step import Step
-from core.methods.common.run_state import DAMPING, PAIR, PROBE, RUNNING, SECTION, WOLFE_TRIAL
+from core.methods.common.run_state import (
+    DAMPING,
+    PAIR,
+    PROBE,
+    RUNNING,
+    SECTION,
+    SINGULAR,
+    WOLFE_TRIAL,
+)
+from core.methods.rule.method import RULE
 from core.problems.network.network import Network
 
 MOST_TRIALS = 40
@@ -24,7 +34,9 @@ def working(step: Step, layer_values: LayerValues | None) -> str:
         ]
     )
     parts.append(heading(tr("The update")))
-    for line in step.run.method.rule(values):
+    lines = rule_lines(step, values)
+    parts += lines or []
+    for line in () if lines else step.run.method.rule(values):
         if "{" not in line:
             parts.append(note(line))
         elif all(name in values for name in _names_in(line)):
@@ -33,7 +45,11 @@ def working(step: Step, layer_values: LayerValues | None) -> str:
         parts.append(equation("F(x[k+1]) = {F_next}", values))
     else:
         cause = CAUSES.get(step.refusal, "")
-        parts[-1:] = [note(Ending(STOP_KEYS[step.refusal], cause=cause).describe())]
+        # The last line has no numbers to show, unless it is the one whose system is singular.
+        if not (lines and step.refusal == SINGULAR):
+            parts.pop()
+        remark = "no-solution" * (step.refusal == SINGULAR and RULE in step.run.settings)
+        parts.append(note(Ending(STOP_KEYS[step.refusal], cause=cause, remark=remark).describe()))
     parts += _pairs(step) + _dampings(step) + _line_search(step) + _wolfe_search(step)
     if "J" in values:
         parts += [

@@ -17,17 +17,25 @@ from core.lab.model import Experiment
 from core.lab.sections import SECTIONS
 from core.lab.study_section import Stated
 from core.lab.writing import problem_keys
+from core.methods.rule.method import RULE
 from core.studies.lab_results import LabResults
 from core.studies.study import studies_in
 
 
 def _settings_text(keys: dict[str, object]) -> str:
     def shown(value: object) -> str:
+        if isinstance(value, dict):
+            return "{ " + ", ".join(f"{key} = {shown(one)}" for key, one in value.items()) + " }"
         if isinstance(value, list | tuple):
             return "[" + ", ".join([*map(shown, value[:12]), *["…"] * (len(value) > 12)]) + "]"
         return notation.number(value, 10) if isinstance(value, float) else str(value)[:300]
 
-    return ";  ".join(f"{key} = {shown(value)}" for key, value in keys.items() if value is not None)
+    stated = {key: value for key, value in keys.items() if value is not None}
+    # A rule is given whole, on lines of its own.
+    rule = [f"{RULE} =", str(stated.pop(RULE)).strip()] if RULE in stated else []
+    return "\n".join(
+        [";  ".join(f"{key} = {shown(value)}" for key, value in stated.items()), *rule]
+    )
 
 
 def write_report(results: LabResults, path: Path) -> None:

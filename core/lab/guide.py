@@ -6,6 +6,7 @@ from typing import Any
 
 from core.base import i18n
 from core.methods import METHODS
+from core.methods.rule.method import CONSTANTS, RULE
 from core.settings.toml_section import Section
 
 MAX_INSTRUCTIONS = 50_000
@@ -41,6 +42,7 @@ def read_guide(section: Section, studies: Iterable[str]) -> Guide:
         text = section.text("instructions", longest=MAX_INSTRUCTIONS)
         instructions = {"en": text} if text else {}
     settings = {one.key: None for method in METHODS.values() for one in method.all_parameters}
+    settings |= dict.fromkeys([RULE, CONSTANTS])
     locked, hidden = (
         section.words(key, [*parts, *settings]) if section.values.get(key, []) != [] else ()
         for key, parts in (("lock", LOCKABLE), ("hide", (*HIDEABLE, *studies)))

@@ -14,7 +14,7 @@ from core.base.i18n import N_, tr, tr_lab
 from core.lab.guide import NO_GUIDE, Guide
 from core.lab.multistart_spec import MAX_NUMBERS, MultiStart, Starts
 from core.lab.sweep_spec import Sweep, sweepable
-from core.methods import METHODS, Method
+from core.methods import METHODS, Method, method_for
 from core.problems import Problem
 from core.problems.map_view import Point, View
 from core.problems.plane import FIXED, HESSIAN, PLANES, PRINCIPAL, SLICE
@@ -64,12 +64,12 @@ class RunSpec:
     paper_seconds: float | None = None
     sweep: Sweep | None = None
     restarts: int = 1
-    # Given from Python, in place of one of METHODS.
-    custom: Method | None = None
+    # What has been typed in place of its rule, while that has a mistake.
+    draft: str | None = None
 
     @property
     def method(self) -> Method:
-        return self.custom or METHODS[self.method_key]
+        return method_for(self.method_key, self.settings)
 
     def checked(self, problem: Problem) -> "RunSpec":
         """Raises InputError if its sweep cannot be run."""
@@ -290,18 +290,26 @@ class Experiment:
         return replace(moved, runs=runs, view=None, plane="", zoom=None, multistarts=multistarts)
 
     def with_multistart(
-        self, index: int, method: Method, others: Iterable["Experiment"] = ()
+        self,
+        index: int,
+        method: Method,
+        others: Iterable["Experiment"] = (),
+        given: Settings | None = None,
     ) -> "Experiment":
         """Use a method for one multi-start, or add one. The number of starts, shared by all of
-        them, and the iteration limit are made to suit its pace."""
+        them, and the iteration limit are made to suit its pace. The settings `given` are for a
+        method that is not yet in use."""
         # Settings that already work on this problem, here or in the other experiments.
         alike = (one for one in (self, *others) if one.problem.source == self.problem.source)
         users: list[MultiStart | RunSpec] = []
         for one in alike:
             users += [*one.multistarts, *one.runs]
-        tuned = [one for one in users if one.method is method]
-        settings = method.defaults()
+        tuned = [one for one in users if one.method_key == method.key]
+        settings = method.defaults() | dict(given or {})
         if tuned:
+            # A typed rule brings its text too.
+            method = tuned[0].method
+            settings = method.defaults()
             settings |= {one.key: tuned[0].settings[one.key] for one in method.parameters}
         if self.problem.dataset:
             # Training is not meant to reach a minimum, so each start stops as a run would.

@@ -8,7 +8,8 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab.model import MAX_MULTISTARTS, Experiment
 from core.lab.multistart_spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
-from core.lab.run_section import custom_method, method_keys, read_method
+from core.lab.rule_section import DRAFT, read_draft
+from core.lab.run_section import method_keys, read_method
 from core.lab.study_section import Stated, StudySection
 from core.problems import Problem
 from core.settings.toml_section import Section
@@ -29,7 +30,9 @@ class MultiStartSection(StudySection):
             yield "[[experiment.multistart]]", _multistart_keys(one)
 
     def describe(self, experiment: Experiment, hidden: Collection[str]) -> Iterator[Stated]:
-        left_out = dict.fromkeys(["name", *hidden, *(START_KEYS if "start" in hidden else ())])
+        left_out = dict.fromkeys(
+            ["name", DRAFT, *hidden, *(START_KEYS if "start" in hidden else ())]
+        )
         titles = experiment.multistart_titles()
         for place, one in enumerate(() if "runs" in hidden else experiment.multistarts):
             yield titles[place], _multistart_keys(one) | left_out
@@ -63,7 +66,7 @@ def read_multistart(section: Section, problem: Problem) -> MultiStart:
         starts = (starts if "starts" in section else starts.fitted(problem)).checked(problem)
     except InputError as error:
         section.fail(str(error))
-    return MultiStart(method_key, settings, starts, section.text("name"), custom_method(section))
+    return MultiStart(method_key, settings, starts, section.text("name"), read_draft(section))
 
 
 def _multistart_keys(multistart: MultiStart) -> dict[str, Any]:
@@ -71,6 +74,7 @@ def _multistart_keys(multistart: MultiStart) -> dict[str, Any]:
     return {
         "name": multistart.name or None,
         **method_keys(multistart.method, multistart.settings),
+        DRAFT: multistart.draft,
         "sampling": starts.sampling,
         "starts": starts.count,
         "low": starts.low,

@@ -9,7 +9,7 @@ from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.compiled import Indices, Matrix
-from core.methods import METHODS, Method
+from core.methods import Method, method_for
 from core.problems import Problem
 from core.problems.map_view import RANGE_RULE, Point, View
 from core.settings.parameters import Choice, Number, Settings
@@ -153,9 +153,9 @@ class MultiStart:
     settings: Settings
     starts: Starts
     name: str = ""
-    # Given from Python, in place of one of METHODS.
-    custom: Method | None = None
+    # As a run's.
+    draft: str | None = None
 
     @property
     def method(self) -> Method:
-        return self.custom or METHODS[self.method_key]
+        return method_for(self.method_key, self.settings)

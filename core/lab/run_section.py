@@ -7,11 +7,13 @@ from typing import Any
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab.model import MAX_RUNS, RESTARTS, Experiment, RunSpec
+from core.lab.rule_section import DRAFT, read_draft, read_rule
 from core.lab.study_section import Stated, StudySection
 from core.lab.sweep_spec import MEASURE, POINTS, Sweep, sweepable
 from core.methods import METHODS, Method
+from core.methods.rule.method import CONSTANTS, RULE
 from core.problems import Problem
-from core.settings.parameters import Number, Settings
+from core.settings.parameters import Number, Settings, in_tables
 from core.settings.toml_section import Section
 
 PAPER = (
@@ -38,7 +40,7 @@ class RunSection(StudySection):
         titles = experiment.run_titles()
         for index, run in experiment.active_runs().items():
             if "runs" not in hidden:
-                yield titles[index], _run_keys(run) | dict.fromkeys(["name", *hidden])
+                yield titles[index], _run_keys(run) | dict.fromkeys(["name", DRAFT, *hidden])
             if run.sweep and "sweep" not in hidden:
                 yield tr("Parameter sweep"), _sweep_keys(run.sweep)
 
@@ -59,18 +61,22 @@ class SweepSection(StudySection):
         return experiment
 
 
-def custom_method(section: Section) -> Method | None:
-    """Only Python can give one. A lab file holds nothing but text and numbers."""
-    return method if isinstance(method := section.values.get("method"), Method) else None
-
-
 def read_method(section: Section, problem: Problem, other_keys: list[str]) -> tuple[str, Settings]:
-    method = custom_method(section) or METHODS[section.word("method", METHODS)]
-    section.allow(["method", *other_keys, *(parameter.key for parameter in method.all_parameters)])
+    given, own = section.values.get("method"), {}
+    if isinstance(given, Method):
+        # Only Python can give one. A lab file holds nothing but text and numbers.
+        method, own = given, {RULE: given}
+    elif (key := section.word("method", [*METHODS, RULE])) == RULE:
+        method, own = read_rule(section)
+        other_keys = [*other_keys, CONSTANTS, DRAFT]
+    else:
+        method = METHODS[key]
+    keys = (one.key for one in method.all_parameters if one.key == one.word)
+    section.allow(["method", *other_keys, *keys])
     if section.flag("enabled", True) and (obstacle := method.obstacle(problem)):
         section.reject("method", obstacle)
     implied = {k: v for k, v in method.implied(section.values).items() if k not in section}
-    return method.key, section.settings(method.all_parameters) | implied
+    return method.key, section.settings(method.all_parameters) | implied | own
 
 
 def read_run(section: Section, problem: Problem) -> RunSpec:
@@ -86,9 +92,7 @@ def read_run(section: Section, problem: Problem) -> RunSpec:
     start = tuple(section.vector("start", problem.size).tolist()) if "start" in section else None
     name, enabled = section.text("name"), section.flag("enabled", True)
     others = section.settings((*PAPER, RESTARTS))
-    run = RunSpec(
-        method_key, settings, name, start, enabled, custom=custom_method(section), **others
-    )
+    run = RunSpec(method_key, settings, name, start, enabled, draft=read_draft(section), **others)
     return _with_sweep(run, section.table("sweep"), problem) if "sweep" in section else run
 
 
@@ -96,18 +100,20 @@ def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
     section.allow(["vary", "low", "high", "log", "points", "measure"])
     if not (known := sweepable(run.method, run.settings)):
         section.fail(tr("this run has no number to vary"))
-    keys = section.words("vary", known, distinct=True)
+    key_of = {one.word: key for key, one in known.items()}
+    words = section.words("vary", key_of, distinct=True)
+    keys = [key_of[word] for word in words]
     if len(keys) > 2:
         section.reject("vary", tr("expected one or two names"))
-    usual = Sweep.default(problem, run.method, run.settings, list(keys))
+    usual = Sweep.default(problem, run.method, run.settings, keys)
     axes = list(usual.axes)
     for side in ("low", "high"):
         if side in section:
             bounds = section.vector(side, len(keys)).tolist()
             axes = [replace(axis, **{side: at}) for axis, at in zip(axes, bounds, strict=True)]
     if any(key in section for key in ("low", "high", "log")):
-        logs = section.words("log", keys) if section.values.get("log", []) != [] else ()
-        axes = [replace(axis, log=axis.key in logs) for axis in axes]
+        logs = section.words("log", words) if section.values.get("log", []) != [] else ()
+        axes = [replace(axis, log=known[axis.key].word in logs) for axis in axes]
     sweep = Sweep(tuple(axes), section.setting(POINTS) or usual.points, section.setting(MEASURE))
     try:
         return replace(run, sweep=sweep).checked(problem)
@@ -117,17 +123,19 @@ def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
 
 def method_keys(method: Method, settings: Settings) -> dict[str, Any]:
     """Every setting in force is written, so that a later change of default cannot alter a lab."""
-    return {"method": method.key} | {
+    stated = {
         parameter.key: settings[parameter.key]
         for parameter in method.all_parameters
         if parameter.applies(settings) or settings[parameter.key] != parameter.default
     }
+    return {"method": method.key} | in_tables(stated)
 
 
 def _run_keys(run: RunSpec) -> dict[str, Any]:
     return {
         "name": run.name or None,
         **method_keys(run.method, run.settings),
+        DRAFT: run.draft,
         "start": run.start,
         "restarts": run.restarts if run.restarts > 1 else None,
         "enabled": None if run.enabled else False,
@@ -137,10 +145,10 @@ def _run_keys(run: RunSpec) -> dict[str, Any]:
 
 def _sweep_keys(sweep: Sweep) -> dict[str, Any]:
     return {
-        "vary": [axis.key for axis in sweep.axes],
+        "vary": [axis.word for axis in sweep.axes],
         "low": [axis.low for axis in sweep.axes],
         "high": [axis.high for axis in sweep.axes],
-        "log": [axis.key for axis in sweep.axes if axis.log],
+        "log": [axis.word for axis in sweep.axes if axis.log],
         "points": sweep.points,
         "measure": sweep.measure,
     }

@@ -10,7 +10,7 @@ from core.compiled import Vector
 from core.methods import Method
 from core.methods.common.method import USUAL_ITERATIONS
 from core.problems import Problem
-from core.settings.parameters import Choice, Number, Settings
+from core.settings.parameters import LARGEST, Choice, Number, Settings, word_of
 
 MEASURE = Choice(
     "measure", N_("Show"), "iterations",
@@ -42,6 +42,10 @@ class Axis:
     high: float
     log: bool
 
+    @property
+    def word(self) -> str:
+        return word_of(self.key)
+
     @staticmethod
     def default(problem: Problem, method: Method, settings: Settings, key: str) -> "Axis":
         """A rate up to just past its limit; a fraction over its whole range; else some decades."""
@@ -56,6 +60,12 @@ class Axis:
                 False,
             )
         centre = value or one.usual or one.default or 1.0
+        if one.low == -LARGEST and not (one.log and centre > 0):
+            # A rule's constant has no bounds, so its value says what kind of number it is.
+            if 0 < centre < 1:
+                return Axis(key, 0.0, max(0.99, centre), False)
+            far = _round(max(-LARGEST, min(4 * centre, LARGEST)))
+            return Axis(key, min(far, 0.0), max(far, 0.0), False)
         if not one.log:
             return Axis(
                 key,

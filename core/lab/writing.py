@@ -32,8 +32,16 @@ def dumps(lab: Lab, folder: Path | None = None) -> str:
 def _text(sections: Iterable[Stated]) -> str:
     # Section by section, since the library would put a problem after its runs.
     return "\n".join(
-        f"{heading}\n{rtoml.dumps(keys, none_value=None)}".lstrip() for heading, keys in sections
+        f"{heading}\n{''.join(map(_line, keys, keys.values()))}".lstrip()
+        for heading, keys in sections
     )
+
+
+def _line(key: str, value: Any) -> str:
+    if isinstance(value, dict):
+        # The library would give it a heading of its own, at the top level.
+        return f"{key} = {{ {', '.join(_line(*item).strip() for item in value.items())} }}\n"
+    return rtoml.dumps({key: value}, none_value=None)
 
 
 def problem_keys(problem: Problem, folder: Path | None = None) -> dict[str, Any]:

@@ -4,8 +4,10 @@ from importlib import import_module
 
 from core.base.i18n import N_
 from core.methods.common.method import Method
+from core.methods.rule.method import RULE, constants_in, typed_method
+from core.settings.parameters import Settings
 
-__all__ = ["FAMILIES", "METHODS", "Method"]
+__all__ = ["FAMILIES", "METHODS", "Method", "method_for"]
 
 _FILES = {
     N_("In the paper"): (
@@ -36,3 +38,10 @@ FAMILIES: dict[str, list[Method]] = {
     for family, files in _FILES.items()
 }
 METHODS = {method.key: method for methods in FAMILIES.values() for method in methods}
+
+
+def method_for(key: str, settings: Settings) -> Method:
+    """A user's own is in the setting `rule`: its text, or the method made of a Python function."""
+    if (rule := settings.get(RULE)) is None:
+        return METHODS[key]
+    return rule if isinstance(rule, Method) else typed_method(rule, constants_in(settings))

@@ -8,6 +8,7 @@ from core.compiled import kernel
 from core.methods.common.adaptive import GUARD, Adaptive, descend, init
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
+from core.methods.common.written import Written
 
 
 @kernel
@@ -26,9 +27,12 @@ METHOD = Method(
     state=Adaptive,
     init=init,
     step=step,
-    rule=lambda values: (
-        "s = s[k−1] + g² = {squares_before} + g² = {squares}",
-        "Δx = −α g / (√s + ε) = {change}",
-        "x[k+1] = x[k] + Δx = {x_next}",
+    written=lambda settings, step: Written(
+        (
+            "s = s + g^2",
+            "dx = -alpha*g/(sqrt(s) + epsilon)",
+            "x = x + dx",
+        ),
+        {"alpha": "rate", "s": "squares"},
     ),
 )

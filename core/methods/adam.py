@@ -10,6 +10,7 @@ from core.compiled.linalg import fill
 from core.methods.common.adaptive import GUARD, Adaptive, descend, forget, square_memory
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
+from core.methods.common.written import Written
 from core.settings.parameters import Number
 
 
@@ -58,12 +59,16 @@ METHOD = Method(
     state=Adam,
     init=init,
     step=step,
-    rule=lambda values: (
-        "m = β₁ m[k−1] + (1 − β₁) g = {mean}",
-        "s = β₂ s[k−1] + (1 − β₂) g² = {squares}",
-        "m′ = m / {correction1}    s′ = s / {correction2}",
-        "Δx = −α m′ / (√s′ + ε) = {change}",
-        "x[k+1] = x[k] + Δx = {x_next}",
+    written=lambda settings, step: Written(
+        (
+            "m = beta1*m + (1 - beta1)*g",
+            "s = beta2*s + (1 - beta2)*g^2",
+            "m_hat = m/(1 - beta1^k)",
+            "s_hat = s/(1 - beta2^k)",
+            "dx = -alpha*m_hat/(sqrt(s_hat) + epsilon)",
+            "x = x + dx",
+        ),
+        {"alpha": "rate", "m": "mean", "s": "squares"},
     ),
     columns=("correction1", "correction2"),
 )  # fmt: skip

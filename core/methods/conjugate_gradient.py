@@ -15,10 +15,11 @@ from core.methods.common.step_length import (
     StepLength,
     is_exact,
     move,
-    move_rule,
     step_parameters,
     wolfe_fields,
+    written_move,
 )
+from core.methods.common.written import Written
 from core.problems import Problem
 from core.settings.parameters import Choice, Number, Settings
 
@@ -94,26 +95,33 @@ RESTART = Number(
 )  # fmt: skip
 
 
+def _period(restart: int | None, is_quadratic: bool, size: int) -> int:
+    return (0 if is_quadratic else size) if restart is None else restart
+
+
 def _prepare(problem: Problem, settings: Settings) -> dict[str, float]:
-    restart = settings["restart"]
-    if restart is None:
-        restart = 0 if problem.is_quadratic else problem.size
+    restart = _period(settings["restart"], problem.is_quadratic, problem.size)
     return {"formula": BETA.encode(settings["beta"]), "restart": restart} | wolfe_fields(
         problem, 0.1
     )
 
 
-_BETAS = ("gᵀg / g[k−1]ᵀg[k−1]", "Δgᵀg / g[k−1]ᵀg[k−1]", "Δgᵀg / Δgᵀp[k−1]", "gᵀg / g[k−1]ᵀg[k−1]")
+_BETAS = {
+    "polak-ribiere": "dot(g - g_prev, g)/dot(g_prev, g_prev)",
+    "hestenes-stiefel": "dot(g - g_prev, g)/dot(g - g_prev, p)",
+}
 
 
-def _rule(values: Settings) -> tuple[str, ...]:
-    if not values["beta"]:
-        return "p = −g = {direction}", *move_rule(values)
-    aim = "p = −g + β p[k−1] = −{g} + {beta} {direction_before} = {direction}"
-    if values["formula"] == PAPER:
-        aim = "p = −(g + β g[k−1]) = {direction}"
-    beta = f"β = {_BETAS[values['formula']]} = {{beta}}    g[k−1] = {{previous_before}}"
-    return beta, aim, *move_rule(values)
+def _written(settings: Settings, step: Settings) -> Written:
+    """Of a step that has been taken, it is known whether it restarted."""
+    if step.get("beta") == 0:
+        return written_move(["p = -g"], settings, step)
+    beta = _BETAS.get(settings["beta"], "dot(g, g)/dot(g_prev, g_prev)")
+    if "beta" not in step:
+        period = _period(settings["restart"], step["is_quadratic"], step["size"])
+        beta = f"if({f'mod(k - 1, {period}) == 0' if period else 'k == 1'}, 0, {beta})"
+    aim = "p = -(g + beta*g_prev)" if settings["beta"] == "paper" else "p = -g + beta*p"
+    return written_move([f"beta = {beta}", aim, "g_prev = g"], settings, step, g_prev="previous")
 
 
 METHOD = Method(
@@ -123,7 +131,7 @@ METHOD = Method(
     state=ConjugateGradient,
     init=init,
     step=step,
-    rule=_rule,
+    written=_written,
     contraction=lambda eigenvalues, settings: 0.0 if settings["step"] == "optimal" else None,
     prepare=_prepare,
     columns=("alpha", "beta"),

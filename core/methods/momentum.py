@@ -8,6 +8,7 @@ from core.compiled.linalg import add_scaled, fill
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
 from core.methods.common.stability import Limit, batch_limit
+from core.methods.common.written import Written
 from core.problems import Problem
 from core.settings.parameters import Number, Settings
 
@@ -65,10 +66,12 @@ METHOD = Method(
     state=Momentum,
     init=init,
     step=step,
-    rule=lambda values: (
-        "Δx = γ Δx[k−1] − (1 − γ) α g,   γ = {gamma},   α = {rate}",
-        "Δx[k−1] = {change_before}   ⇒   Δx = {change}",
-        "x[k+1] = x[k] + Δx = {x_next}",
+    written=lambda settings, step: Written(
+        (
+            "dx = gamma*dx - (1 - gamma)*alpha*g",
+            "x = x + dx",
+        ),
+        {"alpha": "rate", "dx": "change"},
     ),
     contraction=_contraction,
     rate_limit=_rate_limit,

@@ -9,6 +9,7 @@ from core.compiled.linalg import add_scaled
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
 from core.methods.common.stability import batch_limit
+from core.methods.common.written import Written
 from core.methods.momentum import Momentum, init, momentum_coefficient
 
 
@@ -35,9 +36,14 @@ METHOD = Method(
     state=Nesterov,
     init=init,
     step=step,
-    rule=lambda values: (
-        "y = x[k] + γ Δx[k−1] = {ahead}   ∇F(y) = {slope}",
-        "Δx = γ Δx[k−1] − α ∇F(y) = {change}   x[k+1] = {x_next}",
+    written=lambda settings, step: Written(
+        (
+            "y = x + gamma*dx",
+            "g_y = grad(y)",
+            "dx = gamma*dx - alpha*g_y",
+            "x = x + dx",
+        ),
+        {"alpha": "rate", "dx": "change"},
     ),
     rate_limit=lambda problem, settings: batch_limit(
         problem, (1 + settings["gamma"]) / (1 + 2 * settings["gamma"])

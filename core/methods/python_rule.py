@@ -21,7 +21,18 @@ from core.settings.parameters import Number, Settings, is_number
 # What a rule can ask for by name, after x and g.
 OFFERED = ("F", "H", "k", "memory", "value", "grad")
 # Keywords of a run or a multi-start, which would never reach a rule.
-_OTHER_KEYS = ("seed", "start", "name", "starts", "low", "high", "points", "sampling", "restarts")
+_OTHER_KEYS = (
+    "seed",
+    "start",
+    "name",
+    "starts",
+    "low",
+    "high",
+    "points",
+    "sampling",
+    "restarts",
+    "rule",
+)
 
 
 class PythonRule(Struct):

@@ -8,6 +8,7 @@ from core.compiled import kernel
 from core.methods.common.adaptive import GUARD, Adaptive, descend, init, square_memory
 from core.methods.common.method import Method, learning_rate
 from core.methods.common.run_state import RUNNING, RunState
+from core.methods.common.written import Written
 
 
 class RMSProp(Adaptive):
@@ -30,9 +31,12 @@ METHOD = Method(
     state=RMSProp,
     init=init,
     step=step,
-    rule=lambda values: (
-        "s = ρ s[k−1] + (1 − ρ) g² = {rho} {squares_before} + (1 − ρ) g² = {squares}",
-        "Δx = −α g / (√s + ε) = {change}",
-        "x[k+1] = x[k] + Δx = {x_next}",
+    written=lambda settings, step: Written(
+        (
+            "s = rho*s + (1 - rho)*g^2",
+            "dx = -alpha*g/(sqrt(s) + epsilon)",
+            "x = x + dx",
+        ),
+        {"alpha": "rate", "s": "squares"},
     ),
 )

@@ -9,9 +9,9 @@ from core.methods.common.step_length import (
     StepLength,
     init,
     move,
-    move_rule,
     step_parameters,
     wolfe_fields,
+    written_move,
 )
 from core.settings.parameters import Settings
 
@@ -36,7 +36,7 @@ METHOD = Method(
     state=StepLength,
     init=init,
     step=step,
-    rule=lambda values: ("p = −g = {direction}", *move_rule(values)),
+    written=lambda settings, step: written_move(["p = -g"], settings, step),
     contraction=_contraction,
     prepare=lambda problem, settings: wolfe_fields(problem, 0.1),
     columns=("alpha",),

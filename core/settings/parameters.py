@@ -21,6 +21,20 @@ def is_number(value: object) -> TypeGuard[float]:
     return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= LARGEST
 
 
+def word_of(key: str) -> str:
+    """Its own key, where a setting is in a table of the lab file: `a` for `constants.a`."""
+    return key.rpartition(".")[2]
+
+
+def in_tables(settings: Settings) -> dict[str, Any]:
+    """As a file has them: `constants.a` is the key `a` of the table `constants`."""
+    nested: dict[str, Any] = {}
+    for key, value in settings.items():
+        table, _, word = key.rpartition(".")
+        (nested.setdefault(table, {}) if table else nested)[word] = value
+    return nested
+
+
 @dataclass(frozen=True, eq=False)
 class Parameter(ABC):
     key: str
@@ -30,6 +44,10 @@ class Parameter(ABC):
     symbol: str = field(default="", kw_only=True)
     # It has an effect only while each of these other settings has one of the listed values.
     when: Mapping[str, tuple[str, ...]] = field(default_factory=dict, kw_only=True)
+
+    @property
+    def word(self) -> str:
+        return word_of(self.key)
 
     def applies(self, settings: Settings) -> bool:
         return all(settings.get(key, values[0]) in values for key, values in self.when.items())
@@ -134,3 +152,16 @@ class Choice(Parameter):
 
     def encode(self, value: str) -> int:
         return list(self.options).index(value)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Text(Parameter):
+    """It has an editor of its own, and kernels never see it."""
+
+    def check(self, value: object) -> str:
+        if not isinstance(value, str):
+            raise InputError(tr("expected text in quotes"))
+        return value
+
+    def encode(self, value: str) -> float:
+        return math.nan

@@ -10,9 +10,11 @@ import numpy as np
 from core.base import notation
 from core.base.blocks import Paragraph
 from core.base.i18n import tr, tr_count
+from core.compiled import Vector
 from core.engine.endings import STOP_WORDS
 from core.lab.model import Experiment
 from core.lab.sweep_spec import sweepable
+from core.settings.parameters import word_of
 from core.studies.study import Finding, Output, Study, StudyResult
 from core.studies.sweep.results import PENDING, SweepJob, SweepResult
 from core.tables.csvfile import Dialect, write_blocks
@@ -73,13 +75,23 @@ def best_text(result: SweepResult) -> str:
     )
 
 
+def _outcomes(result: SweepResult) -> list[str]:
+    return ["value", "iterations", "evaluations", *result.names, "stop"]
+
+
+def _named(result: SweepResult) -> dict[str, Vector]:
+    """A rule's constant goes by its own name, unless an outcome has that."""
+    taken, swept = _outcomes(result), result.settings.items()
+    return {key if word_of(key) in taken else word_of(key): values for key, values in swept}
+
+
 def sweep_json(result: SweepResult) -> dict[str, Any]:
     best = result.best
     return {
         "runs": len(result.status),
         "best": None
         if best is None
-        else {key: float(values[best]) for key, values in result.settings.items()}
+        else {name: float(values[best]) for name, values in _named(result).items()}
         | {"iterations": int(result.iterations[best]), "value": float(result.values[best])},
     }
 
@@ -88,7 +100,7 @@ def write_sweep(result: SweepResult, dialect: Dialect, path: Path) -> None:
     done = result.status != PENDING
     columns = *result.settings.values(), result.values, result.iterations, result.evaluations
     rows = np.column_stack([*columns, result.ends])[done].astype(float, copy=False)
-    header = [*result.settings, "value", "iterations", "evaluations", *result.names, "stop"]
+    header = [*_named(result), *_outcomes(result)]
     write_blocks(path, header, [rows, (STOP_WORDS, result.stops[done])], dialect)
 
 

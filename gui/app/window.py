@@ -163,8 +163,20 @@ class Window(QMainWindow):
                 return tr("The formula has a mistake, so it has no results. Mend it first.")
         return ""
 
+    def _refusal_of_results(self) -> str:
+        """A rule with a mistake can be saved, but its results are those of an earlier text."""
+        for experiment in self.document.lab.experiments:
+            drafts = [run.draft for run in experiment.active_runs().values()]
+            drafts += [one.draft for one in experiment.multistarts]
+            if any(draft is not None for draft in drafts):
+                return tr(
+                    "A rule in “{experiment}” has a mistake, so it has no results. Mend it first.",
+                    experiment=tr_lab(experiment.name),
+                )
+        return self._refusal()
+
     def export_everything(self, spreadsheet: bool) -> None:
-        if reason := self._refusal():
+        if reason := self._refusal_of_results():
             self.complain(reason)
             return
         self.preferences.spreadsheet_csv = spreadsheet
@@ -172,7 +184,7 @@ class Window(QMainWindow):
         self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
 
     def hand_in(self) -> None:
-        if reason := self._refusal():
+        if reason := self._refusal_of_results():
             self.complain(reason)
             return
         dialog = HandInDialog(self, self.document, self._lab_in_view(), self._student)

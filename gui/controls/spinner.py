@@ -17,7 +17,7 @@ from gui.controls.layouts import row
 from gui.controls.widgets import label, set_property, tip
 
 
-def _is_history_key(event: QEvent) -> bool:
+def is_history_key(event: QEvent) -> bool:
     return (
         event.type() == QEvent.Type.ShortcutOverride
         and isinstance(event, QKeyEvent)
@@ -35,7 +35,7 @@ class Spinner(QAbstractSpinBox):
         self.parameter = parameter
         self.limit: QLabel | None = None
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setAccessibleName(tr(parameter.label))
+        self.setAccessibleName(tr(parameter.label) or parameter.symbol)
         self.setToolTip(tip(tr(parameter.help)))
         self.lineEdit().setPlaceholderText(tr(parameter.blank))
         self.value: float | None = parameter.default
@@ -111,7 +111,7 @@ class Spinner(QAbstractSpinBox):
             self._choose(self.parameter.check(value))
         except InputError as error:
             self._write()
-            message = f"{tr(self.parameter.label)} = “{text}”: {error}"
+            message = f"{tr(self.parameter.label) or self.parameter.symbol} = “{text}”: {error}"
             QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), tip(message))
             self.refused.emit(message)
 
@@ -134,7 +134,7 @@ class Spinner(QAbstractSpinBox):
 
     def event(self, event: QEvent) -> bool:
         # With nothing half typed, Ctrl+Z belongs to the lab, not to this line of text.
-        if _is_history_key(event) and self.text() == self._written:
+        if is_history_key(event) and self.text() == self._written:
             event.ignore()
             return False
         return super().event(event)

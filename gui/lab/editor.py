@@ -90,6 +90,8 @@ class Editor(QObject):
 
     def is_locked(self, part: str) -> bool:
         """What is hidden cannot be changed in some other way either."""
+        # A rule's constants are locked together.
+        part = part.partition(".")[0]
         return part in self.document.lab.guide.locked or self.is_hidden(part)
 
     def _restart(self) -> None:

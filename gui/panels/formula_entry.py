@@ -9,6 +9,7 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.base.palette import WARNING
 from core.problems import FormulaError, Problem
+from gui.controls.code_box import qt_span
 from gui.lab.editor import Editor
 
 # Characters shown on either side of a mistake.
@@ -82,7 +83,5 @@ class FormulaEntry(QWidget):
 
     def _select_mistake(self) -> None:
         if self._error:
-            # Qt counts a letter such as 𝑥 twice.
-            text, first = self.line.text(), self._error.position
-            parts = text[:first], text[first : first + self._error.length]
-            self.line.setSelection(*(len(part) + sum(c > "\uffff" for c in part) for part in parts))
+            error = self._error
+            self.line.setSelection(*qt_span(self.line.text(), error.position, error.length))

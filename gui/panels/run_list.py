@@ -10,13 +10,16 @@ from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from core.base.i18n import tr
 from core.lab.model import MAX_RUNS, RunSpec
+from core.lab.rule_edits import first_rule
 from core.methods import FAMILIES, METHODS
+from core.methods.rule.method import RULE
 from core.studies.runs.results import ExperimentResults
-from gui.controls.icons import run_icon
+from gui.controls.icons import icon, run_icon
 from gui.controls.layouts import column, discard, row
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Card, ElidedLabel, label, set_property, tip, tool_button
 from gui.lab.editor import Editor
+from gui.panels.rule_editor import as_rule_button, offer_as_rule
 from gui.panels.run_settings import RunSettings
 
 
@@ -29,10 +32,13 @@ def fill_method_menu(menu: QMenu, editor: Editor, choose: Callable[[str], None])
             obstacle = method.obstacle(editor.experiment.problem)
             text = f"{tr(method.title)} — {obstacle}" if obstacle else tr(method.title)
             menu.addAction(text, partial(choose, method.key)).setEnabled(not obstacle)
+    if not editor.is_locked(RULE):
+        menu.addSeparator()
+        menu.addAction(icon("edit"), tr("Type your own rule"), partial(choose, RULE))
 
 
 class RunCard(Card):
-    def __init__(self, editor: Editor, index: int) -> None:
+    def __init__(self, editor: Editor, index: int, convert: Callable[[], None]) -> None:
         super().__init__()
         self._editor, self._index = editor, index
         self.check = QCheckBox()
@@ -44,7 +50,9 @@ class RunCard(Card):
         self.duplicate = tool_button("copy", tr("Duplicate this run"), self._duplicate)
         self.remove = tool_button("remove", tr("Remove this run"), self._remove)
         self.note = label(role="note", wrap=True)
-        header = row(self.check, self.title, self.opener, self.duplicate, self.remove, spacing=0)
+        self.as_rule = as_rule_button(convert)
+        buttons = self.opener, self.as_rule, self.duplicate, self.remove
+        header = row(self.check, self.title, *buttons, spacing=0)
         header.setStretchFactor(self.title, 1)
         self.body = column(header, self.note, spacing=1)
         self.body.setContentsMargins(5, 0, 3, 0)
@@ -64,9 +72,12 @@ class RunCard(Card):
         is_editable = is_selected and not self._editor.is_locked("runs")
         self.duplicate.setVisible(is_editable and len(experiment.runs) < MAX_RUNS)
         self.remove.setVisible(is_editable)
+        offer_as_rule(self.as_rule, self._editor, run, is_selected and not self.obstacle)
         set_property(self, "selected", is_selected)
         if self.obstacle or not run.enabled or not is_selected:
             self.say(self.obstacle or "", "note")
+        if run.draft is not None:
+            self.say("" if is_selected else tr("Its rule has a mistake."), "warning")
 
     def say(self, text: str, role: str) -> None:
         self.note.setText(text)
@@ -114,7 +125,7 @@ class RunList(QWidget):
         while len(self.cards) > len(runs):
             discard(self.cards.pop())
         while len(self.cards) < len(runs):
-            self.cards.append(RunCard(editor, len(self.cards)))
+            self.cards.append(RunCard(editor, len(self.cards), self._edit_as_rule))
             self._stack.addWidget(self.cards[-1])
         for card, title in zip(self.cards, editor.experiment.run_titles(), strict=True):
             card.refresh(title)
@@ -124,7 +135,8 @@ class RunList(QWidget):
                 self.settings, self._open = RunSettings(editor, unfolded), is_open
                 card.body.insertWidget(1, self.settings)
             self.settings.refresh()
-            self.settings.setEnabled(not card.obstacle)
+            # What keeps a typed rule from running is mended by typing.
+            self.settings.setEnabled(not card.obstacle or self.settings.rule is not None)
         self.add.setEnabled(len(runs) < MAX_RUNS and not editor.is_locked("runs"))
 
     def show_runs(self, runs: ExperimentResults) -> None:
@@ -135,7 +147,13 @@ class RunList(QWidget):
             rate.mark_limit(result.rate_limit if result and has_theory else None)
         if self.settings:
             self.settings.show_automatic(result.settings if result else {})
-        if result and result.ending and runs.experiment.runs == self._editor.experiment.runs:
+        is_current = runs.experiment.runs == self._editor.experiment.runs
+        if (
+            result
+            and result.ending
+            and is_current
+            and not runs.experiment.runs[self._editor.selected].draft
+        ):
             text = result.ending.describe(has_theory) if result.failed else ""
             role = "warning" if text else "note"
             if has_theory and (limit := result.rate_limit) and limit.kind != "exact" and not text:
@@ -145,4 +163,16 @@ class RunList(QWidget):
     def _add(self, key: str) -> None:
         runs = self._editor.experiment.runs
         start = runs[self._editor.selected].start if runs else None
-        self._editor.add_run(RunSpec(key, METHODS[key].defaults(), start=start))
+        experiment, seed = self._editor.experiment, self._editor.seed
+        settings = first_rule(experiment, start, seed) if key == RULE else METHODS[key].defaults()
+        self._editor.add_run(RunSpec(key, settings, start=start))
+        self._begin_typing()
+
+    def _edit_as_rule(self) -> None:
+        if self.settings:
+            self.settings.edit_as_rule()
+            self._begin_typing()
+
+    def _begin_typing(self) -> None:
+        if self.settings and self.settings.rule:
+            self.settings.rule.begin_typing()

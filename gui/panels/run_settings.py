@@ -7,12 +7,15 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from core.base.i18n import tr, tr_lab
 from core.lab.model import RESTARTS, RunSpec
+from core.lab.rule_edits import run_as_rule
+from core.methods.rule.method import RULE
 from core.settings.parameters import Settings
 from core.settings.toml_section import MAX_TEXT
 from gui.controls.forms import START_HELP, Form, NumberGrid, start_symbols
 from gui.controls.layouts import column, holding, replace_widget, row
 from gui.controls.widgets import Fold, label
 from gui.lab.editor import Editor
+from gui.panels.rule_editor import RuleEditor
 
 
 class StartEditor(QWidget):
@@ -56,7 +59,10 @@ class RunSettings(QWidget):
         self._editor = editor
         self.method = self._run.method
         self._is_training = bool(editor.experiment.problem.dataset)
-        self.form = Form((*self.method.parameters, *[RESTARTS] * self._is_training))
+        is_typed = self._run.method_key == RULE
+        self.rule = RuleEditor(editor, lambda: self._run, self._change) if is_typed else None
+        own = () if is_typed else self.method.parameters
+        self.form = Form((*own, *[RESTARTS] * self._is_training))
         self.form.edited.connect(self._set)
         self.stops: Form | None = None
         self._chosen: Settings = {}
@@ -64,7 +70,7 @@ class RunSettings(QWidget):
             tr("Stopping and name") if self._is_training else tr("Stopping, name and start"),
             self._build_more,
         )
-        self.setLayout(column(self.form, self.more, spacing=0))
+        self.setLayout(column(*filter(None, [self.rule]), self.form, self.more, spacing=0))
         if unfolded:
             self.more.toggle()
 
@@ -94,6 +100,8 @@ class RunSettings(QWidget):
             form.show_automatic(chosen)
 
     def refresh(self) -> None:
+        if self.rule:
+            self.rule.refresh()
         self.form.show_settings(
             {**self._run.settings, "restarts": self._run.restarts}, self._editor.document.lab.guide
         )
@@ -111,7 +119,13 @@ class RunSettings(QWidget):
             if key == RESTARTS.key
             else {"settings": {**self._run.settings, key: value}}
         )
-        self._put(self._run.changed(**changes), key)
+        self._change(key, **changes)
+
+    def _change(self, gesture: str, **changes: Any) -> None:
+        self._put(self._run.changed(**changes), gesture)
+
+    def edit_as_rule(self) -> None:
+        self._put(run_as_rule(self._run, self._editor.experiment.problem, self._chosen), "method")
 
     def _rename(self, name: str) -> None:
         self._put(replace(self._run, name=name), "name")

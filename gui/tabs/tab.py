@@ -78,6 +78,12 @@ class Tab(QWidget):
         """Those that have something to show."""
 
     @property
+    def mistaken_rule(self) -> int | None:
+        """The place of a rule whose results are not those of the text on show."""
+        runs = self.editor.experiment.active_runs()
+        return next((index for index, run in runs.items() if run.draft is not None), None)
+
+    @property
     def is_settled(self) -> bool:
         """Everything has been computed and drawn."""
         return not self._behind and self.worker.is_current and self.redraws.is_idle
@@ -91,8 +97,9 @@ class Tab(QWidget):
                 self.guide.show_markdown(text)
                 self.guide.setVisible(bool(text))
             self.refresh()
-            for part in self._results:
-                part.grey_out(self.editor.refused_formula is not None)
+            is_refused = self.editor.refused_formula is not None
+            self._results[0].grey_out(is_refused or self.mistaken_rule is not None)
+            self._results[1].grey_out(is_refused)
             options = self._experiments()
             self.chooser.set_options(options.items())
             self.chooser.show_value(IN_VIEW if self.editor.index is None else self.editor.index)

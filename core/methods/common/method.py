@@ -13,8 +13,9 @@ from core.compiled.linalg import MAX_MATRIX_SIZE
 from core.methods.common.footprint import Footprint
 from core.methods.common.run_state import RunState
 from core.methods.common.stability import Limit
+from core.methods.common.written import Written
 from core.problems import Problem
-from core.settings.parameters import Number, Parameter, Settings, automatic
+from core.settings.parameters import Number, Parameter, Settings, automatic, in_tables
 
 # Says why a method cannot run on a problem, or returns None.
 Need = Callable[[Problem], str | None]
@@ -85,6 +86,9 @@ class Method:
     # For the inspector: its rule, a line at a time. `x[k]` is a subscript and {name} a number from
     # `explain.step.Step.values`. A line with no numbers is a remark.
     rule: Callable[[Settings], Sequence[str]] = lambda values: ("x[k+1] = {x_next}",)
+    # In place of that, its update as a typed rule, given its settings and the step's values. Before
+    # any step those are only `is_quadratic` and `size`.
+    written: Callable[[Settings, Settings], Written] | None = None
     # The factor by which an iteration shrinks the error, on a quadratic with these eigenvalues.
     contraction: Callable[[Vector, Settings], float | None] = lambda eigenvalues, settings: None
     # Resets the memory, once the start has been evaluated.
@@ -140,7 +144,7 @@ class Method:
         """The settings that have an effect, with their values."""
         filled = self.filled(problem, settings)
         heeded = (*self.parameters, *self.stop_parameters)
-        return {one.key: filled[one.key] for one in heeded if one.applies(filled)}
+        return in_tables({one.key: filled[one.key] for one in heeded if one.applies(filled)})
 
     def obstacle(self, problem: Problem) -> str | None:
         """Why it cannot run on this problem, if it cannot."""

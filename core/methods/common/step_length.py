@@ -1,14 +1,16 @@
 """How far to go along a direction: a fixed rate, a decreasing one, the optimal step, or Wolfe's."""
 
 import math
+from collections.abc import Sequence
 
-from core.base.i18n import N_
+from core.base.i18n import N_, tr
 from core.compiled import helper, kernel
 from core.compiled.linalg import EPSILON, add_scaled, dot
 from core.methods.common.line_search import LineSearch, line_minimum, search_parameters
 from core.methods.common.method import learning_rate
 from core.methods.common.run_state import RUNNING, STALLED, UNBOUNDED, RunState
 from core.methods.common.wolfe import wolfe_step
+from core.methods.common.written import Written
 from core.problems import Problem
 from core.settings.parameters import Choice, Number, Parameter, Settings
 
@@ -123,16 +125,32 @@ def move(run: RunState, state: StepLength) -> int:
     return RUNNING
 
 
+def _length_rule(values: Settings) -> str:
+    if values["step"] == OPTIMAL and values["is_quadratic"]:
+        return "α[k] = −gᵀp / pᵀAp = {alpha}    A = {A}"
+    if values["step"] == WOLFE:
+        return "α[k] = {alpha}    c₁ = 0.0001    c₂ = {flattening}"
+    return "α[k] = argmin F(x + αp) = {alpha}"
+
+
 def move_rule(values: Settings) -> tuple[str, ...]:
-    """The lines of a rule that choose α and take the step along p."""
-    if values["step"] == FIXED:
-        length: tuple[str, ...] = ()
-    elif values["step"] == DECREASING:
-        length = ("α[k] = α / (1 + decay · k) = {rate} / (1 + {decay} · {k}) = {alpha}",)
-    elif values["step"] == OPTIMAL and values["is_quadratic"]:
-        length = ("α[k] = −gᵀp / pᵀAp = {alpha}    A = {A}",)
-    elif values["step"] == WOLFE:
-        length = ("α[k] = {alpha}    c₁ = 0.0001    c₂ = {flattening}",)
-    else:
-        length = ("α[k] = argmin F(x + αp) = {alpha}",)
-    return (*length, "x[k+1] = x[k] + α p = {x} + {alpha} {direction} = {x_next}")
+    """For the inspector of a method that is not `Written`: how it chose α, and the step along p."""
+    return _length_rule(values), "x[k+1] = x[k] + α p = {x} + {alpha} {direction} = {x_next}"
+
+
+def written_move(aim: Sequence[str], settings: Settings, step: Settings, **keys: str) -> Written:
+    """The lines that `aim` along p, and then those that choose α and take the step."""
+    kind, along = settings["step"], "x = x + alpha*p"
+    keys |= {"p": "direction", "alpha0": "rate"}
+    if kind == "fixed":
+        return Written((*aim, along), keys | {"alpha": "rate"})
+    if kind == "decreasing":
+        return Written((*aim, "alpha = alpha0/(1 + decay*(k - 1))", along), keys)
+    if kind == "optimal" and step["is_quadratic"]:
+        return Written((*aim, "alpha = -dot(g, p)/dot(p, H*p)", along), keys)
+    obstacle = tr(
+        "A rule cannot say a line search. Choose a fixed or decreasing step, or the optimal step "
+        "on a quadratic."
+    )
+    remark = _length_rule({**step, "step": list(STEPS).index(kind)})
+    return Written((*aim, along), keys, obstacle, (remark,))

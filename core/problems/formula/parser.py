@@ -61,11 +61,11 @@ def parse(text: str) -> Parsed:
         message = tr("type a formula, such as {example}", example="x1^2 + 25 x2^2")
         raise FormulaError(message, 0, len(text))
     tokens = [*read_commas(source, tokens), Token("end", "", len(text), len(text))]
-    parser = _Parser(source, read_bars(source, tokens, MAX_DEPTH), variables.positions)
+    parser = Parser(source, read_bars(source, tokens, MAX_DEPTH), variables.positions)
     return Parsed(parser.graph, parser.formula(), parser.spellings, variables.size)
 
 
-class _Parser:
+class Parser:
     def __init__(self, source: Source, tokens: list[Token], positions: dict[str, int]) -> None:
         self.source, self.refuse, self.tokens = source, source.refuse, tokens
         self.positions, self.graph = positions, Graph()
@@ -234,7 +234,8 @@ class _Parser:
         else:
             arguments = [self.short_argument(name)]
         if len(arguments) < function.fewest:
-            self.refuse(name, N_("{part} needs two arguments"))
+            message = N_("{part} needs two arguments")
+            self.refuse(name, N_("{part} needs three arguments") if function.most == 3 else message)
         return self.graph.apply(op.POWER, function.build(self.graph, *arguments), exponent)
 
     def function(self, name: Token) -> Function:

@@ -1,11 +1,13 @@
 """Two marks that have two meanings: the comma, decimal or between arguments, and the bar of |x|."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 
 from core.base.i18n import N_
-from core.problems.formula.functions import FUNCTIONS
+from core.problems.formula.functions import FUNCTIONS, Function
 from core.problems.formula.tokens import BRACKETS, NEVER_CLOSED, Source, Token, partners
+
+Functions = Mapping[str, Function]
 
 _DECIMAL = re.compile(r"[0-9]+,[0-9]+([eE][-+]?[0-9]+)?")
 _THOUSANDS = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
@@ -28,17 +30,17 @@ def _levels(tokens: list[Token], kinds: tuple[str, ...]) -> dict[int, list[int]]
     return found
 
 
-def _most_arguments(tokens: list[Token], opening: int) -> float:
+def _most_arguments(tokens: list[Token], opening: int, functions: Functions) -> float:
     is_call = opening > 0 and tokens[opening - 1].kind == "function"
-    function = FUNCTIONS.get(tokens[opening - 1].text) if is_call else None
+    function = functions.get(tokens[opening - 1].text) if is_call else None
     return function.most if function else 1
 
 
-def _without_lists(tokens: list[Token]) -> list[Token]:
+def _without_lists(tokens: list[Token], functions: Functions) -> list[Token]:
     """max([x, y]) as max(x, y)."""
     closing, dropped = partners(tokens), set()
     for at, end in closing.items():
-        if _most_arguments(tokens, at) > 1 and closing.get(at + 1) == end - 1:
+        if _most_arguments(tokens, at, functions) > 1 and closing.get(at + 1) == end - 1:
             is_whole = BRACKETS[tokens[at + 1].kind] == tokens[end - 1].kind
             dropped |= {at + 1, end - 1} if is_whole else set()
     return [token for at, token in enumerate(tokens) if at not in dropped]
@@ -52,15 +54,15 @@ def _is_between_digits(tokens: list[Token], at: int) -> bool:
     return is_tight and bool(_DECIMAL.fullmatch(before.text + comma.text + after.text))
 
 
-def _decimal_commas(source: Source, tokens: list[Token]) -> Iterator[int]:
+def _decimal_commas(source: Source, tokens: list[Token], functions: Functions) -> Iterator[int]:
     """A comma between digits is decimal, unless a function needs it, as in max(0,1-x)."""
     for opening, marks in _levels(tokens, (",", ";")).items():
-        most = _most_arguments(tokens, opening)
+        most = _most_arguments(tokens, opening, functions)
         tight = [at for at in marks if _is_between_digits(tokens, at)]
         has_semicolons = any(tokens[at].kind == ";" for at in marks)
         if has_semicolons or len(marks) - len(tight) == most - 1:
             yield from tight
-        elif tight and len(marks) > 1:
+        elif tight and 1 < len(marks) != most - 1:
             message = N_(
                 "the comma in {part} may be decimal or part two arguments; use a point, or a "
                 "space after it"
@@ -68,10 +70,12 @@ def _decimal_commas(source: Source, tokens: list[Token]) -> Iterator[int]:
             source.refuse(tokens[tight[0] - 1], message, tokens[tight[0] + 1])
 
 
-def read_commas(source: Source, tokens: list[Token]) -> list[Token]:
+def read_commas(
+    source: Source, tokens: list[Token], functions: Functions = FUNCTIONS
+) -> list[Token]:
     """With each decimal comma inside its number."""
-    tokens = _without_lists(tokens)
-    for at in sorted(_decimal_commas(source, tokens), reverse=True):
+    tokens = _without_lists(tokens, functions)
+    for at in sorted(_decimal_commas(source, tokens, functions), reverse=True):
         before, after = tokens[at - 1], tokens[at + 1]
         if _THOUSANDS.fullmatch(f"{before.text},{after.text}") or not _is_between_digits(
             tokens, at

@@ -12,13 +12,16 @@ from core.base import notation
 from core.base.i18n import N_, tr
 from core.lab.examples import example_experiment
 from core.lab.model import MAX_MULTISTARTS, put
-from core.lab.multistart_spec import SAMPLING, STARTS, Starts
-from core.methods import METHODS
+from core.lab.multistart_spec import SAMPLING, STARTS, MultiStart, Starts
+from core.lab.rule_edits import as_rule, first_rule, title_as_rule
+from core.methods import Method, method_for
+from core.methods.rule.method import RULE
 from core.settings.parameters import Number, Settings
 from gui.controls.forms import Form, NumberGrid
 from gui.controls.layouts import column, discard, holding, replace_widget, row
 from gui.controls.widgets import Card, ElidedLabel, Fold, label, set_property, tool_button
 from gui.lab.editor import Editor
+from gui.panels.rule_editor import RuleEditor, as_rule_button, offer_as_rule
 from gui.panels.run_list import fill_method_menu
 
 SIDE = Number(
@@ -33,7 +36,8 @@ RANGE_HELP = N_("The starts lie between these. Zooming the map changes them too.
 
 def _use_method(editor: Editor, index: int, key: str) -> None:
     others = editor.document.lab.experiments
-    editor.attempt(lambda old: old.with_multistart(index, METHODS[key], others))
+    given = first_rule(editor.experiment, None, editor.seed) if key == RULE else {}
+    editor.attempt(lambda old: old.with_multistart(index, method_for(key, given), others, given))
 
 
 class StartsPanel(Card):
@@ -111,7 +115,9 @@ class MethodCard(Card):
     def __init__(self, editor: Editor, index: int, is_open: bool) -> None:
         super().__init__()
         self._editor, self._index = editor, index
-        self.method = editor.experiment.multistarts[index].method
+        self._is_open = is_open
+        self.rule: RuleEditor | None = None
+        self.as_rule = as_rule_button(self._edit_as_rule)
         self.title = ElidedLabel(role="heading" if is_open else "")
         self.swap = tool_button("open", tr("Another method"))
         self.menu = QMenu(self.swap)
@@ -119,7 +125,7 @@ class MethodCard(Card):
         self.swap.setMenu(self.menu)
         self.remove = tool_button("remove", tr("Remove this method"), self._remove)
         opener = tool_button("closed", tr("Show its settings"), self.chosen.emit)
-        header = row(self.title, self.swap, self.remove, opener, spacing=0)
+        header = row(self.title, self.as_rule, self.swap, self.remove, opener, spacing=0)
         for unwanted in (opener,) if is_open else (self.swap, self.remove):
             unwanted.hide()
         header.setStretchFactor(self.title, 1)
@@ -129,10 +135,19 @@ class MethodCard(Card):
         self._chosen: Settings = {}
         if is_open:
             self.more = Fold(tr("Stopping"), partial(self._form, self.method.stop_parameters))
-            body.addWidget(self._form(self.method.parameters))
+            if self._spec().method_key == RULE:
+                self.rule = RuleEditor(editor, self._spec, self._change)
+            body.addWidget(self.rule or self._form(self.method.parameters))
             body.addWidget(self.more)
         self.setLayout(body)
         set_property(self, "selected", is_open)
+
+    def _spec(self) -> MultiStart:
+        return self._editor.experiment.multistarts[self._index]
+
+    @property
+    def method(self) -> Method:
+        return self._spec().method
 
     def _form(self, parameters: Any) -> QWidget:
         self.forms.append(form := Form(parameters))
@@ -153,6 +168,11 @@ class MethodCard(Card):
         self.title.setText(title if is_alone else f"{chr(ord('A') + self._index)}  {title}")
         self.remove.setEnabled(not is_alone and not self._editor.is_locked("runs"))
         self.swap.setEnabled(not self._editor.is_locked("runs"))
+        offer_as_rule(self.as_rule, self._editor, self._spec(), self._is_open)
+        if self.rule:
+            self.rule.refresh()
+        if not self._is_open:
+            set_property(self.title, "role", "" if self._spec().draft is None else "warning")
         for form in self.forms:
             form.show_settings(
                 experiment.multistarts[self._index].settings, self._editor.document.lab.guide
@@ -167,12 +187,18 @@ class MethodCard(Card):
         self.chosen.emit()
 
     def _set(self, key: str, value: Any) -> None:
-        experiment = self._editor.experiment
-        one = experiment.multistarts[self._index]
-        changed = put(
-            experiment.multistarts, self._index, replace(one, settings={**one.settings, key: value})
-        )
-        self._editor.edit(replace(experiment, multistarts=changed), (self._index, key))
+        self._change(key, settings={**self._spec().settings, key: value})
+
+    def _change(self, gesture: str, **changes: Any) -> None:
+        experiment, one = self._editor.experiment, replace(self._spec(), **changes)
+        changed = put(experiment.multistarts, self._index, one)
+        self._editor.edit(replace(experiment, multistarts=changed), (self._index, gesture))
+
+    def _edit_as_rule(self) -> None:
+        one, problem = self._spec(), self._editor.experiment.problem
+        settings = as_rule(problem, one.method, one.settings, self._chosen)
+        name = one.name or title_as_rule(one.method)
+        self._change("method", method_key=RULE, settings=settings, name=name)
 
     def _swap(self, key: str) -> None:
         _use_method(self._editor, self._index, key)

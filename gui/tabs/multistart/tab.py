@@ -147,6 +147,11 @@ class MultiStartTab(Tab):
         return [*self.maps[: len(self.methods.shown)], self.values, self.chart.canvas]
 
     @property
+    def mistaken_rule(self) -> int | None:
+        drafts = [one.draft is not None for one in self.editor.experiment.multistarts]
+        return drafts.index(True) if any(drafts) else None
+
+    @property
     def is_settled(self) -> bool:
         return super().is_settled and self.scene is not None and not self.scene.comparison.running
 
