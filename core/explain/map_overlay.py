@@ -90,6 +90,10 @@ def overlay_of(step: Step, view: View) -> Overlay:
             if has_region:
                 # The last of these touches the region where the step lands.
                 levels = -step.values["predicted"] * np.array([0, 0.5, 1])
+            near = rises[np.linalg.norm(map_offsets(here), axis=2) < 1.5 * ARROW]
+            if not has_region and len(near) and abs(change) < 0.05 * np.ptp(near):
+                # Those of a short step are too small to show the model's shape.
+                levels = np.array([0, *np.quantile(near, (0.1, 0.4, 0.8))])
             marks["model"] = contour_lines(rises, levels)
     return Overlay(view, **marks)
 

@@ -56,6 +56,18 @@ def test_the_cursor_reads_f_and_the_gradient_and_leaves_the_picture_alone(open_f
     assert tab.map.grab().toImage() == plain
 
 
+def test_a_tables_map_is_read_too(open_window):
+    pane = settle(open_window("table-examples")).surface
+    QTest.mouseMove(pane.map, QPoint(1, 1))
+    QTest.mouseMove(pane.map, spot(pane.map, *pane.map.scene.view.centre))
+    wait_until(lambda: pane.readout.reading)
+    scene, reading = pane.map.scene, pane.readout.reading
+    value = scene.problem.values(scene.view.point_at(*reading.tail)[None])[0]
+    assert float(reading.text.split("\n")[0].split("= ")[1].replace("−", "-")) == pytest.approx(
+        value, 1e-4
+    )
+
+
 def test_the_window_goes_on_while_the_cursor_is_read(open_formula, monkeypatch):
     tab, gate, answer = open_formula("x^2 + 2 y^2"), threading.Event(), CursorReader.answer
     monkeypatch.setattr(CursorReader, "answer", lambda *given: gate.wait(20) and answer(*given))

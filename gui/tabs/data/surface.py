@@ -17,6 +17,7 @@ from gui.controls.widgets import Picker, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
+from gui.plots.cursor_readout import CursorReadout
 from gui.plots.interactive import SurfaceCanvas, ZoomingCanvas
 from gui.plots.pane import Pane
 from gui.plots.planes import Planes
@@ -38,6 +39,7 @@ class SurfacePane(QWidget):
         self.planes = Planes(editor, playback, self)
         self.planes.sampled.connect(self._take)
         self.map, self.solid = ZoomingCanvas(ContourMap, redraws), SurfaceCanvas(redraws)
+        self.readout = CursorReadout(self.map, editor)
         self.map.view_changed.connect(editor.look)
         self.solid.turned.connect(self._turn)
         self.spacing = Spacing(self)

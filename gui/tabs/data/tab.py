@@ -242,6 +242,7 @@ class DataTab(RunsTab):
             self.exports.job,
             self.assessor,
             self.surface.planes,
+            self.surface.readout.worker,
             self.panels,
         ):
             part.shut_down()

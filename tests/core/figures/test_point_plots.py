@@ -129,3 +129,13 @@ def test_marquardts_steps_run_from_gauss_newtons_to_steepest_descent(iteration):
     for mu, value in list(zip(mus, values, strict=True))[-90::20]:
         step = np.linalg.solve(jacobian.T @ jacobian + mu * np.eye(2), -jacobian.T @ errors)
         assert value == pytest.approx(problem.values((x + step)[None])[0], 1e-5)
+
+
+@pytest.mark.parametrize("iteration", range(4))
+def test_newtons_model_can_be_seen_at_every_step(iteration):
+    experiment = example_experiment("guided-04-newton")
+    overlay = Inspector().answer(StepRequest(experiment, 0, 0, iteration)).overlay
+    x, change = overlay.step[0] * 4 - 2, (overlay.model - overlay.step[0]) * 4
+    gradient, hessian = experiment.problem.gradient(x), experiment.problem.hessian(x)
+    rises = change @ gradient + 0.5 * ((change @ hessian) * change).sum(axis=1)
+    assert np.nanmax(np.abs(np.diff(rises))) < 0.01 and np.nanmax(np.abs(change)) > 0.6
