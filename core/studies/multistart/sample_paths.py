@@ -38,7 +38,7 @@ def _representatives(result: MultiStartResult) -> Indices:
     finished = np.flatnonzero(result.outcome_of >= 0)
     _, firsts = np.unique(result.outcome_of[finished], return_index=True)
     # Under early stopping the best start ends where no other does.
-    best = finished[result.reached[finished].argsort()[:1]] if result.surface.validation else []
+    best = finished[result.reached[finished].argsort()[: bool(result.surface.validation)]]
     chosen = dict.fromkeys([*best, *finished[firsts[: MOST_PATHS // 2]], *finished[:MOST_PATHS]])
     return np.array(list(chosen)[:MOST_PATHS], np.int64)
 
