@@ -19,6 +19,8 @@ from gui.plots.canvas import Canvas
 
 # In pixels: the gradient's arrow and its barbs, and the room around the text.
 ARROW, BARB, PADDING = 34, 7, 4
+# On a narrower map the text would hide too much, and goes in the margin.
+SMALLEST_ROOM = 260
 _GONE = (QEvent.Type.Leave, QEvent.Type.Hide, QEvent.Type.MouseButtonPress)
 
 
@@ -99,6 +101,8 @@ class CursorReadout(QWidget):
         """In the map's top left corner, or the bottom left when the cursor is near that."""
         box = self._map.plot.axes.bbox
         room = QRectF(self._spot(box.x0, box.y1), self._spot(box.x1, box.y0))
+        if room.width() < SMALLEST_ROOM:
+            room = QRectF(self.rect())
         room.adjust(2 * PADDING, 2 * PADDING, -2 * PADDING, -2 * PADDING)
         flags = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
         area = painter.boundingRect(room, flags, text)

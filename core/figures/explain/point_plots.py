@@ -40,6 +40,12 @@ def _lengthwise(reading: Reading) -> Scale:
     return Scale(reading.distances[0], reading.distances[-1], log=False)
 
 
+def _caption(reading: Reading) -> list[str]:
+    """On a page there is no panel to say where it was read."""
+    place, p = (notation.point(one).replace("-", "−") for one in (reading.found.place, reading.p))
+    return [f"{tr('Point')} {place}", *[f"p = {p}"] * (len(reading.p) > 1)]
+
+
 class Section(Chart[Reading]):
     key = "section"
     title = N_("Section along p")
@@ -60,7 +66,8 @@ class Section(Chart[Reading]):
         if scene.found.terms:
             height = float(up.fraction(scene.found.terms[0]))
             self.axes.add_line(Line2D([0.5], [height], **MARKS["point"].style))
-        self.frame(across, up, tr("Distance along p"), "F", legend=legend)
+        notes = _caption(scene) * self.for_page
+        self.frame(across, up, tr("Distance along p"), "F", legend=legend, notes=notes)
 
     @staticmethod
     def _heights(reading: Reading, models: list[Vector]) -> Scale:
@@ -98,7 +105,8 @@ class ModelErrors(Chart[Reading]):
         for order, values in errors.items():
             line = _model_line(order, x, up.fraction(values))
             legend.append((self.axes.add_line(line), _model_name(order)))
-        self.frame(across, up, tr("Distance from the point"), tr("|F − model|"), legend=legend)
+        names = tr("Distance from the point"), tr("|F − model|")
+        self.frame(across, up, *names, legend=legend, notes=_caption(scene) * self.for_page)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

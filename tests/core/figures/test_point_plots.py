@@ -39,6 +39,7 @@ def test_the_section_and_its_models_are_drawn_over_true_distances():
         distances, values = read(line)
         assert_allclose(values, expected(distances), atol=1e-6)
     assert np.ptp(read(true)[0]) > 3
+    assert "Point (0, 1) · p = (3, 4)" in texts(drawn(Section, report.reading))
 
 
 def test_a_pole_neither_flattens_the_section_nor_is_joined_across():
