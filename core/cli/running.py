@@ -10,12 +10,13 @@ import orjson
 from core.base.blocks import Table
 from core.base.errors import InputError
 from core.base.files import protect
-from core.base.i18n import tr, tr_lab
+from core.base.i18n import tr
 from core.base.streams import tell
 from core.cli.table import print_columns
 from core.datasets.source import source_name
 from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
 from core.export.plan import carry_out
+from core.lab.experiment_list import title_of
 from core.lab.model import Lab
 from core.lab.table_changes import change_notices
 from core.settings.toml_section import quoted
@@ -98,7 +99,7 @@ def _print_tables(results: LabResults) -> None:
     for index, experiment in enumerate(results.lab.experiments):
         printed = (study for study in studies_in(experiment) if study.is_printed)
         blocks = [block for study in printed for block in study.printed(results.of(study, index))]
-        print(tr_lab(experiment.name))
+        print(title_of(experiment))
         for block in blocks:
             if isinstance(block, Table):
                 print_columns([block.headings, *block.rows])

@@ -26,6 +26,7 @@ MAX_RUNS, MAX_MULTISTARTS = 200, 8
 # A multi-start of a slow method. Backpropagation needs some 200,000 updates to the paper's local
 # minimum.
 SLOW_STARTS, SLOW_ITERATIONS = 1024, 300_000
+TABLE_STARTS = 16
 MAX_NOTES = 20_000
 RESTARTS = Number(
     "restarts", N_("Restarts"), 1, low=1, high=500, whole=True,
@@ -319,6 +320,8 @@ class Experiment:
         starts = self.multistarts[0].starts if self.multistarts else Starts.default(self.problem)
         multistarts = put(self.multistarts, index, MultiStart(method.key, settings, starts))
         count = min(one.method.thorough_starts or SLOW_STARTS for one in multistarts)
+        # Among thousands of starts, one would suit the validation rows by chance.
+        count = min(count, TABLE_STARTS) if self.problem.validation else count
         starts = replace(starts, count=Starts.default(self.problem, count).count)
         return replace(self, multistarts=multistarts).with_starts(starts)
 

@@ -142,7 +142,7 @@ class DataTab(RunsTab):
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """The same file, read again, keeps its columns and network if they still fit."""
-        fresh, old = {"kind": "network"} | keys, self.problem.source
+        fresh, old = {"kind": self.problem.kind} | keys, self.problem.source
         is_same = any(key in keys and keys[key] == old.get(key) for key in ("table", "table_text"))
         if self.editor.is_locked("problem"):
             self.editor.refuse(tr("This lab's problem is locked. Start a new lab to use a table."))
