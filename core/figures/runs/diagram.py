@@ -185,9 +185,11 @@ class Diagram(Plot[Mapped]):
         columns = np.linspace(self.margins[0], width - self.margins[1], len(network.layers))
         shown = [min(size, MOST_UNITS) for size in network.layers]
         has_biases = self.names_all and 2 in shown[1:]
+        # A layer that is cut short has its count under it.
+        room = 26 if max(network.layers) <= MOST_UNITS else 36
         gap = min(
             self.widest_gap,
-            (height - (self.bias_room if has_biases else 26)) / max(max(shown) - 1, 1),
+            (height - (self.bias_room if has_biases else room)) / max(max(shown) - 1, 1),
         )
         radius = min(9, 0.42 * gap, 0.3 * (columns[1] - columns[0]))
         rows = [height / 2 + gap * ((count - 1) / 2 - np.arange(count)) for count in shown]
