@@ -163,6 +163,8 @@ def ending_of(run: Run) -> Ending:
 def _on_a_staircase(run: Run, stop: str) -> Ending:
     """Every step of it is level, so its shape says nothing. Only what the run did is told."""
     trace, count = run.trace, run.problem.pattern_count
+    if stop == "diverged":
+        return Ending(stop, cause=_divergence(run))
     if trace.values[-1] == 0:
         return Ending(stop, cause="solved")
     wrong = run.problem.wrong_patterns(trace.points[-1])

@@ -97,7 +97,8 @@ def _forwards_and_backwards(layer_values: LayerValues) -> list[str]:
     parts.append(equation("p = {p}", {"p": _plain(layer_values.of_layer(layer_values.a, 0))}))
     for layer in range(1, depth + 1):
         up, below = notation.superscript(layer), "a" + notation.superscript(layer - 1)
-        line = f"n{up} = W{up}{'p' if layer == 1 else below} + b{up} = {{n}}    "
+        bias = f" + b{up}" * layer_values.network.biased[layer - 1]
+        line = f"n{up} = W{up}{'p' if layer == 1 else below}{bias} = {{n}}    "
         line += f"a{up} = {layer_values.network.transfer[layer - 1]}(n{up}) = {{a}}"
         rows = {"n": layer_values.n, "a": layer_values.a}
         parts.append(

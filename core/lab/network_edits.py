@@ -16,7 +16,9 @@ from core.compiled import Indices, Matrix, Vector
 from core.lab.model import Experiment, RunSpec, put
 from core.methods import METHODS
 from core.problems import Problem
+from core.problems.network.classes import Classes
 from core.problems.network.network import Network, read_layers
+from core.problems.network.transfer import HARD_LIMITS, LEVELS
 from core.problems.network.typed import MAX_POINTS, TargetKind, sampling_of, target_kind
 from core.problems.network.weight_layout import Layout
 from core.settings.toml_section import Section
@@ -89,7 +91,7 @@ def with_layers(
         # A surface stays a surface.
         wanted = max(len(free), min(2, old.size))
         keys["free"] = list(dict.fromkeys([*free, *layout.present_names]))[:wanted]
-    problems = (keys | patterns for patterns in _patterns_for(old, sizes[0], sizes[-1]))
+    problems = (keys | patterns for patterns in _patterns_for(old, sizes[0], layers[-1]))
     return _carried(experiment, first_valid(old, problems), origins, seed)
 
 
@@ -114,29 +116,36 @@ def _random(layout: Layout, seeds: Sequence[int]) -> Vector:
     return layout.nguyen_widrow(seeds).round(2)
 
 
-def _patterns_for(problem: Problem, inputs: int, outputs: int) -> Iterable[dict[str, Any]]:
+def _patterns_for(problem: Problem, inputs: int, last: Layer) -> Iterable[dict[str, Any]]:
     """Keys that fit its patterns to other ends, from those that keep most to those that keep
-    least. A new input or target is 0 in every pattern."""
-    patterns, layers, kind = (
-        problem.patterns,
-        network_of(problem).layers,
-        target_kind(problem.source),
-    )
+    least."""
+    patterns, network, kind = problem.patterns, network_of(problem), target_kind(problem.source)
     assert patterns
-    if kind != TargetKind.TYPED and inputs == layers[0]:
+    if kind != TargetKind.TYPED and inputs == network.layers[0]:
         yield {}
     elif kind != TargetKind.TYPED and inputs <= 2:
         points, low, high = sampling_of(problem)
-        points = min(points, 11 if inputs > layers[0] else MAX_POINTS)
+        points = min(points, 11 if inputs > network.layers[0] else MAX_POINTS)
         yield {"inputs": None, "points": points, "range": [low, high]}
     yield NO_PATTERNS | {
         "inputs": _widened(patterns.inputs, inputs).tolist(),
-        "targets": _widened(patterns.targets, outputs).tolist(),
+        "targets": _targets_for(patterns.targets, network.transfer[-1], last).tolist(),
     }
 
 
-def _widened(rows: Matrix, width: int) -> Matrix:
-    return np.pad(rows[:, :width], [(0, 0), (0, max(0, width - rows.shape[1]))])
+def _targets_for(targets: Matrix, transfer: str, last: Layer) -> Matrix:
+    """A hard limit can meet only its own two levels, so two classes are renamed to those."""
+    if last.transfer not in HARD_LIMITS:
+        return _widened(targets, last.size)
+    low, high = LEVELS[last.transfer]
+    if last.transfer != transfer and (classes := Classes.of(targets, "purelin")):
+        targets = np.where(targets >= classes.thresholds, high, low)
+    return _widened(targets, last.size, low)
+
+
+def _widened(rows: Matrix, width: int, filling: float = 0.0) -> Matrix:
+    missing = max(0, width - rows.shape[1])
+    return np.pad(rows[:, :width], [(0, 0), (0, missing)], constant_values=filling)
 
 
 def first_valid(problem: Problem, choices: Iterable[dict[str, Any]]) -> Problem:

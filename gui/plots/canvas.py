@@ -29,6 +29,7 @@ class RedrawQueue(QObject):
         super().__init__(parent)
         self._waiting: list[Canvas] = []
         self._went_first = False
+        self._latest: Canvas | None = None
         self._timer = single_shot(self, 0, self._draw_some)
 
     @property
@@ -45,23 +46,27 @@ class RedrawQueue(QObject):
                 # Not twice running, or a map that changes at every frame would starve the rest.
                 is_first = self._went_first = bool(self._waiting) and not self._went_first
             self._waiting.insert(0 if is_first else len(self._waiting), canvas)
+        # What is being dragged must keep up with the hand. The others get every second turn.
+        if canvas.is_in_hand and canvas is not self._latest:
+            self._waiting.remove(canvas)
+            self._waiting.insert(0, canvas)
         self._timer.start()
 
     def _draw_some(self) -> None:
         began = time.perf_counter()
         while self._waiting and time.perf_counter() - began < TURN_SECONDS:
-            canvas = self._waiting.pop(0)
+            canvas = self._latest = self._waiting.pop(0)
             if isValid(canvas) and canvas.isVisible():
                 canvas.draw()
         if self._waiting:
             self._timer.start()
         else:
-            self._went_first = False
+            self._went_first, self._latest = False, None
 
 
 class Canvas(QWidget):
     drawn = Signal()
-    is_main = False
+    is_main = is_in_hand = False
     most_growth = 1.2
 
     def __init__(self, kind: type[Plot[Any]], redraws: RedrawQueue) -> None:

@@ -68,6 +68,13 @@ def test_a_hard_limit_brings_the_perceptron_rule(multi):
     assert np.sign(np.array([[1, 1], [1, -1]]) @ result.trace.points[-1]).tolist() == [1, -1]
 
 
+def test_the_inspector_adds_no_bias_that_is_not_there(multi):
+    tab = on_example(multi, ADALINE)
+    tab.panels.open("inspector")
+    text = settle(tab).panels.current.sheet.toPlainText()
+    assert "n¹ = W¹p = 0.5" in " ".join(text.split())
+
+
 def test_the_response_follows_a_starting_weight(multi):
     type_in(cells(multi)["w2_1_1"].spinner, "2,5")
     p, a = settle(multi).detail.plot.lines[0].get_data()

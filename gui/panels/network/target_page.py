@@ -107,7 +107,7 @@ class TargetPage(Page):
     def _choose_kind(self) -> None:
         kind, seed = TargetKind(self.kind.currentData()), self.editor.seed
         if kind != typed.target_kind(self.editor.experiment.problem.source):
-            self.attempt(
+            self.editor.attempt(
                 lambda old: pattern_edits.with_target_kind(old, kind, seed, self._last_formula)
             )
 
@@ -115,7 +115,7 @@ class TargetPage(Page):
         if key == "noise":
             self.set_key(key, value or None)
         else:
-            self.attempt(lambda old: pattern_edits.with_sampling(old, **{key: value}), key)
+            self.editor.attempt(lambda old: pattern_edits.with_sampling(old, **{key: value}), key)
 
     def _type(self, at_row: int, at_column: int, text: str) -> None:
         if (value := notation.parse_number(text)) is None:
@@ -143,4 +143,4 @@ class TargetPage(Page):
             pattern_edits.are_typed(self.editor.experiment.problem)
             and self.grid.patterns.is_editable
         ):
-            self.attempt(change)
+            self.editor.attempt(change)

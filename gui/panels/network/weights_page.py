@@ -150,9 +150,11 @@ class WeightsPage(Page):
     def _set(self, values: dict[str, float], gesture: str | None = None) -> None:
         run, seed = self.editor.selected, self.editor.seed
         if self._source == TEACHER:
-            self.attempt(lambda old: network_edits.with_nominal_weights(old, values, seed), gesture)
+            self.editor.attempt(
+                lambda old: network_edits.with_nominal_weights(old, values, seed), gesture
+            )
         else:
-            self.attempt(
+            self.editor.attempt(
                 lambda old: network_edits.with_start_weights(old, run, values, seed), gesture
             )
             self._want_start(True)
@@ -166,4 +168,6 @@ class WeightsPage(Page):
         editor = self.editor
         free = [other for other in editor.experiment.problem.names if other != name]
         free += [name] * is_free
-        self.attempt(lambda old: network_edits.with_free(old, free, editor.selected, editor.seed))
+        self.editor.attempt(
+            lambda old: network_edits.with_free(old, free, editor.selected, editor.seed)
+        )

@@ -98,6 +98,7 @@ class PatternMouse(QObject):
                 self._move(plot, event)
             elif event.type() != QEvent.Type.MouseButtonRelease and not self.is_dragging:
                 self._press(plot, event)
+            self._canvas.is_in_hand = self.is_dragging
         return False
 
     def _press(self, plot: PatternPlot, event: QMouseEvent) -> None:

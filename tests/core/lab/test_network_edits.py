@@ -106,6 +106,13 @@ def test_a_curve_becomes_a_map_when_more_weights_are_freed():
     assert freed.with_axes("b1_1", "b1_1", 0).view.axes == (4, 0)
 
 
+def test_two_classes_take_a_hard_limits_own_levels():
+    step = edits.with_usable_run(edits.with_layer(ADALINE, 0, 0, transfer="hardlim"))
+    assert (rows(step), step.runs[-1].method_key) == ([[1, 1, 1], [1, -1, 0]], "perceptron")
+    signs = edits.with_layer(step, 0, 0, transfer="hardlims", size=2)
+    assert rows(signs) == [[1, 1, 1, -1], [1, -1, -1, -1]]
+
+
 def test_a_new_bias_is_zero_and_free():
     biased = edits.with_layer(ADALINE, 0, 0, biased=True)
     assert start(biased) == start(ADALINE) | {"b1_1": 0}

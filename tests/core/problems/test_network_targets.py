@@ -105,3 +105,8 @@ def test_a_saved_lab_states_the_grid_and_the_library_agrees():
     patterns = labfile.loads(text).experiments[0].problem.patterns
     run = ladera.minimize(ladera.network([1, 1], target="2p", noise=0.5), method="newton", seed=5)
     assert run.point == pytest.approx(np.polyfit(patterns.inputs[:, 0], patterns.targets[:, 0], 1))
+
+
+def test_a_perceptron_whose_error_is_off_the_scale_has_words_for_it():
+    surface = ladera.network([1, 1], [1], [1e99], transfer=["hardlim"])
+    assert ladera.minimize(surface, method="differential-evolution").message.startswith("Diverged")
