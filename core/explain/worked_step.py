@@ -161,9 +161,7 @@ def _line_search(step: Step) -> list[str]:
     sections = step.noted(SECTION)
     if not len(step.noted(PROBE)):
         return []
-    # The probes before the first section's two inner points located the interval.
-    first = int(np.argmax(step.notes[:, 0] == SECTION)) - 2 if len(sections) else MOST_TRIALS
-    located = [(0.0, step.values["F"]), *step.notes[:first, 1:3][:MOST_TRIALS]]
+    located = [(0.0, step.values["F"]), *step.notes[: step.locating_trials, 1:3][:MOST_TRIALS]]
     parts = [heading(tr("Interval location")), table(["α", "F(x + αp)"], located)]
     if len(sections):
         headings = ["a", "c", "d", "b", "F(c)", "F(d)"]
