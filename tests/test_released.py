@@ -80,3 +80,38 @@ def test_a_network_predicts_what_it_did():
     with (folder / "frutas" / "levenberg-marquardt-predictions.csv").open(encoding="utf-8") as file:
         predicted = [float(row["predicted_madurez"]) for row in csv.DictReader(file)]
     assert outputs[:, 0] == pytest.approx(predicted, rel=1e-9)
+
+
+CHOSEN = json.loads((RELEASED / "choices.json").read_text("utf-8"))
+
+
+def assert_as_released(lab):
+    for experiment in lab.experiments:
+        problem, meant = experiment.problem, CHOSEN[experiment.name]
+        point = np.cos(np.arange(meant["size"]) + 1.0)
+        assert problem.size == meant["size"], experiment.name
+        assert problem.values(point[None])[0] == pytest.approx(meant["value"], rel=1e-9)
+        second = solve(experiment, lab.seed).results[0].trace.values[2]
+        assert second == pytest.approx(meant["second_value"], rel=1e-9), experiment.name
+
+
+def test_a_lab_keeps_the_targets_dates_gaps_and_split_of_its_day():
+    lab = labfile.load(RELEASED / "choices.ladera")
+    assert [experiment.name for experiment in lab.experiments] == list(CHOSEN)
+    assert_as_released(lab)
+    assert_as_released(labfile.loads(labfile.dumps(lab, RELEASED), RELEASED))
+
+
+def test_layers_weights_or_a_start_written_by_hand_keep_their_one_hot_dates():
+    lines = (RELEASED / "choices.ladera").read_text("utf-8").splitlines(keepends=True)
+    text = "".join(line for line in lines if not line.startswith(("task", "hidden_transfer")))
+    lab = labfile.loads("[[experiment]]".join(text.split("[[experiment]]")[:4]), RELEASED)
+    assert [experiment.name for experiment in lab.experiments] == ["layers", "weights", "start"]
+    assert_as_released(lab)
+
+
+def test_a_network_with_one_hot_dates_predicts_what_it_did():
+    model = load_model(RELEASED / "dated-network.json")
+    table = read_table(RELEASED / "dated-predictions.csv")
+    outputs = model.outputs(model.columns_in(table))
+    assert outputs[:, 0] == pytest.approx(table.columns[3].numbers, rel=1e-9)

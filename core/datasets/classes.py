@@ -60,6 +60,12 @@ def _is_on(column: Column) -> np.typing.NDArray[np.bool_] | None:
     return column.numbers == 1 if column.distinct.tolist() in ([0, 1], [-1, 1]) else None
 
 
+def are_exclusive(columns: Sequence[Column]) -> bool:
+    """Whether they may be some of a one-hot set."""
+    are_on = [is_on for column in columns if (is_on := _is_on(column)) is not None]
+    return len(are_on) == len(columns) and bool(np.sum(are_on, axis=0).max() <= 1)
+
+
 def one_hot_run(columns: Sequence[Column]) -> list[Column]:
     """Those at the start, if there are any, of which exactly one is 1 in each row."""
     total, whole = np.zeros(len(columns[0].missing), np.int64), ~columns[0].missing

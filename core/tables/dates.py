@@ -110,6 +110,10 @@ def dates_in(column: Column) -> Dates | None:
     return Dates({order: days[:, k] for k, order in enumerate(ORDERS) if known[k] == known.max()})
 
 
+def is_date(text: str) -> bool:
+    return not np.isnan(_days([spelling(text)])).all()
+
+
 def times_of(column: Column) -> Vector:
     """A row for each row, a column for each of ORDERS. NaN for whatever is not a date."""
     days = np.vstack([_days(_texts(column)), [np.nan, np.nan]])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.settings.toml_section import quoted
-from core.tables.cells import Row, filled, spelling
+from core.tables.cells import Row, filled, kind, spelling
 from core.tables.grid import Declaration, Grid
 from core.tables.table import IGNORED, TARGET
 
@@ -90,8 +90,12 @@ def take_orange_header(grid: Grid) -> None:
     typed = [word in _ORANGE_TYPES for word in types if word and " " not in word]
     flags = [word for cell in filled(tuple(roles)) for word in str(cell).split() if "=" not in word]
     has_roles = all(flag in _ORANGE_ROLES for flag in flags)
+    # Letters alone may be data, but not above numbers.
+    has_numbers = any(kind(cell) == "number" for row in grid.rows[3:5] for cell in row)
     is_marked = (
-        any(len(word) > 1 for word in flags) if has_roles else grid.lines[2] > grid.lines[1] + 1
+        any(len(word) > 1 for word in flags) or (has_numbers and "" in roles)
+        if has_roles
+        else grid.lines[2] > grid.lines[1] + 1
     )
     if not (typed and all(typed) and is_marked and len(types) == len(names)):
         return
@@ -99,9 +103,9 @@ def take_orange_header(grid: Grid) -> None:
     grid.declared = [
         Declaration(
             name,
-            kind in ("d", "discrete") or " " in kind,
+            written in ("d", "discrete") or " " in written,
             next((_ORANGE_ROLES[word] for word in role.split() if word in _ORANGE_ROLES), ""),
         )
-        for name, kind, role in zip(names, types, roles, strict=False)
+        for name, written, role in zip(names, types, roles, strict=False)
     ]
     grid.keep(list(range(2 + has_roles, len(grid.rows))))

@@ -69,13 +69,14 @@ def _table(
 ) -> Table:
     turned = options["transpose"]
     if turned == AUTO:
-        is_doubtful = not grid.declared and options["header"] != "yes" and looks_transposed(grid)
-        turned = "yes" if is_doubtful and may_transpose else "no"
-        if is_doubtful:
+        is_open = not grid.declared and options["header"] != "yes"
+        guess = looks_transposed(grid) if is_open else None
+        turned = "yes" if guess and may_transpose else "no"
+        if guess is not None:
             grid.note(
                 N_("The table is far wider than it is long, so it was transposed. Is each of the "
                    "file's columns a pattern?")
-                if may_transpose
+                if turned == "yes"
                 else N_("The table is far wider than it is long. Is each column a pattern?")
             ).asking(*reading_answers("transpose", turned, "yes", "no"))  # fmt: skip
     if turned == "yes":

@@ -13,6 +13,7 @@ from typing import NamedTuple
 from core.base.i18n import N_, tr
 from core.settings.toml_section import quoted
 from core.tables.cells import filled, kind
+from core.tables.dates import is_date
 from core.tables.grid import Grid
 from core.tables.options import AmbiguousTable, reading_answers
 
@@ -118,7 +119,8 @@ def _is_one_amount(row: tuple[str, ...]) -> bool:
 
 
 def _is_run_of_numbers(cell: str) -> bool:
-    return kind(cell) == "word" and sum(kind(part) != "word" for part in cell.split()) > 1
+    is_several = kind(cell) == "word" and sum(kind(part) != "word" for part in cell.split()) > 1
+    return is_several and not is_date(cell)
 
 
 def _is_one_column(sample: dict[int, str], decimal: str, grid: Grid) -> bool:

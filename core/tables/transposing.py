@@ -1,9 +1,11 @@
 """Tables with a pattern in each column, as MATLAB and the textbook lay them out."""
 
-from collections import Counter
-from itertools import zip_longest
+from itertools import compress, zip_longest
 
-from core.tables.cells import Row, extent, filled, kind, spread
+import numpy as np
+
+from core.compiled import Vector
+from core.tables.cells import Cell, Row, amount, extent, filled, kind, spelling, spread
 from core.tables.grid import Grid
 
 _FEWEST_PATTERNS, _MOST_VARIABLES = 4, 60
@@ -19,29 +21,53 @@ def _body(grid: Grid) -> list[Row]:
     ]
 
 
-def looks_transposed(grid: Grid) -> bool:
-    """Far wider than long, with rows of one kind of cell and no names above the columns."""
+def looks_transposed(grid: Grid) -> bool | None:
+    """None if there is no reason to ask: it is not far wider than long, or it has a header."""
     if len(grid.rows) > _MOST_VARIABLES or len(rows := _body(grid)) < 2:
-        return False
+        return None
     has_names = all(kind(row[0]) == "word" for row in rows[1:])
-    cells = [spread(filled(row[has_names:]), 200) for row in rows]
     width = max(map(extent, rows)) - has_names
-    tallies = [Counter(map(kind, row)) for row in cells]
-    if any(min(tally["number"], tally["word"]) > tally.total() // 20 for tally in tallies):
-        return False
+    cells = [spread(filled(row[has_names:]), 200) for row in rows]
+    values = [[_value(cell) for cell in row if kind(cell) == "number"] for row in cells]
+    words = [[cell for cell in row if kind(cell) == "word"] for row in cells]
+    is_text = [len(text) > len(numbers) for text, numbers in zip(words, values, strict=True)]
     # Words that never repeat are a header; those that do are the patterns' classes.
-    words = [
-        row for row, tally in zip(cells, tallies, strict=True) if tally["word"] > tally["number"]
-    ]
-    if len(words) == len(rows) or any(len(set(row)) == len(row) for row in words):
-        return False
-    if has_names and len({row[0] for row in rows}) < len(rows):
-        return False
-    # A handful of patterns is likelier to be a truth table than a tiny table of measurements.
-    is_binary = len({cell for row in cells for cell in row}) == 2
-    if is_binary and width == 2 ** (len(rows) - 1) >= _FEWEST_PATTERNS:
+    has_header = any(len(set(text)) == len(text) for text in compress(words, is_text))
+    has_labels = all(words) or (has_names and len({row[0] for row in rows}) < len(rows))
+    is_mixed = any(20 * min(len(a), len(b)) > width for a, b in zip(words, values, strict=True))
+    if has_header or has_labels or is_mixed:
+        return None
+    are_bits = len({value for row in values for value in row}) <= 3
+    if are_bits and width == 2 ** (len(rows) - 1) >= _FEWEST_PATTERNS:
         return True
-    return width >= max(2 * len(rows), 2 * _FEWEST_PATTERNS)
+    if width < max(2 * len(rows), 2 * _FEWEST_PATTERNS):
+        return None
+    if len(rows) <= _FEWEST_PATTERNS or any(is_text):
+        return True
+    # A few images or spectra, one to a row, are wide too. But their rows are all of one kind.
+    numbers = [np.array(row) for row in values if row]
+    if are_bits or len(numbers) < 2 or _are_names(numbers):
+        return False
+    has_classes = 4 * len(np.unique(numbers[-1])) < len(np.unique(numbers[0]))
+    return has_names or has_classes or _rows_differ(numbers)
+
+
+def _value(cell: Cell) -> float:
+    read = amount(spelling(cell), ".") or amount(spelling(cell), ",")
+    return float(np.clip(read.value, -1e100, 1e100)) if read else 0.0
+
+
+def _are_names(rows: list[Vector]) -> bool:
+    """As wavelengths are: they rise, far above all that is under them."""
+    return bool((np.diff(rows[0]) > 0).all() and rows[0][0] > max(row.max() for row in rows[1:]))
+
+
+def _rows_differ(rows: list[Vector]) -> bool:
+    """In size, by more than the columns do, as variables in their own units would."""
+    width = min(map(len, rows))
+    matrix = np.array([row[:width] for row in rows])
+    ranks = np.searchsorted(np.sort(matrix, axis=None), matrix)
+    return bool(width * ranks.mean(axis=1).var() > 3 * len(rows) * ranks.mean(axis=0).var())
 
 
 def transpose(grid: Grid) -> None:
