@@ -150,7 +150,11 @@ def _is_sweep(column: Column) -> bool:
 def _by_evidence(table: Table, candidates: list[Column]) -> Guess:
     """The last, as is usual, unless the first is plainly what the others lead to."""
     # A closing count of the rows, or their time, is not what was measured.
-    if _is_sweep(candidates[-1]) and len(candidates) > 2 and not any(map(_is_sweep, candidates[:-1])):
+    if (
+        _is_sweep(candidates[-1])
+        and len(candidates) > 2
+        and not any(map(_is_sweep, candidates[:-1]))
+    ):
         return Guess(_by_evidence(table, candidates[:-1]).targets, candidates[-1:])
     first, *middle, last = candidates
     ending = table.columns[-1]

@@ -6,7 +6,7 @@ from typing import Any
 
 from core.base.errors import InputError
 from core.base.i18n import tr
-from core.datasets.classes import one_hot_run
+from core.datasets.classes import are_exclusive
 from core.datasets.source import ROLE_KEYS, source_name
 from core.lab.model import Experiment, RunSpec
 from core.methods import METHODS
@@ -98,7 +98,7 @@ def with_role(problem: Problem, column: Column, as_target: bool, chosen: bool) -
     inputs, targets = (
         {*columns} - {column} for columns in (dataset.input_columns, dataset.chosen_targets)
     )
-    is_class = dataset.classifies and len(one_hot_run([*targets, column])) <= len(targets)
+    is_class = dataset.classifies and not are_exclusive([*targets, column])
     if chosen and as_target and (is_class or not column.is_number):
         inputs, targets = inputs | targets, set()
     (targets if as_target else inputs).update([column] * chosen)

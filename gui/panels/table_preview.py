@@ -57,7 +57,7 @@ class TablePreview(QTableWidget):
         """Open a box over its heading."""
         if self._is_editable and self._table and place >= 0:
             header, self._renaming = self.horizontalHeader(), place
-            width = max(110, header.sectionSize(place))
+            width = max(70, header.sectionSize(place))
             self.name_box.setGeometry(
                 header.sectionViewportPosition(place), 0, width, header.height()
             )

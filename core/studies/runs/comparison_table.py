@@ -79,7 +79,8 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
 
     def scores(metrics: dict[str, float], key: str) -> str:
         keys = [key + name for name in names] if len(names) > 1 else [key]
-        shown = notation.percent if dataset.classifies else partial(notation.number, digits=4)
+        digits = 3 if key == "baseline" else 4
+        shown = notation.percent if dataset.classifies else partial(notation.number, digits=digits)
         return " / ".join(shown(metrics[k]) for k in keys).replace("nan", "–")
 
     def column(part: str, key: str) -> list[str]:

@@ -181,8 +181,8 @@ def test_each_score_has_its_baseline_everywhere(train, capsys):
         assert done.metrics[part]["baseline"] == pytest.approx(baseline)
         assert float(summary[f"{part}_baseline"]) == pytest.approx(baseline)
     assert main(["train", "range.csv"]) == 0
-    assert f"({baseline:.4g})" in capsys.readouterr().out
-    assert f"({baseline:.4g})" in PdfReader("out/report.pdf").pages[0].extract_text()
+    assert f"({baseline:.3g})" in capsys.readouterr().out
+    assert f"({baseline:.3g})" in PdfReader("out/report.pdf").pages[0].extract_text()
 
 
 def test_the_report_and_run_have_the_same_notes(capsys):
