@@ -22,9 +22,8 @@ from core.methods.rule.parser import Line, Rule
 from core.methods.rule.statements import identity
 from core.problems.formula.tokens import Token
 
-# So many numbers fit across the panel; and a line with up to so many signs and names has them put
-# in their places.
-ACROSS, SHORT = 4, 7
+# A line with up to so many signs and names has the numbers put in their places.
+SHORT = 7
 
 
 def rule_lines(step: Step, problem_values: Mapping[str, Any]) -> list[str] | None:
@@ -92,10 +91,11 @@ def _earlier(rule: Rule, name: str) -> str:
 
 
 def _givens(rule: Rule, given: Mapping[str, Any]) -> Iterator[str]:
-    for group in ([*rule.constants, "k"], rule.remembered):
+    # With how many of them fit across the panel.
+    for group, across in (([*rule.constants, "k"], 5), (rule.remembered, 3)):
         names = [name for name in group if name in given]
-        for first in range(0, len(names), ACROSS):
-            shown = names[first : first + ACROSS]
+        for first in range(0, len(names), across):
+            shown = names[first : first + across]
             template = "    ".join(f"{_earlier(rule, name)} = {{{name}}}" for name in shown)
             yield equation(template, given)
     if "H" in given:

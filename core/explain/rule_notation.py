@@ -23,7 +23,8 @@ def symbol(name: str, index: str = "") -> str:
         "[0-9]+$", lambda digits: "".join(notation.subscript(int(d)) for d in digits[0]), stem
     )
     if below == "hat":
-        stem, below = f"{stem}\u0302", ""
+        # Many fonts misplace a combining hat.
+        stem, below = f"{stem}′", ""
     below = ",".join(filter(None, (below, index)))
     return f"{stem}[{below}]" if below else stem
 

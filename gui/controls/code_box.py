@@ -82,22 +82,27 @@ class CodeBox(QPlainTextEdit):
         self._numbers = _LineNumbers(self)
         self.setViewportMargins(2 * self.fontMetrics().horizontalAdvance("0") + 1, 0, 0, 0)
         self.updateRequest.connect(lambda: self._numbers.update())
-        self.document().documentLayout().documentSizeChanged.connect(self._fit)
+        self.textChanged.connect(self._fit)
         self._fit()
 
     def _fit(self) -> None:
-        # This layout counts its height in lines, wrapped ones too.
-        lines = min(max(int(self.document().size().height()), FEWEST_LINES), MOST_LINES)
-        edges = 2 * (self.frameWidth() + int(self.document().documentMargin())) + 2
-        line = self.blockBoundingRect(first := self.document().firstBlock()).height()
-        spacing = max(self.fontMetrics().height(), line / max(first.lineCount(), 1))
-        self.setFixedHeight(round(lines * spacing) + edges)
+        line, document = self.fontMetrics().height() + 1, self.document()
+        blocks = map(document.findBlockByNumber, range(min(document.blockCount(), MOST_LINES + 1)))
+        # Asking for a block's height lays it out, with its wrapped lines.
+        wanted = sum(self.blockBoundingRect(block).height() for block in blocks)
+        policy = Qt.ScrollBarPolicy
+        is_long = wanted > MOST_LINES * line
+        self.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if is_long else policy.ScrollBarAlwaysOff)
+        edges = 2 * (self.frameWidth() + document.documentMargin())
+        self.setFixedHeight(round(min(max(wanted, FEWEST_LINES * line), MOST_LINES * line) + edges))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         frame = self.contentsRect()
         frame.setWidth(self.viewportMargins().left())
         self._numbers.setGeometry(frame)
+        if event.size().width() != event.oldSize().width():
+            self._fit()
 
     def event(self, event: QEvent) -> bool:
         if is_history_key(event):

@@ -63,9 +63,9 @@ class RuleEditor(QWidget):
         # A constant that is deleted and typed again gets its value back.
         self._known: dict[str, float] = {}
         self._constants: tuple[Parameter, ...] = ()
-        # What the lab has of the text, and whether the box is being given it.
+        # The text as the lab has it, and as the box does: None while the box is being given it.
         self._text: str | None = None
-        self._is_showing = False
+        self._shown: str | None = None
         self.box = CodeBox(tr("Rule"), _colours)
         self.box.textChanged.connect(self._take)
         self.legend = label(tr("x, F, g, H: where update k begins"), "note", wrap=True)
@@ -83,10 +83,13 @@ class RuleEditor(QWidget):
     def refresh(self) -> None:
         spec, editor = self._spec(), self._editor
         if (text := spec.settings[RULE] if spec.draft is None else spec.draft) != self._text:
-            self._text, self._is_showing = text, True
+            self._text, self._shown = text, None
             self.box.show_text(text)
-            self._is_showing = False
-        error = None if spec.draft is None else self._mistake_in(self.box.toPlainText())
+            self._shown = self.box.toPlainText()
+        error = None
+        if spec.draft is not None:
+            unused = FormulaError(tr("this text is not in use; change it to use it"))
+            error = self._mistake_in(self.box.toPlainText()) or unused
         self.box.underline(error)
         self.box.setReadOnly(editor.is_locked(RULE))
         self.mistake.setText(str(error or "")[:1].upper() + str(error or "")[1:])
@@ -116,9 +119,10 @@ class RuleEditor(QWidget):
         return FormulaError(obstacle) if obstacle else None
 
     def _take(self) -> None:
-        if self._is_showing or (text := self.box.toPlainText()) == self._text:
+        text, settings = self.box.toPlainText(), self._spec().settings
+        if self._shown in (None, text):
             return
-        self._text, settings = text, self._spec().settings
+        self._text = self._shown = text
         if self._mistake_in(text):
             self._change(RULE, draft=text)
             return
