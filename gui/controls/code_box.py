@@ -92,7 +92,9 @@ class CodeBox(QPlainTextEdit):
         wanted = sum(self.blockBoundingRect(block).height() for block in blocks)
         policy = Qt.ScrollBarPolicy
         is_long = wanted > MOST_LINES * line
-        self.setVerticalScrollBarPolicy(policy.ScrollBarAsNeeded if is_long else policy.ScrollBarAlwaysOff)
+        self.setVerticalScrollBarPolicy(
+            policy.ScrollBarAsNeeded if is_long else policy.ScrollBarAlwaysOff
+        )
         edges = 2 * (self.frameWidth() + document.documentMargin())
         self.setFixedHeight(round(min(max(wanted, FEWEST_LINES * line), MOST_LINES * line) + edges))
 

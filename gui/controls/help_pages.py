@@ -22,6 +22,7 @@ Place = QTextCharFormat.VerticalAlignment
 PAGES = {
     "using": N_("Using Ladera"),
     "methods": N_("The methods"),
+    "rules": N_("Your own rule"),
     "paper": N_("Where Ladera differs from the paper"),
 }
 _STYLE = f"""

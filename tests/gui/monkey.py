@@ -34,6 +34,7 @@ from shiboken6 import isValid
 from core.lab import labfile
 from core.lab.model import Lab
 from gui.app.experiment_menu import ExperimentMenu
+from gui.controls.code_box import CodeBox
 from gui.controls.spinner import Spinner
 from gui.panels.network.pattern_grid import PatternGrid
 from tests.core.studies.test_training import as_text, leaves
@@ -45,6 +46,9 @@ TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
          "4 3", "2", "$a$ <b>", "../x", "sin(3p)", "p1 p2", "1/p", "1e99 p"]  # fmt: skip
 PASTED = ["0,5\t1", "1 2 0\n-1 2 1", "p;t1;t2\n1;0;1\n2;1;0", "7", "", "1 2\n3",
           "1e100 -1e100 1e-300", "x", "[1 1 1 1 0; 1 0 1 0 1]"]  # fmt: skip
+RULES = ["x -= solve(H + mu*I, g)", "; v = b*v + g; x -= a*v", "/norm(g)", "*H", " # <b>{x}", "(",
+         "y = x - a*g; x = if(value(y) < F, y, x)", "x = 0/0",
+         "x = x", "*rate", "'", ""]  # fmt: skip
 KEYS = [Qt.Key.Key_Up, Qt.Key.Key_Down, Qt.Key.Key_Left, Qt.Key.Key_Right, Qt.Key.Key_Plus]
 
 
@@ -131,6 +135,7 @@ class Monkey:
             QScrollBar,
             QTableWidget,
             PatternGrid,
+            CodeBox,
             Canvas,
         )
         return [
@@ -159,6 +164,8 @@ class Monkey:
         QApplication.clipboard().setText(choose(PASTED))
         if isinstance(widget, PatternGrid):
             self.use_grid(widget)
+        elif isinstance(widget, CodeBox):
+            self.type_rule(widget)
         elif isinstance(widget, QToolButton | QPushButton) and widget.menu():
             self.choose_from(widget.menu())
         elif isinstance(widget, QAbstractButton):
@@ -185,6 +192,15 @@ class Monkey:
         QTest.keyClick(grid, Qt.Key.Key_F2)
         if line := grid.indexWidget(grid.currentIndex()):
             type_in(line, self.random.choice(NUMBERS), enter=self.random.random() < 0.7)
+
+    def type_rule(self, box):
+        """In place of its text, or wherever the cursor is."""
+        self.history.append(text := self.random.choice(RULES))
+        if text.startswith(("x", "y")):
+            type_in(box, text, enter=self.random.random() < 0.3)
+        else:
+            QTest.keyClicks(box, text)
+            QTest.keyClick(box, self.random.choice([*KEYS[:4], Qt.Key.Key_Backspace]))
 
     def press_key(self, widget):
         QTest.keyClick(widget, self.random.choice(KEYS))
@@ -242,6 +258,24 @@ class NetworkMonkey(Monkey):
         else:
             within = [one for one in self.controls() if tab.problem.network.isAncestorOf(one)]
             self.use(self.random.choice([*within, tab.problem.all_free]))
+
+
+class RuleMonkey(Monkey):
+    """It keeps a typed rule in view, with any panel under Explore."""
+
+    def act(self):
+        tab = self.window.tabs.current
+        boxes = [one for one in self.controls() if isinstance(one, CodeBox)]
+        if boxes and self.random.random() < 0.4:
+            self.use(boxes[0])
+        elif tab and not boxes and self.random.random() < 0.5:
+            menu = (tab.methods if hasattr(tab, "methods") else tab.run_list).menu
+            menu.aboutToShow.emit()
+            menu.actions()[-1].trigger()
+        elif hasattr(tab, "panels") and self.random.random() < 0.1:
+            self.choose_from(tab.panels.button.menu())
+        else:
+            super().act()
 
 
 def megabytes():

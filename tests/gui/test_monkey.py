@@ -1,7 +1,7 @@
 import pytest
 
 from core.lab import labfile
-from tests.gui.monkey import Monkey, NetworkMonkey
+from tests.gui.monkey import Monkey, NetworkMonkey, RuleMonkey
 
 
 @pytest.mark.parametrize("tab", range(5))
@@ -16,4 +16,13 @@ def test_random_use_raises_nothing(window, tmp_path, tab):
 def test_random_edits_to_a_network_raise_nothing(window, tmp_path):
     NetworkMonkey(window, tmp_path, seed=0).play(150)
     assert window.document.can_undo
+    assert labfile.loads(labfile.dumps(window.document.lab)).experiments
+
+
+@pytest.mark.parametrize("tab", [2, 4])
+def test_random_edits_to_a_rule_raise_nothing(window, tmp_path, tab):
+    window.tabs.setCurrentIndex(tab)
+    monkey = RuleMonkey(window, tmp_path, seed=tab)
+    monkey.play(80)
+    assert monkey.history.count("CodeBox Rule") > 5
     assert labfile.loads(labfile.dumps(window.document.lab)).experiments

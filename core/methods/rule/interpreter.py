@@ -169,23 +169,30 @@ def _try(run: RunState, state: Machine, point: Vector, gradient: Vector, wanted:
 
 
 @helper
-def _count(run: RunState, state: Machine, following: Vector) -> None:
-    """Each point counts once. The engine adds the gradient at the new x."""
-    run.evaluations += state.tried_count
+def _count_tried(run: RunState, state: Machine) -> int:
+    """Returns how many of them had their gradient taken."""
     gradients = 0
     for place in range(state.tried_count):
         gradients += state.tried_gradient[place]
+    run.evaluations += state.tried_count
+    run.gradients += gradients
+    return gradients
+
+
+@helper
+def _count(run: RunState, state: Machine, following: Vector) -> None:
+    """Each point counts once. The engine adds the gradient at the new x."""
+    gradients = _count_tried(run, state)
     place = _place_among_tried(state, following, run.size)
     if _are_equal(following, run.x, run.size):
         run.measured = 1
     elif not state.reads_here:
         # As in Nesterov's method, the new x is measured only for the log.
-        gradients -= gradients > 0
+        run.gradients -= gradients > 0
     elif place == state.tried_count:
         run.evaluations += 1
     else:
-        gradients -= state.tried_gradient[place]
-    run.gradients += gradients
+        run.gradients -= state.tried_gradient[place]
 
 
 @helper
@@ -282,7 +289,7 @@ def step(run: RunState, state: Machine) -> int:
                 at = b - WIDTH
         elif not _on_whole_vectors(run, state, operation, out, a, b):
             state.position = at
-            run.evaluations += state.tried_count
+            _count_tried(run, state)
             return SINGULAR
         at += WIDTH
     state.position = at

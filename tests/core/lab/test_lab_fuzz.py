@@ -30,6 +30,28 @@ def _written_out(path):
 
 
 SAMPLES = [*map(_written_out, labfile.builtin_labs().values())]
+RULE_LAB = '''format = 1
+[[experiment]]
+[experiment.problem]
+kind = "formula"
+formula = "x^4 + y^2"
+[[experiment.run]]
+method = "rule"
+constants = { a = 0.1, rate = 0.5 }
+rule = """
+v = rate*v + grad(x - a*v)
+p = solve(H + 3*I, v)
+t = if(k > 1, dot(p, g), 1)
+x = x - a*p/(1 + t^2)
+"""
+[experiment.run.sweep]
+vary = ["rate"]
+[[experiment.multistart]]
+method = "rule"
+draft = "x = ("
+rule = "x -= 0.1*g"
+'''
+SAMPLES.append(RULE_LAB)
 KEYS = sorted({*re.findall(r"^(\w+) =", "".join(SAMPLES), re.M), "taps", "hidden", "split", "A"})
 
 
@@ -81,6 +103,12 @@ def test_a_damaged_network_is_refused_or_harmless():
     ]
     assert {"bias", "target", "points", "range", "noise"} < {*KEYS}
     assert {survives(damaged(chance, samples)) for _ in range(400)} == {True, False}
+
+
+def test_a_damaged_rule_is_refused_or_harmless():
+    chance = random.Random(0)
+    assert survives(RULE_LAB)
+    assert {survives(damaged(chance, [RULE_LAB])) for _ in range(300)} == {True, False}
 
 
 if __name__ == "__main__":
