@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import product
 from typing import Any
+from unicodedata import normalize
 
 import numpy as np
 
@@ -125,21 +126,33 @@ def with_pasted_cells(experiment: Experiment, row: int, column: int, text: str) 
 
 
 def with_pasted(experiment: Experiment, text: str, seed: int) -> Experiment:
-    """In place of all the patterns. The last columns are the targets: those headed t, t1, t2, …,
-    or else as many as the network has outputs. Its two ends are made to fit."""
+    """In place of all the patterns. The targets are the columns headed t, t1, t2, …, or else the
+    last, one for each output. The network's two ends are made to fit."""
     headings, rows = read_cells(text, least_columns=2)
     width, sizes = len(rows[0]), network_of(experiment.problem).layers
     if width < 2:
         raise InputError(tr("Each row needs its inputs and then its targets."))
     _check_size(len(rows), width)
-    named = sum(bool(re.fullmatch(r"t[_0-9₀-₉]*", heading)) for heading in headings[1:])
-    outputs = min(named or sizes[-1], width - 1)
+    order, named = _by_heading(headings, width)
+    outputs = named or min(sizes[-1], width - 1)
     if (width - outputs, outputs) != (sizes[0], sizes[-1]):
         # With one pattern left, so that the old ones cannot be too many for the new width.
         experiment = _with_rows(experiment, _rows(experiment.problem)[:1])
         experiment = network_edits.with_layer(experiment, len(sizes) - 2, seed, size=outputs)
         experiment = network_edits.with_inputs(experiment, width - outputs, seed)
-    return _with_rows(experiment, np.array(rows))
+    return _with_rows(experiment, np.array(rows)[:, order])
+
+
+def _by_heading(headings: list[str], width: int) -> tuple[list[int], int]:
+    """The order to take the columns in, and how many are named as targets."""
+    names = [re.fullmatch(r"([pt])_?([0-9]{0,4})", normalize("NFKC", one)) for one in headings]
+    is_target = [bool(name and name[1] == "t") for name in names]
+    # Before other names, as in "t, y", it is more likely the time.
+    is_time = is_target[:1] == [True] and not all(names)
+    if len(names) != width or all(is_target) or not any(is_target) or is_time:
+        return list(range(width)), 0
+    numbers = [int(name[2] or 0) if name and all(names) else 0 for name in names]
+    return sorted(range(width), key=lambda k: (is_target[k], numbers[k])), sum(is_target)
 
 
 def target_choices(problem: Problem) -> list[tuple[float, ...]]:

@@ -199,6 +199,8 @@ def test_pasting_fits_the_networks_ends():
     pasted = patterns.with_pasted(ADALINE, "\n".join(" ".join(map(str, r)) for r in letters), 0)
     assert (pasted.problem.network.layers, rows(pasted)) == ((16, 1), letters)
     assert rows(patterns.with_pasted(SINE, "-1,2\n1,5", 0)) == [[-1, 2], [1, 5]]
+    assert rows(patterns.with_pasted(SINE, "t p₂ p₁\n1 2 3", 0)) == [[3, 2, 1]]
+    assert rows(patterns.with_pasted(SINE, "t y\n1 2", 0)) == [[1, 2]]
     assert patterns.with_pasted(SINE, "p;t1;t2\n1;2;3", 0).problem.network.layers == (1, 3, 2)
 
 
