@@ -51,11 +51,17 @@ class _Printer:
 
     def expression(self, tokens: list[Token]) -> str:
         closing, text, at = partners(tokens), "", 0
+        # After a divisor or a loose exponent, a factor with no sign would seem a part of it.
+        is_trailing = False
         while at < len(tokens):
             token, follows = tokens[at], at > 0 and tokens[at - 1].kind in _ENDINGS
             after = tokens[at + 1].kind if at + 1 < len(tokens) else ""
-            text += self._times * (follows and token.kind in _BEGINNINGS)
-            if token.kind == "function" and after in BRACKETS:
+            times = " · " if is_trailing or after in ("number", "+", "-") else self._times
+            if follows and token.kind in _BEGINNINGS:
+                text += " · " if is_trailing else self._times
+            if token.kind == "*":
+                text, is_trailing = text + times, False
+            elif token.kind == "function" and after in BRACKETS:
                 end = closing[at + 1]
                 call = self._call(token.text, self._arguments(tokens[at + 2 : end]))
                 is_raised = end + 1 < len(tokens) and tokens[end + 1].kind in ("^", "raised")
@@ -72,8 +78,17 @@ class _Printer:
                 text += f"^{_tight(exponent)}" if "[" in exponent else f"^[{exponent}]"
                 at = end
             elif token.kind == r"\frac":
-                text += "frac"
+                # Each of its two parts is in braces, or is one token.
+                middle = closing.get(at + 1, at + 1) + 1
+                end = closing.get(middle, middle)
+                above, below = tokens[at + 1 : middle], tokens[middle : end + 1]
+                text, at = f"{text}({self.expression(above)} / {self.expression(below)})", end
+            elif token.kind in BRACKETS:
+                end = closing[at]
+                text, at = f"{text}({self.expression(tokens[at + 1 : end])})", end
             else:
+                if token.kind in ("/", "^") or (follows and token.kind in _SPACED):
+                    is_trailing = token.kind in ("/", "^")
                 text += self._token(token, follows)
             at += 1
         return text
@@ -92,11 +107,9 @@ class _Printer:
             return self._show(token)
         if kind in _SPACED:
             return f" {_SIGNS.get(kind, kind)} " if follows else _SIGNS.get(kind, kind)
-        if kind in BRACKETS or kind in BRACKETS.values():
-            return "(" if kind in BRACKETS else ")"
         if kind == "function":
-            return f"{token.text} "
-        return {"*": self._times, "pi": "π"}.get(token.text, token.text.replace("-", "−"))
+            return "√" if token.text == "√" else f"{token.text} "
+        return "π" if token.text == "pi" else token.text.replace("-", "−")
 
     def _arguments(self, tokens: list[Token]) -> list[str]:
         arguments: list[list[Token]] = [[]]

@@ -57,22 +57,22 @@ def first_rule(experiment: Experiment, start: Point | None, seed: int) -> dict[s
     return with_text({}, EXAMPLE, {}, partial(safe_rate, experiment, start, seed))
 
 
-def written_on(problem: Problem, method: Method, settings: Settings) -> Written | None:
+def written_on(problem: Problem, method: Method, settings: Settings) -> Written:
+    assert method.written
     known = {"is_quadratic": problem.is_quadratic, "size": problem.size}
-    return method.written(settings, known) if method.written else None
+    return method.written(settings, known)
 
 
 def obstacle_to_rule(problem: Problem, method: Method, settings: Settings) -> str:
-    """Why a built-in method cannot be edited as a rule, if it cannot."""
-    written = written_on(problem, method, settings)
-    return written.obstacle if written else tr("This method has no form as a typed rule.")
+    """Why a method that is written as a rule cannot be edited as one here, if it cannot."""
+    return written_on(problem, method, settings).obstacle
 
 
 def as_rule(problem: Problem, method: Method, settings: Settings, chosen: Settings) -> Settings:
     """The settings of a rule that gives the same iterates. `chosen` has those that were left
     unset, as they were chosen for the run."""
     written = written_on(problem, method, settings)
-    assert written and not written.obstacle
+    assert not written.obstacle
     filled = method.filled(
         problem, {k: chosen.get(k) if v is None else v for k, v in settings.items()}
     )
@@ -86,7 +86,6 @@ def run_as_rule(run: RunSpec, problem: Problem, chosen: Settings) -> RunSpec:
     """Its sweep goes with it, where the rule has the settings that are swept."""
     settings = as_rule(problem, run.method, run.settings, chosen)
     written, sweep = written_on(problem, run.method, run.settings), run.sweep
-    assert written
     keys = {written.key_of(name): constant(name).key for name in constants_in(settings)}
     if sweep:
         axes = tuple(replace(axis, key=keys.get(axis.key, "")) for axis in sweep.axes)

@@ -97,12 +97,12 @@ class CodeBox(QPlainTextEdit):
         )
         edges = 2 * (self.frameWidth() + document.documentMargin())
         self.setFixedHeight(round(min(max(wanted, FEWEST_LINES * line), MOST_LINES * line) + edges))
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        super().resizeEvent(event)
         frame = self.contentsRect()
         frame.setWidth(self.viewportMargins().left())
         self._numbers.setGeometry(frame)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
             self._fit()
 

@@ -9,12 +9,15 @@ import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
 import ladera
+from core import RESOURCES
 from core.base.errors import InputError
 from core.explain.inspector import Inspector, StepRequest
+from core.explain.rule_notation import right_side, symbol
 from core.export.report import _settings_text
 from core.lab import labfile
 from core.lab.rule_edits import run_as_rule
 from core.lab.run_section import method_keys
+from core.methods.rule.method import rule_of
 from core.studies.runs.results import solve
 from core.studies.sweep_study import SWEEPS, sweep_json
 
@@ -107,6 +110,30 @@ def test_the_inspector_gives_each_line_its_numbers():
     assert "v = b v k-1 + g = 0.5 · 0 -11 + 1.1 -4.4 = 1.1 -9.9" in text
     assert "t = vᵀg < 1 = 0" in text
     assert "x k+1 = x k - (v / (10 + t)) = 0.89 0.09" in text
+
+
+@pytest.mark.parametrize(
+    ("typed", "printed"),
+    [
+        ("x -= beta1*m_hat + g^2", "x − (β₁ m′ + g^[2])"),
+        ("x = 1/sqrt(k)*g*-2", "1 / √k · g · −2"),
+        ("x = 2^-k*g/(a + b)*c", "2^−k · g / (a + b) · c"),
+        ("x = g*dot(g, H*g)^2/norm(g)", "g (gᵀH g)^[2] / ‖g‖"),
+        ("x = \\frac{g}{2}x", "((g) / (2)) x"),
+    ],
+)
+def test_a_line_is_printed_so_that_it_reads_only_one_way(typed, printed):
+    statement = rule_of(typed).lines[0].statement
+    assert right_side(statement, lambda word: symbol(word.text)) == printed
+
+
+def test_the_manuals_rules_reach_the_minimum():
+    page = (RESOURCES.parent / "docs" / "rules.md").read_text("utf-8")
+    keys, rule = re.findall(r"```\w+\n(.*?)```", page, re.S)
+    head = HEAD.partition("[[experiment.run]]")[0]
+    assert solve(labfile.loads(head + keys).experiments[0], 0).results[0].ending.shape == "minimum"
+    surface = ladera.formula("x^2 + 3y^2")
+    assert ladera.minimize(surface, [1, 1], "rule", rule=rule, constants={"α": 9}).end == "minimum"
 
 
 def test_the_inspector_ends_at_a_singular_system():
