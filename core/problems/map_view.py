@@ -58,6 +58,11 @@ class View:
         return self.plane is not None and self.plane.axes is None
 
     @property
+    def projection(self) -> "View":
+        """Equal for views that put every point in the same place, as parallel slices do."""
+        return self if self.is_oblique else replace(self, plane=None)
+
+    @property
     def directions(self) -> Matrix:
         """Across and up the map, as two unit rows in the whole space."""
         return self.plane.directions if self.plane else np.eye(max(self.axes) + 1)[list(self.axes)]

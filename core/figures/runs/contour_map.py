@@ -59,7 +59,7 @@ class ContourMap(MapPlot[Scene]):
         if not (scene.steady and self.coordinates and self.coordinates.view == scene.view):
             self.coordinates = MapCoordinates.of(scene.grid, tips_of(scene.runs))
         coordinates, results = self.coordinates, scene.runs.results.values()
-        self.paths.show(scene, coordinates, coordinates.project)
+        self.paths.show(scene, (scene.view.projection, coordinates.heights), coordinates.project)
         self.paths.mark_exits()
         for path in self.paths.by_run.values():
             path.line.set_markersize(self.dot_size)

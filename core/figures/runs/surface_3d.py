@@ -80,7 +80,7 @@ class Surface(Plot[Scene]):
     def show(self, scene: Scene) -> bool:
         self.scene = scene = _with_one_loss(scene)
         grid = scene.grid
-        self.paths.show(scene, grid.view, MapCoordinates(grid.view).project)
+        self.paths.show(scene, grid.view.projection, MapCoordinates(grid.view).project)
         if not (scene.steady and self._taken and self._taken[0] is grid):
             self._range = value_range(grid, tips_of(scene.runs))
         if self.background_is(grid, self._range, scene.angles):

@@ -255,6 +255,8 @@ class ExperimentTab(RunsTab):
         runs, grid = report
         if grid is not self._reported_grid:
             self._grid = self._reported_grid = grid
+            # It takes the place of any that was asked for before.
+            self.planes.follow(None)
         grid = self.spacing.applied(self._grid)
         scene = self.scene or Scene(runs, 0, grid=grid)
         selected, steady = self.editor.selected, bool(self._dragged) or self.patterns.is_dragging
