@@ -108,6 +108,8 @@ def _guess(table: Table) -> Guess:
         return Guess(closing, [])
     if 0 < len(leading) < len(candidates):
         return Guess(leading, [] if len(_families(candidates[len(leading) :])) == 1 else [last])
+    if outputs := _truth_outputs(candidates):
+        return Guess(outputs, [last] * (len(outputs) > 1))
     # A program that codes a text input as 0s and 1s may also put those last.
     if 0 < len(hot := one_hot_run(candidates[::-1])[::-1]) < len(candidates):
         return Guess(hot, [candidates[-len(hot) - 1]])
@@ -127,6 +129,24 @@ def _run(columns: list[Column], name: re.Pattern[str]) -> list[Column]:
     fits = [bool(name.fullmatch(_name(column))) for column in columns]
     run = columns[: [*fits, False].index(False)]
     return run if all(column.is_number for column in run) else run[:1]
+
+
+def _truth_outputs(columns: list[Column]) -> list[Column]:
+    """In a table of bits, those that follow the fewest that could tell every row apart."""
+    rows = len(columns[0].missing)
+    bits = (rows - 1).bit_length()
+    if not 1 < bits < len(columns) or any(len(one.distinct) != 2 for one in columns):
+        return []
+    patterns = np.unique([column.levels for column in columns[:bits]], axis=1)
+    outputs = columns[bits:]
+    can_be_targets = len(outputs) == 1 or all(column.is_number for column in outputs)
+    # A bitmap's first pixels may tell a few rows apart by chance, but not in counting order.
+    is_listed = rows == 2**bits or np.array_equal(patterns, [one.levels for one in columns[:bits]])
+    return (
+        outputs
+        if patterns.shape[1] == rows and can_be_targets and is_listed and len(outputs) <= 2 * rows
+        else []
+    )
 
 
 def _families(columns: list[Column]) -> list[list[Column]]:
@@ -152,18 +172,25 @@ def _by_evidence(table: Table, candidates: list[Column]) -> Guess:
     # A closing count of the rows, or their time, is not what was measured.
     if (
         _is_sweep(candidates[-1])
-        and len(candidates) > 2
+        and len(candidates) > 1
         and not any(map(_is_sweep, candidates[:-1]))
     ):
         return Guess(_by_evidence(table, candidates[:-1]).targets, candidates[-1:])
+    if len(candidates) == 1:
+        return Guess(candidates, [])
     first, *middle, last = candidates
     ending = table.columns[-1]
     # A table that closes with its rows' names leads with what was measured of them.
     if not ending.is_number and ending.times is None and ending.looks_like_identifier:
         return Guess([first], [last])
     if not middle:
-        is_class = not first.is_number and last.is_number and len(last.distinct) > 2
-        return Guess([last], [first] * is_class)
+        # What was set comes in order, or takes fewer values than what was measured.
+        is_set = first.numbers is not None and (
+            (np.diff(first.numbers) >= 0).all() or 2 * len(first.distinct) < len(last.distinct)
+        )
+        return Guess(
+            [last], [] if is_set or len(last.distinct) == 2 or not last.is_number else [first]
+        )
     if not last.is_number and all(column.is_number for column in (first, *middle)):
         return Guess([last], [])
     if table.rows < _TELLING_ROWS:

@@ -68,6 +68,7 @@ def test_targets_are_found_wherever_they_stand(random, free):
         ("b", {"u": hot[0], "v": hot[1], "w": hot[2], "a": a, "b": b}),
         ("cultivar", {"cultivar": kind + 1, **dict(zip("abcd", apart, strict=True))}),
         ("b", {"a": a, "b": b, "fecha": [date(2020, 1, 1) + timedelta(k) for k in range(N)]}),
+        ("volts", {"volts": a, "s": np.arange(N) / 10}),
         ("c", {"a": a, "b": b, "c": y, "t": np.arange(N)}),
     ]:
         assert names(dataset(columns).chosen_targets) == wanted, list(columns)
@@ -134,7 +135,8 @@ def test_a_code_for_gaps_is_found(code, random):
 def test_ordinary_extremes_are_not_codes(random):
     for values in [
         random.lognormal(3, 1.5, N).round(), random.integers(-1, 20, N), random.integers(0, 100, N),
-        random.choice([1, 2, 5, 10, 100, 1000], N), random.exponential(5, N).round(1) * (np.arange(N) % 2),
+        random.choice([1, 2, 5, 10, 100, 1000], N),
+        random.exponential(5, N).round(1) * (np.arange(N) % 2),
         np.minimum(random.normal(90, 10, N).round(), 99), random.integers(-1, 2, N),
     ]:  # fmt: skip
         found = dataset({"a": values, "y": random.random(N)})
@@ -159,6 +161,12 @@ def test_a_truth_table_is_never_split(bits, copies):
     points = np.array(list(product((-1, 1), repeat=bits)) * copies)
     found = dataset({f"x{k}": points[:, k] for k in range(bits)} | {"y": points.prod(axis=1)})
     assert found.part_sizes == (len(points), 0, 0)
+
+
+def test_a_truth_table_may_have_several_outputs():
+    a, b, c = np.array(list(product((0, 1), repeat=3))).T
+    found = dataset({"a": a, "b": b, "c": c, "suma": a ^ b ^ c, "acarreo": (a + b + c) // 2})
+    assert (names(found.chosen_targets), names(found.input_columns)) == ("suma acarreo", "a b c")
 
 
 def test_a_few_settings_measured_many_times_are_split_by_rows(random):

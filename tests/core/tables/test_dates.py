@@ -29,10 +29,10 @@ def written(moment, form):
 @pytest.mark.parametrize(
     "form",
     [
-        "%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "{t.day}/{t.month}/%y", "%d.%m.%Y",
+        "%Y-%m-%d", "%Y/%m/%d", "%Y%m%d", "%d/%m/%Y", "%m/%d/%Y", "{t.day}/{t.month}/%y",
         "%d-%m-%y", "%d-%b-%y", "%d%b%Y", "%b %d, %Y", "%A, %B %d, %Y", "%d de {mes} de %Y",
         "lunes, %d de {mes} del %Y", "%d-{abr}.-%Y", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT%H:%M:%S.000Z",
-        "%m/%d/%Y %I:%M %p", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M+00:00",
+        "%m/%d/%Y %I:%M %p", "%d/%m/%Y %H:%M", "%Y-%m-%dT%H:%M+00:00", "%d.%m.%Y",
     ],
 )  # fmt: skip
 def test_days_are_read(form):
