@@ -6,7 +6,14 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Signal
-from PySide6.QtWidgets import QAbstractSpinBox, QApplication, QFileDialog, QLineEdit, QWidget
+from PySide6.QtWidgets import (
+    QAbstractSpinBox,
+    QApplication,
+    QFileDialog,
+    QLineEdit,
+    QTableView,
+    QWidget,
+)
 
 from core.base.errors import InputError
 from core.base.files import is_read_only, safe_names
@@ -26,6 +33,9 @@ def commit_typing() -> None:
     """A menu or shortcut leaves the focus where it is, so text half entered would be missed."""
     if isinstance(focused := QApplication.focusWidget(), QAbstractSpinBox | QLineEdit):
         focused.editingFinished.emit()
+        # A cell's editor sits in its table's viewport.
+        if (viewport := focused.parent()) and isinstance(table := viewport.parent(), QTableView):
+            table.commitData(focused)
 
 
 def _read(name: str, state_folder: Path) -> tuple[Path, Lab, OnDisk]:

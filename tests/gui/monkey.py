@@ -38,7 +38,7 @@ from gui.controls.code_box import CodeBox
 from gui.controls.spinner import Spinner
 from gui.panels.network.pattern_grid import PatternGrid
 from tests.core.studies.test_training import as_text, leaves
-from tests.gui.driving import LEFT, NO_KEYS, run_for, settle, type_in, wait_until
+from tests.gui.driving import LEFT, NO_KEYS, pick, run_for, settle, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
 TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
@@ -255,6 +255,11 @@ class NetworkMonkey(Monkey):
             tab.problem.network.bar.setCurrentIndex(self.random.randrange(3))
         elif chance < 0.3:
             self.random.choice([self.drag, self.point_and_click])(tab.detail)
+        elif chance < 0.65 and tab.problem.network.target.grid.isVisible():
+            self.use(tab.problem.network.target.grid)
+        elif chance < 0.35:
+            tab.problem.network.bar.setCurrentIndex(2)
+            pick(tab.problem.network.target.kind, "typed")
         else:
             within = [one for one in self.controls() if tab.problem.network.isAncestorOf(one)]
             self.use(self.random.choice([*within, tab.problem.all_free]))

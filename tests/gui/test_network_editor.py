@@ -206,3 +206,21 @@ def test_a_locked_network_can_be_read_and_only_its_start_changed(open_window, tm
     type_in(cells(tab)["b2_1"].spinner, "3")
     assert tab.editor.experiment.problem is problem
     assert tab.editor.experiment.runs[0].start[-1] == 3
+
+
+def test_a_half_typed_cell_is_saved(window, multi, user, tmp_path):
+    grid = page(on_example(multi, XOR), TARGET).grid
+    grid.setCurrentIndex(grid.patterns.index(0, 2))
+    grid.edit(grid.currentIndex())
+    type_in(grid.indexWidget(grid.currentIndex()), "0,25", enter=False)
+    user.files.append(path := tmp_path / "a.ladera")
+    window.files.save()
+    assert pattern_rows(labfile.load(path).experiments[0].problem)[0] == [0, 0, 0.25]
+
+
+def test_single_layer_offers_a_neuron_on_patterns(single):
+    pick(single.problem.kind, "network")
+    assert single.problem.network.layers.isVisible()
+    inputs, targets = np.split(np.array(rows(single)), [2], axis=1)
+    best = np.linalg.lstsq(inputs, targets[:, 0])[0]
+    assert results(single)[0].trace.points[-1] == pytest.approx(best, abs=1e-4)
