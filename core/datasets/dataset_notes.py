@@ -68,11 +68,12 @@ def on_rows(dataset: Dataset) -> Iterator[Note]:
             (note.warning if 5 * dataset.incomplete > dataset.table.rows else note.offering)(fill)
         yield note
     if dataset.incomplete and dataset.fills_gaps:
+        leave_out = Answer(Note(N_("Leave them out")), {"gaps": "leave-out"})
         yield Note(
             N_("Rows whose gaps were filled with the training rows' mean or commonest label: "
                "{count}."),
             count=notation.count(dataset.incomplete),
-        ).offering(Answer(Note(N_("Leave them out")), {"gaps": "leave-out"}))  # fmt: skip
+        ).offering(*[leave_out] * (len(dataset.rows) - dataset.incomplete > 1))  # fmt: skip
     # The built-in truth tables, which were not read from anywhere, need no warning.
     if equal.is_too_small and dataset.split[TRAINING] == 1 and dataset.table.reading:
         yield Note(

@@ -14,7 +14,7 @@ from core.settings.parameters import Choice, is_number
 from core.settings.toml_section import MAX_TEXT, Section, quoted
 from core.tables import Column, Note, Table
 from core.tables.cells import spelling
-from core.tables.dates import DAY_FIRST, MONTH_FIRST, ORDERS, dates_in
+from core.tables.dates import DAY_FIRST, MONTH_FIRST, ORDERS, Dates, dates_in
 from core.tables.notes import Answer, answers
 
 DATES = Choice(
@@ -153,6 +153,18 @@ def _gap_note(found: list[Suspect], gaps: Gaps, table: Table, is_stated: bool) -
     return note.offering(other) if is_stated else note.asking(current, other)
 
 
+def order_note(column: Column, dates: Dates, order: str) -> Note:
+    """For dates that are doubtful."""
+    one, other = dates.readings.values()
+    return Note(
+        N_("In {name}, {value} was read with the day first.")
+        if order == DAY_FIRST
+        else N_("In {name}, {value} was read with the month first."),
+        name=quoted(column.name),
+        value=column.text(int(np.argmax(np.abs(one - other) > 0))),
+    )
+
+
 def _dated(columns: list[Column], option: str) -> tuple[list[Column], str, list[Note]]:
     """With the option's value that gives the same. Dates that have one reading keep it."""
     if option == "labels":
@@ -165,14 +177,8 @@ def _dated(columns: list[Column], option: str) -> tuple[list[Column], str, list[
         (order,) = evident
     elif option == "auto" and doubtful:
         column = doubtful[0]
-        order, (one, other) = found[column].likeliest, found[column].readings.values()
-        note = Note(
-            N_("In {name}, {value} was read with the day first.")
-            if order == DAY_FIRST
-            else N_("In {name}, {value} was read with the month first."),
-            name=quoted(column.name),
-            value=column.text(int(np.argmax(np.abs(one - other) > 0))),
-        )
+        order = found[column].likeliest
+        note = order_note(column, found[column], order)
         notes = [note.asking(*answers(DATES.key, order, {k: DATES.options[k] for k in ORDERS}))]
     elif option == "auto":
         order = DAY_FIRST

@@ -161,7 +161,7 @@ def _families(columns: list[Column]) -> list[list[Column]]:
 
 def _is_sweep(column: Column) -> bool:
     """Rising evenly, as what the experimenter sets does."""
-    if column.numbers is None:
+    if column.numbers is None or len(column.numbers) < 3:
         return False
     steps = np.diff(column.numbers)
     return bool(steps.min() > 0 and steps.max() < 1.5 * steps.min())

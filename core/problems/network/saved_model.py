@@ -15,13 +15,14 @@ from core.base.files import decode, replacing
 from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.datasets.encoding import Feature
+from core.datasets.preparing import order_note
 from core.datasets.source import column_named
 from core.problems import Problem
 from core.problems.network.network import Network, read_layers, read_network, read_transfer
 from core.settings.parameters import Number, is_number
 from core.settings.toml_section import Section, quoted
 from core.tables import Column, Note, Table, read_table
-from core.tables.dates import ORDERS
+from core.tables.dates import ORDERS, dates_in
 from core.tables.notes import Answer
 
 FORMAT = 1
@@ -125,6 +126,9 @@ class Model:
         }
         # What the reader made of their numbers does not matter.
         notes = [note for note in table.notes if note.values.get("name") not in as_labels]
+        for one, column in zip(self.inputs, columns, strict=True):
+            if one.date_order and (dates := dates_in(column)) and dates.is_doubtful:
+                notes.append(order_note(column, dates, one.date_order))
         counts = {key: marked.any(axis=0) for key, marked in self.marks(columns).items()}
         counts[""] = np.isnan(self._values(columns)).any(axis=0)
         notes += [

@@ -99,6 +99,9 @@ def test_a_new_day_gets_a_prediction(train):
     for row in done.predict("fecha,temp\n16/03/2025,20\n1 de enero de 2030,20\n"):
         assert float(row["predicted_consumo"]) == pytest.approx(60, abs=3)
         assert row["outside_range"] == "fecha"
+    assert "first" not in done.said
+    assert done.predict("fecha,temp\n04/03/2025,20\n")[0]["outside_range"] == ""
+    assert "04/03/2025 was read with the day first" in done.said
 
 
 def test_gaps_are_filled_from_the_training_rows(train):

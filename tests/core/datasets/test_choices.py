@@ -6,6 +6,7 @@ from itertools import product
 import numpy as np
 import pytest
 
+from core.base.errors import InputError
 from core.datasets.split import DEFAULT_SPLIT, TEST, TRAINING, bands_of, split_rows
 from core.lab import labfile
 from core.lab.model import Lab
@@ -167,6 +168,11 @@ def test_a_truth_table_may_have_several_outputs():
     a, b, c = np.array(list(product((0, 1), repeat=3))).T
     found = dataset({"a": a, "b": b, "c": c, "suma": a ^ b ^ c, "acarreo": (a + b + c) // 2})
     assert (names(found.chosen_targets), names(found.input_columns)) == ("suma acarreo", "a b c")
+
+
+def test_one_row_is_refused():
+    with pytest.raises(InputError, match="fewer than two rows"):
+        dataset({"a": [1.5], "b": [2.5], "c": [3]})
 
 
 def test_a_few_settings_measured_many_times_are_split_by_rows(random):
