@@ -305,7 +305,8 @@ class Experiment:
         users: list[MultiStart | RunSpec] = []
         for one in alike:
             users += [*one.multistarts, *one.runs]
-        tuned = [one for one in users if one.method_key == method.key]
+        usable = (one for one in users if not one.method.obstacle(self.problem))
+        tuned = [one for one in usable if one.method_key == method.key]
         settings = method.defaults() | dict(given or {})
         if tuned:
             # A typed rule brings its text too.

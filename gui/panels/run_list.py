@@ -5,14 +5,15 @@ from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QMouseEvent
+from PySide6.QtGui import QAction, QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from core.base.i18n import tr
 from core.lab.model import MAX_RUNS, RunSpec
 from core.lab.rule_edits import first_rule
-from core.methods import FAMILIES, METHODS
-from core.methods.rule.method import RULE
+from core.methods import FAMILIES, METHODS, Method
+from core.methods.rule.method import RULE, typed_method
+from core.methods.rule.statements import EXAMPLE
 from core.studies.runs.results import ExperimentResults
 from gui.controls.icons import icon, run_icon
 from gui.controls.layouts import column, discard, row
@@ -25,16 +26,22 @@ from gui.panels.run_settings import RunSettings
 
 def fill_method_menu(menu: QMenu, editor: Editor, choose: Callable[[str], None]) -> None:
     """Every method, by family. One that cannot run on the problem is disabled and says why."""
+
+    def offer(method: Method, title: str) -> QAction:
+        obstacle = method.obstacle(editor.experiment.problem)
+        text = f"{title} — {obstacle}" if obstacle else title
+        action = menu.addAction(text, partial(choose, method.key))
+        action.setEnabled(not obstacle)
+        return action
+
     menu.clear()
     for family, methods in FAMILIES.items():
         menu.addSection(tr(family))
         for method in methods:
-            obstacle = method.obstacle(editor.experiment.problem)
-            text = f"{tr(method.title)} — {obstacle}" if obstacle else tr(method.title)
-            menu.addAction(text, partial(choose, method.key)).setEnabled(not obstacle)
+            offer(method, tr(method.title))
     if not editor.is_locked(RULE):
         menu.addSeparator()
-        menu.addAction(icon("edit"), tr("Type your own rule"), partial(choose, RULE))
+        offer(typed_method(EXAMPLE), tr("Type your own rule")).setIcon(icon("edit"))
 
 
 class RunCard(Card):

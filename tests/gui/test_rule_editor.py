@@ -121,3 +121,10 @@ def test_a_lab_can_lock_or_hide_a_rule(open_window, tmp_path, guide):
     assert editor.form.isEnabled() == ("lock" not in guide)
     tab.editor.select(1)
     assert tab.run_list.cards[1].as_rule.isHidden() == bool(guide)
+
+
+def test_no_rule_is_offered_where_there_is_no_gradient(open_window):
+    menu = open_window(labfile.builtin_labs()["book-04-perceptron"]).tabs.current.run_list.menu
+    menu.aboutToShow.emit()
+    action = menu.actions()[-1]
+    assert not action.isEnabled() and "rule — It needs a gradient" in action.text()
