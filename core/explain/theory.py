@@ -123,7 +123,7 @@ def theory_of(runs: ExperimentResults, selected: int, ensemble: Ensemble | None 
             0, note(tr("Where {run} ended, taking F as a quadratic.", run=titles[selected]))
         )
         if len(eigenvalues) and eigenvalues[-1] > 0:
-            parts.append(equation("2 / λ[max] = {limit}", {"limit": 2 / eigenvalues[-1]}))
+            parts.append(equation("2 / λ[max] = {limit}", {"limit": 2 / float(eigenvalues[-1])}))
     else:
         return Theory(note(tr("Select a run that is switched on.")), None)
     rows = [
