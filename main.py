@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-COMMANDS = ("run", "labs", "table", "train", "predict", "self-test")
+COMMANDS = ("run", "labs", "table", "train", "predict", "export", "self-test")
 
 
 def main() -> int:

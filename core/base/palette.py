@@ -27,6 +27,10 @@ COLOURS = (
     "#56b4e9",
     "#882255",
 )
+# A table's training, validation and test rows.
+PART_COLOURS = ("#9fb0bf", COLOURS[3], COLOURS[0])
+# A bar that text can be read on, and the rest of its length.
+BAR, TRACK = "#a9cbe8", "#eef2f5"
 # In line widths. Dashes and markers tell runs apart in a grey print.
 _DASHES = ((), (4, 1.5), (1.2, 1.4), (6, 1.5, 1.2, 1.5), (2.4, 1.2), (), (8, 2))
 _MARKERS = "osD^vPX"

@@ -10,7 +10,7 @@ from core.base.errors import InputError
 from core.base.files import state_folder
 from core.base.i18n import N_, set_language, system_language, tr, tr_lab
 from core.base.streams import printing, tell
-from core.cli import predict, table, train
+from core.cli import export, predict, table, train
 from core.cli.running import add_output_options, figure_formats, run_lab
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
@@ -60,6 +60,7 @@ def _parser() -> argparse.ArgumentParser:
     table.add_parser(commands)
     train.add_parser(commands)
     predict.add_parser(commands)
+    export.add_parser(commands)
     return parser
 
 

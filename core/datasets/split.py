@@ -4,9 +4,11 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from core.base.i18n import N_
 from core.compiled import Indices, Vector
 
 PARTS = ("training", "validation", "test")
+PART_NAMES = (N_("Training"), N_("Validation"), N_("Test"))
 TRAINING, VALIDATION, TEST = range(3)
 DEFAULT_SPLIT = (0.7, 0.15, 0.15)
 # Stratifying a regression means balancing up to this many bands of the target.

@@ -12,7 +12,9 @@ from core.settings.toml_section import Section
 MAX_INSTRUCTIONS = 50_000
 # Besides these, any method's parameter can be named by its key.
 LOCKABLE = ("problem", "start", "runs", "seed")
-HIDEABLE = (*LOCKABLE[:3], "surface", "curves", "detail", "table", "inspector", "theory", "point")
+HIDEABLE = (
+    *LOCKABLE[:3], "surface", "curves", "detail", "table", "inspector", "theory", "point", "case",
+)  # fmt: skip
 KEYS = ("instructions", "lock", "hide")
 
 

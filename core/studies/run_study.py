@@ -25,8 +25,10 @@ from core.studies.runs.results import (
 )
 from core.studies.runs.summary import write_summary
 from core.studies.study import Finding, Output, Study, stopped_words
-from core.studies.training.files import write_own_predictions, write_weights
+from core.studies.training.files import Writer, trained_tables
 from core.studies.training.findings import data_json, findings
+from core.studies.training.functions import LANGUAGES, write_function
+from core.studies.training.scores import classes_json, classes_report
 from core.tables.csvfile import Dialect, write_blocks
 from core.tables.notes import as_keys
 
@@ -65,14 +67,16 @@ class RunStudy(Study[RunResult, ExperimentResults]):
     def tables(self, experiment: Experiment) -> Iterator[Output]:
         names, active = experiment.run_names(), experiment.active_runs()
         yield from (Output(names[run], partial(_write_log, run)) for run in active)
-        for run in active if experiment.problem.dataset else ():
-            yield Output(f"{names[run][:48]}-predictions", partial(_write_predictions, run))
-            yield Output(f"{names[run][:48]}-weights", partial(_write_weights, run))
+        for run in active:
+            for key, (_, write) in trained_tables(experiment.problem).items():
+                yield Output(f"{names[run][:48]}-{key}", partial(_write_trained, write, run))
 
     def files(self, experiment: Experiment) -> Iterator[Output]:
         names = safe_names(experiment.run_names())
         for run in experiment.active_runs() if experiment.problem.dataset else ():
             yield Output(f"{names[run]}-network{saved_model.SUFFIX}", partial(_write_model, run))
+            for language in LANGUAGES.values():
+                yield Output(language.file_names(names)[run], partial(_write_function, run))
 
     def lab_tables(self, hidden: Collection[str]) -> Iterator[Output]:
         if "table" not in hidden:
@@ -83,6 +87,9 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             yield Paragraph(" ".join(dataset.description()))
         if result.results and "table" not in hidden:
             yield Table(*comparison(result, "theory" not in hidden))
+            for run in result.results if dataset and dataset.classifies else ():
+                title = result.experiment.run_titles()[run]
+                yield from classes_report(assessment_of(result, run), title)
         if result.experiment.problem.table:
             # What is said of a run would give a hidden table's scores away.
             shown = replace(result, results={}) if "table" in hidden else result
@@ -108,7 +115,7 @@ STUDY = RUNS = RunStudy()
 def run_json(runs: ExperimentResults, index: int) -> dict[str, Any]:
     experiment, run, result = runs.experiment, runs.experiment.runs[index], runs.results[index]
     assert result.ending is not None
-    return {
+    entry = {
         "name": experiment.run_names()[index],
         "method": run.method_key,
         "stop": result.ending.stop,
@@ -123,6 +130,9 @@ def run_json(runs: ExperimentResults, index: int) -> dict[str, Any]:
         "point": result.end,
         "seconds": result.seconds,
     } | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
+    if (dataset := experiment.problem.dataset) and dataset.classifies:
+        entry["classes"] = classes_json(assessment_of(runs, index))
+    return entry
 
 
 def _trained(runs: ExperimentResults, run: int) -> tuple[Problem, list[float]]:
@@ -141,12 +151,14 @@ def _write_log(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) 
     write_log(runs.results[run].trace, dialect, path)
 
 
-def _write_predictions(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
-    write_own_predictions(*_trained(runs, run), dialect, path)
+def _write_trained(
+    write: Writer, run: int, runs: ExperimentResults, dialect: Dialect, path: Path
+) -> None:
+    write(*_trained(runs, run), dialect, path)
 
 
-def _write_weights(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
-    write_weights(*_trained(runs, run), dialect, path)
+def _write_function(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
+    write_function(saved_model.Model.of(*_trained(runs, run)), path)
 
 
 def _write_model(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:

@@ -11,15 +11,16 @@ from matplotlib.lines import Line2D
 from core.base import notation
 from core.base.i18n import N_, tr
 from core.base.notation import short
-from core.base.palette import ACCENT, COLOURS, INK, MUTED
+from core.base.palette import ACCENT, COLOURS, INK, MUTED, PART_COLOURS
 from core.compiled import Indices, Vector
 from core.datasets.dataset import Dataset
-from core.datasets.split import TEST, TRAINING, VALIDATION
+from core.datasets.split import PART_NAMES, TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
 from core.figures.common.map_plot import MapPlot
 from core.figures.common.plot import SURFACE_MAP, Plot, framed
 from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, class_palette, tinted
 from core.figures.common.scales import Scale, extremes
+from core.figures.studies.diagnosis import ClassScores, ErrorHistogram, InputImportance
 from core.figures.studies.table_neurons import TableNeurons
 from core.problems import Problem
 from core.problems.map_view import View
@@ -28,8 +29,7 @@ from core.tables import Column
 
 MOST_DOTS = 1500
 REGION_SIDE = 120
-PART_NAMES = (N_("Training"), N_("Validation"), N_("Test"))
-PART_STYLES = (("o", "#9fb0bf"), ("s", COLOURS[3]), ("^", COLOURS[0]))
+PART_STYLES = tuple(zip("os^", PART_COLOURS, strict=True))
 
 
 def _sample(dataset: Dataset, part: int) -> Indices:
@@ -245,6 +245,9 @@ FIT_PLOTS: list[type[Plot[Assessment]]] = [
     Regions,
     Confusion,
     PredictedAgainstActual,
+    ErrorHistogram,
+    ClassScores,
+    InputImportance,
     TableNeurons,
 ]
 
@@ -257,7 +260,7 @@ def focuses(kind: type[Plot[Any]], dataset: Dataset) -> dict[int, str]:
     """What a plot can show, by its `focus`, the usual first."""
     if kind is TableNeurons:
         return TableNeurons.focuses(dataset)
-    if kind is Confusion:
+    if kind in (Confusion, ClassScores):
         return {
             part: tr(PART_NAMES[part])
             for part in (TEST, VALIDATION, TRAINING)

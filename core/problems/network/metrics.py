@@ -1,6 +1,6 @@
 """How well some weights do on a table, in the table's own units."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -11,6 +11,8 @@ from core.datasets.dataset import Dataset
 from core.datasets.split import PARTS, TRAINING
 from core.problems import Problem
 from core.problems.network import learning
+from core.problems.network.class_scores import ClassScore, class_scores
+from core.problems.network.importance import Importance, importance_of
 from core.problems.network.saved_model import Model
 from core.tables import Note
 
@@ -28,6 +30,8 @@ class Assessment:
     focus: int | None = None
     # Where these weights are from the middle of a run: those that it ends with.
     end: Vector | None = None
+    # It takes many passes over the rows, so only `with_importance` gives it.
+    importance: Importance | None = None
 
     @cached_property
     def actual(self) -> Any:
@@ -42,6 +46,13 @@ class Assessment:
         chosen, count = self.dataset.parts == part, self.outputs.shape[1]
         cells = self.actual[chosen] * count + self.outputs[chosen].argmax(axis=1)
         return np.bincount(cells, minlength=count**2).reshape(count, count)
+
+    def class_scores(self, part: int) -> list[ClassScore]:
+        return class_scores(self.model.targets[0].labels, self.confusion(part))
+
+    def with_importance(self) -> "Assessment":
+        found = self.importance or importance_of(self.model, self.dataset, self.actual)
+        return replace(self, importance=found)
 
     @cached_property
     def metrics(self) -> Metrics:

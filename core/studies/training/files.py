@@ -1,7 +1,7 @@
 """A trained network's predictions and weights, as CSV."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -10,15 +10,20 @@ import numpy as np
 
 from core.base import notation
 from core.base.files import replacing
+from core.base.i18n import N_
 from core.compiled import Indices
 from core.datasets.encoding import Feature
 from core.datasets.split import PARTS
 from core.lab.model import numbered
 from core.problems import Problem
 from core.problems.network.saved_model import Model
+from core.studies.training.scores import write_classes, write_importance
 from core.tables import Column, Table
 from core.tables.cells import Cell, amount
 from core.tables.csvfile import Block, Dialect, body_lines, header_line, write_rows
+
+# It writes a table from a problem and its trained weights.
+Writer = Callable[[Problem, Any, Dialect, Path], None]
 
 # The point in S/. belongs to the currency.
 _MARK = re.compile(r"(?<!/)[.,]")
@@ -113,3 +118,18 @@ def write_own_predictions(problem: Problem, x: Any, dialect: Dialect, path: Path
 def write_weights(problem: Problem, x: Any, dialect: Dialect, path: Path) -> None:
     rows = zip(problem.all_names, Model.of(problem, x).weights.tolist(), strict=True)
     write_rows(path, [("name", "value"), *rows], dialect)
+
+
+def trained_tables(problem: Problem) -> dict[str, tuple[str, Writer]]:
+    """By the word that ends its file's name: each one's title, and what writes it."""
+    if not (dataset := problem.dataset):
+        return {}
+    tables: dict[str, tuple[str, Writer]] = {
+        "predictions": (N_("Predictions"), write_own_predictions),
+        "weights": (N_("Weights"), write_weights),
+    }
+    if len(dataset.input_columns) > 1:
+        tables["importance"] = N_("Which inputs matter"), write_importance
+    if dataset.classifies:
+        tables["classes"] = N_("Precision and recall"), write_classes
+    return tables

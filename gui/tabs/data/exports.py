@@ -13,7 +13,9 @@ from core.problems.network.saved_model import Model
 from core.studies.run_study import write_log
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.runs.summary import write_summary
-from core.studies.training.files import write_own_predictions, write_predictions, write_weights
+from core.studies.training.files import trained_tables, write_predictions
+from core.studies.training.functions import LANGUAGES, write_function
+from core.studies.training.functions.language import Language
 from core.tables import AmbiguousTable, Table
 from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
@@ -37,8 +39,10 @@ class DataExports(QMenu):
             runs, result = selected
             problem, save = runs.experiment.problem, self._exporter.save_table
             for name, write in (
-                (tr("Predictions"), partial(write_own_predictions, problem, result.point)),
-                (tr("Weights"), partial(write_weights, problem, result.point)),
+                *(
+                    (tr(title), partial(writer, problem, result.point))
+                    for title, writer in trained_tables(problem).values()
+                ),
                 (tr("Training log"), partial(write_log, result.trace)),
                 (tr("Comparison table"), partial(write_summary, [runs])),
             ):
@@ -47,6 +51,10 @@ class DataExports(QMenu):
             if not result.diverged or result.restored is not None:
                 trained = Model.of(problem, result.point)
                 self.addAction(tr("Save the trained network…"), partial(self._save, trained))
+                for language in LANGUAGES.values():
+                    title = tr("Save it as a {language} function", language=language.title)
+                    write_it = partial(self._save_function, trained, language, title)
+                    self.addAction(f"{title}…", write_it)
                 self.addAction(tr("Apply it to a new table…"), partial(self._apply, [], trained))
         self.addAction(tr("Apply a saved network to a table…"), self._apply_saved)
 
@@ -54,6 +62,13 @@ class DataExports(QMenu):
         kinds = {tr("Trained networks"): saved_model.SUFFIX}
         if chosen := self._exporter.choose(tr("Save the trained network"), tr("Network"), kinds):
             self._exporter.write({chosen[0]: partial(saved_model.save_model, trained)}, chosen[0])
+
+    def _save_function(self, trained: Model, language: Language, title: str) -> None:
+        kinds = {language.title: language.suffix}
+        if chosen := self._exporter.choose(title, tr("trained_network"), kinds):
+            path = language.usable_path(chosen[0].with_suffix(language.suffix))
+            if path == chosen[0] or dialogs.may_overwrite(self._parent, [path]):
+                self._exporter.write({path: partial(write_function, trained)}, path)
 
     def _apply_saved(self) -> None:
         kinds, folder = (

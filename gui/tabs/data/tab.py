@@ -13,6 +13,7 @@ from core.base.i18n import tr
 from core.datasets import source
 from core.datasets.dataset import Dataset
 from core.figures.common.scene import RunsScene
+from core.figures.studies.diagnosis import InputImportance
 from core.figures.studies.fit import Confusion, fit_plots, focuses
 from core.figures.studies.training import TrainingCurves
 from core.lab.table_edits import answered, on_new_table, renamed, with_choices, with_role
@@ -33,6 +34,7 @@ from gui.panels.table_preview import TARGET, TablePreview
 from gui.panels.table_source import SourcePanel
 from gui.plots.canvas import Canvas
 from gui.plots.pane import Pane, SwitchingPane
+from gui.tabs.data.case_panel import case_offer
 from gui.tabs.data.exports import DataExports
 from gui.tabs.data.panels import NetworkPanel
 from gui.tabs.data.surface import SurfacePane
@@ -67,6 +69,7 @@ class DataTab(RunsTab):
         self.focus.activated.connect(self._show_fit)
         self.fit.header.insertWidget(self.fit.header.count() - 1, self.focus)
         self.fit.picker.activated.connect(self._show_fit)
+        self.fit.picker.activated.connect(self._ask_for_assessment)
         self._assessment: Assessment | None = None
         self.surface = SurfacePane(editor, self.playback, self.redraws, exporter)
         plots = split(
@@ -78,7 +81,8 @@ class DataTab(RunsTab):
         self.exports = DataExports(self, exporter, self._selection)
         export = tool_button("export", tr("Export and predict"), labelled=True)
         export.setMenu(self.exports)
-        self.panels = SidePanels(editor, study_offers(editor, self.redraws, exporter))
+        offers = case_offer(editor) | study_offers(editor, self.redraws, exporter)
+        self.panels = SidePanels(editor, offers)
         self.panels.changed.connect(self._arrange)
         self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
         work = column(
@@ -213,6 +217,7 @@ class DataTab(RunsTab):
             problem,
             result,
             None if position >= result.iterations else result.trace.row_at(position),
+            self.fit.canvas.kind is InputImportance,
         )
         if moment != self._moment:
             self._moment = moment
