@@ -33,6 +33,10 @@ def looks_transposed(grid: Grid) -> bool | None:
     is_text = [len(text) > len(numbers) for text, numbers in zip(words, values, strict=True)]
     # Words that never repeat are a header; those that do are the patterns' classes.
     has_header = any(len(set(text)) == len(text) for text in compress(words, is_text))
+    if has_header and has_names and is_text == [True, *[False] * (len(rows) - 1)]:
+        # A few named rows under many named columns, as variables under months are.
+        is_wide = len({row[0] for row in rows}) == len(rows) > 2 and width >= 3 * len(rows)
+        return len(rows) <= _FEWEST_PATTERNS + 1 if is_wide else None
     has_labels = all(words) or (has_names and len({row[0] for row in rows}) < len(rows))
     is_mixed = any(20 * min(len(a), len(b)) > width for a, b in zip(words, values, strict=True))
     if has_header or has_labels or is_mixed:
@@ -49,7 +53,7 @@ def looks_transposed(grid: Grid) -> bool | None:
     if are_bits or len(numbers) < 2 or _are_names(numbers):
         return False
     has_classes = 4 * len(np.unique(numbers[-1])) < len(np.unique(numbers[0]))
-    return has_names or has_classes or _rows_differ(numbers)
+    return has_names or has_classes or _rows_are_variables(numbers)
 
 
 def _value(cell: Cell) -> float:
@@ -62,12 +66,14 @@ def _are_names(rows: list[Vector]) -> bool:
     return bool((np.diff(rows[0]) > 0).all() and rows[0][0] > max(row.max() for row in rows[1:]))
 
 
-def _rows_differ(rows: list[Vector]) -> bool:
-    """In size, by more than the columns do, as variables in their own units would."""
+def _rows_are_variables(rows: list[Vector]) -> bool:
+    """They differ in size by more than the columns do; or the columns are many, and all alike."""
     width = min(map(len, rows))
     matrix = np.array([row[:width] for row in rows])
     ranks = np.searchsorted(np.sort(matrix, axis=None), matrix)
-    return bool(width * ranks.mean(axis=1).var() > 3 * len(rows) * ranks.mean(axis=0).var())
+    of_rows, of_columns = width * ranks.mean(axis=1).var(), len(rows) * ranks.mean(axis=0).var()
+    are_alike = width >= 5 * len(rows) and of_columns < 2 * ranks.var()
+    return bool(of_rows > 3 * of_columns or are_alike)
 
 
 def transpose(grid: Grid) -> None:

@@ -101,6 +101,10 @@ def test_a_few_bitmaps_are_left_alone_but_variables_in_their_own_units_are_turne
     assert rows(np.c_[random.integers(0, 2, (10, 35)), range(10)]) == 10
     assert rows(np.c_[random.integers(0, 2, (10, 35)), np.eye(10)]) == 10
     assert rows(random.random((6, 80)).round(3) * np.c_[[1, 2, 4, 8, 16, 64]]) == 80
+    assert rows(random.random((6, 60)).round(3)) == 60
+    assert rows((np.sin(np.arange(60) / 9) + random.normal(0, 0.05, (6, 60))).round(3)) == 6
+    names = ["var", *(f"p{k}" for k in range(20))]
+    assert rows([names, *([name, *random.random(20).round(3)] for name in "aby")]) == 20
     assert rows([*random.random((6, 80)).round(3), np.arange(80) % 3]) == 80
 
 
