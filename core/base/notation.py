@@ -87,3 +87,11 @@ def in_words(names: str) -> str:
 def short(text: str, length: int = 28) -> str:
     text = in_words(" ".join(text.split()))
     return text if len(text) <= length else text[: length - 1] + "…"
+
+
+def abridged(text: str, length: int = 28) -> str:
+    """`short`, but it loses its middle: the names in a list often differ only at the end."""
+    text, tail = in_words(" ".join(text.split())), (length - 1) * 2 // 5
+    if len(text) <= length:
+        return text
+    return text[: length - 1 - tail].rstrip() + "…" + text[len(text) - tail :].lstrip()

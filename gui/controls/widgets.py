@@ -77,6 +77,8 @@ class ElidedLabel(QLabel):
     """One line of plain text that gives way, with an ellipsis, when room is short. Pointing
     at it then shows all of it."""
 
+    elision = Qt.TextElideMode.ElideRight
+
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
@@ -93,7 +95,7 @@ class ElidedLabel(QLabel):
         return super().event(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = self.fontMetrics().elidedText(self.text(), self.elision, self.width())
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 

@@ -11,7 +11,7 @@ from matplotlib.ticker import MaxNLocator
 
 from core.base import notation
 from core.base.i18n import N_, tr
-from core.base.notation import short
+from core.base.notation import abridged
 from core.base.palette import ACCENT, BAR, INK, MUTED, PART_COLOURS, TRACK
 from core.datasets.split import PART_NAMES, TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
@@ -27,13 +27,9 @@ BINS = 24
 
 
 def _cut(name: str, room: float) -> str:
-    """To a width in points. It loses its middle, since long names often differ only at the end."""
-    whole = text = short(name, 10**6)
-    kept = min(len(whole), int(room / 2))
-    while kept > 2 and (len(text) > room or text_width(text, SMALL) > room):
-        kept -= 1
-        text = whole[: kept - kept // 3] + "…" + whole[len(whole) - kept // 3 :]
-    return text
+    """To a width in points."""
+    texts = (abridged(name, length) for length in range(int(room / 3), 3, -1))
+    return next((one for one in texts if text_width(one or " ", SMALL) <= room), abridged(name, 3))
 
 
 class _RowsChart(Chart[Assessment]):
@@ -104,7 +100,10 @@ class InputImportance(_RowsChart):
             if model.classifies
             else tr("Rise in RMSE: {name}", name=_cut(model.targets[k].name, 0.3 * self.size[0]))
         )
+        # Under the names too, where the bars leave it too little room.
+        shift = max(0.0, text_width(name, 8) - width - 16) / 2
         self.axes.set_xlabel(name)
+        self.axes.xaxis.label.set_x(0.5 - shift / width)
         middles, half = np.array(self.middles(len(order))), 0.34 / len(order)
         zero = np.full(len(order), scale.fraction(0.0))
         self.draw_bars(zero, scale.fraction(means) - zero, middles - half, middles + half, [BAR])
@@ -147,7 +146,7 @@ class ClassScores(_RowsChart):
         tails = [f" ({notation.count(one.rows)})" for one in scores]
         width = self.frame_rows([one.label for one in scores], 0.36, notes, 16, tails)
         names = enumerate((tr("Precision"), tr("Recall"), "F1"))
-        set_ticks(self.axes.xaxis, {(k + 0.5) / 3: _cut(name, width / 2.6) for k, name in names})
+        set_ticks(self.axes.xaxis, {(k + 0.5) / 3: _cut(name, width / 2.2) for k, name in names})
         values = np.array([one[1:4] for one in scores], float).ravel()
         middles, half = np.repeat(self.middles(len(scores)), 3), 0.43 / len(scores)
         lefts, full = np.tile(np.arange(3) / 3 + 0.01, len(scores)), 1 / 3 - 0.02

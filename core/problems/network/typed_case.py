@@ -135,7 +135,7 @@ def predict_case(model: Model, texts: Sequence[str], decimal: str) -> Prediction
     are_chances = model.network.transfer[-1] == "softmax"
     if not np.isfinite(outputs).all():
         faults = (
-            f"{notation.short(model.inputs[place].name)}: {said}"
+            f"{notation.abridged(model.inputs[place].name)}: {said}"
             for place, (said, is_warning) in marks.items()
             if is_warning and model.inputs[place].name not in outside
         )

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
-from PySide6.QtCore import QDate, QLocale, Signal
+from PySide6.QtCore import QDate, QLocale, Qt, Signal
 from PySide6.QtWidgets import (
     QCalendarWidget,
     QFrame,
@@ -16,7 +16,7 @@ from PySide6.QtWidgets import (
 )
 
 from core.base.i18n import language, tr
-from core.base.notation import in_words, short
+from core.base.notation import abridged, in_words
 from core.problems.network.typed_case import Field
 from gui.controls.layouts import column, discard, holding, row
 from gui.controls.widgets import ElidedLabel, Picker, label, set_property, tool_button
@@ -40,10 +40,10 @@ class CaseFields(QScrollArea):
         grid = QGridLayout()
         grid.setContentsMargins(4, 2, 4, 2)
         grid.setVerticalSpacing(2)
-        for k, (name, share) in enumerate(
-            ((tr("Input"), 5), (tr("Value"), 5), (tr("Training range"), 6), ("", 5))
+        for k, (heading, share) in enumerate(
+            ((tr("Input"), 8), (tr("Value"), 5), (tr("Training range"), 7), ("", 5))
         ):
-            grid.addWidget(ElidedLabel(name, role="note"), 0, k)
+            grid.addWidget(ElidedLabel(heading, role="note"), 0, k)
             grid.setColumnStretch(k, share)
         sought = sought.strip().casefold()
         found = [k for k, field in enumerate(fields) if sought in in_words(field.name).casefold()]
@@ -54,7 +54,9 @@ class CaseFields(QScrollArea):
                 tr("{low} to {high}", low=field.span[0], high=field.span[1]) if field.span else ""
             )
             self.marks[place] = ElidedLabel()
-            grid.addWidget(ElidedLabel(short(field.name, 200)), line, 0)
+            name = ElidedLabel(abridged(field.name, 200))
+            name.elision = Qt.TextElideMode.ElideMiddle
+            grid.addWidget(name, line, 0)
             grid.addWidget(self._editor(place, field, field.text(typed)), line, 1)
             grid.addWidget(ElidedLabel(span, role="note"), line, 2)
             grid.addWidget(self.marks[place], line, 3)
@@ -69,7 +71,7 @@ class CaseFields(QScrollArea):
     def _editor(self, place: int, field: Field, text: str) -> QWidget:
         name, say = in_words(field.name), partial(self.edited.emit, field.name)
         if field.labels:
-            options = [*((one, short(one, 60)) for one in field.labels), ("", tr("(blank)"))]
+            options = [*((one, abridged(one, 60)) for one in field.labels), ("", tr("(blank)"))]
             picker = self.editors[place] = Picker(name, options)
             picker.show_value(text)
             picker.activated.connect(lambda index: say(options[index][0]))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QPushButton
 
 from core.base import notation
 from core.base.i18n import tr
-from core.base.notation import short
+from core.base.notation import abridged
 from core.base.palette import ACCENT, BAR, MUTED, TRACK, WARNING
 from core.figures.common.scene import RunsScene
 from core.problems import Problem
@@ -53,7 +53,7 @@ class CasePanel(SidePanel):
         header.setStretch(0, 1)
         left = holding(column(header, self.fields))
         self.setLayout(
-            column(split(Qt.Orientation.Horizontal, (left, 2), (self.sheet, 1)), margin=4)
+            column(split(Qt.Orientation.Horizontal, (left, 5), (self.sheet, 2)), margin=4)
         )
 
     def follow(self, scene: ExperimentResults, iteration: int) -> None:
@@ -119,14 +119,14 @@ def _html(prediction: Prediction) -> str:
     if prediction.obstacle:
         return _note(f"{tr('No prediction.')} {prediction.obstacle}", WARNING)
     parts = [
-        f'<p style="margin: 6px 0">{escape(short(name, 80))}<br>'
+        f'<p style="margin: 6px 0">{escape(abridged(name, 80))}<br>'
         f'<span style="font-size: 17pt; font-weight: 600; color: {ACCENT}">'
-        f"{escape(short(value, 60))}</span></p>"
+        f"{escape(abridged(value, 60))}</span></p>"
         for name, value in prediction.values
     ]
     if outside := prediction.outside:
-        names = ", ".join([*map(short, outside[:5]), *["…"] * (len(outside) > 5)])
-        warning = tr("Outside the training range: {names}. The prediction is only a guess.",
+        names = ", ".join([*map(abridged, outside[:5]), *["…"] * (len(outside) > 5)])
+        warning = tr("The prediction is only a guess. Outside the training range: {names}",
                      names=names)  # fmt: skip
         parts.insert(len(parts) == 1, _note(f"⚠ {warning}", WARNING))
     if prediction.scores:
@@ -149,7 +149,7 @@ def _score(name: str, score: float, is_chance: bool) -> str:
         if width
     )
     return (
-        f"<tr><td>{escape(short(name, 22))}</td>"
-        f'<td width="35%"><table width="100%" cellspacing="0"><tr>{cells}</tr></table></td>'
+        f"<tr><td>{escape(abridged(name, 22))}</td>"
+        f'<td width="25%"><table width="100%" cellspacing="0"><tr>{cells}</tr></table></td>'
         f'<td align="right">{escape(text.replace(".", QLocale().decimalPoint()))}</td></tr>'
     )

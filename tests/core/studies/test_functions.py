@@ -68,7 +68,7 @@ EXAMPLES = {
         for f in TRANSFERS
     },
     "mixed": (model_of([SIZE, KIND, CODE, DAY], [Y], (30,), ("logsig", "purelin")), MIXED),
-    "classes": (model_of([SIZE, KIND, CODE, DAY], CLASSES, (6,), ("tansig", "softmax")), MIXED),
+    "classifier": (model_of([SIZE, KIND, CODE, DAY], CLASSES, (6,), ("tansig", "softmax")), MIXED),
     "month_first": (
         model_of([replace(DAY, date_order="month-first")], [Y], (), ("purelin",)),
         [["03/04/2021"], ["4-30-2021"]],
