@@ -44,6 +44,7 @@ NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90",
 TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
          "x^2+y^2", "log(x)+y", "sqrt(x*y)", "1/x", "x", "0", "abs(x)+abs(y)", "exp(exp(x))", "((",
          "4 3", "2", "$a$ <b>", "../x", "sin(3p)", "p1 p2", "1/p", "1e99 p"]  # fmt: skip
+DATES = ["2021-03-05", "31/02/2021", "12:30", "1600-01-01", "20210301", "NA", "inf"]
 PASTED = ["0,5\t1", "1 2 0\n-1 2 1", "p;t1;t2\n1;0;1\n2;1;0", "7", "", "1 2\n3",
           "1e100 -1e100 1e-300", "x", "[1 1 1 1 0; 1 0 1 0 1]"]  # fmt: skip
 RULES = ["x -= solve(H + mu*I, g)", "; v = b*v + g; x -= a*v", "/norm(g)", "*H", " # <b>{x}", "(",
@@ -62,6 +63,8 @@ class Monkey:
         self.window, self.folder, self.random = window, folder, random.Random(seed)
         self.history = []
         (folder / "table.csv").write_text(as_text(leaves()))
+        dated = (f"2021-03-{k % 9 + 10},{k % 7},{'ab'[k % 2]},{k * k % 11}.5" for k in range(40))
+        (folder / "dated.csv").write_text("\n".join(["day,dose,soil,y", *dated]))
         (folder / "junk.ladera").write_bytes(b"\x00\xff[[")
 
     def answering_dialogs(self):
@@ -281,6 +284,29 @@ class RuleMonkey(Monkey):
             self.choose_from(tab.panels.button.menu())
         else:
             super().act()
+
+
+class CaseMonkey(Monkey):
+    """Keeps to using the network in Your data: a typed case, the plots of the fit, the exports."""
+
+    def act(self):
+        tab, chance = self.window.tabs.current, self.random.random()
+        fields = [one for one in self.controls() if tab.panels.isAncestorOf(one)]
+        if chance < 0.15:
+            tab.panels.open(self.random.choice(["", "case", "case"]))
+        elif chance < 0.2:
+            tab.take_table(
+                {"table": str(self.folder / self.random.choice(["table.csv", "dated.csv"]))}
+            )
+        elif chance < 0.25:
+            self.choose_from(tab.exports)
+        elif chance < 0.4:
+            self.use(self.random.choice([one for one in self.controls() if tab.isAncestorOf(one)]))
+        elif isinstance(field := self.random.choice(fields or [tab.fit.picker]), QLineEdit):
+            self.history.append(text := self.random.choice([*NUMBERS, *DATES]))
+            type_in(field, text, enter=False)
+        else:
+            self.use(field)
 
 
 def megabytes():

@@ -1,7 +1,8 @@
 import pytest
 
 from core.lab import labfile
-from tests.gui.monkey import Monkey, NetworkMonkey, RuleMonkey
+from tests.gui.driving import settle
+from tests.gui.monkey import CaseMonkey, Monkey, NetworkMonkey, RuleMonkey
 
 
 @pytest.mark.parametrize("tab", range(5))
@@ -26,3 +27,12 @@ def test_random_edits_to_a_rule_raise_nothing(window, tmp_path, tab):
     monkey.play(80)
     assert monkey.history.count("CodeBox Rule") > 5
     assert labfile.loads(labfile.dumps(window.document.lab)).experiments
+
+
+def test_random_use_of_a_trained_network_raises_nothing(window, tmp_path):
+    window.tabs.setCurrentIndex(3)
+    tab = settle(window)
+    monkey = CaseMonkey(window, tmp_path, seed=0)
+    monkey.play(150)
+    assert "case" in tab.panels.built
+    assert "Picker Plot" in monkey.history

@@ -75,6 +75,11 @@ class Model:
     def classifies(self) -> bool:
         return bool(self.targets[0].labels)
 
+    @property
+    def class_names(self) -> tuple[str, ...]:
+        """As the training table spelt them."""
+        return self.targets[0].spellings or self.targets[0].labels
+
     def outputs(self, columns: list[Column]) -> Matrix:
         """A row per row: the targets in their own units, or each class's score. NaN for a row
         with an unknown label, or with gaps that cannot be filled."""

@@ -147,7 +147,6 @@ def predict_case(model: Model, texts: Sequence[str], decimal: str) -> Prediction
         pairs = zip(model.targets, outputs.tolist(), strict=True)
         values = [(target.name, _written(value, decimal, 6)) for target, value in pairs]
         return Prediction(values, [], are_chances, marks, outside)
-    (target,) = model.targets
-    names = target.spellings or target.labels
+    (target,), names = model.targets, model.class_names
     scores = [(names[k], float(outputs[k])) for k in (-outputs).argsort(kind="stable")]
     return Prediction([(target.name, scores[0][0])], scores, are_chances, marks, outside)

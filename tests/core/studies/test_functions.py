@@ -69,6 +69,10 @@ EXAMPLES = {
     },
     "mixed": (model_of([SIZE, KIND, CODE, DAY], [Y], (30,), ("logsig", "purelin")), MIXED),
     "classifier": (model_of([SIZE, KIND, CODE, DAY], CLASSES, (6,), ("tansig", "softmax")), MIXED),
+    "coded_classes": (
+        model_of(TWO, [Feature("c", ("1", "7"), spellings=("+1", "07"))], (), ("softmax",)),
+        NUMBERS,
+    ),
     "month_first": (
         model_of([replace(DAY, date_order="month-first")], [Y], (), ("purelin",)),
         [["03/04/2021"], ["4-30-2021"]],

@@ -286,7 +286,7 @@ class Matlab(Language):
                 f"function a = {f}(n)\n    {self.transfers[f]}\nend"
                 for f in dict.fromkeys(transfer)
             ),
-            names=self._assignment("names", list(targets[0].labels or (t.name for t in targets))),
+            names=self._assignment("names", list(model.class_names or (t.name for t in targets))),
             centres=self._assignment("centres", [target.centre for target in targets]),
             spreads=self._assignment("spreads", [target.spread for target in targets]),
             inputs="\n".join(

@@ -215,7 +215,7 @@ class Python(Language):
 
     def _targets(self, model: Model) -> str:
         if model.classifies:
-            return self._value(list(model.targets[0].labels), "    ", "CLASSES = ")
+            return self._value(list(model.class_names), "    ", "CLASSES = ")
         keys = ({"name": t.name, "centre": t.centre, "spread": t.spread} for t in model.targets)
         return "\n".join(["TARGETS = [", *map(self._record, keys), "]"])
 
