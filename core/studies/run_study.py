@@ -87,13 +87,13 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             yield Paragraph(" ".join(dataset.description()))
         if result.results and "table" not in hidden:
             yield Table(*comparison(result, "theory" not in hidden))
-            for run in result.results if dataset and dataset.classifies else ():
-                title = result.experiment.run_titles()[run]
-                yield from classes_report(assessment_of(result, run), title)
         if result.experiment.problem.table:
             # What is said of a run would give a hidden table's scores away.
             shown = replace(result, results={}) if "table" in hidden else result
             yield from map(Paragraph, findings(shown))
+            for run in shown.results if dataset and dataset.classifies else ():
+                title = result.experiment.run_titles()[run]
+                yield from classes_report(assessment_of(result, run), title)
 
     def printed(self, result: ExperimentResults) -> Iterator[Finding]:
         if dataset := result.experiment.problem.dataset:

@@ -32,6 +32,11 @@ def _cut(name: str, room: float) -> str:
     return next((one for one in texts if text_width(one or " ", SMALL) <= room), abridged(name, 3))
 
 
+def _target(name: str, width: float) -> str:
+    """To follow a few words in an axis's label."""
+    return _cut(name, max(width - 150, 40))
+
+
 class _RowsChart(Chart[Assessment]):
     """A name for each row, from the top down."""
 
@@ -44,8 +49,9 @@ class _RowsChart(Chart[Assessment]):
         self, names: Sequence[str], share: float, notes: Sequence[str], bottom: float,
         tails: Sequence[str] = (),
     ) -> float:  # fmt: skip
-        """The names take up to this share of the width. Returns the width that is left."""
+        """The names take up to this share of the width, and more on a page. Returns the rest."""
         width, height = self.size
+        share += 0.17 * self.for_page
         names = [
             _cut(name, share * width - text_width(tail or " ", SMALL)) + tail
             for name, tail in zip(names, tails or [""] * len(names), strict=True)
@@ -98,7 +104,7 @@ class InputImportance(_RowsChart):
         name = (
             tr("Fall in accuracy (points)")
             if model.classifies
-            else tr("Rise in RMSE: {name}", name=_cut(model.targets[k].name, 0.3 * self.size[0]))
+            else tr("Rise in RMSE: {name}", name=_target(model.targets[k].name, self.size[0]))
         )
         # Under the names too, where the bars leave it too little room.
         shift = max(0.0, text_width(name, 8) - width - 16) / 2
@@ -199,7 +205,7 @@ class ErrorHistogram(Chart[Assessment]):
         far = len(errors) - int(tops[-1].sum())
         notes = [tr("Errors off this scale: {count}", count=notation.count(far))] * (far > 0)
         marks = round_ticks(0, up.high, min(self.size[1] / 30, 8), whole=True)
-        name = _cut(scene.model.targets[k].name, 0.35 * self.size[0])
+        name = _target(scene.model.targets[k].name, self.size[0])
         self.frame(
             across, up, tr("Actual − predicted: {name}", name=name), tr("Rows"), None,
             {float(up.fraction(value)): text for value, text in marks.items()}, legend, notes,
