@@ -37,6 +37,8 @@ def paper_network(free=("w1_1_1", "w2_1_1"), **keys):
 
 # Every method but the perceptron rule, which needs a hard limit.
 SMOOTH_METHODS = [key for key, method in METHODS.items() if not method.obstacle(paper_network())]
+# Those that minimise F plus a penalty of their own.
+PENALISING = [key for key in METHODS if METHODS[key].surface(paper_network()).is_penalised]
 
 
 def linear_neuron(inputs, targets, bias=True, **keys):

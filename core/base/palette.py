@@ -53,6 +53,7 @@ _OUTCOME_COLOURS = {
     "singular": ("#7a1f1a",),
     "solved": ("#1f78c8",),
     "validation": ("#1f78c8",),
+    "converged": ("#10a37f",),
 }  # fmt: skip
 
 

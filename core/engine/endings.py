@@ -28,6 +28,7 @@ STOP_KEYS = {
     run_state.SINGULAR: "singular",
     run_state.CANCELLED: "cancelled",
     run_state.VALIDATION: "validation",
+    run_state.CONVERGED: "converged",
 }
 # Where a key stands for two codes, what tells the second apart.
 CAUSES = {run_state.UNBOUNDED: "unbounded", run_state.COLLAPSED: "collapsed"}
@@ -46,6 +47,7 @@ _REASONS = {
     "collapsed": N_("the simplex shrank below its tolerance"),
     "singular": N_("singular Hessian: Newton has no step"),
     "validation": N_("validation stopped improving"),
+    "converged": N_("converged: the error plus the weights' penalty stopped falling"),
     "cancelled": N_("stopped before the end"),
     "max-iterations": N_("iteration limit"),
     "falling": N_("iteration limit: F was still falling"),

@@ -43,6 +43,15 @@ class Step:
         is_section = self.notes[:, 0] == SECTION
         return int(is_section.argmax()) - 2 if is_section.any() else len(self.noted(PROBE))
 
+    @property
+    def is_penalised(self) -> bool:
+        return bool(self.values.get("is_penalised"))
+
+    def heights(self, points: Matrix) -> Vector:
+        """What the step tried to lower, at these points."""
+        heights = self.run.method.surface(self.problem).values(points)
+        return heights + points**2 @ self.values["decays"] if self.is_penalised else heights
+
     def ends_at(self, dampings: Vector) -> Matrix:
         """Where a Levenberg-Marquardt step would land with each μ; NaN where there is no step."""
         size = self.problem.size

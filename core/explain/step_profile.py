@@ -24,6 +24,8 @@ class Profile:
     # How many of the trials went to locate an interval; then that, and each that it was cut to.
     locating: int
     intervals: Matrix
+    # Whether the heights are of M, which is F with a penalty on the weights.
+    is_penalised: bool = False
 
 
 @np.errstate(all="ignore")
@@ -45,7 +47,9 @@ def profile_of(step: Step) -> Profile | None:
             longest = min(longest, 8 * values["alpha"])
         along = np.linspace(0, 1.05 * longest, count)
         points, chosen = step.x + along[:, None] * values["direction"], values["alpha"]
-    before, after = problem.values(np.array([step.x, values["x_next"]]))
+    before, after = step.heights(np.array([step.x, values["x_next"]]))
     taken = np.array([[chosen, after]])[: int(step.refusal == RUNNING)]
-    curve = np.column_stack([along, problem.values(points)])
-    return Profile(is_damping, before, curve, tried, taken, step.locating_trials, intervals)
+    curve = np.column_stack([along, step.heights(points)])
+    return Profile(
+        is_damping, before, curve, tried, taken, step.locating_trials, intervals, step.is_penalised
+    )

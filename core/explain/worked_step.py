@@ -138,12 +138,16 @@ def _pairs(step: Step) -> list[str]:
 
 
 def _dampings(step: Step) -> list[str]:
-    tried = step.noted(DAMPING)[:MOST_TRIALS]
-    rows = [
-        (mu, value, tr("F falls: accept") if value < step.values["F"] else tr("reject: μ ← θμ"))
-        for mu, value, *_ in tried
-    ]
-    return [heading(tr("Every μ tried")), table(["μ", "F(x + Δx)", ""], rows)] if rows else []
+    if not len(tried := step.noted(DAMPING)[:MOST_TRIALS]):
+        return []
+    parts, before = [heading(tr("Every μ tried"))], step.heights(step.x[None])[0]
+    name, accept = "F(x + Δx)", tr("F falls: accept")
+    if step.is_penalised:
+        name, accept = "M(x + Δx)", tr("M falls: accept")
+        numbers = {"decay": step.values["decays"][0], "M": before}
+        parts.append(equation("M = F + λ xᵀx = {M}   λ = (α/β) F / E[D] = {decay}", numbers))
+    rows = [(mu, at, accept if at < before else tr("reject: μ ← θμ")) for mu, at, *_ in tried]
+    return [*parts, table(["μ", name, ""], rows)]
 
 
 def _wolfe_search(step: Step) -> list[str]:

@@ -10,7 +10,8 @@ from core.base.i18n import N_
 from core.compiled import Matrix, Struct, Vector, helper, kernel
 from core.compiled.linalg import add_scaled, copy, solve_damped
 from core.methods.common.method import Method, needs_matrix, needs_residuals
-from core.methods.common.run_state import DAMPING, RUNNING, STALLED, RunState, note, value_at
+from core.methods.common.run_state import DAMPING, RUNNING, STALLED, RunState, note
+from core.problems.objective import Objective
 from core.settings.parameters import Number, automatic
 
 # Keeps μ from reaching zero, which no multiplying would leave.
@@ -27,11 +28,42 @@ class Marquardt(Struct):
     jte: Vector
     uphill: Vector
     trial: Vector
+    # Where a step must lower F + Σ decayᵢ xᵢ², and not F alone.
+    is_penalised: int
+    decays: Vector
 
 
 @kernel
 def init(run: RunState, state: Marquardt) -> None:
     state.mu = state.first_mu
+
+
+@helper
+def penalty(state: Marquardt, x: Vector, size: int) -> float:
+    result = 0.0
+    for i in range(size if state.is_penalised else 0):
+        result += state.decays[i] * x[i] * x[i]
+    return result
+
+
+@helper
+def descend(run: RunState, state: Marquardt, problem: Objective, x: Vector, level: float) -> float:
+    """Move x by the first step that ends below `level`. Returns F there, or NaN if none does."""
+    size = problem.size
+    while state.mu <= state.mu_max and not problem.halted:
+        value = reached = math.nan
+        if solve_damped(state.jtj, state.mu, state.jte, state.uphill, state.factor, size):
+            add_scaled(state.trial, x, -1.0, state.uphill, size)
+            run.evaluations += 1
+            value = problem.evaluate(problem, state.trial, run.gradient, 0)
+            reached = value + penalty(state, state.trial, size)
+        note(run, DAMPING, (state.mu, reached))
+        if reached < level:
+            copy(x, state.trial, size)
+            state.mu = max(state.mu / state.theta, SMALLEST_MU)
+            return value
+        state.mu *= state.theta
+    return math.nan
 
 
 @helper
@@ -45,18 +77,7 @@ def damped_step(run: RunState, state: Marquardt) -> int:
         problem.hessian(problem, run.x, state.jtj)
     for i in range(size):
         state.jte[i] = run.gradient[i] / (2 * problem.residual_scale or 1.0)
-    while state.mu <= state.mu_max and not problem.halted:
-        value = math.nan
-        if solve_damped(state.jtj, state.mu, state.jte, state.uphill, state.factor, size):
-            add_scaled(state.trial, run.x, -1.0, state.uphill, size)
-            value = value_at(run, state.trial)
-        note(run, DAMPING, (state.mu, value))
-        if value < run.value:
-            copy(run.x, state.trial, size)
-            state.mu = max(state.mu / state.theta, SMALLEST_MU)
-            return RUNNING
-        state.mu *= state.theta
-    return STALLED
+    return STALLED if math.isnan(descend(run, state, problem, run.x, run.value)) else RUNNING
 
 
 @kernel

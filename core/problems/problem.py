@@ -78,6 +78,8 @@ class Problem(ABC):
     is_quadratic = False
     # False for a staircase, as behind a hard limit. Its derivatives are then NaN.
     has_gradient = True
+    # Whether its method adds a penalty to F, so that runs do not end where F is stationary.
+    is_penalised = False
     # Roughly the multiplications in one evaluation of F.
     cost = 1
 
@@ -136,6 +138,11 @@ class Problem(ABC):
     def least_squares(self) -> Self | None:
         """Itself, or the same model and data, with F as a sum of squared residuals."""
         return None
+
+    @property
+    def unregularized(self) -> Self:
+        """With no weight decay or early stopping, for a method that has a penalty of its own."""
+        return self
 
     def residuals(self, x: Vector) -> tuple[Vector, Matrix] | None:
         """The errors e = t − a and their Jacobian, where they can be listed."""

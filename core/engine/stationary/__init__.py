@@ -32,7 +32,7 @@ class Classifier:
         # With early stopping, a run does not end where it came to rest.
         if size * (problem.cost + size**2) > HESSIAN_BUDGET or problem.validation:
             return
-        if not problem.has_gradient:
+        if problem.is_penalised or not problem.has_gradient:
             return
         scales = problem.scales
         scratch = {

@@ -41,7 +41,8 @@ class StepProfile(Chart[Profile]):
         legend: list[tuple[Artist, str]] = []
         if scene.is_damping:
             level = Line2D([0, 1], [up.fraction(scene.before)] * 2, color=MUTED, lw=1, ls=":")
-            legend.append((self.axes.add_line(level), tr("F before")))
+            name = tr("M before") if scene.is_penalised else tr("F before")
+            legend.append((self.axes.add_line(level), name))
         if len(scene.intervals):
             hollow = {"markerfacecolor": "white", "markeredgecolor": MODEL, "markeredgewidth": 1.1}
             located = dots(scene.tried[: scene.locating], markersize=5, **hollow)
@@ -57,7 +58,8 @@ class StepProfile(Chart[Profile]):
             above = self.axes.add_line(Line2D(beyond, np.full(len(beyond), 0.97), **style))
             legend.append((above, tr("Off the scale")))
         legend.append((dots(scene.taken, color=INK, marker="*", markersize=10), tr("Step taken")))
-        names = ("μ", "F(x + Δx)") if scene.is_damping else ("α", "F(x + αp)")
+        height = "M(x + Δx)" if scene.is_penalised else "F(x + Δx)"
+        names = ("μ", height) if scene.is_damping else ("α", "F(x + αp)")
         lowest = BAND * bool(len(scene.intervals))
         ticks = {at: text for at, text in up.ticks(self.size[1] - 50).items() if at >= lowest}
         self.frame(across, up, *names, y_ticks=ticks, legend=legend)

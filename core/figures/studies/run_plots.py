@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import lru_cache, partial
 
-from core.figures import plots_for
+from core.figures import plots_for, plots_for_methods
 from core.figures.common.scene import RunsScene, Scene, scene_of
 from core.figures.runs.contour_map import ContourMap
 from core.figures.runs.surface_3d import Surface
@@ -21,11 +21,17 @@ MOST_TARGETS = 8
 
 def plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[StudyPlot]:
     problem, names, titles = experiment.problem, experiment.run_names(), experiment.run_titles()
+    own = [
+        StudyPlot(kind.key, "", kind, partial(RunsScene, selected=0))
+        for kind in plots_for_methods(experiment)
+    ]
     if not problem.dataset:
         if experiment.runs or not experiment.multistarts:
             yield from (StudyPlot(kind.key, "", kind, _scene) for kind in plots_for(problem))
+        yield from own
         return
     yield StudyPlot("curves", "", TrainingCurves, partial(RunsScene, selected=0))
+    yield from own
     count = min(len(problem.dataset.target_columns), MOST_TARGETS)
     for run in experiment.active_runs():
         name, title = names[run][:40], titles[run]

@@ -35,17 +35,27 @@ class TrainingCurves(LearningCurves):
         return [column] if result.validation is None else [column, -1]
 
     def key_of(self, scene: RunsScene) -> object:
-        return scene.problem, self._losses
+        return scene.problem, self._losses, self._shows(scene)
+
+    @staticmethod
+    def _shows(scene: RunsScene) -> tuple[bool, bool, bool]:
+        """Whether any run has a decay in its F, a validation curve, and weights to go back to."""
+        runs = scene.runs.experiment.active_runs().values()
+        surfaces = [run.method.surface(scene.problem) for run in runs]
+        validations = [one.validation for one in surfaces if one.validation]
+        has_decay = any(one.loss and one.loss.decay for one in surfaces)
+        return has_decay, bool(validations), any(one.patience for one in validations)
 
     def captions(self, scene: RunsScene, quantity: str) -> tuple[str, Entries]:
-        has_decay = scene.problem.settings.get("weight_decay")
+        has_decay, validates, keeps = self._shows(scene)
         legend: list[tuple[Artist | tuple[Artist, ...], str]] = [
             (Line2D([], [], color=MUTED), tr("Training + decay") if has_decay else tr("Training"))
         ]
-        if scene.problem.validation:
+        if validates:
+            legend += [(Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2), tr("Validation"))]
+        if keeps:
             legend += [
-                (Line2D([], [], color=MUTED, alpha=0.35, linewidth=3.2), tr("Validation")),
-                (Line2D([], [], ls="", marker="*", ms=9, color="white", mec=INK), tr("Kept")),
+                (Line2D([], [], ls="", marker="*", ms=9, color="white", mec=INK), tr("Kept"))
             ]
         losses = list(dict.fromkeys(self._losses.values()))
         if len(losses) < 2:
@@ -72,7 +82,8 @@ class TrainingCurves(LearningCurves):
         changed = super().show(scene)
         assert self.limits is not None
         timeline, scale = self.limits
-        runs = scene.runs if scene.problem.validation else replace(scene.runs, results={})
+        validated = {i: one for i, one in scene.runs.results.items() if one.validation is not None}
+        runs = replace(scene.runs, results=validated)
         self.validation.show(
             RunsScene(runs, scene.selected), self.limits,
             lambda rows: (timeline.fraction(rows[:, 0]), scale.fraction(rows[:, -1])),

@@ -99,6 +99,8 @@ class Method:
     # Values to try for unset settings, when no rate converges with their usual ones.
     cautious: Mapping[str, float] = field(default_factory=dict)
     needs: tuple[Need, ...] = ()
+    # What it makes of a problem before it starts. Given that again, it must give the same.
+    sees: Callable[[Problem], Problem] = lambda problem: problem
     # Float fields of `state` that are logged.
     columns: tuple[str, ...] = ()
     footprint: Footprint = field(default_factory=Footprint)
@@ -154,7 +156,9 @@ class Method:
 
     def surface(self, problem: Problem) -> Problem:
         """The problem as this method sees it."""
-        return (problem.least_squares or problem) if needs_residuals in self.needs else problem
+        if needs_residuals in self.needs:
+            problem = problem.least_squares or problem
+        return self.sees(problem)
 
     def stability_limit(self, problem: Problem, settings: Settings) -> Limit | None:
         is_bowl = problem.is_quadratic and problem.eigenvalues[-1] > 0

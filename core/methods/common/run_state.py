@@ -6,7 +6,7 @@ from core.compiled import Indices, Matrix, Struct, Vector, helper
 from core.problems.objective import Objective
 
 # A step returns RUNNING, or why it could not be taken. UNBOUNDED is a kind of `diverged`, and
-# COLLAPSED of `stalled`.
+# COLLAPSED of `stalled`. CONVERGED is for a method that minimises F plus a penalty of its own.
 (
     RUNNING,
     DIVERGED,
@@ -20,7 +20,8 @@ from core.problems.objective import Objective
     CANCELLED,
     VALIDATION,
     COLLAPSED,
-) = range(12)
+    CONVERGED,
+) = range(13)
 
 # What a method can note for the inspector: a line search's (α, F), a golden section's
 # (a, c, d, b, F(c), F(d)), Levenberg-Marquardt's (μ, F), a Wolfe search's (α, F, slope), and

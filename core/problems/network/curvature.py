@@ -1,7 +1,7 @@
 """A network's Jacobian, JᵀJ and exact Hessian, accumulated a block of patterns at a time."""
 
 from core.compiled import Matrix, Vector, helper, kernel
-from core.compiled.lanes import Lanes, multiply_add, spread, total
+from core.compiled.lanes import Lanes, exp, log, multiply_add, spread, total
 from core.compiled.linalg import fill
 from core.problems.network.propagation import (
     BLOCK,
@@ -20,6 +20,9 @@ from core.problems.network.propagation import (
 )
 from core.problems.network.transfer import SOFTMAX, bend, slope
 
+# Keeps a chance that has underflowed out of a divisor and a logarithm.
+_TINY = 1e-100
+
 
 @helper
 def _jacobian_rows(net: NetworkObjective, output: int) -> None:
@@ -31,6 +34,31 @@ def _jacobian_rows(net: NetworkObjective, output: int) -> None:
         for v in range(net.groups):
             net.s[unit, v] = sign * slope(kind, net.a[unit, v]) * net.t[end - first, v]
     through_softmax(net, net.s)
+    _spread_back(net)
+
+
+@helper
+def _chance_rows(net: NetworkObjective, output: int) -> None:
+    """In their place for a cross-entropy, whose Hessian in the outputs' n is diag(a) − aaᵀ: a
+    column of the Cholesky factor of half of that. Logistic outputs have just its diagonal."""
+    first, end = output_units(net)
+    is_softmax = net.transfer[net.depth] == SOFTMAX
+    for v in range(net.groups):
+        own = net.a[output, v]
+        rest = spread(_TINY) if is_softmax else 1.0 - own
+        for unit in range(output + 1, end if is_softmax else 0):
+            rest += net.a[unit, v]
+        root = exp(0.5 * log(0.5 * own * rest / (own + rest) + _TINY)) * net.t[end - first, v]
+        for unit in range(first, end):
+            is_later = is_softmax and unit > output
+            net.s[unit, v] = (-1.0 * root) * (net.a[unit, v] / rest) if is_later else spread(0.0)
+        net.s[output, v] = root
+    _spread_back(net)
+
+
+@helper
+def _spread_back(net: NetworkObjective) -> None:
+    """From the last layer's sensitivities to a row for each free parameter."""
     backward(net)
     for p in range(net.size):
         for v in range(net.groups):
@@ -86,8 +114,11 @@ def _add_products(net: NetworkObjective, result: Matrix) -> None:
 
 @kernel
 def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
+    """JᵀJ; or what stands for it in a cross-entropy, half its Gauss-Newton Hessian."""
     set_weights(net, x)
     first, end = output_units(net)
+    # Chances add up to 1, so the last one tells nothing new.
+    end -= net.cross_entropy and net.transfer[net.depth] == SOFTMAX
     for p in range(net.size):
         fill(result[p], 0.0, p)
         result[p, p] = decay_of(net, p) / net.whole_scale
@@ -96,7 +127,10 @@ def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
         for output in range(first, end):
             if net.halted:
                 return
-            _jacobian_rows(net, output)
+            if net.cross_entropy:
+                _chance_rows(net, output)
+            else:
+                _jacobian_rows(net, output)
             _add_products(net, result)
 
 

@@ -89,12 +89,24 @@ class NetworkProblem(Problem):
 
     @cached_property
     def _with_squared_errors(self) -> Self:
+        return self._twin(replace(self.loss, name="mean"), error="mean")
+
+    @cached_property
+    def unregularized(self) -> Self:
+        if self.is_penalised:
+            return self
+        keys = {"weight_decay": 0.0, "patience": 0} if self.dataset else {}
+        twin = self._twin(replace(self.loss, decay=0.0), **keys)
+        twin.is_penalised = True
+        return twin
+
+    def _twin(self, loss: Loss, **keys: Any) -> Self:
         twin = copy(self)
-        twin.loss = replace(self.loss, name="mean")
-        twin.source = self.source | {"error": "mean"}
-        twin.settings = {**self.settings, "error": "mean"}
-        # They were measured on the other loss.
-        vars(twin).pop("scales", None)
+        twin.loss, twin.source, twin.settings = loss, self.source | keys, {**self.settings, **keys}
+        # What was worked out for one loss does not hold for another.
+        for name in vars(self):
+            if isinstance(getattr(type(self), name, None), cached_property):
+                del vars(twin)[name]
         return twin
 
     def residuals(self, x: Vector) -> tuple[Vector, Matrix] | None:

@@ -31,14 +31,16 @@ KINDS = (
     "singular",
     "solved",
     "validation",
+    "converged",
 )
-UNFINISHED, DIVERGED, SINGULAR, SOLVED, VALIDATION = range(PLATEAU + 1, len(KINDS))
+UNFINISHED, DIVERGED, SINGULAR, SOLVED, VALIDATION, CONVERGED = range(PLATEAU + 1, len(KINDS))
 KIND_NAMES = SHAPE_NAMES | {
     "elsewhere": N_("Stopped, not classified"),
     "unfinished": N_("Unfinished"),
     "diverged": N_("Diverged"),
     "singular": N_("Singular"),
     "validation": N_("Validation stopped improving"),
+    "converged": N_("Converged, with its penalty"),
     "solved": N_("Every pattern right"),
 }
 _STOP_KINDS = {
@@ -46,6 +48,7 @@ _STOP_KINDS = {
     run_state.PATTERN_ERROR: UNFINISHED,
     run_state.SINGULAR: SINGULAR,
     run_state.VALIDATION: VALIDATION,
+    run_state.CONVERGED: CONVERGED,
 }
 
 

@@ -4,7 +4,15 @@ import numpy as np
 import pytest
 
 from core.methods import METHODS
-from tests.oracles import SMOOTH_METHODS, build, finish, paper_network, quadratic, random_network
+from tests.oracles import (
+    PENALISING,
+    SMOOTH_METHODS,
+    build,
+    finish,
+    paper_network,
+    quadratic,
+    random_network,
+)
 
 FILTER, NETWORK = build("filter"), paper_network()
 BOWL, DOME = quadratic([[2, 0], [0, 1]]), quadratic([[-2, 0], [0, -1]])
@@ -91,7 +99,8 @@ def test_the_stop_tests_run_in_order_on_the_start_too(start, settings, stop):
 )
 def test_an_exactly_zero_gradient_stalls(method):
     trace, ending = finish(NETWORK, method, (10, 1), gradient_tol=0)
-    assert (ending.stop, ending.shape, len(trace)) == ("stalled", "minimum", 1)
+    shape = "" if method in PENALISING else "minimum"
+    assert (ending.stop, ending.shape, len(trace)) == ("stalled", shape, 1)
 
 
 @pytest.mark.parametrize("method", [SD, CG])

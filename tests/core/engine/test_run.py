@@ -12,6 +12,7 @@ from core.engine import run as engine
 from core.engine.endings import ending_of
 from core.methods import METHODS
 from tests.oracles import (
+    PENALISING,
     SMOOTH_METHODS,
     begin,
     build,
@@ -67,7 +68,12 @@ def test_which_problems_a_method_refuses(method, refused):
 @EVERY_PAIRING
 def test_it_descends_and_logs_the_truth(problem, start, method, settings):
     trace, ending = finish(problem, method, start, **settings)
-    assert ending.stop in ("gradient", "max-iterations", "stalled")
+    assert ending.stop in (
+        "gradient",
+        "max-iterations",
+        "stalled",
+        *["converged"] * (method in PENALISING),
+    )
     assert ending.describe()[0].isupper()
     assert np.median(trace.values[1:]) < trace.values[0]
     assert trace.rows.shape[1] == len(list(trace.columns))

@@ -8,10 +8,10 @@ from core.lab.model import Experiment, RunSpec
 from core.methods import METHODS
 from core.studies.runs.replay import Replay
 from core.studies.runs.results import Solver, solve
-from tests.oracles import build, formula
+from tests.oracles import SMOOTH_METHODS, build, formula
 
 BANANA = "100*(y-x^2)^2+(1-x)^2"
-DESCENDERS = [key for key in METHODS if key != "newton"]
+DESCENDERS = [key for key in SMOOTH_METHODS if key != "newton"]
 
 
 def experiment(problem, key, start=None, **settings):
@@ -54,7 +54,9 @@ def test_every_method_learns_the_examples(key, example):
     assert scores["r2"] > 0.9 if example == "sine" else scores["accuracy"] > 0.98
 
 
-@pytest.mark.parametrize("key", DESCENDERS)
+@pytest.mark.parametrize(
+    "key", [key for key in DESCENDERS if not METHODS[key].obstacle(build("filter"))]
+)
 @pytest.mark.parametrize("amplitude", [0.1, 1.2, 300])
 def test_every_method_tunes_a_filter_of_any_amplitude(key, amplitude):
     problem = build("filter", amplitude=amplitude, signal=amplitude / 6, taps=5, period=17)

@@ -52,8 +52,15 @@ def test_it_shows_the_books_golden_section():
     )
 
 
-@pytest.mark.parametrize("key", SMOOTH_METHODS)
-@pytest.mark.parametrize("problem", [FILTER.problem, NETWORK.problem], ids=["filter", "network"])
+@pytest.mark.parametrize(
+    ("key", "problem"),
+    [
+        pytest.param(key, problem, id=f"{problem.kind}-{key}")
+        for problem in (FILTER.problem, NETWORK.problem)
+        for key in SMOOTH_METHODS
+        if not METHODS[key].obstacle(problem)
+    ],
+)
 def test_every_methods_step_is_the_engines_own_and_its_rule_has_every_number(key, problem):
     experiment = alone(problem, key, (3.0, -1.5), max_iterations=60)
     trace, inspector = solve(experiment, 0).results[0].trace, Inspector()

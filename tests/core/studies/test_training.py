@@ -26,7 +26,7 @@ from core.studies.lab_results import LabResults
 from core.studies.runs.results import RunJob, solve
 from core.tables import parse_table
 from core.tables.csvfile import Dialect
-from tests.oracles import SMOOTH_METHODS
+from tests.oracles import PENALISING, SMOOTH_METHODS
 
 
 def leaves(count=240):
@@ -104,7 +104,9 @@ def test_results_are_in_the_tables_units():
     assert 7 < result.metrics["test"]["rmse"] < 20
 
 
-@pytest.mark.parametrize("key", [key for key in SMOOTH_METHODS if key not in ("newton", "lms")])
+@pytest.mark.parametrize(
+    "key", [key for key in SMOOTH_METHODS if key not in ("newton", "lms", *PENALISING)]
+)
 def test_early_stopping_ends_with_the_best_weights(key):
     problem = network(patience=3)
     result = train(problem, key, max_iterations=60)
