@@ -164,10 +164,11 @@ class Dataset(Patterns):
             section.reject("split", tr("expected three shares that add up to 1, the first above 0"))
         # Each row's group, where some rows go through the split together.
         self.groups = self.equal.groups if self.keeps_equal_rows else None
+        self._given_parts = section.context.parts
         self.part_sizes = (
             part_sizes(len(self.rows), self.split)
-            if self.groups is None
-            else tuple(np.bincount(self.parts, minlength=3).tolist())
+            if self.groups is None and self._given_parts is None
+            else tuple(np.bincount(self.parts, minlength=3)[:3].tolist())
         )
 
     @property
@@ -188,19 +189,24 @@ class Dataset(Patterns):
     @cached_property
     def parts(self) -> Indices:
         """The part that each of `rows` is in."""
+        if self._given_parts is not None:
+            return self._given_parts
         given = self._chosen, self.classifies, self.keeps_equal_rows, self.split, self._seed
         return self.table.remembered("split", given, self._divide)
 
-    def _divide(self) -> Indices:
+    @property
+    def strata(self) -> Indices:
+        """For each of `rows`, its class or its band of the target. Every part gets its share."""
         first = self.target_columns[0]
         if self.classifies:
-            strata = first.levels[self.rows]
-        else:
-            assert first.numbers is not None
-            strata = bands_of(first.numbers[self.rows], self.groups)
+            return first.levels[self.rows]
+        assert first.numbers is not None
+        return bands_of(first.numbers[self.rows], self.groups)
+
+    def _divide(self) -> Indices:
         if self.groups is None:
-            return split_rows(strata, self.split, self._seed)
-        return split_groups(self.groups, strata, self.split, self._seed)
+            return split_rows(self.strata, self.split, self._seed)
+        return split_groups(self.groups, self.strata, self.split, self._seed)
 
     @cached_property
     def features(self) -> tuple[list[Feature], list[Feature]]:

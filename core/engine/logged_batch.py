@@ -13,7 +13,32 @@ from core.engine.trace import RUN_BYTES
 MOST_AT_ONCE = 4
 
 
-class LoggedBatch(Pool):
+class RunPool(Pool):
+    """Each thread takes one piece of work at a time, which may need several runs."""
+
+    def __init__(self, order: Indices, log_bytes: int) -> None:
+        super().__init__(order, largest_chunk=1)
+        self.log_bytes = log_bytes
+        self.under_way: set[Run] = set()
+
+    def halt(self) -> None:
+        super().halt()
+        for run in self.under_way.copy():
+            run.halt()
+
+    def see_through(self, run: Run) -> Run:
+        """To its end, or until the pool is halted."""
+        self.under_way.add(run)
+        if self.halted:
+            run.halt()
+        while not run.finished:
+            run.limit_log(self.log_bytes)
+            run.advance_briefly()
+        self.under_way.remove(run)
+        return run
+
+
+class LoggedBatch(RunPool):
     """`new_run(k)` makes the k-th run when its turn comes, and `keep(k, run)` takes what it wants
     of it once it has ended or been stopped. Both are called on the threads, `keep` on one at a
     time."""
@@ -25,27 +50,14 @@ class LoggedBatch(Pool):
         keep: Callable[[int, Run], None],
         log_bytes: int = RUN_BYTES,
     ) -> None:
-        super().__init__(np.arange(count), largest_chunk=1)
-        self._new_run, self._keep, self.log_bytes = new_run, keep, log_bytes
-        self.under_way: set[Run] = set()
+        super().__init__(np.arange(count), log_bytes)
+        self._new_run, self._keep = new_run, keep
 
     def start(self) -> None:
         self._start_threads([self._run_one] * min(len(self._order), core_count(), MOST_AT_ONCE))
 
-    def halt(self) -> None:
-        super().halt()
-        for run in self.under_way.copy():
-            run.halt()
-
     def _run_one(self, chosen: Indices) -> None:
         k = chosen.item()
-        run = self._new_run(k)
-        self.under_way.add(run)
-        if self.halted:
-            run.halt()
-        while not run.finished:
-            run.limit_log(self.log_bytes)
-            run.advance_briefly()
-        self.under_way.remove(run)
+        run = self.see_through(self._new_run(k))
         with self._lock:
             self._keep(k, run)

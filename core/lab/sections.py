@@ -3,11 +3,12 @@
 A key here leads to `core/studies/KEY_study.py` and `core/figures/studies/KEY_plots.py`.
 """
 
+from core.lab.compare_section import COMPARE
 from core.lab.multistart_section import MultiStartSection
 from core.lab.run_section import RunSection, SweepSection
 from core.lab.study_section import Declared, StudySection
 
-SECTIONS: list[StudySection] = [RunSection(), SweepSection(), MultiStartSection()]
+SECTIONS: list[StudySection] = [RunSection(), SweepSection(), MultiStartSection(), COMPARE]
 
 
 def declared_sections() -> list[Declared]:

@@ -51,6 +51,8 @@ class Declared(StudySection):
     """`[experiment.KEY]`, for a study of the runs whose settings are declared parameters."""
 
     repeats_runs = True
+    # Whether the window gives it a button, besides its place under Explore.
+    has_button = False
 
     def __init__(self, key: str, title: str, parameters: Sequence[Parameter]) -> None:
         self.key, self.title, self.parameters = key, title, parameters
@@ -59,8 +61,16 @@ class Declared(StudySection):
         """Why it cannot be run on this problem, if it cannot."""
         return ""
 
+    def parameters_for(self, problem: Problem) -> Sequence[Parameter]:
+        """Those that its form offers."""
+        return self.parameters
+
+    def edited(self, experiment: Experiment, key: str, value: object) -> Experiment:
+        """After a change in its form. Raises InputError if that cannot be run."""
+        return self.with_settings(experiment, {**self.settings(experiment), key: value})
+
     def read_settings(self, section: Section, experiment: Experiment) -> Settings:
-        """A subclass may add keys that no spinner could hold, with tuples for lists."""
+        """A subclass may check them against the experiment. Lists are held as tuples."""
         section.allow([one.key for one in self.parameters])
         return section.settings(self.parameters)
 

@@ -155,6 +155,24 @@ class Choice(Parameter):
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
+class Listed(Parameter):
+    """A list, which a form shows as a line of text. Kernels never see it."""
+
+    # What the line says while it is empty.
+    blank: str
+
+    @abstractmethod
+    def parse(self, text: str) -> object:
+        """As a lab file would have it, for `check` to judge."""
+
+    @abstractmethod
+    def spell(self, value: Any) -> str: ...
+
+    def encode(self, value: Any) -> float:
+        return math.nan
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
 class Text(Parameter):
     """It has an editor of its own, and kernels never see it."""
 

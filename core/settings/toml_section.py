@@ -11,7 +11,7 @@ import numpy as np
 
 from core.base.errors import InputError
 from core.base.i18n import tr, tr_count
-from core.compiled import Matrix, Vector
+from core.compiled import Indices, Matrix, Vector
 from core.settings.parameters import Parameter, is_number
 
 MAX_TEXT = 200
@@ -46,6 +46,8 @@ class Context:
     table: Any = None
     # The network folders, besides the lab's own, that a table may be read from.
     shares: Collection[str] = ()
+    # The part that each of the table's usable rows is in, where a study has divided them itself.
+    parts: Indices | None = None
 
 
 NO_CONTEXT = Context()

@@ -60,7 +60,8 @@ class Stopped:
         for index, experiment in enumerate(lab.experiments):
             runs = self.of(RUNS, experiment, lab.seed).keys()
             for study in _repeating():
-                if spared := runs - self.of(study, experiment, lab.seed).keys():
+                kept = study.runs_at(experiment, self.of(study, experiment, lab.seed))
+                if spared := runs - kept:
                     experiment = study.section.sparing(experiment, spared)
             lab = lab.with_experiment(index, experiment)
         return lab
@@ -68,7 +69,11 @@ class Stopped:
     def ending_there(self, lab: Lab) -> Lab:
         """With iteration limits that end its runs where they were stopped."""
         for index, experiment in enumerate(lab.experiments):
-            repeated = {run for study in _repeating() for run in study.jobs(experiment, lab.seed)}
+            repeated = {
+                run
+                for study in _repeating()
+                for run in study.runs_at(experiment, study.jobs(experiment, lab.seed))
+            }
             for place, result in self.of(RUNS, experiment, lab.seed).items():
                 run = experiment.runs[place]
                 # The limit would cut its repeats short too, and change which restart wins.

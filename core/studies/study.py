@@ -41,6 +41,19 @@ class Output(NamedTuple):
     write: Callable[[Any, Dialect, Path], None]
 
 
+class Action(NamedTuple):
+    """An edit that a study offers beside its result."""
+
+    title: str
+    edit: Callable[[Experiment], Experiment]
+    # The parts of a guided lab that it would change.
+    changes: tuple[str, ...]
+    # The menu that holds it, if it has no button of its own.
+    menu: str = ""
+    # For one that shows a single run of the study: the lab's seed for it.
+    seed: int | None = None
+
+
 class Study(ABC, Generic[P, R]):
     key: str
     # Whether the `run` command prints it. If not, it is computed only for files and JSON.
@@ -63,6 +76,10 @@ class Study(ABC, Generic[P, R]):
 
     @abstractmethod
     def result(self, experiment: Experiment, seed: int, parts: dict[int, P]) -> R: ...
+
+    def runs_at(self, experiment: Experiment, places: Collection[int]) -> Collection[int]:
+        """The runs that the jobs at these places repeat, in a study that repeats runs."""
+        return places
 
     def is_kept(self, part: P) -> bool:
         """Whether an export takes this part from the window as it stands."""
@@ -121,6 +138,13 @@ class DeclaredStudy(Study[P, StudyResult[P]]):
 
     def contents(self, experiment: Experiment, kept: int) -> list[str]:
         return [tr(self.section.title)] * bool(self.jobs(experiment, 0))
+
+    def actions(self, result: StudyResult[P]) -> Iterator[Action]:
+        yield from ()
+
+    def progress(self, result: StudyResult[P]) -> str:
+        """While it runs."""
+        return tr("Running…")
 
 
 AnyStudy = Study[Any, Any]

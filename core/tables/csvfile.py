@@ -20,8 +20,6 @@ Block = Matrix | tuple[Sequence[str], Indices]
 _NUMBERS_PER_CHUNK = 100_000
 # These begin as a formula does, but a spreadsheet takes them for what they are.
 _HARMLESS = re.compile(r"\s*([+-]+|[+-][$€£]?[\d.,]+([eE][+-]?\d+)?\s?[%$€£]?)\s*")
-# A number, a point or a few of them as a table shows them, with any unit.
-_SHOWN_NUMBERS = re.compile(r"[-−–+\d.e%(),/…\s]+([nµm]?s\)?|min)?")
 
 
 @dataclass(frozen=True)
@@ -70,7 +68,7 @@ def body_lines(blocks: Sequence[Block], dialect: Dialect, gaps: bool = False) ->
             parts.append(list(group))
             continue
         for texts, codes in group:
-            cells = [_text(text, dialect.separator).encode() for text in (*texts, "")]
+            cells = [text_cell(text, dialect.separator).encode() for text in (*texts, "")]
             parts.append((np.array(cells, object), codes))
     count = len(blocks[0][1] if isinstance(blocks[0], tuple) else blocks[0])
     width = sum(1 if isinstance(block, tuple) else block.shape[1] for block in blocks)
@@ -105,30 +103,15 @@ def _line(row: Iterable[object], dialect: Dialect) -> str:
 def _cell(value: object, dialect: Dialect) -> str:
     if isinstance(value, float):
         return repr(float(value)).replace(".", dialect.decimal)
-    return "" if value is None else _text(str(value), dialect.separator)
+    return "" if value is None else text_cell(str(value), dialect.separator)
 
 
-def _text(text: str, separator: str) -> str:
+def text_cell(text: str, separator: str) -> str:
     """One cell. `csv.writer` quotes alike, but only whole rows."""
     text = inert(text)
     if separator in text or '"' in text or "\n" in text or "\r" in text:
         return '"' + text.replace('"', '""') + '"'
     return text
-
-
-def for_pasting(rows: Iterable[Sequence[str]], decimal: str) -> str:
-    """A table on screen, for a spreadsheet with this decimal mark. Each row opens with a name."""
-
-    def local(text: str) -> str:
-        if not _SHOWN_NUMBERS.fullmatch(text):
-            return text
-        text = re.sub(r"(?<=\d)\s(?=\d)", "", text).replace("−", "-")
-        return text.replace(",", ";").replace(".", ",") if decimal == "," else text
-
-    return "\n".join(
-        "\t".join(_text(" ".join(cell.split()), "\t") for cell in (name, *map(local, rest)))
-        for name, *rest in rows
-    )
 
 
 def inert(text: str) -> str:

@@ -1,15 +1,16 @@
 """Forms generated from parameter declarations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLabel, QWidget
+from PySide6.QtWidgets import QGridLayout, QLabel, QLineEdit, QWidget
 
 from core.base import notation
+from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.lab.guide import NO_GUIDE, Guide
-from core.settings.parameters import Choice, Number, Parameter, Settings
+from core.settings.parameters import Choice, Listed, Number, Parameter, Settings
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Picker, label, tip
 
@@ -22,28 +23,62 @@ def _grid(owner: QWidget) -> QGridLayout:
     return grid
 
 
+class ListEditor(QLineEdit):
+    edited = Signal(object)
+    refused = Signal(str)
+
+    def __init__(self, parameter: Listed) -> None:
+        super().__init__(placeholderText=tr(parameter.blank))
+        self._parameter = parameter
+        self.setAccessibleName(tr(parameter.label))
+        self.setToolTip(tip(tr(parameter.help)))
+        self.setMinimumWidth(self.fontMetrics().horizontalAdvance(self.placeholderText()) + 16)
+        self.editingFinished.connect(self._commit)
+
+    def show_value(self, value: object) -> None:
+        if not self.isModified():
+            self.setText(self._parameter.spell(value))
+
+    def _commit(self) -> None:
+        if self.isModified():
+            self.setModified(False)
+            try:
+                self.edited.emit(self._parameter.parse(self.text()))
+            except InputError as error:
+                self.refused.emit(str(error))
+
+
 class Form(QWidget):
-    """A row per parameter. Rows that have no effect under the other settings are hidden."""
+    """A row per parameter, or all in one row `across`. Those that have no effect under the other
+    settings are hidden."""
 
     edited = Signal(str, object)
+    refused = Signal(str)
 
-    def __init__(self, parameters: Iterable[Parameter]) -> None:
+    def __init__(self, parameters: Iterable[Parameter], across: bool = False) -> None:
         super().__init__()
-        self.editors: dict[str, Spinner | Picker] = {}
+        self.editors: dict[str, Spinner | Picker | ListEditor] = {}
         self._rows: list[tuple[Parameter, QLabel]] = []
         grid = _grid(self)
-        grid.setColumnStretch(1, 1)
-        grid.setColumnMinimumWidth(1, 112)
+        if not across:
+            grid.setColumnStretch(1, 1)
+            grid.setColumnMinimumWidth(1, 112)
         for index, parameter in enumerate(parameters):
             editor = self.editors[parameter.key] = self._editor(parameter)
             editor.setObjectName(parameter.key)
             caption = label(f"{tr(parameter.label)} {parameter.symbol}".strip())
             caption.setToolTip(tip(tr(parameter.help)))
-            grid.addWidget(caption, index, 0)
-            grid.addWidget(editor, index, 1)
+            line, place = (0, 2 * index) if across else (index, 0)
+            grid.addWidget(caption, line, place)
+            grid.addWidget(editor, line, place + 1)
             self._rows.append((parameter, caption))
 
-    def _editor(self, parameter: Parameter) -> Spinner | Picker:
+    def _editor(self, parameter: Parameter) -> Spinner | Picker | ListEditor:
+        if isinstance(parameter, Listed):
+            line = ListEditor(parameter)
+            line.edited.connect(partial(self.edited.emit, parameter.key))
+            line.refused.connect(self.refused)
+            return line
         if isinstance(parameter, Number):
             spinner = Spinner(parameter)
             spinner.edited.connect(partial(self.edited.emit, parameter.key))
@@ -56,12 +91,18 @@ class Form(QWidget):
         picker.activated.connect(lambda: self.edited.emit(parameter.key, picker.currentData()))
         return picker
 
-    def show_settings(self, settings: Settings, guide: Guide = NO_GUIDE) -> None:
+    def show_settings(
+        self,
+        settings: Settings,
+        guide: Guide = NO_GUIDE,
+        offered: Collection[Parameter] | None = None,
+    ) -> None:
         for parameter, caption in self._rows:
             editor = self.editors[parameter.key]
             editor.show_value(settings[parameter.key])
+            applies = parameter.applies(settings) and (offered is None or parameter in offered)
             for widget in (caption, editor):
-                widget.setVisible(parameter.applies(settings) and parameter.key not in guide.hidden)
+                widget.setVisible(applies and parameter.key not in guide.hidden)
                 widget.setEnabled(parameter.key not in guide.locked)
 
     def show_automatic(self, chosen: Settings) -> None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLocale, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QLocale, QMimeData, QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QApplication, QMenu, QTableWidget, QTableWidgetItem
 
+from core.base.i18n import tr
 from core.base.palette import WARNING
-from core.tables.csvfile import for_pasting
-from gui.controls.widgets import tip
+from core.tables.pasting import as_html, as_latex, for_spreadsheet
+from gui.controls.widgets import tip, tool_button
 
 
 class Table(QTableWidget):
-    """Ctrl+C copies all of it, ready to paste into a spreadsheet."""
+    """The button in its corner, or a right click, copies all of it. Ctrl+C is for a spreadsheet."""
 
     row_chosen = Signal(int)
 
@@ -39,6 +40,14 @@ class Table(QTableWidget):
         header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
         self.currentCellChanged.connect(self._announce)
+        self.copier = tool_button("copy", tr("Copy this table"))
+        self.copier.setParent(self)
+        self.copier.setMenu(menu := QMenu(self.copier))
+        menu.addAction(tr("Copy for Word"), self._copy_for_word)
+        menu.addAction(tr("Copy for a spreadsheet"), self._copy_for_spreadsheet)
+        menu.addAction(tr("Copy as LaTeX"), self._copy_as_latex)
+        self.addActions(menu.actions())
+        self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
 
     def _announce(self, row: int) -> None:
         if row >= 0:
@@ -62,6 +71,7 @@ class Table(QTableWidget):
                 self.setRowCount(len(rows))
             self.setHorizontalHeaderLabels(headings)
             self.updateGeometry()
+            self.copier.raise_()
         for r, cells in enumerate(rows):
             for c, text in enumerate(cells):
                 item = self._cell(r, c)
@@ -99,6 +109,8 @@ class Table(QTableWidget):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
+        side, edge = self.horizontalHeader().sizeHint().height(), self.viewport().geometry().right()
+        self.copier.setGeometry(edge - side - 5, self.frameWidth(), side + 6, side)
         self._share_width()
 
     def _cell(self, row: int, column: int) -> QTableWidgetItem:
@@ -117,7 +129,19 @@ class Table(QTableWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            rows = [self.headings, *self.rows] if self.headings else []
-            QApplication.clipboard().setText(for_pasting(rows, QLocale().decimalPoint()))
+            self._copy_for_spreadsheet()
         else:
             super().keyPressEvent(event)
+
+    def _copy_for_spreadsheet(self) -> None:
+        rows = [self.headings, *self.rows]
+        QApplication.clipboard().setText(for_spreadsheet(rows, QLocale().decimalPoint()))
+
+    def _copy_for_word(self) -> None:
+        rows, decimal, data = [self.headings, *self.rows], QLocale().decimalPoint(), QMimeData()
+        data.setHtml(as_html(rows, decimal))
+        data.setText(for_spreadsheet(rows, decimal))
+        QApplication.clipboard().setMimeData(data)
+
+    def _copy_as_latex(self) -> None:
+        QApplication.clipboard().setText(as_latex([self.headings, *self.rows]))

@@ -20,6 +20,9 @@ from gui.plots.canvas import Canvas
 class SidePanel(QWidget):
     """It has its own worker, and computes only while it is in view."""
 
+    # It has something to show on the usual plots.
+    closed = Signal()
+
     def __init__(self, editor: Editor, task: Task, interval: float = REPORT_INTERVAL) -> None:
         super().__init__()
         self.editor = editor
@@ -60,17 +63,27 @@ class Offer(NamedTuple):
     obstacle: Callable[[Problem], str] = lambda problem: ""
     # Other parts that it would give away, so that hiding one hides it too.
     reveals: tuple[str, ...] = ()
+    # Whether it takes the room of the map, playback and the runs' table too.
+    is_wide: bool = False
+    # Whether it has a button of its own beside the menu.
+    has_button: bool = False
 
 
 class SidePanels(Card):
     changed = Signal()
 
     def __init__(self, editor: Editor, offers: dict[str, Offer]) -> None:
-        """A lab hides a panel by its key. The tab places `button`, which opens them."""
+        """A lab hides a panel by its key. The tab places `buttons`, which open them."""
         super().__init__()
         self._editor, self.offers = editor, offers
         self.button = tool_button("open", tr("Explore"), labelled=True)
         self.button.setMenu(QMenu(self.button))
+        self.shortcuts = {
+            key: tool_button("compare", offer.title, partial(self.open, key), labelled=True)
+            for key, offer in offers.items()
+            if offer.has_button
+        }
+        self.buttons = row(*self.shortcuts.values(), self.button)
         self.built: dict[str, SidePanel] = {}
         self.key = ""
         self.bar = QTabBar(expanding=False, drawBase=False)
@@ -89,6 +102,10 @@ class SidePanels(Card):
         return self.built.get(self.key)
 
     @property
+    def is_wide(self) -> bool:
+        return bool(self.key) and self.offers[self.key].is_wide
+
+    @property
     def is_settled(self) -> bool:
         return self.current is None or self.current.is_settled
 
@@ -105,6 +122,8 @@ class SidePanels(Card):
             for index, is_offered in enumerate(offered.values()):
                 self.bar.setTabVisible(index, is_offered)
                 self.button.menu().actions()[index].setVisible(is_offered)
+        for key, button in self.shortcuts.items():
+            button.setVisible(offered[key])
         self.button.setVisible(any(offered.values()))
         self.setVisible(bool(self.key))
 
@@ -122,6 +141,7 @@ class SidePanels(Card):
         if key:
             if key not in self.built:
                 self.built[key] = self.offers[key].build()
+                self.built[key].closed.connect(partial(self.open, ""))
                 self._stack.addWidget(self.built[key])
             self._stack.setCurrentWidget(self.built[key])
             self.bar.setCurrentIndex(list(self.offers).index(key))

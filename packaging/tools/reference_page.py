@@ -16,7 +16,7 @@ from core.methods import METHODS
 from core.methods.common.method import STOP_PARAMETERS
 from core.problems import PROBLEMS
 from core.problems.network import on_table
-from core.settings.parameters import LARGEST, Choice, Number, Parameter
+from core.settings.parameters import LARGEST, Choice, Listed, Number, Parameter
 
 PAGE = RESOURCES.parent / "docs" / "parameters.md"
 
@@ -24,6 +24,8 @@ PAGE = RESOURCES.parent / "docs" / "parameters.md"
 def _values(one: Parameter) -> str:
     if isinstance(one, Choice):
         return ", ".join(f"`{word}`" for word in one.options)
+    if isinstance(one, Listed):
+        return "a list"
     assert isinstance(one, Number)
     low = f"{'above' if one.low_excluded else 'from'} {notation.number(one.low)}"
     high = f"to {notation.number(one.high, 7)}"
@@ -34,6 +36,8 @@ def _values(one: Parameter) -> str:
 def _default(one: Parameter) -> str:
     if isinstance(one, Number) and one.usual:
         return f"auto; usually `{notation.number(one.usual, 7)}`"
+    if isinstance(one, Listed):
+        return "none"
     if one.default is None:
         return getattr(one, "blank", "") or "suits the problem"
     return f"`{one.default if isinstance(one, Choice) else notation.number(one.default, 7)}`"

@@ -22,26 +22,26 @@ def opened(tab):
 def test_it_has_a_form_a_table_and_a_plot(window):
     window.document.open(labfile.loads(LAB), None)
     panel = opened(settle(window))
-    assert len(panel.canvas.plot.axes.lines[0].get_xdata()) == 5
+    assert len(panel.panes[0].canvas.plot.axes.lines[0].get_xdata()) == 5
     type_in(panel.form.editors["count"], "3")
     settle(window)
     (experiment,) = window.document.lab.experiments
     assert experiment.studies == {"seeds": {"count": 3}}
     values = [solve(experiment, seed).results[0].value for seed in (7, 8, 9)]
-    assert panel.canvas.scene.values.tolist() == values
-    assert panel.sheet.toPlainText().split()[-3:-1] == ["<b>slow", "3"]
+    assert panel.panes[0].canvas.scene.values.tolist() == values
+    assert panel.tables[0].rows[0][:2] == ["<b>slow", "3"]
     panel.csv.menu().aboutToShow.emit()
     assert [action.text() for action in panel.csv.menu().actions()] == ["<b>slow-seeds…"]
     window.document.undo()
     settle(window)
-    assert len(panel.canvas.scene.values) == 5
+    assert len(panel.panes[0].canvas.scene.values) == 5
 
 
 def test_looking_at_it_on_a_table_changes_no_lab(window):
     window.tabs.setCurrentIndex(3)
     lab, panel = window.document.lab, opened(settle(window))
     assert panel.isVisible()
-    assert len(panel.canvas.scene.values) == 20
+    assert len(panel.panes[0].canvas.scene.values) == 20
     assert window.document.lab is lab
 
 
@@ -66,4 +66,7 @@ def test_once_stopped_it_is_exported_as_it_stands(window):
 def test_a_lab_can_hide_it(window):
     window.document.open(labfile.loads('hide = ["seeds"]\n' + LAB), None)
     actions = settle(window).panels.button.menu().actions()
-    assert [action.text() for action in actions if not action.isVisible()] == ["Over seeds"]
+    assert [action.text() for action in actions if not action.isVisible()] == [
+        "Pictures",
+        "Over seeds",
+    ]

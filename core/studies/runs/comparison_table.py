@@ -7,6 +7,7 @@ from core.base.i18n import tr, tr_count
 from core.datasets.split import PARTS
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
+from core.settings.parameters import Settings
 from core.studies.runs.results import ExperimentResults, RunResult
 
 
@@ -20,7 +21,7 @@ def comparison(
         tr("Name"): [_name(titles[index], specs[index], one) for index, one in results.items()],
         tr("Iterations"): [notation.count(result.iterations) for result in results.values()],
         tr("Paper"): [_reported(specs[index]) for index in results],
-        tr("Evaluations"): [_evaluations(result) for result in results.values()],
+        tr("Evaluations"): [evaluations_text(r.evaluations, r.settings) for r in results.values()],
         "∇F": [notation.count(result.counts.gradients) for result in results.values()],
         "∇²F, J": [notation.count(result.counts.hessians) for result in results.values()],
         tr("Time"): [notation.duration(result.seconds) for result in results.values()],
@@ -45,9 +46,9 @@ def _name(title: str, run: RunSpec, result: RunResult) -> str:
     return title if count == 1 else tr("{run}, best of {count}", run=title, count=count)
 
 
-def _evaluations(result: RunResult) -> str:
+def evaluations_text(evaluations: int, settings: Settings) -> str:
     """One of a few patterns costs less than one of F, so it says which."""
-    count, size = notation.count(result.evaluations), patterns_per_update(result.settings)
+    count, size = notation.count(evaluations), patterns_per_update(settings)
     if not size:
         return count
     return tr_count(

@@ -4,9 +4,11 @@ import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from core.compiled import Vector
 from core.engine.logged_batch import LoggedBatch
 from core.engine.run import Counts, Run
 from core.methods.common.run_state import CANCELLED
+from core.problems import Problem
 from core.studies.jobs import BatchJob
 
 
@@ -20,7 +22,12 @@ class Restarts:
     seconds: float
 
 
-def _score(run: Run) -> float:
+def start_of_restart(problem: Problem, start: Vector, seed: int, restart: int) -> Vector:
+    """The first is the run's own."""
+    return problem.network.fresh_start([seed, restart]) if restart and problem.network else start
+
+
+def score_of(run: Run) -> float:
     """Test rows play no part."""
     score = run.state.validation_value if run.state.validates else run.trace.values[-1]
     return math.inf if math.isnan(score) else float(score)
@@ -42,7 +49,7 @@ class RestartsJob(BatchJob[Restarts]):
         self._counts.append(run.counts)
         self._whole_runs_left -= run.state.stop != CANCELLED
         # A tie goes to the earlier start, whichever thread ended first.
-        self._best = min(filter(None, (self._best, (_score(run), k, run))))
+        self._best = min(filter(None, (self._best, (score_of(run), k, run))))
 
     @property
     def stopped(self) -> bool:

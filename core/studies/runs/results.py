@@ -18,7 +18,7 @@ from core.methods.common.stability import Limit
 from core.problems.network.metrics import Metrics, assess
 from core.settings.parameters import Settings
 from core.studies.jobs import Job, LiveJobs
-from core.studies.runs.restarts import RestartsJob
+from core.studies.runs.restarts import RestartsJob, start_of_restart
 
 # Free parameters, over all the runs that are under way.
 MOST_NUMBERS_AT_ONCE = 400_000
@@ -178,7 +178,7 @@ class RunJob(Job[RunResult]):
     def result(self) -> RunResult:
         if self._final:
             return self._final
-        shown = _result(self._run) if self._run else self._before_it_begins()
+        shown = result_of(self._run) if self._run else self._before_it_begins()
         return _over_restarts(shown, self._restarts) if self._restarts else shown
 
     def _take_next(self) -> None:
@@ -193,9 +193,8 @@ class RunJob(Job[RunResult]):
                 self._restarts = RestartsJob(self._spec.restarts, new_run, self._log_bytes)
 
     def _new_run(self, settings: Settings, restart: int) -> Run:
-        problem, seed, start = self._problem, self._seed, self._start
-        if restart and problem.network:
-            start = problem.network.fresh_start([seed, restart])
+        problem, seed = self._problem, self._seed
+        start = start_of_restart(problem, self._start, seed, restart)
         return Run(problem, self._spec.method, settings, start, seed, self._log_bytes)
 
     def work(self, seconds: float) -> None:
@@ -219,11 +218,11 @@ class RunJob(Job[RunResult]):
                 best = restarts.finish().best or self._run
                 if restarts.stopped:
                     best.state.stop = CANCELLED
-                self._end(_over_restarts(_result(best), restarts))
+                self._end(_over_restarts(result_of(best), restarts))
         else:
             self._run.advance_briefly()
             if self._run.finished:
-                self._end(_result(self._run))
+                self._end(result_of(self._run))
 
     def _end(self, result: RunResult) -> None:
         """Only the log outlives the run."""
@@ -273,7 +272,7 @@ def _over_restarts(result: RunResult, job: RestartsJob) -> RunResult:
     return replace(result, counts=done.counts, seconds=done.seconds, restarts_done=done.tried)
 
 
-def _result(run: Run) -> RunResult:
+def result_of(run: Run) -> RunResult:
     state, result = run.state, _so_far(run)
     if not run.finished:
         return result

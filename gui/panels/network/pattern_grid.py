@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
 
 from core.base import notation
 from core.base.i18n import tr
-from core.tables.csvfile import for_pasting
+from core.tables.pasting import for_spreadsheet
 from gui.base.theme import BACKDROP
 
 Index = QModelIndex | KeptIndex
@@ -130,7 +130,7 @@ class PatternGrid(QTableView):
             self.pasted.emit(max(at.row(), 0), max(at.column(), 0), QApplication.clipboard().text())
         elif event.matches(keys.Copy):
             rows = ([notation.number(value, 15) for value in row] for row in self.patterns.rows)
-            text = for_pasting([self.patterns.headings, *rows], QLocale().decimalPoint())
+            text = for_spreadsheet([self.patterns.headings, *rows], QLocale().decimalPoint())
             QApplication.clipboard().setText(text)
         elif event.matches(keys.Delete):
             self.removal_requested.emit()

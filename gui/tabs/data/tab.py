@@ -85,12 +85,8 @@ class DataTab(RunsTab):
         self.panels = SidePanels(editor, offers)
         self.panels.changed.connect(self._arrange)
         self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
-        work = column(
-            self.notes,
-            holding(column(self._usual, self.panels)),
-            row(self.playback, self.panels.button, export),
-            self.table,
-        )
+        self._foot = holding(column(row(self.playback, self.panels.buttons, export), self.table))
+        work = column(self.notes, holding(column(self._usual, self.panels)), self._foot)
         work.setStretch(1, 1)
         card = Card()
         card.setLayout(column(self.source, margin=5))
@@ -142,6 +138,7 @@ class DataTab(RunsTab):
     def _arrange(self) -> None:
         self.panels.refresh()
         self._usual.setVisible(not self.panels.key)
+        self._foot.setVisible(not self.panels.is_wide)
         self.panels.follow(self.runs, self.playback.iteration)
 
     def take_table(self, keys: dict[str, Any]) -> bool:

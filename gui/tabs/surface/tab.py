@@ -72,11 +72,9 @@ class ExperimentTab(RunsTab):
         start = self._start_card = Card()
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
-        work = column(
-            self._build_plots(),
-            row(self.playback, self.panels.button, self.logs),
-            self.table,
-        )
+        plots = self._build_plots()
+        self._foot = holding(column(row(self.playback, self.panels.buttons, self.logs), self.table))
+        work = column(plots, self._foot)
         work.setStretch(0, 1)
         self.lay_out((self.problem, start, self.run_list), work)
 
@@ -196,6 +194,8 @@ class ExperimentTab(RunsTab):
             self._others.setSizes([4000, 6500] if is_tall else [6000, 5000])
         self.panels.refresh()
         self._others.setVisible(not self.panels.key)
+        for part in (self._main, self._foot):
+            part.setVisible(not self.panels.is_wide)
         self._start_card.setVisible(not is_hidden("start"))
         self.map.chooses_point = self.panels.key == "point"
         hint = "" if self.editor.is_locked("start") else tr("Click or drag the start")

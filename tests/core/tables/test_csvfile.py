@@ -6,7 +6,8 @@ import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
 
-from core.tables.csvfile import Dialect, for_pasting, inert, write_blocks, write_rows
+from core.tables.csvfile import Dialect, inert, write_blocks, write_rows
+from core.tables.pasting import for_spreadsheet
 
 DIALECTS = pytest.mark.parametrize(
     ("dialect", "separator", "marked"),
@@ -71,4 +72,4 @@ def test_a_signed_number_is_no_formula():
 )
 def test_a_copied_table_follows_the_decimal_mark(decimal, wanted):
     row = ["=v1.5", "25\u00a0079", "−1.2e-7", "(0.5, -2)", "95.2%", "3.1 ms", "Minimum,\nat last."]
-    assert for_pasting([["1.5"], row], decimal) == "1.5\n" + wanted
+    assert for_spreadsheet([row], decimal) == wanted

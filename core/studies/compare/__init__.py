@@ -1,0 +1,1 @@
+"""The runs, repeated over seeds or folds and over sizes of network."""
