@@ -15,15 +15,17 @@ from core import VERSION
 
 __version__ = VERSION
 __all__ = [
-    "MultiStart", "Run", "Surface", "filter", "formula", "function", "methods", "minimize",
-    "multistart", "network", "quadratic",
+    "Comparison", "MultiStart", "Run", "Surface", "compare", "filter", "formula", "function",
+    "methods", "minimize", "multistart", "network", "quadratic",
 ]  # fmt: skip
 
 if TYPE_CHECKING:
     from core.api import (
+        Comparison,
         MultiStart,
         Run,
         Surface,
+        compare,
         filter,
         formula,
         function,

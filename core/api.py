@@ -13,7 +13,8 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.compiled import Matrix, Vector
 from core.compiled.callback import CallbackFailed
-from core.lab.model import SEED, Experiment
+from core.lab.compare_section import COMPARE
+from core.lab.model import MAX_RUNS, SEED, Experiment
 from core.lab.multistart_section import read_multistart
 from core.lab.run_section import read_run
 from core.lab.view_section import read_view
@@ -25,6 +26,10 @@ from core.problems.function import VARIABLES, Function
 from core.problems.plane import FIXED, SLICE
 from core.settings.parameters import is_number
 from core.settings.toml_section import Section
+from core.studies.compare.cases import Cases
+from core.studies.compare.repeats import CompareJob
+from core.studies.compare.standings import Standings
+from core.studies.compare_study import COMPARISONS, compare_json
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.files import multistart_json
 from core.studies.multistart.results import run_multistart
@@ -302,6 +307,19 @@ class MultiStart(_Result):
         return f"<MultiStart of {self.name}: starts {self.starts}, minima {len(self.minima)}>"
 
 
+class Comparison(list[Record]):
+    """For each method and size: `run`, `values`, `mean`, `sd` and the rest of the JSON."""
+
+    def __init__(self, standings: Standings) -> None:
+        super().__init__(_from_json(compare_json(standings)))
+        self._standings = standings
+
+    @_passing_errors
+    def plot(self, kind: str | None = None) -> "Figure":
+        """Its "compare-boxes", unless you ask for another, such as "compare-curves"."""
+        return _plot(COMPARISONS, self._standings, kind)
+
+
 def _set_up(
     surface: Surface, method: str | Rule, seed: int, keys: Mapping[str, Any], **named: Any
 ) -> tuple[Problem, Section, int]:
@@ -314,6 +332,11 @@ def _set_up(
     )
     seed = _section({"seed": seed}).setting(SEED)
     return surface._problem_for(section).reseeded(seed), section, seed
+
+
+def _threads(surface: Surface, *methods: object) -> int:
+    """Threads would only queue for Python, and the user's code may not be safe among them."""
+    return int(any(map(callable, methods)) or isinstance(surface, _FunctionSurface))
 
 
 @_passing_errors
@@ -338,8 +361,30 @@ def multistart(
     """Runs from many `starts` between `low` and `high`, grouped by where they end."""
     problem, section, seed = _set_up(surface, method, seed, keys)
     spec = read_multistart(section, problem)
-    # Threads would only queue for Python, and the user's code may not be safe among them.
-    threads = 1 if callable(method) or isinstance(surface, _FunctionSurface) else 0
-    result = run_multistart(problem, spec, seed, threads)
+    result = run_multistart(problem, spec, seed, _threads(surface, method))
     experiment = Experiment("", problem, multistarts=(spec,))
     return MultiStart(MultiStartComparison(experiment, seed, {0: result}))
+
+
+@_passing_errors
+def compare(
+    surface: Surface,
+    methods: Sequence[str | Rule | Mapping[str, Any]],
+    *,
+    seed: int = 0,
+    **keys: Any,
+) -> Comparison:
+    """Each method over `repeats` or `folds`, and any `hidden` sizes. A method with settings is a
+    dictionary, such as {"method": "adam", "rate": 0.01}."""
+    if not (isinstance(methods, list | tuple) and 0 < len(methods) <= MAX_RUNS):
+        raise InputError(tr('expected a list of methods, such as ["bfgs", "adam"]'))
+    given = [dict(one) if isinstance(one, Mapping) else {"method": one} for one in methods]
+    problem, _, seed = _set_up(surface, "", seed, {})
+    sections = (_set_up(surface, one.get("method", ""), seed, one)[1] for one in given)
+    experiment = Experiment("", problem, tuple(read_run(one, problem) for one in sections))
+    experiment = COMPARE.with_settings(
+        experiment, COMPARE.read_settings(_section(keys), experiment)
+    )
+    threads = _threads(surface, *(one.get("method") for one in given))
+    part = CompareJob(Cases(experiment, seed), threads).finish()
+    return Comparison(COMPARISONS.result(experiment, seed, {0: part}))

@@ -4,10 +4,12 @@ import numpy as np
 
 from core.compiled import Indices
 from core.datasets.dataset import Dataset
-from core.datasets.split import TEST, TRAINING, VALIDATION, split_groups, split_rows
+from core.datasets.split import TEST, TRAINING, VALIDATION, part_sizes, split_groups, split_rows
 
 # A part for rows that are neither learned from nor scored.
 UNUSED = 3
+# Of the rows that are not for the test.
+USUAL_VALIDATION = 15 / 85
 
 
 def is_in_time_order(dataset: Dataset) -> bool:
@@ -25,17 +27,21 @@ def fold_parts(dataset: Dataset, count: int, fold: int, seed: int) -> Indices:
     validation in the proportion of the dataset's own split."""
     held = dataset.split[VALIDATION] / (1 - dataset.split[TEST])
     if is_in_time_order(dataset):
-        return _rolling(len(dataset.rows), count, fold, held)
-    strata, groups, shares = dataset.strata, dataset.groups, (1 - held, held, 0.0)
-    rest = _folds_of(strata, groups, count, seed) != fold
-    parts = np.full(len(strata), TEST)
-    parts[rest] = (
-        split_rows(strata[rest], shares, seed + fold)
-        if groups is None
-        else split_groups(
-            np.unique(groups[rest], return_inverse=True)[1], strata[rest], shares, seed + fold
-        )
-    )
+        return _with_validation(dataset, _rolling(len(dataset.rows), count, fold), held, seed)
+    rest = _folds_of(dataset.strata, dataset.groups, count, seed) != fold
+    return _with_validation(dataset, np.where(rest, TRAINING, TEST), held, seed + fold)
+
+
+def _with_validation(dataset: Dataset, parts: Indices, held: float, seed: int) -> Indices:
+    """With this share of the training rows held back."""
+    rows, parts, shares = np.flatnonzero(parts == TRAINING), parts.copy(), (1 - held, held, 0.0)
+    if is_in_time_order(dataset):
+        parts[rows] = np.repeat(range(3), part_sizes(len(rows), shares))
+    elif dataset.groups is None:
+        parts[rows] = split_rows(dataset.strata[rows], shares, seed)
+    else:
+        groups = np.unique(dataset.groups[rows], return_inverse=True)[1]
+        parts[rows] = split_groups(groups, dataset.strata[rows], shares, seed)
     return parts
 
 
@@ -49,14 +55,14 @@ def _folds_of(strata: Indices, groups: Indices | None, count: int, seed: int) ->
     return folds[groups]
 
 
-def _rolling(rows: int, count: int, fold: int, held: float) -> Indices:
+def _rolling(rows: int, count: int, fold: int) -> Indices:
     """The folds divide the later half of a series, and each is forecast from the rows before it."""
     first, end = (rows // 2 + (rows - rows // 2) * k // count for k in (fold, fold + 1))
-    validation = min(round(held * first), first - 1)
-    sizes = first - validation, validation, end - first, rows - end
-    return np.repeat([TRAINING, VALIDATION, TEST, UNUSED], sizes)
+    return np.repeat([TRAINING, TEST, UNUSED], (first, end - first, rows - end))
 
 
-def tested_on_validation(parts: Indices) -> Indices:
-    """For a method that would otherwise learn from its validation rows."""
+def tested_on_validation(dataset: Dataset, parts: Indices, seed: int) -> Indices:
+    """For a run that holds no rows back by itself. Its test rows are left out."""
+    if VALIDATION not in parts:
+        parts = _with_validation(dataset, parts, USUAL_VALIDATION, seed)
     return np.array([TRAINING, TEST, UNUSED, UNUSED])[parts]

@@ -11,6 +11,7 @@ from core.explain.worked_step import weight_table, working
 from core.lab.model import Experiment
 from core.problems.map_view import View
 from core.studies.runs.replay import Replay
+from core.studies.runs.results import RunResult
 from core.studies.tasks import OneShot
 
 
@@ -24,6 +25,8 @@ class StepRequest:
     pattern: int = 0
     # What the map shows, where that is not simply the experiment's view.
     view: View | None = None
+    # What the run gave, which says which of its restarts to follow.
+    result: RunResult | None = None
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,10 +52,11 @@ class Inspector(OneShot):
             experiment.problem,
             request.view or experiment.shown_view(seed),
         )
-        if self._replay is None or experiment.numbers_of(run, seed) != self._key:
-            self._replay = Replay(experiment, request.run, seed)
-            self._key = experiment.numbers_of(run, seed)
-        step = step_at(self._replay, problem, run, request.iteration)
+        result = request.result
+        key = experiment.numbers_of(run, seed), result and result.trace.points[0].tobytes()
+        if self._replay is None or key != self._key:
+            self._replay, self._key = Replay(experiment, request.run, seed, result), key
+        step = step_at(self._replay, run.method.surface(problem), run, request.iteration)
         layer_values, is_given = None, bool(step.values.get("by_pattern"))
         if problem.network and "by_pattern" in step.values:
             pattern = step.values["chosen_before"][0] if is_given else request.pattern

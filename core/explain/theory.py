@@ -118,7 +118,8 @@ def theory_of(runs: ExperimentResults, selected: int, ensemble: Ensemble | None 
         parts, eigenvalues = _surface(problem, np.zeros(problem.size))
     elif selected in results:
         results = {selected: results[selected]}
-        parts, eigenvalues = _surface(problem, results[selected].trace.points[-1])
+        surface = experiment.runs[selected].method.surface(problem)
+        parts, eigenvalues = _surface(surface, results[selected].end)
         parts.insert(
             0, note(tr("Where {run} ended, taking F as a quadratic.", run=titles[selected]))
         )

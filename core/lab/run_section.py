@@ -114,7 +114,11 @@ def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
     if any(key in section for key in ("low", "high", "log")):
         logs = section.words("log", words) if section.values.get("log", []) != [] else ()
         axes = [replace(axis, log=known[axis.key].word in logs) for axis in axes]
-    sweep = Sweep(tuple(axes), section.setting(POINTS) or usual.points, section.setting(MEASURE))
+    sweep = Sweep(
+        tuple(axes),
+        section.setting(POINTS) or usual.points,
+        section.setting(MEASURE) or usual.measure,
+    )
     try:
         return replace(run, sweep=sweep).checked(problem)
     except InputError as error:

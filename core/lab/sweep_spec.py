@@ -1,26 +1,34 @@
 """A sweep as a lab describes it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.compiled import Vector
+from core.lab.multistart_spec import MAX_NUMBERS
 from core.methods import Method
-from core.methods.common.method import USUAL_ITERATIONS
+from core.methods.common.method import USUAL_ITERATIONS, needs_matrix
 from core.problems import Problem
 from core.settings.parameters import LARGEST, Choice, Number, Settings, word_of
 
 MEASURE = Choice(
-    "measure", N_("Show"), "iterations",
-    options={"iterations": N_("Iterations"), "value": N_("Final F")},
-    help=N_("What is plotted for each setting."),
+    "measure", N_("Show"), None,
+    options={"iterations": N_("Iterations"), "value": N_("Final F"),
+             "validation": N_("Validation error")},
+    help=N_("What is plotted for each setting: unless you choose, the validation error where "
+            "there is one, and else the iterations."),
 )  # fmt: skip
 POINTS = Number(
     "points", N_("Points"), None, low=2, high=1024, whole=True, log=True, first=2,
     help=N_("How many values of each setting are tried."),
 )  # fmt: skip
+
+
+def measures(problem: Problem, method: Method) -> list[str]:
+    """The usual one first."""
+    return [*["validation"] * bool(method.surface(problem).validation), "iterations", "value"]
 
 
 def sweepable(method: Method, settings: Settings) -> dict[str, Number]:
@@ -102,9 +110,18 @@ class Sweep:
 
     @staticmethod
     def default(problem: Problem, method: Method, settings: Settings, keys: list[str]) -> "Sweep":
-        is_slow = (settings["max_iterations"] or USUAL_ITERATIONS) * (problem.cost + 100) > 2e7
-        points = ((240, 96), (40, 20))[is_slow][len(keys) - 1]
-        return Sweep(tuple(Axis.default(problem, method, settings, key) for key in keys), points)
+        work = (settings["max_iterations"] or USUAL_ITERATIONS) * (problem.cost + 100)
+        is_slow = work > 2e7 or bool(problem.dataset)
+        is_long = bool(problem.dataset) and (work > 2e9 or needs_matrix in method.needs)
+        points = ((240, 96), (40, 20), (12, 6))[is_slow + is_long][len(keys) - 1]
+        axes = tuple(Axis.default(problem, method, settings, key) for key in keys)
+        return Sweep(axes, points, measures(problem, method)[0])
+
+    def on(self, problem: Problem, method: Method, restarts: int) -> "Sweep":
+        """As it can be run: with a measure that the problem has, and starts that fit in memory."""
+        measure = self.measure if self.measure in measures(problem, method) else "value"
+        most = (MAX_NUMBERS / problem.size / restarts) ** (1 / len(self.axes))
+        return replace(self, measure=measure, points=max(2, min(self.points, int(most))))
 
     def suits(self, method: Method, settings: Settings) -> bool:
         return all(axis.key in sweepable(method, settings) for axis in self.axes)

@@ -67,6 +67,8 @@ def best_text(result: SweepResult) -> str:
         f"{known[key].symbol or tr(known[key].label)} = {notation.number(values[best], 3)}"
         for key, values in result.settings.items()
     )
+    if result.sweep.measure == "validation":
+        return f"★ {where} · {tr('Validation error')}: {notation.number(result.measured[best], 3)}"
     if result.sweep.measure == "value":
         return f"★ {where}: F = {notation.number(result.values[best], 3)}"
     count = int(result.iterations[best])
@@ -76,7 +78,11 @@ def best_text(result: SweepResult) -> str:
 
 
 def _outcomes(result: SweepResult) -> list[str]:
-    return ["value", "iterations", "evaluations", *result.names, "stop"]
+    return ["value", "iterations", "evaluations", *result.names, "stop", *_validation(result)]
+
+
+def _validation(result: SweepResult) -> dict[str, Vector]:
+    return {} if result.validation is None else {"validation": result.validation}
 
 
 def _named(result: SweepResult) -> dict[str, Vector]:
@@ -91,7 +97,10 @@ def sweep_json(result: SweepResult) -> dict[str, Any]:
         "runs": len(result.status),
         "best": None
         if best is None
-        else {name: float(values[best]) for name, values in _named(result).items()}
+        else {
+            name: float(values[best])
+            for name, values in (_named(result) | _validation(result)).items()
+        }
         | {"iterations": int(result.iterations[best]), "value": float(result.values[best])},
     }
 
@@ -101,7 +110,8 @@ def write_sweep(result: SweepResult, dialect: Dialect, path: Path) -> None:
     columns = *result.settings.values(), result.values, result.iterations, result.evaluations
     rows = np.column_stack([*columns, result.ends])[done].astype(float, copy=False)
     header = [*_named(result), *_outcomes(result)]
-    write_blocks(path, header, [rows, (STOP_WORDS, result.stops[done])], dialect)
+    last = (values[done, None] for values in _validation(result).values())
+    write_blocks(path, header, [rows, (STOP_WORDS, result.stops[done]), *last], dialect)
 
 
 def _write(index: int, sweeps: Sweeps, dialect: Dialect, path: Path) -> None:

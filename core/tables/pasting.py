@@ -85,7 +85,8 @@ def as_html(rows: Sequence[Sequence[str]], decimal: str) -> str:
         tag, cells = "td" if number else "th", []
         for place, text in enumerate(row):
             # A spreadsheet takes this form too, and must not find a formula in it.
-            text = html.escape(inert(_with_mark(text, decimal) if place and number else text))
+            text = text if place and _SHOWN_NUMBERS.fullmatch(text) else inert(text)
+            text = html.escape(_with_mark(text, decimal) if place and number else text)
             align = "right" if numeric[place] else "left"
             cells.append(f'<{tag} align="{align}" style="{style}">{text}</{tag}>')
         lines.append(f"<tr>{''.join(cells)}</tr>")
@@ -112,7 +113,7 @@ def _latex(text: str, is_numeric: bool) -> str:
     if is_numeric:
         escaped = _POWER.sub(r"\1$\\times10^{\2}$", escaped)
         escaped = re.sub(r"(?<![^\s(])-(?=\d)", "$-$", escaped)
-    return escaped
+    return escaped.replace("$$", "${}$")
 
 
 def as_latex(rows: Sequence[Sequence[str]]) -> str:

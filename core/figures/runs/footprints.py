@@ -44,7 +44,8 @@ class KeptPoints:
 
     @cached_property
     def _replay(self) -> Replay:
-        return Replay(self._runs.experiment, self._index, self._runs.seed)
+        runs, index = self._runs, self._index
+        return Replay(runs.experiment, index, runs.seed, runs.results[index])
 
     def at(self, iterations: list[int]) -> list[Matrix]:
         """For ascending iterations. The next frame will want most of them again."""

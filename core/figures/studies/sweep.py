@@ -138,10 +138,11 @@ class SweepMap(MapPlot[SweepResult]):
         colours = colormaps["YlGnBu_r"](np.linspace(0.05, 0.95, 64))
         marks = {64 * at: text for at, text in shades.ticks(150).items()}
         length = min(self.size) - 50
+        quantities = {"iterations": tr("Iter."), "value": "F", "validation": tr("Valid.")}
         names = _name(scene, sweep.axes[0]), _name(scene, sweep.axes[1])
         self.frame(
             View((0, 1), (0, 0), (1, 1)), names,
-            colours, marks, "F" if sweep.measure == "value" else tr("Iter."),
+            colours, marks, quantities[sweep.measure],
             (scales[0].ticks(length, across=True), scales[1].ticks(length / 1.5)),
         )  # fmt: skip
         bands = np.nan_to_num(shades.fraction(measured) * 64).clip(0, 63).astype(int)

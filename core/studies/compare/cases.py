@@ -6,7 +6,8 @@ from functools import cached_property
 import numpy as np
 
 from core.compiled import Indices, Vector
-from core.datasets.folds import fold_parts
+from core.datasets.folds import fold_parts, tested_on_validation
+from core.datasets.split import VALIDATION
 from core.lab.compare_section import COMPARE, Hidden, resized
 from core.lab.model import SEED, Experiment, RunSpec
 from core.problems import Problem
@@ -78,6 +79,22 @@ class Cases:
         if self.has_folds and problem.dataset:
             return divided(problem, fold_parts(problem.dataset, self.count, repeat, self.seed))
         return problem.reseeded(self.seed_of(repeat))
+
+    @property
+    def can_choose_size(self) -> bool:
+        dataset = self.experiment.problem.dataset
+        can_hold_back = dataset and (dataset.split[VALIDATION] or not dataset.equal.is_too_small)
+        return len(self.sizes) > 1 and bool(can_hold_back)
+
+    def validating_problem(self, size: int, repeat: int) -> Problem:
+        """The same, with validation rows in place of the test rows."""
+        seed, problem = self.seed_of(repeat), self.problems[size]
+        dataset = (problem if self.has_folds else problem.reseeded(seed)).dataset
+        assert dataset
+        parts = (
+            fold_parts(dataset, self.count, repeat, self.seed) if self.has_folds else dataset.parts
+        )
+        return divided(problem, tested_on_validation(dataset, parts, seed))
 
     def start_of(self, problem: Problem, run: RunSpec, repeat: int) -> Vector:
         seed = self.seed_of(repeat)

@@ -10,15 +10,14 @@ import numpy as np
 
 from core.base.errors import InputError
 from core.compiled import Indices, Matrix
-from core.datasets.folds import tested_on_validation
-from core.datasets.split import TEST, VALIDATION
+from core.datasets.split import TEST
 from core.engine.logged_batch import RunPool
 from core.engine.pool import core_count
 from core.engine.run import Counts, Run
 from core.engine.tuning import choosing
 from core.lab.model import RunSpec
 from core.problems import Problem
-from core.studies.compare.cases import Cases, divided
+from core.studies.compare.cases import Cases
 from core.studies.jobs import BatchJob
 from core.studies.runs.restarts import score_of, start_of_restart
 from core.studies.runs.results import MOST_NUMBERS_AT_ONCE, RunResult, result_of
@@ -85,10 +84,11 @@ def _repeat(number: int, problem: Problem, result: RunResult) -> Repeat:
     sizes = problem.dataset.part_sizes if problem.dataset else (1, 0, 0)
     value = _score(result, "test") if sizes[TEST] else result.value
     curves = _curves(result)
+    validation = math.nan if result.validation is None else _score(result, "validation")
     if not math.isfinite(value) or (result.diverged and result.best is None):
         value, curves[:, -1] = math.nan, math.inf
     return Repeat(
-        number, value, _score(result, "test", "baseline"), _score(result, "validation"),
+        number, value, _score(result, "test", "baseline"), validation,
         sizes[TEST] / sum(sizes[:TEST]), result.ending.stop, result.failed or math.isnan(value),
         result.iterations, result.evaluations, result.seconds, curves,
     )  # fmt: skip
@@ -121,16 +121,13 @@ class _Repeating(RunPool):
         if not (result := self._train(problem, run, number)):
             return
         repeat = _repeat(number, problem, result)
-        dataset = problem.dataset
-        if dataset and dataset.part_sizes[VALIDATION] and result.validation is None:
-            # It learned from its validation rows, so only a training without them can judge it.
-            validation = math.nan
-            if self._cases.has_sizes:
-                without = divided(problem, tested_on_validation(dataset.parts))
-                if not (result := self._train(without, run, number)):
-                    return
-                validation = _score(result, "test")
-            repeat = replace(repeat, validation=validation)
+        if self._cases.can_choose_size and result.validation is None:
+            # It held no rows back, so it is trained again without some, to be judged on those.
+            if not (
+                result := self._train(self._cases.validating_problem(size, number), run, number)
+            ):
+                return
+            repeat = replace(repeat, validation=_score(result, "test"))
         self.done[index, size][number] = repeat
 
     def _train(self, problem: Problem, spec: RunSpec, number: int) -> RunResult | None:

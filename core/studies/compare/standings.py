@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 
 from core.compiled import Matrix, Vector
-from core.datasets.split import TEST
+from core.datasets.folds import USUAL_VALIDATION
+from core.datasets.split import TEST, TRAINING, VALIDATION
 from core.lab.compare_section import Hidden
 from core.studies.compare.cases import Cases
 from core.studies.compare.repeats import Repeat, Repeats
@@ -18,6 +19,7 @@ from core.studies.study import StudyResult
 
 # Runs that reach one minimum still differ in F: by up to this much of its unit, or of itself.
 SAME_F, SAME_DIGITS = 1e-9, 1e-9
+USUAL_OVERLAP = USUAL_VALIDATION / (1 - USUAL_VALIDATION)
 
 
 class Spread(NamedTuple):
@@ -146,7 +148,7 @@ class Standings(StudyResult[Repeats]):
     @cached_property
     def size_contests(self) -> dict[int, Contest]:
         """By run. Only the validation rows have a say."""
-        if len(self.cases.sizes) < 2:
+        if not self.cases.can_choose_size:
             return {}
         contests = {
             run: self._contest([one for one in self.entries if one.run == run], "validation")
@@ -202,7 +204,7 @@ class Standings(StudyResult[Repeats]):
         paired = [row[np.isfinite(row)] for row in gaps]
         dataset, overlap = self.experiment.problem.dataset, entries[first].spread("overlap").mean
         if dataset and name == "validation":
-            overlap = dataset.split[1] / dataset.split[0]
+            overlap = dataset.split[VALIDATION] / dataset.split[TRAINING] or USUAL_OVERLAP
         chances = against_the_best([paired_p(row, overlap) for row in paired])
         verdicts = [
             Verdict(float(p), Spread.of(row).mean, len(row), int((row < 0).sum()))

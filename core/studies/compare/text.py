@@ -139,7 +139,7 @@ def _on_sizes(standings: Standings) -> Iterator[str]:
         if level := standings.size_contests[chosen.run].level:
             sizes = ", ".join(size_name(entry.hidden or ()) for entry in level)
             yield tr("Sizes within the noise of that one: {sizes}.", sizes=sizes)
-    elif len(standings.cases.sizes) > 1 and not standings.experiment.problem.validation:
+    elif len(standings.cases.sizes) > 1 and not standings.cases.can_choose_size:
         yield tr("With no validation rows, no size is chosen.")
 
 

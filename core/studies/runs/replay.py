@@ -10,6 +10,8 @@ from core.engine.run import advance, new_state, restart
 from core.engine.tuning import suited
 from core.lab.model import Experiment
 from core.methods.common.run_state import NOTE_WIDTH, RUNNING, RunState
+from core.settings.parameters import Settings
+from core.studies.runs.results import RunResult
 
 MOST_NOTES = 400
 MOST_CHECKPOINTS, CHECKPOINT_BYTES = 24, 2**27
@@ -24,13 +26,23 @@ def _memory(*structs: Struct) -> list[Any]:
 class Replay:
     """The engine runs again from the nearest checkpoint, and repeats itself exactly."""
 
-    def __init__(self, experiment: Experiment, index: int, seed: int) -> None:
+    def __init__(
+        self, experiment: Experiment, index: int, seed: int, result: RunResult | None = None
+    ) -> None:
+        """A `result` says which of the restarts won, and spares the trial runs."""
         run = experiment.runs[index]
         problem, start = experiment.problem, np.array(experiment.start_of(run, seed))
-        settings = suited(problem, run.method, run.settings, start[None], seed)
+        if result:
+            # An unset tolerance is scaled for each parameter, which its number does not say.
+            settings: Settings = {**result.settings, "gradient_tol": run.settings["gradient_tol"]}
+            start = result.trace.points[0].copy()
+        else:
+            settings = suited(problem, run.method, run.settings, start[None], seed)
         self.settings = run.method.filled(run.method.surface(problem), settings)
         self.state = new_state(problem, run.method, settings, seed)
         self.state.notes, self.seed = np.zeros((MOST_NOTES, NOTE_WIDTH)), seed
+        # Early stopping would go back to the best weights, as if the last step had led there.
+        self.state.patience = 0
         restart(self.state, start)
         advance(self.state, 1)
         self._checkpoints: dict[int, list[Any]] = {}

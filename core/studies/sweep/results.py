@@ -14,6 +14,7 @@ from core.lab.sweep_spec import Sweep
 from core.methods.common import run_state
 from core.settings.parameters import Settings
 from core.studies.jobs import BatchJob, LiveJobs
+from core.studies.runs.restarts import start_of_restart
 
 PENDING, FINISHED, UNFINISHED, DIVERGED = range(4)
 
@@ -31,6 +32,8 @@ class SweepResult:
     iterations: Indices
     evaluations: Indices
     values: Vector
+    # None where no rows are held back.
+    validation: Vector | None
     ends: Matrix
     names: tuple[str, ...]
     # The rate's stability limit for each value of the other setting, or just once; NaN for none.
@@ -47,9 +50,11 @@ class SweepResult:
     @property
     def measured(self) -> Vector:
         """NaN where there is nothing to show."""
-        if self.sweep.measure == "value":
-            return np.where(np.isin(self.status, (FINISHED, UNFINISHED)), self.values, np.nan)
-        return np.where(self.status == FINISHED, self.iterations, np.nan)
+        if self.sweep.measure == "iterations":
+            return np.where(self.status == FINISHED, self.iterations, np.nan)
+        values = self.values if self.sweep.measure == "value" else self.validation
+        assert values is not None
+        return np.where(np.isin(self.status, (FINISHED, UNFINISHED)), values, np.nan)
 
     @property
     def best(self) -> int | None:
@@ -65,9 +70,14 @@ class SweepJob(BatchJob[SweepResult]):
     batch: Batch
 
     def __init__(self, experiment: Experiment, run: RunSpec, sweep: Sweep, seed: int) -> None:
+        sweep = sweep.on(experiment.problem, run.method, run.restarts)
         self._run, self._sweep, self._grid = run, sweep, sweep.grid()
         self._problem, count = experiment.problem, sweep.points ** len(sweep.axes)
-        starts = np.tile(experiment.start_of(run, seed), (count, 1))
+        start, restarts = np.array(experiment.start_of(run, seed)), range(run.restarts)
+        # Each setting's restarts are neighbours in the batch.
+        starts = np.tile(
+            [start_of_restart(self._problem, start, seed, k) for k in restarts], (count, 1)
+        )
         self._surface = run.method.surface(self._problem)
         chosen = suited(self._problem, run.method, run.settings, starts[:1], seed)
         # The whole grid shares one limit, which a single slow run's would make far too long.
@@ -82,8 +92,8 @@ class SweepJob(BatchJob[SweepResult]):
             settings,
             seed,
             starts,
-            coarse_to_fine(places),
-            self._grid,
+            (coarse_to_fine(places)[:, None] * run.restarts + restarts).ravel(),
+            {key: values.repeat(run.restarts) for key, values in self._grid.items()},
         )
         others = [axis for axis in sweep.axes if axis.key != "rate"]
         variants = (
@@ -100,28 +110,36 @@ class SweepJob(BatchJob[SweepResult]):
 
     def result(self) -> SweepResult:
         running, finished, results = self.batch.busy, self.batch.finished.copy(), self.batch.results
+        restarts = self._run.restarts
+        scores = np.where(np.isnan(results.scores), np.inf, results.scores).reshape(-1, restarts)
+        # A view, unless there are restarts to choose among.
+        kept = (
+            np.arange(len(scores)) * restarts + scores.argmin(axis=1) if restarts > 1 else np.s_[:]
+        )
+        stops = results.stops[kept]
         rates = self._grid.get("rate", self._settings.get("rate", 0.0))
         diverged = has_diverged(
             self._surface,
-            results.stops,
-            results.first_values,
-            results.last_values,
+            stops,
+            results.first_values[kept],
+            results.last_values[kept],
             rates,
             self._sharp,
         )
         # At rest far uphill, as Newton can be at a maximum, a run has still finished.
-        diverged &= results.stops != run_state.GRADIENT
-        stops = np.where(diverged, run_state.DIVERGED, results.stops)
+        diverged &= stops != run_state.GRADIENT
+        stops = np.where(diverged, run_state.DIVERGED, stops)
         conditions = [
-            ~finished,
+            ~finished.reshape(scores.shape).all(axis=1),
             diverged,
             np.isin(stops, (run_state.MAX_ITERATIONS, run_state.SINGULAR)),
         ]
         status = np.select(conditions, [PENDING, DIVERGED, UNFINISHED], FINISHED)
         return SweepResult(
-            self._run, self._settings, self._sweep, self._grid, status, stops, results.iterations,
-            results.evaluations, results.values, results.ends, self._problem.names, self._limits,
-            self._limit_name, running,
+            self._run, self._settings, self._sweep, self._grid, status, stops,
+            results.iterations[kept], results.evaluations.reshape(scores.shape).sum(axis=1),
+            results.values[kept], results.scores[kept] if self._surface.validation else None,
+            results.ends[kept], self._problem.names, self._limits, self._limit_name, running,
         )  # fmt: skip
 
 
@@ -149,4 +167,7 @@ class LiveSweep(LiveJobs[SweepResult]):
 
     def report(self) -> SweepResult | None:
         run, sweep = self._request.run, self._request.sweep
-        return self.parts()[0].following(run, sweep) if run and sweep else None
+        if not (run and sweep):
+            return None
+        problem = self._request.experiment.problem
+        return self.parts()[0].following(run, sweep.on(problem, run.method, run.restarts))

@@ -56,9 +56,8 @@ class CasePanel(SidePanel):
             column(split(Qt.Orientation.Horizontal, (left, 5), (self.sheet, 2)), margin=4)
         )
 
-    def follow(self, scene: ExperimentResults, iteration: int) -> None:
-        featured = RunsScene(scene, self.editor.selected).featured
-        self._shown = (scene, *featured) if featured else None
+    def follow(self, scene: RunsScene, iteration: int) -> None:
+        self._shown = (scene.runs, *scene.featured) if scene.featured else None
         self._ask()
 
     def _take(self, name: str, text: str) -> None:

@@ -34,13 +34,12 @@ from gui.panels.table_preview import TARGET, TablePreview
 from gui.panels.table_source import SourcePanel
 from gui.plots.canvas import Canvas
 from gui.plots.pane import Pane, SwitchingPane
-from gui.tabs.data.case_panel import case_offer
+from gui.tabs.data.explore import data_offers
 from gui.tabs.data.exports import DataExports
 from gui.tabs.data.panels import NetworkPanel
 from gui.tabs.data.surface import SurfacePane
 from gui.tabs.runs_tab import RunsTab
 from gui.tabs.side_panels import SidePanels
-from gui.tabs.study_panel import study_offers
 
 REPORT_SECONDS = 0.15
 
@@ -81,9 +80,8 @@ class DataTab(RunsTab):
         self.exports = DataExports(self, exporter, self._selection)
         export = tool_button("export", tr("Export and predict"), labelled=True)
         export.setMenu(self.exports)
-        offers = case_offer(editor) | study_offers(editor, self.redraws, exporter)
-        self.panels = SidePanels(editor, offers)
-        self.panels.changed.connect(self._arrange)
+        self.panels = SidePanels(editor, data_offers(editor, self.redraws, exporter))
+        self.panels.changed.connect(self._open_panel)
         self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
         self._foot = holding(column(row(self.playback, self.panels.buttons, export), self.table))
         work = column(self.notes, holding(column(self._usual, self.panels)), self._foot)
@@ -120,7 +118,7 @@ class DataTab(RunsTab):
     def refresh(self) -> None:
         super().refresh()
         # A retrained network is shown trained.
-        if not self.playback.is_playing:
+        if not self.playback.is_playing and self.panels.key != "inspector":
             self.playback.go_to(math.inf)
         dataset, is_locked = self.dataset, self.editor.is_locked("problem")
         notes = dataset.notes
@@ -139,7 +137,16 @@ class DataTab(RunsTab):
         self.panels.refresh()
         self._usual.setVisible(not self.panels.key)
         self._foot.setVisible(not self.panels.is_wide)
-        self.panels.follow(self.runs, self.playback.iteration)
+        self._update_panel()
+
+    def _open_panel(self) -> None:
+        if self.panels.key == "inspector" and self.playback.position == math.inf:
+            self.playback.go_to(0)
+        self._arrange()
+
+    def _update_panel(self) -> None:
+        if self.runs:
+            self.panels.follow(RunsScene(self.runs, self.editor.selected), self.playback.iteration)
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """The same file, read again, keeps its columns and network if they still fit."""
@@ -185,11 +192,12 @@ class DataTab(RunsTab):
         self.curves.show_scene(RunsScene(runs, self.editor.selected))
         self._ask_for_assessment()
         self.surface.follow(runs)
-        self.panels.follow(runs, self.playback.iteration)
+        self._update_panel()
 
     def seek(self, position: float) -> None:
         self.curves.seek(position)
         self.surface.seek(position)
+        self._update_panel()
         self._ask_for_assessment()
 
     def _featured(self) -> tuple[int, RunResult] | None:

@@ -9,7 +9,7 @@ from core.base import notation
 from core.base.i18n import N_, tr
 from core.explain.html import note
 from core.explain.inspector import Inspection, Inspector, StepRequest
-from core.figures.common.scene import Scene
+from core.figures.common.scene import RunsScene, Scene
 from core.figures.explain.backprop_diagram import BackpropDiagram
 from core.figures.explain.step_marks import key_to
 from core.figures.explain.step_profile import StepProfile
@@ -61,9 +61,12 @@ class StepPanel(SidePanel):
         self.setLayout(layout)
         self._show_parts(None)
 
-    def follow(self, scene: Scene, iteration: int) -> None:
-        runs, selected = scene.runs, scene.selected
-        self.eigenvectors.setVisible(scene.problem.size > 1 and scene.problem.has_gradient)
+    def follow(self, scene: RunsScene, iteration: int) -> None:
+        runs, selected, problem = scene.runs, scene.selected, scene.problem
+        # Without a map beside it, there is nothing to mark.
+        view = scene.view if isinstance(scene, Scene) else None
+        self.eigenvectors.setVisible(bool(view) and problem.size > 1 and problem.has_gradient)
+        self.key.setVisible(bool(view))
         result = runs.results.get(selected)
         is_stuck = result and result.ending and result.ending.stop in ("singular", "stalled")
         last = result.iterations - (not is_stuck) if result else -1
@@ -75,7 +78,7 @@ class StepPanel(SidePanel):
             return
         pattern = int(self.pattern.value or 1) - 1
         step = min(iteration, last)
-        self._ask(StepRequest(runs.experiment, runs.seed, selected, step, pattern, scene.view))
+        self._ask(StepRequest(runs.experiment, runs.seed, selected, step, pattern, view, result))
 
     def _choose_pattern(self, number: int) -> None:
         if self._request:

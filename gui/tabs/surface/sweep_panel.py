@@ -9,10 +9,10 @@ from PySide6.QtGui import QMouseEvent
 from PySide6.QtWidgets import QCheckBox, QProgressBar, QWidget
 
 from core.base.i18n import N_, tr
-from core.figures.common.scene import Scene
+from core.figures.common.scene import RunsScene
 from core.figures.studies.sweep import SweepCurve, settings_at, sweep_plot, without_limits
 from core.lab.model import Experiment, RunSpec, put
-from core.lab.sweep_spec import MEASURE, POINTS, Axis, Sweep, sweepable
+from core.lab.sweep_spec import MEASURE, POINTS, Axis, Sweep, measures, sweepable
 from core.settings.parameters import Number
 from core.studies.sweep.results import PENDING, LiveSweep, SweepRequest, SweepResult
 from core.studies.sweep_study import SWEEPS, best_text, write_sweep
@@ -81,7 +81,7 @@ class SweepPanel(SidePanel):
         for place, line in enumerate(self.rows):
             line.key_chosen.connect(self._choose_keys)
             line.edited.connect(partial(self._set_range, place))
-        self.measure = Picker(tr(MEASURE.label), ((k, tr(v)) for k, v in MEASURE.options.items()))
+        self.measure = Picker(tr(MEASURE.label))
         self.measure.activated.connect(lambda: self._change(measure=self.measure.currentData()))
         self.points = Spinner(POINTS)
         self.points.edited.connect(lambda count: self._change(points=count))
@@ -105,7 +105,7 @@ class SweepPanel(SidePanel):
     def is_settled(self) -> bool:
         return super().is_settled and not (self.result and self.result.running)
 
-    def follow(self, scene: Scene, iteration: int) -> None:
+    def follow(self, scene: RunsScene, iteration: int) -> None:
         experiment = self.editor.experiment
         run = experiment.active_runs().get(self.editor.selected)
         known = sweepable(run.method, run.settings) if run else {}
@@ -121,7 +121,7 @@ class SweepPanel(SidePanel):
         self.note.setVisible(sweep is None)
         self._body.setVisible(sweep is not None)
         self._ask(SweepRequest(experiment, self.editor.seed, run, sweep))
-        if sweep:
+        if run and sweep:
             options: list[tuple[object, str]] = [
                 (key, f"{tr(one.label)} {one.symbol}".strip()) for key, one in known.items()
             ]
@@ -132,6 +132,9 @@ class SweepPanel(SidePanel):
             self.rows[0].show_axis(options, sweep.axes[0])
             self.rows[1].show_axis(others, sweep.axes[1] if len(sweep.axes) > 1 else None)
             self.rows[1].setVisible(len(known) > 1)
+            offered = measures(experiment.problem, run.method)
+            self.measure.set_options((key, tr(MEASURE.options[key])) for key in offered)
+            sweep = sweep.on(experiment.problem, run.method, run.restarts)
             self.measure.show_value(sweep.measure)
             self.points.show_value(sweep.points)
 

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from core.base.i18n import tr
 from core.explain.theory import Theorist, Theory
-from core.figures.common.scene import Scene
+from core.figures.common.scene import RunsScene
 from core.figures.explain.lms_ensemble import EnsembleCurve
 from gui.controls.layouts import column, split
 from gui.lab.editor import Editor
@@ -31,7 +31,7 @@ class TheoryPanel(SidePanel):
     def is_settled(self) -> bool:
         return super().is_settled and not self._is_running
 
-    def follow(self, scene: Scene, iteration: int) -> None:
+    def follow(self, scene: RunsScene, iteration: int) -> None:
         request = scene.runs, scene.selected
         if scene.runs.finished and not scene.steady and request != self._request:
             self._request = request

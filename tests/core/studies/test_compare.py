@@ -149,8 +149,19 @@ def test_a_size_is_chosen_by_validation_alone():
     assert adopt.edit(again.experiment).problem.network.layers[1:-1] == best
 
 
-def test_without_validation_rows_no_size_is_chosen():
-    standings = compared(table(keys=", split = [0.8, 0, 0.2]"), compare="repeats=2, hidden=[1, 2]")
+@pytest.mark.parametrize("count", ["repeats = 3", "folds = 3"])
+def test_without_validation_rows_some_training_rows_choose_the_size(count):
+    standings = compared(table(keys=", split = [0.8, 0, 0.2]"), compare=f"{count}, hidden=[[], 4]")
+    assert standings.chosen.hidden == (4,)
+    for k in range(3):
+        outer = standings.cases.problem_of(0, k).dataset.parts
+        inner = standings.cases.validating_problem(0, k).dataset.parts
+        assert set(inner[outer == TEST]) == {folds.UNUSED}
+        assert set(inner[outer == TRAINING]) == {TRAINING, TEST}
+
+
+def test_with_no_rows_to_hold_back_no_size_is_chosen():
+    standings = compared(SINE, compare="repeats = 2, hidden = [1, 2]")
     assert standings.chosen is None
     assert [{e.hidden for e in (c.best, *c.others)} for c in standings.contests] == [{(1,)}, {(2,)}]
 
