@@ -47,6 +47,16 @@ def _spirals() -> list[Column]:
     return _twins(np.column_stack([np.cos(angle), np.sin(angle)]) * angle[:, None] / 2, 0.16)
 
 
+def _demand() -> list[Column]:
+    """Eight years: growth, a busy summer and December, and chance that lingers for months."""
+    season = np.array([84, 80, 90, 95, 104, 116, 124, 119, 102, 94, 91, 108]) / 100
+    shocks = np.random.default_rng(3).normal(0, 0.012, 100)
+    chance = np.convolve(shocks, [1, 1.3, 0.9, 0.2, -0.3], "valid")
+    demand = np.tile(season, 8) * (1200 + 9 * np.arange(96)) * np.exp(chance)
+    months = tuple(f"{2018 + k // 12}-{k % 12 + 1:02}" for k in range(96))
+    return [Column("t", codes=np.arange(96), labels=months), Column("y", demand.round())]
+
+
 @dataclass(frozen=True)
 class Example:
     title: str
@@ -67,6 +77,7 @@ EXAMPLES = {
     "sine": Example(N_("Sine"), _sine, {"patience": 2000}),
     "moons": Example(N_("Moons"), _moons, {"patience": 100}),
     "spirals": Example(N_("Spirals"), _spirals, {"patience": 1000}, (12, 12)),
+    "demand": Example(N_("Monthly demand"), _demand),
 }
 
 

@@ -4,8 +4,10 @@ Numbers are scaled to the training rows' mean and standard deviation. Coding and
 until they are needed, which is on a worker's thread.
 """
 
+from __future__ import annotations
+
 from functools import cached_property
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -28,8 +30,11 @@ from core.datasets.split import (
 )
 from core.settings.parameters import Choice
 from core.settings.toml_section import Section, quoted
-from core.tables import Note, Table
+from core.tables import Column, Note, Table
 from core.tables.notes import by_level
+
+if TYPE_CHECKING:
+    from core.datasets.series.dataset import Series
 
 # Rows times input and output units.
 MAX_NUMBERS = 25_000_000
@@ -49,10 +54,20 @@ EQUAL_ROWS = Choice(
 PARAMETERS = (GAPS, EQUAL_ROWS, preparing.DATES)
 
 
+def read_shares(section: Section, default: tuple[float, ...]) -> tuple[float, ...]:
+    split = tuple(section.vector("split", 3).tolist()) if "split" in section else default
+    if min(split) < 0 or split[0] <= 0 or abs(sum(split) - 1) > 1e-6:
+        section.reject("split", tr("expected three shares that add up to 1, the first above 0"))
+    return split
+
+
 class Dataset(Patterns):
+    # Itself, if it is a time series.
+    series: Series | None = None
+
     def __init__(self, section: Section, table: Table, task: str) -> None:
         self._prepared, self._seed = preparing.prepared(section, table), section.context.seed
-        self.table, self._guesses = self._prepared.table, list(self._prepared.notes)
+        self.table, self.guesses = self._prepared.table, list(self._prepared.notes)
         self._read_roles(section)
         self._read_task(section, task)
         self._read_rows(section)
@@ -82,7 +97,7 @@ class Dataset(Patterns):
                 spare = [one for one in roles.usable(table) if one not in inputs]
                 targets, rivals = rivals[:1] or spare[-1:] or guess.targets, []
             if rivals:
-                self._guesses.append(dataset_notes.target_question(roles.Guess(targets, rivals)))
+                self.guesses.append(dataset_notes.target_question(roles.Guess(targets, rivals)))
         # These are the table's own. In `target_columns`, one-hot ones have become one class.
         self.chosen_targets = self.target_columns = targets
         self.input_columns = inputs or roles.usual_inputs(table, targets)
@@ -99,7 +114,7 @@ class Dataset(Patterns):
                 "one-hot", tuple(targets), lambda: classes.as_one_class(targets, names)
             ):
                 self.target_columns = [merged]
-                self._guesses.append(dataset_notes.one_hot_note(targets))
+                self.guesses.append(dataset_notes.one_hot_note(targets))
         has_text = not all(column.is_number for column in self.target_columns)
         if has_text and task == "regression":
             section.reject("task", tr("a regression needs numbers in the target, which has text"))
@@ -114,7 +129,7 @@ class Dataset(Patterns):
                 lambda: classes.judge_numbers(target, roles.usual_inputs(table, targets), is_named),
             )
             if self.classifies or not is_sure:
-                self._guesses.append(dataset_notes.task_note(target, self.classifies, is_sure))
+                self.guesses.append(dataset_notes.task_note(target, self.classifies, is_sure))
         if self.classifies and len(self.target_columns) > 1:
             section.fail(tr("a classification has one target column, or several that are one-hot"))
 
@@ -155,13 +170,9 @@ class Dataset(Patterns):
         )
         option = section.setting(EQUAL_ROWS)
         self.keeps_equal_rows = not self.equal.are_few if option == "auto" else option == "together"
-        self.split: tuple[float, ...] = (
-            (1.0, 0.0, 0.0) if self.equal.is_too_small else DEFAULT_SPLIT
+        self.split = read_shares(
+            section, (1.0, 0.0, 0.0) if self.equal.is_too_small else DEFAULT_SPLIT
         )
-        if "split" in section:
-            self.split = tuple(section.vector("split", 3).tolist())
-        if min(self.split) < 0 or self.split[0] <= 0 or abs(sum(self.split) - 1) > 1e-6:
-            section.reject("split", tr("expected three shares that add up to 1, the first above 0"))
         # Each row's group, where some rows go through the split together.
         self.groups = self.equal.groups if self.keeps_equal_rows else None
         self._given_parts = section.context.parts
@@ -174,6 +185,28 @@ class Dataset(Patterns):
     @property
     def task(self) -> str:
         return "classification" if self.classifies else "regression"
+
+    @property
+    def could_be_series(self) -> bool:
+        return not self.classifies
+
+    @property
+    def chosen_inputs(self) -> list[Column]:
+        """Among the table's own columns."""
+        return self.input_columns
+
+    @property
+    def learned_columns(self) -> list[Column]:
+        """What the network's outputs stand for."""
+        return self.target_columns
+
+    def in_own_units(self, outputs: Matrix, among: Any = ...) -> Matrix:
+        """From the learned columns' values to the targets', for `rows` or some among them."""
+        return outputs
+
+    @property
+    def rows_used(self) -> int:
+        return len(self.rows)
 
     @property
     def choices(self) -> dict[str, Any]:
@@ -222,7 +255,7 @@ class Dataset(Patterns):
         inputs, targets = (
             encode(features, columns).take(rows, axis=1)
             for features, columns in zip(
-                self.features, (self.input_columns, self.target_columns), strict=True
+                self.features, (self.input_columns, self.learned_columns), strict=True
             )
         )
         return inputs, targets
@@ -249,7 +282,7 @@ class Dataset(Patterns):
     def notes(self) -> list[Note]:
         """The weightiest first. They are quick to list; `giveaways` may not be."""
         own = (*dataset_notes.on_rows(self), *dataset_notes.on_columns(self))
-        return by_level([*self.table.notes, *self._guesses, *own])
+        return by_level([*self.table.notes, *self.guesses, *own])
 
     @cached_property
     def giveaways(self) -> list[Note]:

@@ -7,6 +7,7 @@ from typing import Any
 
 from core.base.i18n import tr
 from core.datasets import preparing, source
+from core.datasets.series import settings as series
 from core.lab.model import MAX_RUNS, Lab, SetAside
 from core.lab.reading import read_experiment
 from core.lab.table_edits import SPELT_OUT
@@ -44,7 +45,7 @@ def relocated(
 
 def _without_columns(waiting: SetAside) -> dict[str, Any]:
     dropped = {*source.KEYS, *source.ROLE_KEYS, *source.SIGNAL_KEYS, *SPELT_OUT}
-    dropped |= {*preparing.KEYS, "task", "dates", "equal_rows"}
+    dropped |= {*preparing.KEYS, *series.KEYS, "task", "dates", "equal_rows"}
     problem = {key: value for key, value in waiting.keys["problem"].items() if key not in dropped}
     sections = Section(waiting.keys).tables("run", MAX_RUNS)
     runs = [{key: run.values[key] for key in run.values if key != "start"} for run in sections]

@@ -7,6 +7,7 @@ from typing import Any
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.datasets.classes import are_exclusive
+from core.datasets.series import settings as series
 from core.datasets.source import ROLE_KEYS, source_name
 from core.lab.model import Experiment, RunSpec
 from core.methods import METHODS
@@ -60,7 +61,7 @@ def with_choices(experiment: Experiment, problem: Problem) -> Experiment:
 
 def answered(problem: Problem, answer: Answer) -> Problem:
     """For an answer that does not need the table to be read again."""
-    keeps_shape = answer.is_current or not {*answer.keys} & {*ROLE_KEYS, "task", "dates"}
+    keeps_shape = answer.is_current or not {*answer.keys} & {*ROLE_KEYS, "task", "dates", "lags"}
     return problem.edited(**answer.keys) if keeps_shape else reshaped(problem, **answer.keys)
 
 
@@ -71,10 +72,12 @@ def renamed(problem: Problem, column: Column, name: str) -> Problem:
     names = {one: one.name for one in dataset.table.columns}
     names[column] = spelling(name) or column.heading or column.name
     pairs = [[one.heading or one.name, new] for one, new in names.items()]
-    roles = zip(ROLE_KEYS, (dataset.chosen_targets, dataset.input_columns), strict=True)
+    roles = zip(ROLE_KEYS, (dataset.chosen_targets, dataset.chosen_inputs), strict=True)
     keys = {key: [names[one] for one in columns] for key, columns in roles if key in problem.source}
     if "gap_values" in problem.source:
         keys["gap_values"] = dataset.choices["gap_values"]
+    if "time_columns" in problem.source:
+        keys["time_columns"] = dataset.choices["time_columns"]
     return problem.edited(rename=[pair for pair in pairs if pair[0] != pair[1]] or None, **keys)
 
 
@@ -85,6 +88,11 @@ def reshaped(problem: Problem, **changes: Any) -> Problem:
     kept: dict[str, Any] = {"hidden": list(layers[1:-1])} if "layers" in problem.source else {}
     if "transfer" in problem.source and len(transfer) > 1:
         kept["hidden_transfer"] = transfer[0]
+    was_series = bool(problem.dataset and problem.dataset.series)
+    if was_series and changes.get("task") is None:
+        changes["task"] = series.TASK
+    elif "task" in changes and was_series != (changes["task"] == series.TASK):
+        kept |= series.as_series(not was_series)
     return problem.edited(**dict.fromkeys(SPELT_OUT) | kept | changes)
 
 
@@ -96,7 +104,7 @@ def with_role(problem: Problem, column: Column, as_target: bool, chosen: bool) -
     dataset = problem.dataset
     assert dataset
     inputs, targets = (
-        {*columns} - {column} for columns in (dataset.input_columns, dataset.chosen_targets)
+        {*columns} - {column} for columns in (dataset.chosen_inputs, dataset.chosen_targets)
     )
     is_class = dataset.classifies and not are_exclusive([*targets, column])
     if chosen and as_target and (is_class or not column.is_number):

@@ -27,6 +27,7 @@ from core.studies.runs.summary import write_summary
 from core.studies.study import Finding, Output, Study, stopped_words
 from core.studies.training.files import Writer, trained_tables
 from core.studies.training.findings import data_json, findings
+from core.studies.training.forecasts import forecast_json, forecast_report
 from core.studies.training.functions import LANGUAGES, write_function
 from core.studies.training.scores import classes_json, classes_report
 from core.tables.csvfile import Dialect, write_blocks
@@ -94,12 +95,14 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             for run in shown.results if dataset and dataset.classifies else ():
                 title = result.experiment.run_titles()[run]
                 yield from classes_report(assessment_of(result, run), title)
+            yield from _forecasts(result)
 
     def printed(self, result: ExperimentResults) -> Iterator[Finding]:
         if dataset := result.experiment.problem.dataset:
             yield Paragraph(" ".join(dataset.description()))
         if result.results:
             yield Table(*comparison(result))
+            yield from _forecasts(result)
 
     def contents(self, experiment: Experiment, kept: int) -> list[str]:
         # With nothing else in it, an experiment is still its problem.
@@ -132,7 +135,15 @@ def run_json(runs: ExperimentResults, index: int) -> dict[str, Any]:
     } | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
     if (dataset := experiment.problem.dataset) and dataset.classifies:
         entry["classes"] = classes_json(assessment_of(runs, index))
+    if dataset and dataset.series:
+        entry["forecast"] = forecast_json(assessment_of(runs, index).forecast)
     return entry
+
+
+def _forecasts(runs: ExperimentResults) -> Iterator[Finding]:
+    dataset, titles = runs.experiment.problem.dataset, runs.experiment.run_titles()
+    for run in runs.results if dataset and dataset.series else ():
+        yield from forecast_report(assessment_of(runs, run), titles[run])
 
 
 def _trained(runs: ExperimentResults, run: int) -> tuple[Problem, list[float]]:
@@ -162,4 +173,4 @@ def _write_function(run: int, runs: ExperimentResults, dialect: Dialect, path: P
 
 
 def _write_model(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
-    saved_model.save_model(assessment_of(runs, run).model, path)
+    saved_model.save_model(saved_model.Model.of(*_trained(runs, run)), path)

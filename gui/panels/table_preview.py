@@ -12,7 +12,8 @@ from core.tables import Table
 from gui.base.theme import SELECTED
 from gui.controls.widgets import tip
 
-INPUT, TARGET = range(2)
+# A series' time is used, but has no box.
+INPUT, TARGET, TIME = range(3)
 # Wider tables show fewer rows.
 MOST_CELLS, MOST_ROWS = 2500, 100
 _TARGET_TINT, _UNUSED = "#fdeedd", "#9aa4ad"
@@ -88,9 +89,10 @@ class TablePreview(QTableWidget):
         with QSignalBlocker(self):
             if dataset.table is not self._table:
                 self._fill(dataset.table)
-            roles = dict.fromkeys(dataset.input_columns, INPUT) | dict.fromkeys(
+            roles = dict.fromkeys(dataset.chosen_inputs, INPUT) | dict.fromkeys(
                 dataset.chosen_targets, TARGET
             )
+            roles |= dict.fromkeys(dataset.series.time_columns if dataset.series else (), TIME)
             for place, column in enumerate(dataset.table.columns):
                 self._mark(place, roles.get(column), editable)
         self.viewport().update()

@@ -21,6 +21,7 @@ from core.figures.common.plot import SURFACE_MAP, Plot, framed
 from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, class_palette, tinted
 from core.figures.common.scales import Scale, extremes
 from core.figures.studies.diagnosis import ClassScores, ErrorHistogram, InputImportance
+from core.figures.studies.series import RecentForecast, SeriesInTime
 from core.figures.studies.table_neurons import TableNeurons
 from core.problems import Problem
 from core.problems.map_view import View
@@ -44,7 +45,10 @@ def _numbers(dataset: Dataset, column: Column) -> Vector:
 
 
 def _has_numeric_inputs(problem: Problem, count: int) -> bool:
-    columns = problem.dataset.input_columns if problem.dataset else []
+    """A series' value does not follow from its inputs alone."""
+    columns = (
+        problem.dataset.input_columns if problem.dataset and not problem.dataset.series else []
+    )
     return len(columns) == count and all(column.is_number for column in columns)
 
 
@@ -241,6 +245,8 @@ class Confusion(Chart[Assessment]):
 
 # Your data and its exports show whichever of these suit a problem, the most telling first.
 FIT_PLOTS: list[type[Plot[Assessment]]] = [
+    RecentForecast,
+    SeriesInTime,
     FittedCurve,
     Regions,
     Confusion,

@@ -27,6 +27,9 @@ class TableNeurons(NeuronsPlot[Assessment]):
     @staticmethod
     def suits(problem: Problem) -> bool:
         network, dataset = problem.network, problem.dataset
+        # What the neurons add up to in a series is not the value that is forecast.
+        if dataset and dataset.series:
+            return False
         return bool(network and dataset and len(network.layers) > 2 and _number_names(dataset))
 
     @staticmethod

@@ -85,7 +85,8 @@ def importance_of(model: Model, dataset: Dataset, actual: Any) -> Importance:
             wrong = np.where(np.isnan(outputs).any(axis=2), np.nan, outputs.argmax(2) != actual)
             return np.asarray(wrong.mean(axis=1)[:, None])
         predicted = [one.unscaled(outputs[..., k]) for k, one in enumerate(model.targets)]
-        return np.asarray(np.sqrt(((np.dstack(predicted) - actual) ** 2).mean(axis=1)))
+        misses = dataset.in_own_units(np.dstack(predicted), rows) - actual
+        return np.asarray(np.sqrt((misses**2).mean(axis=1)))
 
     # Several passes at a time, where they are short.
     step = max(1, 200_000 // (len(rows) * (len(mixed) + layers[-1])))

@@ -29,9 +29,8 @@ def shortfalls(assessment: Assessment) -> list[Note]:
     groups = None if dataset.groups is None else dataset.groups[dataset.parts == part]
     beats = _is_more_often_right if dataset.classifies else _is_closer
     own_losses, plain_losses = assessment.losses(part)
-    for target, own, plain in zip(
-        assessment.model.targets, own_losses.T, plain_losses.T, strict=True
-    ):
+    for k, target in enumerate(assessment.model.targets):
+        own, plain = own_losses[:, k], plain_losses[:, k]
         is_better = own.mean() < plain.mean()
         scores = own.mean(), plain.mean()
         if groups is not None:
@@ -39,13 +38,17 @@ def shortfalls(assessment: Assessment) -> list[Note]:
             trials = np.unique(groups, return_inverse=True)[1]
             own, plain = (np.bincount(trials, one) / np.bincount(trials) for one in (own, plain))
         # With no rows held back, there is no luck to allow for.
-        if is_better and (part == TRAINING or beats(own, plain)):
+        is_sure = part == TRAINING or beats(own, plain)
+        if dataset.series and is_sure:
+            # A random walk that happens to keep its direction would pass the one test.
+            is_sure = beats(*(losses[:, k] for losses in assessment.losses(TRAINING)))
+        if is_better and is_sure:
             continue
         if dataset.classifies:
             score, baseline = (notation.percent(1 - loss) for loss in scores)
         else:
             score, baseline = (notation.number(math.sqrt(loss), 3) for loss in scores)
-        message = _MESSAGES[dataset.classifies, bool(is_better)]
+        message = _MESSAGES[dataset.task, bool(is_better)]
         name = quoted(target.name)
         notes.append(
             Note(message, name=name, score=score, baseline=baseline, rows=len(own)).warning()
@@ -53,18 +56,47 @@ def shortfalls(assessment: Assessment) -> list[Note]:
     return notes[:_MOST_NAMED]
 
 
+def on_series(assessment: Assessment) -> list[Note]:
+    """How much of a forecast is the network's own doing."""
+    scores = [*assessment.metrics.values()][-1]
+    if "without_network" not in scores:
+        return []
+    keys = "rmse", "without_network", "last_season"
+    message = N_(
+        "The RMSE is {rmse}. It is {without_network} with the usual season alone and no network, "
+        "and {last_season} by repeating the last season."
+    )
+    return [Note(message, **{key: notation.number(scores[key], 3) for key in keys})]
+
+
 _MESSAGES = {
-    (True, False): N_("Nothing was learned about {name}: an accuracy of {score} is no better than "
-                      "always naming the commonest class ({baseline})."),
-    (True, True): N_("Nothing may have been learned about {name}: on so few held-back cases "
-                     "({rows}), an accuracy of {score} could be luck, and no better than always "
-                     "naming the commonest class ({baseline})."),
-    (False, False): N_("Nothing was learned about {name}: an RMSE of {score} is no better than "
-                       "always predicting the training mean ({baseline})."),
-    (False, True): N_("Nothing may have been learned about {name}: on so few held-back cases "
-                      "({rows}), an RMSE of {score} could be luck, and no better than always "
-                      "predicting the training mean ({baseline})."),
-}  # fmt: skip
+    ("classification", False): N_(
+        "Nothing was learned about {name}: an accuracy of {score} is no better than always naming "
+        "the commonest class ({baseline})."
+    ),
+    ("classification", True): N_(
+        "Nothing may have been learned about {name}: on so few held-back cases ({rows}), an "
+        "accuracy of {score} could be luck, and no better than always naming the commonest class "
+        "({baseline})."
+    ),
+    ("regression", False): N_(
+        "Nothing was learned about {name}: an RMSE of {score} is no better than always predicting "
+        "the training mean ({baseline})."
+    ),
+    ("regression", True): N_(
+        "Nothing may have been learned about {name}: on so few held-back cases ({rows}), an RMSE "
+        "of {score} could be luck, and no better than always predicting the training mean "
+        "({baseline})."
+    ),
+    ("forecast", False): N_(
+        "Nothing was learned about {name}: an RMSE of {score} is no better than repeating the last"
+        " value ({baseline})."
+    ),
+    ("forecast", True): N_(
+        "Nothing may have been learned about {name}: on so few held-back periods ({rows}), an RMSE"
+        " of {score} could be luck, and no better than repeating the last value ({baseline})."
+    ),
+}
 
 
 def _is_closer(own: Vector, plain: Vector) -> bool:

@@ -1,6 +1,6 @@
 """How well some weights do on a table, in the table's own units."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -8,6 +8,7 @@ import numpy as np
 
 from core.compiled import Indices, Matrix, Vector
 from core.datasets.dataset import Dataset
+from core.datasets.series.forecaster import Forecast
 from core.datasets.split import PARTS, TRAINING
 from core.problems import Problem
 from core.problems.network import learning
@@ -32,6 +33,8 @@ class Assessment:
     end: Vector | None = None
     # It takes many passes over the rows, so only `with_importance` gives it.
     importance: Importance | None = None
+    # Once worked out, it is shared with the copies that differ only in their focus.
+    _forecast: list[Forecast] = field(default_factory=list)
 
     @cached_property
     def actual(self) -> Any:
@@ -64,9 +67,22 @@ class Assessment:
 
     @cached_property
     def baseline(self) -> Any:
-        """What is predicted with no network: the training rows' mean, or their commonest class."""
+        """What is predicted with no network: the training rows' mean, or their commonest class.
+        In a series, it is each row's last value."""
+        if series := self.dataset.series:
+            return series.earlier(1)
         trained = self.actual[self.dataset.parts == TRAINING]
         return np.bincount(trained).argmax() if self.dataset.classifies else trained.mean(axis=0)
+
+    @property
+    def forecast(self) -> Forecast:
+        """For a series: its periods after the last."""
+        if not self._forecast:
+            series, model = self.dataset.series, self.model
+            assert series and model.series
+            forecaster = model.series.with_band(series, model.respond)
+            self._forecast.append(forecaster.forecast(model.respond, series.timeline, series.coded))
+        return self._forecast[0]
 
     @cached_property
     def shortfalls(self) -> list[Note]:
@@ -80,8 +96,9 @@ class Assessment:
         if self.dataset.classifies:
             own, plain = (actual != named for named in (outputs.argmax(axis=1), self.baseline))
             return own[:, None] * 1.0, plain[:, None] * 1.0
+        baseline = np.broadcast_to(self.baseline, self.actual.shape)[chosen]
         with np.errstate(all="ignore"):
-            return (outputs - actual) ** 2, (self.baseline - actual) ** 2
+            return (outputs - actual) ** 2, (baseline - actual) ** 2
 
     def _of(self, part: int) -> dict[str, float]:
         own, plain = self.losses(part)
@@ -102,10 +119,29 @@ class Assessment:
                 f"r2_{target.name}": float(explained[k]),
                 f"baseline_{target.name}": float(np.sqrt(plain[k])),
             }
+        return scores | self._series_scores(part)
+
+    @np.errstate(all="ignore")
+    def _series_scores(self, part: int) -> dict[str, float]:
+        """MAPE is a percentage, and undefined where a value is 0."""
+        if not (series := self.dataset.series):
+            return {}
+        chosen = series.parts == part
+        actual = self.actual[chosen]
+        shares = np.where(actual == 0, np.nan, np.abs(self.outputs[chosen] / actual - 1))
+        scores = {"mape": 100 * float(shares.mean())}
+        for k, target in enumerate(self.model.targets if actual.shape[1] > 1 else ()):
+            scores[f"mape_{target.name}"] = 100 * float(shares[:, k].mean())
+        if season := series.lagging.season:
+            means = np.array([[target.centre for target in self.model.targets]])
+            rule = series.in_own_units(means)
+            for key, plain in (("last_season", series.earlier(season)), ("without_network", rule)):
+                scores[key] = float(np.sqrt(((plain[chosen] - actual) ** 2).mean()))
         return scores
 
 
 def assess(problem: Problem, x: Any) -> Assessment:
-    model, dataset = Model.of(problem, x), problem.dataset
+    model, dataset = Model.of(problem, x, with_band=False), problem.dataset
     assert dataset
-    return Assessment(problem, dataset, model, model.outputs(dataset.input_columns)[dataset.rows])
+    outputs = dataset.in_own_units(model.outputs(dataset.input_columns)[dataset.rows])
+    return Assessment(problem, dataset, model, outputs)

@@ -10,6 +10,8 @@ from core.datasets import dataset as datasets
 from core.datasets import preparing, source
 from core.datasets.builtin import EXAMPLES
 from core.datasets.dataset import Dataset
+from core.datasets.series import settings as series
+from core.datasets.series.dataset import read_dataset
 from core.problems.loss import ERROR, Loss
 from core.problems.network.network import (
     MAX_LAYERS,
@@ -33,15 +35,16 @@ KEYS = (
     *source.KEYS,
     *source.ROLE_KEYS,
     *preparing.KEYS,
+    *series.KEYS,
     "split",
     "hidden",
 )
 TASK = Choice(
     "task", N_("Task"), "auto",
     options={"auto": N_("By the target"), "classification": N_("Classification"),
-             "regression": N_("Regression")},
+             "regression": N_("Regression"), series.TASK: N_("Forecast")},
     help=N_("Text means classification, and so do a few whole numbers that behave as codes. "
-            "Other numbers mean regression."),
+            "Other numbers mean regression, or a forecast if there is only time beside them."),
 )  # fmt: skip
 PARAMETERS = (
     TASK,
@@ -72,7 +75,7 @@ def with_example_defaults(section: Section) -> Section:
 
 
 def read_parts(section: Section, settings: Settings, table: Table) -> tuple[Network, Dataset, Loss]:
-    dataset = Dataset(section, table, settings["task"])
+    dataset = read_dataset(section, table, settings["task"])
     layers = _read_layers(section, *dataset.widths)
     hidden = (settings["hidden_transfer"],) * (len(layers) - 2)
     default = (*hidden, "softmax" if dataset.classifies else "purelin")

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +16,7 @@ from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.datasets.encoding import Feature
 from core.datasets.preparing import order_note
+from core.datasets.series.forecaster import Forecast, Forecaster, read_forecaster
 from core.datasets.source import column_named
 from core.problems import Problem
 from core.problems.network.network import Network, read_layers, read_network, read_transfer
@@ -25,7 +26,8 @@ from core.tables import Column, Note, Table, read_table
 from core.tables.dates import ORDERS, dates_in
 from core.tables.notes import Answer
 
-FORMAT = 1
+# A release that knows only the first would take a series' changes for its values.
+FORMAT, SERIES_FORMAT = 1, 2
 SUFFIX = ".json"
 MAX_BYTES = 16 * 2**20
 # The columns of predictions that mark rows.
@@ -38,6 +40,8 @@ _COUNTED = {
     "": N_("Rows with a gap or an unknown label, which get no prediction: {count}."),
 }  # fmt: skip
 _NUMBERS_PER_CHUNK = 200_000
+# In deviations of the training rows.
+_UNFAMILIAR = 6
 _CENTRE = Number("centre", "", 0.0, help="")
 _SPREAD = Number("spread", "", 1.0, low=0, low_excluded=True, help="")
 
@@ -53,14 +57,16 @@ class Model:
     columns: list[str]
     has_names: bool
     is_transposed: bool = False
+    # With it, the inputs and the targets are a series' departures, not a table's columns.
+    series: Forecaster | None = None
 
     @staticmethod
-    def of(problem: Problem, x: Any) -> "Model":
-        """For a problem that has a dataset."""
+    def of(problem: Problem, x: Any, with_band: bool = True) -> "Model":
+        """For a problem that has a dataset. A series' band takes many forecasts to measure."""
         network, dataset = problem.network, problem.dataset
         assert network and dataset
         weights, table = network.all_weights(x), dataset.table
-        return Model(
+        model = Model(
             Network(
                 network.layout, network.transfer, np.arange(len(weights), dtype=np.int64), None
             ),
@@ -70,6 +76,38 @@ class Model:
             table.reading.get("header") != "no",
             table.reading.get("transpose") == "yes",
         )
+        if not (series := dataset.series):
+            return model
+        plain = Forecaster.of(series)
+        return replace(model, series=plain.with_band(series, model.respond) if with_band else plain)
+
+    def respond(self, inputs: Matrix) -> Matrix:
+        """Where all are numbers: a row of targets for each row of inputs, neither scaled."""
+        scaled = np.column_stack(list(map(Feature.scaled, self.inputs, inputs.T)))
+        outputs = self.network.response(self.weights, scaled)
+        return np.column_stack(list(map(Feature.unscaled, self.targets, outputs.T)))
+
+    def unfamiliar(self, z: Matrix) -> list[str]:
+        """For a series' past: the inputs of the next step that are far from any in training."""
+        assert self.series
+        lagging = self.series.lagging
+        values = lagging.departures(z, len(z) - np.array(lagging.lags)).T.ravel()
+        pairs = zip(self.inputs, values, strict=True)
+        return [
+            one.name for one, value in pairs if abs(value - one.centre) > _UNFAMILIAR * one.spread
+        ]
+
+    def forecast_from(self, table: Table) -> tuple[Forecast, list[Note]]:
+        """The periods after a table of recent values."""
+        assert self.series
+        past, notes = self.series.read(table, self.columns)
+        z = self.series.lagging.filled(past.values)
+        if self.unfamiliar(z):
+            notes.append(
+                Note(N_("The latest values are unlike any in training, so the forecast is only a "
+                        "guess."))
+            )  # fmt: skip
+        return self.series.forecast(self.respond, past, z), notes
 
     @property
     def classifies(self) -> bool:
@@ -124,6 +162,8 @@ class Model:
     def remarks_on(self, table: Table, how: Callable[[Answer], str] | None = None) -> list[str]:
         """Which predictions are doubtful or missing. Raises InputError if the table does not suit
         it."""
+        if self.series:
+            return [note.spelt(how) for note in self.forecast_from(table)[1]]
         columns = self.columns_in(table)
         pairs = zip(self.inputs, columns, strict=True)
         as_labels = {
@@ -192,7 +232,7 @@ class Model:
         if self.is_transposed:
             with suppress(InputError):
                 table = read_table(path, {"transpose": "yes", **options})
-                self.columns_in(table)
+                self.forecast_from(table) if self.series else self.columns_in(table)
                 return table
         return read_table(path, {"transpose": "no", **options})
 
@@ -223,7 +263,7 @@ def _read_network(section: Section) -> Network:
 
 def save_model(model: Model, path: Path) -> None:
     keys = {
-        "ladera_model": FORMAT,
+        "ladera_model": SERIES_FORMAT if model.series else FORMAT,
         "layers": model.network.layers,
         "transfer": model.network.transfer,
         "inputs": list(map(asdict, model.inputs)),
@@ -232,7 +272,7 @@ def save_model(model: Model, path: Path) -> None:
         "has_names": model.has_names,
         "transposed": model.is_transposed,
         "weights": model.weights.tolist(),
-    }
+    } | ({"series": model.series.keys()} if model.series else {})
     with replacing(path) as file:
         file.write(orjson.dumps(keys, option=orjson.OPT_INDENT_2))
 
@@ -248,7 +288,7 @@ def load_model(path: Path) -> Model:
     if not isinstance(keys, dict) or "ladera_model" not in keys:
         raise InputError(tr("{name} is not a network saved by Ladera.", name=path.name))
     section = Section(keys, path.name)
-    if keys["ladera_model"] != FORMAT:
+    if keys["ladera_model"] != (SERIES_FORMAT if "series" in keys else FORMAT):
         section.reject("ladera_model", tr("this network needs a newer Ladera"))
     for key in ("layers", "transfer"):
         if not isinstance(section.required(key), list) or not keys[key]:
@@ -265,7 +305,9 @@ def load_model(path: Path) -> Model:
     if widths != (network.layers[0], network.layers[-1]) or is_mixed:
         section.reject("layers", tr("they do not fit the columns"))
     columns = section.required("columns")
-    if not isinstance(columns, list) or any(one.name not in columns for one in inputs):
+    series = _read_series(section.table("series"), inputs, targets) if "series" in keys else None
+    read = series.sources if series else inputs
+    if not isinstance(columns, list) or any(one.name not in columns for one in read):
         section.reject("columns", tr("they do not fit the columns"))
     if len({one.name for one in (*inputs, *targets)}) < len(inputs) + len(targets):
         section.fail(tr("a name appears twice"))
@@ -277,7 +319,19 @@ def load_model(path: Path) -> Model:
         list(map(str, columns)),
         section.flag("has_names", True),
         section.flag("transposed", False),
+        series,
     )
+
+
+def _read_series(section: Section, inputs: list[Feature], targets: list[Feature]) -> Forecaster:
+    sources, times = (
+        list(map(_feature, section.tables(key, 5000))) for key in ("sources", "time_columns")
+    )
+    series = read_forecaster(section, sources, times)
+    widths = len(series.lagging.lags) * len(sources), series.lagging.targets
+    if widths != (len(inputs), len(targets)) or any(one.labels for one in (*inputs, *targets)):
+        section.fail(tr("they do not fit the columns"))
+    return series
 
 
 def _feature(section: Section) -> Feature:

@@ -48,7 +48,7 @@ class Prediction:
     obstacle: str = ""
 
 
-def _written(value: float, decimal: str, digits: int) -> str:
+def written(value: float, decimal: str, digits: int) -> str:
     return notation.number(value, digits).replace(".", decimal)
 
 
@@ -77,7 +77,7 @@ def fields_of(dataset: Dataset, decimal: str) -> list[Field]:
         if column.amounts is None or not feature.span:
             return Field(feature.name, text(typical), feature.labels)
         if not feature.date_order:
-            span = tuple(_written(end, decimal, 6) for end in feature.span)
+            span = tuple(written(end, decimal, 6) for end in feature.span)
             return Field(feature.name, text(typical), span=span)
         ends = (int(np.argmax(column.amounts == end)) for end in feature.span)
         day = date(1970, 1, 1) + timedelta(feature.centre)
@@ -86,7 +86,7 @@ def fields_of(dataset: Dataset, decimal: str) -> list[Field]:
     return [field(*pair) for pair in pairs]
 
 
-def _column(feature: Feature, text: str, decimal: str) -> Column:
+def typed_column(feature: Feature, text: str, decimal: str) -> Column:
     """Raises InputError. A number may have the other decimal mark, where that leaves no doubt."""
     text = spelling(text)
     if feature.labels or feature.date_order:
@@ -113,7 +113,7 @@ def _filled_with(feature: Feature, decimal: str) -> str:
     elif feature.date_order:
         value = tr("the mean")
     else:
-        value = _written(float(feature.unscaled(np.array(feature.fill))), decimal, 5)
+        value = written(float(feature.unscaled(np.array(feature.fill))), decimal, 5)
     return tr("filled with {value}", value=value)
 
 
@@ -122,7 +122,7 @@ def predict_case(model: Model, texts: Sequence[str], decimal: str) -> Prediction
     marks: dict[int, tuple[str, bool]] = {}
     for place, (feature, text) in enumerate(zip(model.inputs, texts, strict=True)):
         try:
-            columns.append(column := _column(feature, text, decimal))
+            columns.append(column := typed_column(feature, text, decimal))
         except InputError as error:
             marks[place] = str(error), True
             continue
@@ -145,7 +145,7 @@ def predict_case(model: Model, texts: Sequence[str], decimal: str) -> Prediction
         return Prediction([], [], are_chances, {} if why == other else marks, outside, why)
     if not model.classifies:
         pairs = zip(model.targets, outputs.tolist(), strict=True)
-        values = [(target.name, _written(value, decimal, 6)) for target, value in pairs]
+        values = [(target.name, written(value, decimal, 6)) for target, value in pairs]
         return Prediction(values, [], are_chances, marks, outside)
     (target,), names = model.targets, model.class_names
     scores = [(names[k], float(outputs[k])) for k in (-outputs).argsort(kind="stable")]

@@ -100,7 +100,10 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
         columns[tr("{score} (baseline)", score=heading) if part == parts[0] else heading] = [
             own and f"{own} ({baseline})" for own, baseline in pairs
         ]
-    if not dataset.classifies:
+    if dataset.series:
+        # R² would flatter any series with a trend.
+        columns[f"{tr('MAPE')} {titles[parts[-1]]} (%)"] = column(parts[-1], "mape")
+    elif not dataset.classifies:
         columns[f"R² {titles[parts[-1]]}"] = column(parts[-1], "r2")
     return columns
 

@@ -17,6 +17,7 @@ from core.datasets.split import PARTS
 from core.lab.model import numbered
 from core.problems import Problem
 from core.problems.network.saved_model import Model
+from core.studies.training.forecasts import forecast_lines, write_forecast, write_steps
 from core.studies.training.scores import write_classes, write_importance
 from core.tables import Column, Table
 from core.tables.cells import Cell, amount
@@ -33,7 +34,11 @@ _MOST_NAMED = 8
 def prediction_lines(
     model: Model, table: Table, dialect: Dialect, parts: Indices | None = None
 ) -> Iterator[bytes]:
-    """The table as it was written, with its predictions added, some rows at a time."""
+    """The table as it was written, with its predictions added, some rows at a time. For a
+    series, the periods that follow it."""
+    if model.series:
+        yield from forecast_lines(model.forecast_from(table)[0], dialect)
+        return
     headings, inputs = model.headings_of(table), model.columns_in(table)
     headings += [f"predicted_{target.name}" for target in model.targets]
     if model.classifies:
@@ -116,7 +121,9 @@ def write_own_predictions(problem: Problem, x: Any, dialect: Dialect, path: Path
 
 
 def write_weights(problem: Problem, x: Any, dialect: Dialect, path: Path) -> None:
-    rows = zip(problem.all_names, Model.of(problem, x).weights.tolist(), strict=True)
+    rows = zip(
+        problem.all_names, Model.of(problem, x, with_band=False).weights.tolist(), strict=True
+    )
     write_rows(path, [("name", "value"), *rows], dialect)
 
 
@@ -128,6 +135,9 @@ def trained_tables(problem: Problem) -> dict[str, tuple[str, Writer]]:
         "predictions": (N_("Predictions"), write_own_predictions),
         "weights": (N_("Weights"), write_weights),
     }
+    if dataset.series:
+        tables["predictions"] = N_("Predictions"), write_steps
+        tables = {"forecast": (N_("Forecast"), write_forecast), **tables}
     if len(dataset.input_columns) > 1:
         tables["importance"] = N_("Which inputs matter"), write_importance
     if dataset.classifies:

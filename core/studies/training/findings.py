@@ -4,6 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from core.base.i18n import tr
+from core.problems.network.learning import on_series
 from core.problems.network.metrics import assess
 from core.studies.runs.results import ExperimentResults
 from core.tables.notes import Answer, by_level
@@ -16,7 +17,8 @@ def findings(runs: ExperimentResults, how: Callable[[Answer], str] | None = None
     if problem.dataset:
         notes = by_level([*problem.dataset.giveaways, *notes])
         for index, result in runs.results.items():
-            for note in assess(problem, result.point).shortfalls:
+            assessment = assess(problem, result.point)
+            for note in (*assessment.shortfalls, *on_series(assessment)):
                 is_alone = len(runs.results) == 1
                 lines.append(
                     note() if is_alone else tr("{run}: {note}", run=titles[index], note=note())
@@ -31,6 +33,8 @@ def data_json(runs: ExperimentResults, how: Callable[[Answer], str]) -> dict[str
         "task": dataset.task,
         "targets": [column.name for column in dataset.chosen_targets],
         "inputs": [column.name for column in dataset.input_columns],
-        "rows": len(dataset.rows),
+        "rows": dataset.rows_used,
         "notes": findings(runs, how),
-    }
+    } | (
+        {"lags": list(series.lagging.lags), **series.settings} if (series := dataset.series) else {}
+    )

@@ -8,6 +8,7 @@ from core.problems import Problem
 from core.problems.network.metrics import Assessment, assess
 from core.problems.network.saved_model import Model
 from core.problems.network.typed_case import Field, Prediction, fields_of, predict_case
+from core.problems.network.typed_series import predict_next, recent_fields
 from core.studies.runs.results import RunResult
 from core.studies.tasks import OneShot
 
@@ -30,6 +31,7 @@ class Assessor(OneShot):
             assessment = assessment.with_importance()
         # Worked out here, so that the window's thread only reads them.
         _ = assessment.metrics, assessment.shortfalls, assessment.dataset.giveaways
+        _ = assessment.dataset.series and assessment.forecast
         return assessment
 
 
@@ -55,8 +57,13 @@ class CasePredictor(OneShot):
         dataset = case.problem.dataset
         assert dataset
         if self._fields_of != (dataset, case.decimal):
-            self._fields = fields_of(dataset, case.decimal)
+            self._fields = (
+                recent_fields(dataset.series, case.decimal)
+                if dataset.series
+                else fields_of(dataset, case.decimal)
+            )
             self._fields_of = dataset, case.decimal
         texts = [field.text(case.typed) for field in self._fields]
-        model = Model.of(case.problem, case.result.point)
-        return CaseAnswer(self._fields, predict_case(model, texts, case.decimal))
+        model = Model.of(case.problem, case.result.point, with_band=False)
+        predict = predict_next if model.series else predict_case
+        return CaseAnswer(self._fields, predict(model, texts, case.decimal))

@@ -1,6 +1,7 @@
 """The Your data tab's controls: where the table comes from, and the network that learns it."""
 
 import re
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -9,6 +10,8 @@ from PySide6.QtWidgets import QLineEdit
 
 from core.base import notation
 from core.base.i18n import N_, tr
+from core.datasets.dataset import EQUAL_ROWS, GAPS
+from core.lab.guide import NO_GUIDE
 from core.lab.table_edits import reshaped
 from core.problems.network import on_table
 from core.settings.parameters import Number
@@ -17,6 +20,7 @@ from gui.controls.forms import Form
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Card, ElidedLabel, Fold, label, tip
 from gui.lab.editor import Editor
+from gui.tabs.data.series_panel import SeriesPanel
 
 _SHARES = (
     Number("validation", N_("Validation (%)"), 15.0, low=0, high=99, step=5,
@@ -43,16 +47,22 @@ class NetworkPanel(Card):
         for form in self.forms:
             form.edited.connect(self._set)
         self.more = Fold(tr("Task, overfitting and split"), self.forms[1])
+        self.series = SeriesPanel()
+        self.series.answered.connect(self.answered)
         header = row(label(tr("Network"), "heading"), self.shape, spacing=8)
         header.setStretch(1, 1)
         hidden = row(label(tr("Hidden layers")), self.hidden)
-        self.setLayout(column(header, hidden, self.forms[0], self.more, margin=5, spacing=2))
+        self.setLayout(
+            column(header, hidden, self.forms[0], self.series, self.more, margin=5, spacing=2)
+        )
 
     def refresh(self) -> None:
         problem = self._editor.experiment.problem
         network, dataset = problem.network, problem.dataset
         assert network and dataset
         task = tr("classification") if dataset.classifies else tr("regression")
+        task = tr("forecast") if dataset.series else task
+        self.series.show_dataset(dataset)
         self.shape.setText(f"{'-'.join(map(str, network.layers))}, {task}")
         self.shape.setToolTip(tr("{count} weights", count=notation.count(len(problem.all_names))))
         self.hidden.setText(" ".join(map(str, network.layers[1:-1])))
@@ -62,8 +72,9 @@ class NetworkPanel(Card):
         }
         if len(network.transfer) > 1:
             shown["hidden_transfer"] = network.transfer[0]
+        unused = (GAPS.key, EQUAL_ROWS.key) * bool(dataset.series)
         for form in self.forms:
-            form.show_settings(shown)
+            form.show_settings(shown, replace(NO_GUIDE, hidden=unused))
         self.setEnabled(not self._editor.is_locked("problem"))
 
     def _set_hidden(self) -> None:

@@ -97,7 +97,8 @@ def test_identifiers_are_told_from_measurements(random, free):
     ]:
         assert names(dataset({name: values, "a": a, "b": b, "y": c}).input_columns) == "a b", name
     assert names(dataset({"Vgs": a, "Id": current, "y": c}).input_columns) == "Vgs Id"
-    assert names(dataset({"año": np.arange(N) + 1901, "y": c}).input_columns) == "año"
+    years = {"año": np.arange(N) + 1901, "y": c}
+    assert names(dataset(years, task="regression").input_columns) == "año"
     assert names(dataset({"Vgs": a, "Vds": b, "ID": current}).chosen_targets) == "ID"
     assert (
         names(dataset({"Id": current + (40 * b).astype(int), "Vgs": a, "Vds": b}).chosen_targets)

@@ -48,6 +48,12 @@ REMARKS = {
                      "with an unknown label, gets no prediction."),
     "about_layers": N_("Each layer computes a = f(W a + b)."),
     "about_weights": N_("Row i of W holds the weights into neuron i."),
+    "about_departures": N_("The network is given how far each lag's value was from the usual, and "
+                           "says how far the next will be."),
+    "about_usual": N_("What is usual: the last value, if differences are taken, plus the mean of "
+                      "the same period in earlier seasons."),
+    "about_floors": N_("With a floor, the logarithm is taken. Below the floor it goes on as a "
+                       "straight line."),
     "about_inputs": N_("The inputs, in order. range is that of the training rows, and fill is "
                        "what a gap becomes."),
 }  # fmt: skip

@@ -10,6 +10,7 @@ from typing import Any, ClassVar
 
 from core.base.i18n import tr
 from core.problems.network.saved_model import Model
+from core.studies.training.functions import series
 from core.studies.training.functions.language import (
     Code,
     Language,
@@ -192,6 +193,7 @@ _KEYWORDS = """
     endmethods endparfor endproperties endspmd endswitch endwhile enumeration events for function
     global if methods otherwise parfor persistent properties return spmd switch try until
     unwind_protect unwind_protect_cleanup while struct true false Inf names centres spreads
+    lags reach differences season seasons floors targets
 """
 _UNPRINTABLE = re.compile(r"([^ -~]+)")
 
@@ -205,7 +207,7 @@ class Matlab(Language):
         re.findall(
             r"(?<![$\w])\w+",
             " ".join([_KEYWORDS, _PREDICT, _REGRESSION, _CLASSIFICATION, *codings.values(),
-                      *_TRANSFERS, *_TRANSFERS.values()]),
+                      series.MATLAB, *_TRANSFERS, *_TRANSFERS.values()]),
         )
     )  # fmt: skip
 
@@ -269,6 +271,20 @@ class Matlab(Language):
         return "\n%\n".join(map(self.comment, introduction(model, usage, results)))
 
     def source(self, model: Model, name: str) -> str:
+        if not (ahead := model.series):
+            return self._network(model, name, self._introduction(model))
+        constants = series.constants(ahead) | {"targets": len(model.targets)}
+        paragraphs = introduction(model, series.usage(ahead, name))
+        return self.filled(
+            series.MATLAB,
+            model,
+            name=name,
+            introduction="\n%\n".join(map(self.comment, paragraphs)),
+            constants="\n".join(map(self._assignment, constants, constants.values())),
+            too_few=self.text(series.too_few(ahead)),
+        ) + self._network(model, "one_step", "")
+
+    def _network(self, model: Model, name: str, about: str) -> str:
         transfer, targets = model.network.transfer, model.targets
         template = _PREDICT.replace("$codings", "\n\n".join(self.coding_functions(model)))
         template = template.replace("$kind", _CLASSIFICATION if model.classifies else _REGRESSION)
@@ -277,7 +293,7 @@ class Matlab(Language):
             model,
             name=name,
             results="[predicted, scores, names]" if model.classifies else "[predicted, names]",
-            introduction=self._introduction(model),
+            introduction=about,
             layers="\n".join(
                 f"    a = {f}(bsxfun(@plus, W{{{m}}} * a, b{{{m}}}));"
                 for m, f in enumerate(transfer, 1)

@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 
 from core.base.i18n import tr
 from core.problems.network.saved_model import Model
+from core.studies.training.functions import series
 from core.studies.training.functions.language import (
     WIDTH,
     Code,
@@ -25,12 +26,10 @@ import re
 import unicodedata
 import warnings
 from datetime import datetime
-from math import exp, inf, isnan, nan, tanh
+from math import exp, inf, isnan, log, nan, tanh
 
 
-def predict(cases):
-    return for_each(cases, $answer)
-$kind
+$predict
 
 def network(case):
     $about_layers
@@ -111,6 +110,10 @@ $weights
 if __name__ == "__main__":
     print(EXAMPLE, "->", predict(EXAMPLE))
 """
+_FOR_CASES = """\
+def predict(cases):
+    return for_each(cases, $answer)
+$kind"""
 _REGRESSION = """
 
 def targets_of(case):
@@ -235,8 +238,14 @@ class Python(Language):
         )
         more = tr("scores(case) gives each class's output: its probability, after softmax.")
         paragraphs = introduction(model, usage, *[more] * model.classifies)
+        constants: dict[str, Any] = {"EXAMPLE": list(map(example, model.inputs))}
+        if ahead := model.series:
+            paragraphs = introduction(model, series.usage(ahead, "predict"))
+            constants = {key.upper(): value for key, value in series.constants(ahead).items()}
+            constants["EXAMPLE"] = [[1.0] * len(ahead.sources)] * ahead.lagging.reach
         about = "\n\n".join(textwrap.fill(paragraph, WIDTH) for paragraph in paragraphs)
         template = _PREDICT.replace("$codings", "\n\n\n".join(self.coding_functions(model)))
+        template = template.replace("$predict", series.PYTHON if ahead else _FOR_CASES)
         return self.filled(
             template,
             model,
@@ -252,6 +261,7 @@ class Python(Language):
             ),
             inputs="\n".join(self._record(input_keys(one)) for one in model.inputs),
             targets=self._targets(model),
-            example=self._value(list(map(example, model.inputs)), "    ", "EXAMPLE = "),
+            example="\n".join(self._value(v, "    ", f"{key} = ") for key, v in constants.items()),
+            too_few=self.text(series.too_few(ahead) if ahead else ""),
             weights=self._weights(model),
         )

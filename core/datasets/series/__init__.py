@@ -1,0 +1,1 @@
+"""A table as a time series, whose past values are the inputs."""
