@@ -68,6 +68,10 @@ class Form(QWidget):
             editor.setObjectName(parameter.key)
             caption = label(f"{tr(parameter.label)} {parameter.symbol}".strip())
             caption.setToolTip(tip(tr(parameter.help)))
+            if across and isinstance(parameter, Number):
+                editor.setMinimumWidth(
+                    self.fontMetrics().horizontalAdvance(tr(parameter.blank)) + 34
+                )
             line, place = (0, 2 * index) if across else (index, 0)
             grid.addWidget(caption, line, place)
             grid.addWidget(editor, line, place + 1)

@@ -40,6 +40,7 @@ class Table(QTableWidget):
         header.setMinimumSectionSize(20)
         header.setHighlightSections(False)
         self.currentCellChanged.connect(self._announce)
+        self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
         self.copier = tool_button("copy", tr("Copy this table"))
         self.copier.setParent(self)
         self.copier.setMenu(menu := QMenu(self.copier))
@@ -125,6 +126,8 @@ class Table(QTableWidget):
     def sizeHint(self) -> QSize:
         rows = min(max(len(self.rows), 3), self._most_rows)
         body = rows * self.verticalHeader().defaultSectionSize()
+        bar = self.horizontalScrollBar()
+        body += bar.sizeHint().height() * (bar.maximum() > 0 and len(self.rows) >= rows)
         return QSize(400, self.horizontalHeader().sizeHint().height() + body + 4)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -5,7 +5,7 @@ from functools import partial
 from html import escape
 from typing import Any
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSizeF, Qt
 from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QSizePolicy
 
 from core.base import blocks
@@ -95,7 +95,7 @@ class StudyPanel(SidePanel):
         self._table_column, self._button_row, self._menu_row = column(), row(), row()
         self.sheet = Sheet(tr(study.section.title))
         self.sheet.document().setDocumentMargin(2)
-        self.sheet.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 8)
+        self.sheet.document().documentLayout().documentSizeChanged.connect(self._fit_sheet)
         self.panes = StudyPane(0, redraws, exporter), StudyPane(1, redraws, exporter)
         self.progress, self.stop = label(role="note"), QPushButton()
         self.stop.clicked.connect(self._stop_or_retry)
@@ -201,6 +201,10 @@ class StudyPanel(SidePanel):
         # The first paragraph is what it found, and the others say how.
         self.sheet.show_html(f'{"".join(texts[:1])} <font color="{MUTED}">{" ".join(texts[1:])}')
         self.sheet.setVisible(bool(texts))
+
+    def _fit_sheet(self, size: QSizeF) -> None:
+        line = self.fontMetrics().lineSpacing()
+        self.sheet.setFixedHeight(min(max(round(size.height()), 2 * line + 4), 5 * line + 4) + 4)
 
     def _show_actions(self, actions: list[Action]) -> None:
         before = list(self._actions)

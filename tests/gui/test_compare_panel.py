@@ -24,9 +24,11 @@ def test_five_methods_a_size_and_a_table_to_paste(window):
     assert panel.form.editors["repeats"].value is None
     entries = LabResults(labfile.loads(labfile.dumps(window.document.lab))).as_json(0)["compare"]
     means = [cell.split(" ± ")[0] for cell in column(shown, "Test RMSE")]
-    assert means[:-1] == [
+    del means[5]
+    entries.sort(key=lambda entry: not entry["chosen"])
+    assert means == [
         f"{entry['mean']:.{len(mean.partition('.')[2])}f}"
-        for entry, mean in zip(entries, means[:-1], strict=True)
+        for entry, mean in zip(entries, means, strict=True)
     ]
     assert len(entries) == 10
     trigger(shown.copier.menu(), "Copy for Word")

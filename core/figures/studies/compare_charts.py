@@ -143,7 +143,8 @@ class MedianCurves(_CompareChart):
         ticks = {0.0: "0"} | {
             float(across.fraction(1 + 10**n)): notation.number(10**n) for n in decades
         }
-        quantity = tr("Validation error") if self.curve else "F"
+        quantity = tr("F, in scaled units") if problem.dataset else "F"
+        quantity = tr("Validation error") if self.curve else quantity
         notes = [tr("Median and middle half of the repeats")]
         notes += [tr("F: two losses, not comparable")] * is_mixed
         notes += _left_out(len(scene.contenders), MOST_LINES)

@@ -69,7 +69,10 @@ def _evaluations(standings: Standings, entry: Entry) -> str:
 
 
 def table(standings: Standings) -> Table:
-    entries, cases, titles = standings.entries, standings.cases, standings.experiment.run_titles()
+    """Each method at its chosen size, then the baseline, then the other sizes."""
+    cases, titles = standings.cases, standings.experiment.run_titles()
+    first = standings.entries if standings.running else standings.contenders
+    entries = list(dict.fromkeys([*first, *standings.entries]))
     verdicts, wins = {entry: entry.obstacle for entry in entries}, {}
     for contest in () if standings.running else standings.contests:
         verdicts[contest.best] = tr("best mean")
@@ -103,7 +106,7 @@ def table(standings: Standings) -> Table:
     if not math.isnan(standings.baseline.mean):
         baseline = plus_minus(standings.baseline, shown_scale(standings))
         cells = {tr("Name"): tr("Baseline"), measure_name(standings): baseline}
-        rows.append([cells.get(heading, "") for heading in columns])
+        rows.insert(len(first), [cells.get(heading, "") for heading in columns])
     return Table(list(columns), rows)
 
 
@@ -138,7 +141,7 @@ def _on_sizes(standings: Standings) -> Iterator[str]:
         )
         if level := standings.size_contests[chosen.run].level:
             sizes = ", ".join(size_name(entry.hidden or ()) for entry in level)
-            yield tr("Sizes within the noise of that one: {sizes}.", sizes=sizes)
+            yield tr("These repeats cannot tell that size from {sizes}.", sizes=sizes)
     elif len(standings.cases.sizes) > 1 and not standings.cases.can_choose_size:
         yield tr("With no validation rows, no size is chosen.")
 

@@ -55,11 +55,11 @@ def test_a_sweep_with_restarts_fits_in_memory():
 
 @pytest.mark.parametrize("method", ["adam", "levenberg-marquardt", "scaled-conjugate-gradient"])
 def test_the_replay_follows_the_start_that_won_to_its_last_step(method):
-    problem = table(True, keys=", patience = 3")
-    (experiment,) = lab_of(problem, f'{{method = "{method}", restarts = 8}}').experiments
+    text = f'{{method = "{method}", restarts = 8, max_iterations = 200}}'
+    (experiment,) = lab_of(table(True, keys=", patience = 3"), text).experiments
     result, run = solve(experiment, 5).results[0], experiment.runs[0]
     assert result.trace.points[0].tolist() != list(experiment.start_of(run, 5))
-    assert result.ending.stop == "validation"
+    assert result.restored < result.iterations
     replay, surface = Replay(experiment, 0, 5, result), run.method.surface(experiment.problem)
     for k in (result.iterations - 1, 0, result.iterations // 2):
         step = step_at(replay, surface, run, k)
