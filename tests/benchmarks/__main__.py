@@ -4,7 +4,17 @@ import os
 import sys
 from importlib import import_module
 
-PARTS = ("engine", "multistart", "training", "scaling", "library", "rule", "window", "launch")
+PARTS = (
+    "engine",
+    "multistart",
+    "training",
+    "comparison",
+    "scaling",
+    "library",
+    "rule",
+    "window",
+    "launch",
+)
 
 if __name__ == "__main__":
     # As main.py does. Peers that need more threads run in a process of their own.

@@ -96,7 +96,8 @@ class Contest:
     @property
     def level(self) -> list[Entry]:
         """Those that cannot be told from the best."""
-        return [entry for entry, verdict in self.others.items() if not verdict.is_clear]
+        as_safe = (entry for entry in self.others if entry.failed <= self.best.failed)
+        return [entry for entry in as_safe if not self.others[entry].is_clear]
 
 
 @dataclass(frozen=True, eq=False)
@@ -186,14 +187,18 @@ class Standings(StudyResult[Repeats]):
         return -np.array(rows, float) if measure == "accuracy" else np.array(rows, float)
 
     def _contest(self, entries: Sequence[Entry], name: str) -> Contest | None:
-        """The best is the one that diverges least, then has the best mean, then is the smallest."""
+        """The best is the one that fails least, then has the best mean, then is the smallest."""
         if not (entries := [one for one in entries if np.isfinite(one.each(name)).any()]):
             return None
         losses = self._losses(entries, name)
         if np.isnan(losses).all():
             return None
         ranks = [
-            (np.isnan(row).sum(), float(f"{Spread.of(row).mean:.12g}"), entry.weights)
+            (
+                entry.failed,
+                float(f"{np.nan_to_num(Spread.of(row).mean, nan=math.inf):.12g}"),
+                entry.weights,
+            )
             for entry, row in zip(entries, losses, strict=True)
         ]
         first = ranks.index(min(ranks))

@@ -12,6 +12,8 @@ from core.studies.runs.comparison_table import evaluations_text
 
 # Times that differ by a smaller factor could change places on another day.
 CLEARLY_QUICKER = 1.5
+# With fewer pairs, the test has little power.
+FEW = 10
 
 
 def measure_name(standings: Standings, name: str = "value") -> str:
@@ -40,7 +42,8 @@ def plus_minus(spread: Spread, scale: float = 1.0) -> str:
     if 1e-4 <= sd < 1e6 and abs(mean) < 1e9:
         places = max(0, 1 - math.floor(math.log10(float(f"{sd:.2g}"))))
         return f"{round(mean, places) + 0.0:.{places}f} ± {sd:.{places}f}"
-    return f"{notation.number(mean, 3 if 10 * sd > abs(mean) else 6)} ± {notation.number(sd, 2)}"
+    digits = 6 if 1e4 * sd <= abs(mean) else 2 + round(math.log10(max(abs(mean) / sd, 1)))
+    return f"{notation.number(mean, digits)} ± {notation.number(sd, 2)}"
 
 
 def title_of(standings: Standings, entry: Entry) -> str:
@@ -48,7 +51,9 @@ def title_of(standings: Standings, entry: Entry) -> str:
     return f"{title} [{size_name(entry.hidden or ())}]" if standings.cases.has_sizes else title
 
 
-def _verdict(verdict: Verdict) -> str:
+def _verdict(verdict: Verdict, fails_more: bool) -> str:
+    if fails_more and not (verdict.is_clear and verdict.gap > 0):
+        return tr("fails more often")
     if verdict.pairs < 2:
         return tr("too few results")
     if verdict.gap == 0 and verdict.p == 1:
@@ -56,7 +61,7 @@ def _verdict(verdict: Verdict) -> str:
     p = "p < 0.001" if verdict.p < 0.001 else f"p = {verdict.p:.3f}"
     if not verdict.is_clear:
         return tr("within the noise ({p})", p=p)
-    return tr("worse ({p})", p=p) if verdict.gap > 0 else tr("better, if it ends ({p})", p=p)
+    return tr("worse ({p})", p=p) if verdict.gap > 0 else tr("better ({p})", p=p)
 
 
 def _iterations(entry: Entry) -> str:
@@ -77,7 +82,7 @@ def table(standings: Standings) -> Table:
     for contest in () if standings.running else standings.contests:
         verdicts[contest.best] = tr("best mean")
         for entry, verdict in contest.others.items():
-            verdicts[entry] = _verdict(verdict)
+            verdicts[entry] = _verdict(verdict, entry.failed > contest.best.failed)
             wins[entry] = tr("{count} of {total}", count=verdict.wins, total=verdict.pairs)
     chosen = [contest.best for contest in standings.size_contests.values()]
 
@@ -118,10 +123,10 @@ def _listed(standings: Standings, entries: Iterable[Entry]) -> str:
 def _on_methods(standings: Standings, contest: Contest) -> Iterator[str]:
     best, level = title_of(standings, contest.best), contest.level
     if not level:
-        if all(verdict.gap > 0 for verdict in contest.others.values()):
+        if all(verdict.is_clear and verdict.gap > 0 for verdict in contest.others.values()):
             yield tr("{name} is best, by more than the noise.", name=best)
         else:
-            yield tr("{name} is best among those that diverge least.", name=best)
+            yield tr("{name} is best among those that fail least.", name=best)
         return
     yield tr(
         "{name} has the best mean, but these repeats cannot tell it from {others}.",
@@ -150,6 +155,9 @@ def conclusions(standings: Standings) -> Iterator[str]:
     for contest in standings.contests:
         yield from _on_methods(standings, contest)
     yield from _on_sizes(standings)
+    verdicts = (one for contest in standings.contests for one in contest.others.values())
+    if any(one.gap and not one.is_clear and one.pairs < FEW for one in verdicts):
+        yield tr("So few repeats can miss a real difference.")
     repeats = [one for entry in standings.entries for one in entry.repeats]
     if failed := sum(one.has_failed for one in repeats):
         yield tr(
