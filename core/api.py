@@ -19,8 +19,10 @@ from core.lab.multistart_section import read_multistart
 from core.lab.run_section import read_run
 from core.lab.view_section import read_view
 from core.methods import METHODS
-from core.methods.common.method import needs_matrix
+from core.methods.common.method import STOP_PARAMETERS, needs_matrix
 from core.methods.python_rule import method_of
+from core.methods.rule.method import CONSTANTS, RULE
+from core.methods.rule.statements import EXAMPLE
 from core.problems import Problem, read_problem
 from core.problems.function import VARIABLES, Function
 from core.problems.plane import FIXED, SLICE
@@ -212,8 +214,12 @@ def function(
 
 
 def methods() -> dict[str, dict[str, Any]]:
-    """Each method's settings, with their defaults. None is automatic, or off."""
-    return {key: method.defaults() for key, method in METHODS.items()}
+    """Each method's settings, with their defaults. None is automatic, or off. A typed rule has no
+    default text or constants, so it is listed with an example."""
+    typed = {RULE: EXAMPLE, CONSTANTS: {"alpha": 0.1}} | {
+        one.key: one.default for one in STOP_PARAMETERS
+    }
+    return {key: method.defaults() for key, method in METHODS.items()} | {RULE: typed}
 
 
 class Record(dict[str, Any]):

@@ -63,6 +63,7 @@ _REASONS = {
     "too-fast": N_("diverged: the rate is too large"),
     "unbounded": N_("diverged: along this path F falls without bound"),
     "overflow": N_("diverged: the steps were too long, and F blew up"),
+    "no-number": N_("diverged: the rule's new x is not a number, as after dividing by 0"),
     "undefined": N_("diverged: F is not defined, or not finite, there"),
 }
 # Said in place of the stop's own words. They are for people, and are not an `end` in files.
@@ -197,6 +198,9 @@ def _fell_into_pole(run: Run) -> bool:
 
 def _divergence(run: Run) -> str:
     values, points = run.trace.values, run.trace.points
+    is_sudden = len(points) > 1 and np.abs(points[-2]).max() < 1e10 and abs(values[-2]) < 1e20
+    if RULE in run.settings and is_sudden and not np.isfinite(points[-1]).all():
+        return "no-number"
     if run.state.stop == run_state.UNBOUNDED or values[-1] < values[0]:
         return "unbounded"
     if len(values) > 1 and np.isnan(values[-1]) and not np.abs(points[-1]).max() < 1e50:

@@ -170,7 +170,7 @@ def new_state(problem: Problem, method: Method, settings: Settings, seed: int) -
     faintness = problem.faintness if settings["gradient_tol"] is None else np.ones(problem.size)
     settings = method.filled(problem, settings)
     own = method.new_state(problem, settings)
-    slots = [own.fields[name].slot for name in method.columns]
+    slots = [own.fields[name].slot for name in method.column_fields or method.columns]
     tests = {key: settings.get(key) for key in ("goal", "gradient_tol", "pattern_error_tol")}
     if not problem.has_gradient:
         # No gradient test can end a run on a staircase, but with no error left it is done.

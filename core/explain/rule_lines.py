@@ -3,14 +3,16 @@
 The interpreter takes the step again, from what the method had in memory, and keeps every line.
 """
 
+import re
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
 
 import numpy as np
 
+from core.base.i18n import tr
 from core.compiled import Matrix
 from core.engine.run import advance, new_state, restart
-from core.explain.html import equation
+from core.explain.html import equation, note
 from core.explain.rule_notation import right_side, symbol
 from core.explain.step import Step
 from core.methods.common.written import Written
@@ -24,6 +26,8 @@ from core.problems.formula.tokens import Token
 
 # A line with up to so many signs and names has the numbers put in their places.
 SHORT = 7
+# After more characters than this, a result would be off the panel, so it goes below.
+LONG = 40
 
 
 def rule_lines(step: Step, problem_values: Mapping[str, Any]) -> list[str] | None:
@@ -92,12 +96,15 @@ def _earlier(rule: Rule, name: str) -> str:
 
 def _givens(rule: Rule, given: Mapping[str, Any]) -> Iterator[str]:
     # With how many of them fit across the panel.
-    for group, across in (([*rule.constants, "k"], 5), (rule.remembered, 3)):
+    for group, across in (([*rule.constants], 5), (rule.remembered, 3)):
         names = [name for name in group if name in given]
         for first in range(0, len(names), across):
             shown = names[first : first + across]
             template = "    ".join(f"{_earlier(rule, name)} = {{{name}}}" for name in shown)
             yield equation(template, given)
+    if "k" in given:
+        # The heading's k counts the iterates, from 0.
+        yield note(tr("In these lines k = {k}, since updates count from 1.", k=int(given["k"])))
     if "H" in given:
         yield equation("H = ∇²F(x[k]) = {H}", given)
 
@@ -116,7 +123,11 @@ def _worked(rule: Rule, given: Mapping[str, Any], results: list[Any]) -> Iterato
             yield equation(f"{target} = {right_side(line.statement, show)}", {})
             return
         sides = [target, *_sides(line, show, values), "{0}"]
-        yield equation(" = ".join(sides), {**values, "0": results[place]})
+        numbers = {**values, "0": results[place]}
+        if len(re.sub(r"[\[\]^ ]", "", sides[1])) > LONG:
+            yield equation(" = ".join(sides[:-1]), numbers) + equation("    = {0}", numbers)
+        else:
+            yield equation(" = ".join(sides), numbers)
         values[line.name] = results[place]
         assigned.add(line.name)
 

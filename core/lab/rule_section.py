@@ -16,8 +16,8 @@ _MISSING = N_("{part} is never assigned, so give it a value, as in constants = {
 
 
 def read_rule(section: Section) -> tuple[Method, dict[str, Any]]:
-    """The method, and the settings that hold its constants. A constant that it does not read is
-    dropped, so that a line can be commented out."""
+    """The method, and the settings that hold its constants. It need not read them all, so that
+    a line can be commented out."""
     section.required(RULE)
     text = section.setting(Text(RULE, "", "", help=""))
     if not isinstance(section.values.get(CONSTANTS, {}), dict):
@@ -38,6 +38,8 @@ def read_rule(section: Section) -> tuple[Method, dict[str, Any]]:
     for name in given.keys() & {*GIVEN, *(line.name for line in rule.lines)}:
         table.fail(tr("{name} is not a constant: it changes as the rule runs", name=quoted(name)))
     values = {constant(word.text).key: given[name] for name, word in rule.constants.items()}
+    unread = (name for name in map(str, table.values) if identity(name) not in rule.constants)
+    values |= {constant(name).key: given[identity(name)] for name in unread}
     return typed_method(text, given), values
 
 

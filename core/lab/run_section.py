@@ -11,7 +11,7 @@ from core.lab.rule_section import DRAFT, read_draft, read_rule
 from core.lab.study_section import Stated, StudySection
 from core.lab.sweep_spec import MEASURE, POINTS, Sweep, sweepable
 from core.methods import METHODS, Method
-from core.methods.rule.method import CONSTANTS, RULE
+from core.methods.rule.method import CONSTANTS, RULE, constants_in
 from core.problems import Problem
 from core.settings.parameters import Number, Settings, in_tables
 from core.settings.toml_section import Section
@@ -132,7 +132,9 @@ def method_keys(method: Method, settings: Settings) -> dict[str, Any]:
         for parameter in method.all_parameters
         if parameter.applies(settings) or settings[parameter.key] != parameter.default
     }
-    return {"method": method.key} | in_tables(stated)
+    keys = {"method": method.key} | in_tables(stated)
+    # With those that a rule does not read.
+    return keys | ({CONSTANTS: constants} if (constants := constants_in(settings)) else {})
 
 
 def _run_keys(run: RunSpec) -> dict[str, Any]:

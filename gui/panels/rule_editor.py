@@ -12,10 +12,11 @@ from core.base.i18n import tr
 from core.base.palette import ACCENT, MODEL, MUTED
 from core.lab.model import RunSpec
 from core.lab.multistart_spec import MultiStart
-from core.lab.rule_edits import obstacle_to_rule, safe_rate, with_text
-from core.methods.rule.method import CONSTANTS, RULE, constants_in, typed_method
+from core.lab.rule_edits import Typing, name_after, obstacle_to_rule, safe_rate
+from core.methods.rule.cautions import caution
+from core.methods.rule.method import CONSTANTS, RULE, constants_in, rule_of, typed_method
 from core.methods.rule.operations import RULE_FUNCTIONS
-from core.methods.rule.statements import GIVEN, MAX_LENGTH, comment_start, identity
+from core.methods.rule.statements import GIVEN, MAX_LENGTH, comment_start
 from core.problems import FormulaError
 from core.settings.parameters import Parameter
 from gui.controls.code_box import CodeBox
@@ -60,8 +61,7 @@ class RuleEditor(QWidget):
     ) -> None:
         super().__init__()
         self._editor, self._spec, self._change = editor, spec, change
-        # A constant that is deleted and typed again gets its value back.
-        self._known: dict[str, float] = {}
+        self._typing = Typing()
         self._constants: tuple[Parameter, ...] = ()
         # The text as the lab has it, and as the box does: None while the box is being given it.
         self._text: str | None = None
@@ -76,8 +76,10 @@ class RuleEditor(QWidget):
                    "grad(point), value(point), H*v, solve(H + mu*I, v) and if(test, a, b)."))
         )  # fmt: skip
         self.mistake = label(role="warning", wrap=True)
+        self.caution = label(role="warning", wrap=True)
         self.form = Form(())
-        self.setLayout(column(self.box, self.mistake, self.legend, self.form, spacing=2))
+        parts = self.box, self.mistake, self.caution, self.legend, self.form
+        self.setLayout(column(*parts, spacing=2))
         self._revealing = single_shot(self, 30, self._scroll_into_view)
 
     def refresh(self) -> None:
@@ -95,7 +97,10 @@ class RuleEditor(QWidget):
         self.mistake.setText(str(error or "")[:1].upper() + str(error or "")[1:])
         self.mistake.setVisible(error is not None)
         self.box.setHidden(editor.is_hidden(RULE))
-        self.legend.setHidden(error is not None or editor.is_hidden(RULE))
+        is_readable = error is None and not editor.is_hidden(RULE)
+        self.caution.setText(caution(rule_of(spec.settings[RULE], constants_in(spec.settings))))
+        self.caution.setVisible(is_readable and bool(self.caution.text()))
+        self.legend.setVisible(is_readable and not self.caution.text())
         if (constants := spec.method.parameters[1:]) != self._constants:
             old, self.form, self._constants = self.form, Form(constants), constants
             self.form.edited.connect(self._set)
@@ -126,11 +131,12 @@ class RuleEditor(QWidget):
         if self._mistake_in(text):
             self._change(RULE, draft=text)
             return
-        self._known |= {identity(name): value for name, value in constants_in(settings).items()}
         experiment, spec = self._editor.experiment, self._spec()
-        start = spec.start if isinstance(spec, RunSpec) else None
+        start, sweep = (spec.start, spec.sweep) if isinstance(spec, RunSpec) else (None, None)
         rate = partial(safe_rate, experiment, start, self._editor.seed)
-        self._change(RULE, settings=with_text(settings, text, self._known, rate), draft=None)
+        typed, sweep = self._typing.take(settings, sweep, text, rate)
+        name, swept = name_after(spec.name, settings, typed), {"sweep": sweep} if sweep else {}
+        self._change(RULE, settings=typed, draft=None, name=name, **swept)
 
     def _set(self, key: str, value: Any) -> None:
         self._change(key, settings={**self._spec().settings, key: value})

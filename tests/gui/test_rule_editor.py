@@ -128,3 +128,16 @@ def test_no_rule_is_offered_where_there_is_no_gradient(open_window):
     menu.aboutToShow.emit()
     action = menu.actions()[-1]
     assert not action.isEnabled() and "rule — It needs a gradient" in action.text()
+
+
+def test_an_altered_method_loses_its_name_and_a_slip_is_remarked_on(single):
+    single.editor.select(0)
+    single.run_list.settings.edit_as_rule()
+    editor = single.run_list.settings.rule
+    editor.begin_typing()
+    QTest.keyClicks(editor.box, " # mine")
+    assert single.editor.experiment.runs[0].name == "Steepest descent (rule)"
+    assert editor.caution.isHidden()
+    type_in(editor.box, "x -= alpha*g/|g|", enter=False)
+    assert single.editor.experiment.runs[0].name == "Steepest descent (altered)"
+    assert not editor.caution.isHidden() and "norm(v)" in editor.caution.text()

@@ -103,6 +103,8 @@ class Method:
     sees: Callable[[Problem], Problem] = lambda problem: problem
     # Float fields of `state` that are logged.
     columns: tuple[str, ...] = ()
+    # Those fields, if the columns have other names.
+    column_fields: tuple[str, ...] = ()
     footprint: Footprint = field(default_factory=Footprint)
     uses_gradient: bool = True
     # Whether it uses one only to finish with, and so can do without.

@@ -119,7 +119,7 @@ class Program:
                 operation, out, a, then, self._branch(rule_op.SKIP_IF_ALL, a, int(node.number))
             )
         else:
-            if (operation, shapes[node.a], shapes[node.b]) == (op.MULTIPLY, MATRIX, VECTOR):
+            if operation == op.MULTIPLY and shapes[node.a] == MATRIX and shapes[node.b] != NUMBER:
                 operation = rule_op.MATRIX_TIMES
             self._emit(operation, out, a, self._known[node.b])
         self._known[at] = out

@@ -8,7 +8,7 @@ import math
 
 from core.compiled import Indices, Matrix, Vector, helper, kernel
 from core.compiled.lanes import LANES, load, spread, store
-from core.compiled.linalg import copy, dot, fill
+from core.compiled.linalg import add_scaled, copy, dot, fill
 from core.methods.common.linear_system import LinearSystem, solve_system
 from core.methods.common.run_state import RUNNING, SINGULAR, RunState
 from core.methods.rule.operations import (
@@ -22,9 +22,11 @@ from core.methods.rule.operations import (
     GRAD,
     H_HERE,
     IF,
+    LARGEST,
     LESS,
     MATRIX,
     MATRIX_TIMES,
+    MEAN,
     NORM,
     NUMBER,
     OUTER,
@@ -45,7 +47,8 @@ X, K, FIRST_CONSTANT = range(3)
 
 
 class Machine(LinearSystem):
-    """The constants' settings follow these fields, where a sweep can write them."""
+    """The constants' settings follow these fields, where a sweep can write them; and then the
+    numbers for the log."""
 
     code: Indices
     # The instructions before `body` read only constants, so they run once for each start.
@@ -62,6 +65,10 @@ class Machine(LinearSystem):
     memory_end: int
     # The register of the new x.
     result: int
+    # The registers of the numbers that are logged, and the first of the fields that they go to.
+    logged: Indices
+    logged_count: int
+    first_logged_slot: int
 
     has_hessian: int
     # In this update: whether F or its derivatives at x were read, and the other points that were
@@ -79,6 +86,8 @@ def init(run: RunState, state: Machine) -> None:
         store(registers[FIRST_CONSTANT + i], 0, spread(run.method_numbers[state.first_slot + i]))
     for row in range(FIRST_CONSTANT + state.constant_count, state.memory_end):
         fill(registers[row], 0.0, max(run.size, LANES))
+    for i in range(state.logged_count):
+        run.method_numbers[state.first_logged_slot + i] = math.nan
     state.is_fresh, state.has_hessian = 1, 0
 
 
@@ -202,9 +211,30 @@ def _reduced(operation: int, a: Vector, b: Vector, count: int) -> float:
     if operation == NORM:
         return math.sqrt(dot(a, a, count))
     total = 0.0
+    largest: float = a[0]
     for i in range(count):
         total += a[i]
-    return total
+        if a[i] > largest or math.isnan(a[i]):
+            largest = a[i]
+    if operation == LARGEST:
+        return largest
+    return total / count if operation == MEAN else total
+
+
+@helper
+def _matrix_row(
+    run: RunState, state: Machine, operation: int, out: int, a: int, b: int, i: int
+) -> None:
+    r, size = state.registers, run.size
+    fill(r[out + i], 0.0, size)
+    if operation == DIAG:
+        r[out + i, i] = r[a, i]
+    elif operation == OUTER:
+        for j in range(size):
+            r[out + i, j] = r[a, i] * r[b, j]
+    elif not run.objective.halted:
+        for j in range(size):
+            add_scaled(r[out + i], r[out + i], r[a + i, j], r[b + j], size)
 
 
 @helper
@@ -240,13 +270,12 @@ def _on_whole_vectors(
         return solve_system(state, r[b], r[out], size)
     else:
         for i in range(size):
-            if operation == MATRIX_TIMES:
+            if state.shapes[out] == MATRIX:
+                _matrix_row(run, state, operation, out, a, b, i)
+            elif operation == MATRIX_TIMES:
                 r[out, i] = dot(r[a + i], r[b], size)
-            elif operation == DIAG:
+            else:
                 r[out, i] = r[a + i, i]
-            elif operation == OUTER:
-                for j in range(size):
-                    r[out + i, j] = r[a, i] * r[b, j]
     return True
 
 
@@ -295,5 +324,7 @@ def step(run: RunState, state: Machine) -> int:
     state.position = at
     if state.tried_count:
         _count(run, state, r[state.result])
+    for i in range(state.logged_count):
+        run.method_numbers[state.first_logged_slot + i] = r[state.logged[i], 0]
     copy(run.x, r[state.result], size)
     return RUNNING

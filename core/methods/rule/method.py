@@ -18,7 +18,7 @@ from core.methods.rule.assembly import Program
 from core.methods.rule.interpreter import Machine
 from core.methods.rule.operations import GRAD, VALUE
 from core.methods.rule.parser import MAX_CONSTANTS, Rule, parse_rule
-from core.methods.rule.statements import identity, is_predefined
+from core.methods.rule.statements import MAX_LINES, identity, is_predefined
 from core.problems import Problem
 from core.settings.parameters import Number, Settings, Text
 
@@ -28,7 +28,8 @@ TITLE = N_("Typed rule")
 MAX_CELLS = 10 * MAX_MATRIX_SIZE**2
 
 _FIELDS = [f"constant{place}" for place in range(MAX_CONSTANTS)]
-_State = type("State", (Machine,), {"__annotations__": dict.fromkeys(_FIELDS, float)})
+_LOGGED = [f"logged{place}" for place in range(MAX_LINES)]
+_State = type("State", (Machine,), {"__annotations__": dict.fromkeys(_FIELDS + _LOGGED, float)})
 _HELP = N_("A constant of the rule: a name that it reads and never assigns.")
 # What a name usually stands for: its value, and a spinner's step unless that is by decades.
 _USUAL = (
@@ -78,6 +79,8 @@ def typed_method(text: str, constants: Iterable[str] = ()) -> Method:
 def _method(text: str, rule: Rule) -> Method:
     constants = [constant(word.text) for word in rule.constants.values()]
     program = cache(partial(Program, rule))
+    # The prefix keeps a number called value or x1 apart from the log's other columns.
+    columns = tuple(f"{RULE}.{line.statement.target.text}" for line in rule.numbers)
 
     def needs_room(problem: Problem) -> str | None:
         if program(problem.size).cells <= MAX_CELLS:
@@ -95,6 +98,8 @@ def _method(text: str, rule: Rule) -> Method:
         init=interpreter.init,
         step=interpreter.step,
         renamed={one.key: field for one, field in zip(constants, _FIELDS, strict=False)},
+        columns=columns,
+        column_fields=tuple(_LOGGED[: len(columns)]),
         prepare=lambda problem, settings: _fields(rule, program(problem.size), problem.size),
         needs=(*[needs_matrix] * rule.has_matrices, needs_room),
         thorough_starts=4096,
@@ -118,6 +123,9 @@ def _fields(rule: Rule, program: Program, size: int) -> dict[str, Any]:
         "first_slot": Machine.slot_count,
         "memory_end": program.memory_end,
         "result": program.results["x"],
+        "logged": np.array([program.results[line.name] for line in rule.numbers], np.int64),
+        "logged_count": len(rule.numbers),
+        "first_logged_slot": Machine.slot_count + MAX_CONSTANTS,
         "tried": np.zeros((most_tried, size)),
         "tried_gradient": np.zeros(most_tried, np.int64),
     }

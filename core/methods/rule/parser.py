@@ -10,7 +10,7 @@ from typing import NamedTuple
 from core.base.i18n import N_
 from core.methods.rule import operations as rule_op
 from core.methods.rule.operations import RULE_FUNCTIONS, RuleGraph
-from core.methods.rule.shapes import Span, shapes_of
+from core.methods.rule.shapes import Joint, Span, shapes_of
 from core.methods.rule.statements import (
     EXAMPLE,
     RuleSource,
@@ -33,6 +33,7 @@ COMPARISONS = {
     "==": (rule_op.EQUAL, False), "!=": (rule_op.UNEQUAL, False),
 }  # fmt: skip
 _UPDATES = {"+=": op.ADD, "-=": op.SUBTRACT, "*=": op.MULTIPLY, "/=": op.DIVIDE}
+_TRANSPOSES = ("T", "t", "top", "intercal")
 _HERE = {"F": rule_op.F_HERE, "g": rule_op.G_HERE, "H": rule_op.H_HERE}
 
 
@@ -53,6 +54,14 @@ class Rule:
     # Those of them that are constants, each where it is first read; and those remembered.
     constants: dict[str, Token]
     remembered: list[str]
+    # By node, the text that first made it.
+    spans: list[Span]
+
+    @property
+    def numbers(self) -> list[Line]:
+        """The last line to assign each name, where that leaves a single number in it."""
+        last = {line.name: line for line in self.lines if line.name != "x"}
+        return [line for line in last.values() if self.shapes[line.node] == rule_op.NUMBER]
 
     @property
     def is_elementwise(self) -> bool:
@@ -79,11 +88,11 @@ def parse_rule(text: str, shadowed: frozenset[str] = frozenset()) -> Rule:
     remembered = [name for name in inputs if name in results and name != "x"]
     given = {inputs["x"]: rule_op.VECTOR, inputs.get("I", -1): rule_op.MATRIX}
     carried = {inputs[name]: results[name] for name in remembered}
-    shapes = shapes_of(source, nodes, parser.spans, given, carried)
+    shapes = shapes_of(source, nodes, parser.spans, parser.joints, given, carried)
     for line in lines:
         if line.name == "x" and shapes[line.node] == rule_op.MATRIX:
             source.refuse(line.statement.target, N_("{part} must be a vector, not a matrix"))
-    return Rule(nodes, shapes, lines, inputs, parser.constants, remembered)
+    return Rule(nodes, shapes, lines, inputs, parser.constants, remembered, parser.spans)
 
 
 class _RuleParser(Parser):
@@ -94,8 +103,8 @@ class _RuleParser(Parser):
         self.graph, self._assigned = RuleGraph(), assigned
         self.inputs = {"x": self.graph.variable(0)}
         self.constants: dict[str, Token] = {}
-        # By node, the text that first made it.
         self.spans: list[Span] = []
+        self.joints: list[Joint] = []
         self._latest: dict[str, int] = {}
         self._open_ifs = 0
 
@@ -125,6 +134,12 @@ class _RuleParser(Parser):
         self.spans += [(first, self.last)] * (len(self.graph.nodes) - len(self.spans))
         # A branch that is never taken may be undefined.
         return node if self._open_ifs else super().checked(first, node)
+
+    def joined(self, sign: Token, operation: int, a: int, b: int) -> int:
+        marks = [self.inputs[name] for name in _TRANSPOSES if name in self.constants]
+        is_transpose = operation == op.POWER and b in marks
+        self.joints.append(Joint(operation, a, b, sign, self.last, is_transpose))
+        return super().joined(sign, operation, a, b)
 
     def quotient(self, sign: Token, above: int, below: int) -> int:
         if self._open_ifs:

@@ -26,16 +26,21 @@ _UNCLEAR_COMMENT = re.compile(r"(%|//)\s*(?:[0-9(]|\w+\s*(?:$|[-+*/=<>!),;#]))")
 _PAIRS = {"<=", ">=", "==", "!=", *ASSIGNMENTS[1:]}
 _SIGNS = {"≤": "<=", "≥": ">=", "≠": "!=", "←": "="}
 _OPERATORS = {"+", "-", "*", "/", "^", "<", ">", "=", *_PAIRS}
-_SYNONYMS = {"si": "if", "where": "if", "norma": "norm", "suma": "sum", "valor": "value"}
+_SYNONYMS = {
+    "si": "if", "where": "if", "norma": "norm", "suma": "sum", "valor": "value", "media": "mean",
+    "máx": "max", "mín": "min", "clamp": "clip",
+}  # fmt: skip
+# With no bracket after them, these are natural names for a constant.
+_CALLED_ONLY = ("clip", "mean")
 
-_TRANSPOSE = N_("{part} is not needed: write dot(a, b) for aᵀb, and H*v for a matrix times v")
+TRANSPOSE = N_("{part} is not needed: write dot(a, b) for aᵀb, and H*v for a matrix times v")
 INVERSE = N_("{part} would invert a matrix; write solve(H, v)")
 _NO_STATEMENTS = N_(
     "a rule has no {part}: its lines run once an update, and if(test, a, b) makes a choice"
 )
 _NO_LOGIC = N_("a rule has no {part}: for both of two tests write (a < b)*(c < d), for either +")
 _HINTS = {
-    **dict.fromkeys(["'", "’", "′", "ᵀ", "@", "transpose"], _TRANSPOSE),
+    **dict.fromkeys(["'", "’", "′", "ᵀ", "@", "transpose"], TRANSPOSE),
     **dict.fromkeys(["\\", "inv", "pinv"], INVERSE),
     **dict.fromkeys(["&", "and", "or", "not"], _NO_LOGIC),
     **dict.fromkeys(
@@ -73,7 +78,7 @@ def identity(name: str) -> str:
 
 def is_predefined(name: str) -> bool:
     """Whether it is a function or a number, unless the user gives it a value."""
-    return name in CONSTANTS or _function(name) is not None
+    return name in CONSTANTS or _function(name) not in (None, *_CALLED_ONLY)
 
 
 def _function(word: str) -> str | None:
@@ -162,6 +167,8 @@ def _statement(source: RuleSource, tokens: list[Token]) -> Statement:
     for token in tokens:
         if token.text in _HINTS:
             source.refuse(token, _HINTS[token.text])
+        if token.text == "\N{COMBINING CIRCUMFLEX ACCENT}":
+            source.refuse(token, N_("a name takes no hat; write m_hat"))
         if token.kind == "word" and source.typed(token).startswith("\\") and token.text in GIVEN:
             source.refuse(token, INVERSE)
         if token.kind == "word" and len(token.text) > MAX_NAME:
@@ -204,23 +211,25 @@ def _with_kinds(source: RuleSource, tokens: list[Token], own: set[str]) -> Itera
         name, function = identity(token.text), _function(token.text)
         has_bracket = after is not None and after.kind in BRACKETS
         is_call = has_bracket and after is not None and after.start == token.end
-        if is_call and name == "F":
+        if is_call and (name == "F" or (name == "f" and name not in own)):
             yield token._replace(kind="function", text="value")
         elif source.typed(token).startswith("∇") and not has_bracket:
             yield token._replace(kind="variable", text="g")
-        elif function and (has_bracket or name not in own):
+        elif function and (has_bracket or not (name in own or function in _CALLED_ONLY)):
             yield token._replace(kind="function", text=function)
         elif token.text in CONSTANTS and name not in own:
             yield token._replace(kind="constant")
         elif is_call and not re.fullmatch("[α-ω][0-9]*", name):
             _refuse_call(source, token, name in own)
-        elif name not in own and re.fullmatch("[xFgH]_k", name):
+        elif name not in own and re.fullmatch("[xFgH]_[kt]", name):
             source.refuse(token, N_("write {part} as {name}"), name=name[0])
         else:
             yield from _factors(token, own)
 
 
 def _refuse_call(source: RuleSource, word: Token, is_known: bool) -> NoReturn:
+    if word.text.lower() in ("rand", "randn", "random", "normal", "uniform"):
+        source.refuse(word, N_("a rule has no random numbers, and so no {part}"))
     if is_known:
         message = N_("{part} is not a function, and takes no index; for a product write *")
         source.refuse(word, message)

@@ -121,13 +121,17 @@ class Parser:
                 division = self.last if self.take().kind == "/" else None
             else:
                 self.allow_unwritten_product(division)
-            factor = self.signed()
+            sign, factor = self.last, self.signed()
             if division:
                 node = self.quotient(division, node, factor)
             else:
-                node = self.graph.apply(op.MULTIPLY, node, factor)
+                node = self.joined(sign, op.MULTIPLY, node, factor)
             self.checked(first, node)
         return node
+
+    def joined(self, sign: Token, operation: int, a: int, b: int) -> int:
+        """A product or a power. A rule's parser minds how its sign was typed."""
+        return self.graph.apply(operation, a, b)
 
     def quotient(self, sign: Token, above: int, below: int) -> int:
         if below == ZERO:
@@ -180,7 +184,7 @@ class Parser:
             self.bare_exponent_end = self.last.end
         self.power_end = self.index
         exponent = self.checked(first, exponent)
-        return self.checked(first, self.graph.apply(op.POWER, node, exponent))
+        return self.checked(first, self.joined(sign, op.POWER, node, exponent))
 
     def atom(self) -> int:
         token = self.take()

@@ -3,6 +3,7 @@
 import html
 import pickle
 import re
+from contextlib import suppress
 
 import numpy as np
 import pytest
@@ -15,9 +16,10 @@ from core.explain.inspector import Inspector, StepRequest
 from core.explain.rule_notation import right_side, symbol
 from core.export.report import _settings_text
 from core.lab import labfile
-from core.lab.rule_edits import run_as_rule
+from core.lab.rule_edits import Typing, run_as_rule
 from core.lab.run_section import method_keys
-from core.methods.rule.method import rule_of
+from core.methods.rule.method import constants_in, rule_of
+from core.problems import FormulaError
 from core.studies.runs.results import solve
 from core.studies.sweep_study import SWEEPS, sweep_json
 
@@ -164,3 +166,53 @@ def test_the_inspectors_lines_lead_to_the_engines_next_point(step, beta):
             r"= (\S+) (\S+) F\(x k\+1", shown(experiment, iteration).replace("×10 ", "e")
         )
         assert_allclose([*map(float, numbers.groups())], points[iteration + 1], rtol=1e-4)
+
+
+SWEPT = """method = "rule"
+rule = "v = b*v + (1 - b)*g; x -= a*v"
+constants = { a = 0.03, b = 0.6, spare = 7, "odd.name" = 2 }
+[experiment.run.sweep]
+vary = ["b"]
+"""
+
+
+def retyped(*texts):
+    (run,) = experiment_of(SWEPT).runs
+    typing, settings, sweep = Typing(), run.settings, run.sweep
+    for text in texts:
+        with suppress(FormulaError):
+            settings, sweep = typing.take(settings, sweep, text, lambda: 0.5)
+    constants = constants_in(settings)
+    assert (constants.pop("spare"), constants.pop("odd.name")) == (7, 2)
+    return constants, sweep and [axis.word for axis in sweep.axes]
+
+
+def test_a_constant_that_is_not_read_survives_opening_and_saving():
+    lab = labfile.loads(labfile.dumps(labfile.loads(HEAD + SWEPT)))
+    constants = constants_in(lab.experiments[0].runs[0].settings)
+    assert constants == {"a": 0.03, "b": 0.6, "spare": 7, "odd.name": 2}
+    assert retyped("# v = b*v + g\nx -= a*g") == ({"a": 0.03, "b": 0.6}, None)
+    assert retyped("x -= a*g") == ({"a": 0.03}, None)
+
+
+def test_a_renamed_constant_keeps_its_value_and_its_sweep():
+    form = "v = {}*v + (1 - {})*g; x -= a*v".format
+    letters = ["gamma"[:count] for count in range(6)]
+    texts = [form(name, "b") for name in letters] + [form("gamma", name) for name in letters]
+    assert retyped(*texts) == ({"gamma": 0.6, "a": 0.03}, ["gamma"])
+
+
+def test_names_that_change_places_or_are_half_typed_pass_nothing_on():
+    assert retyped("v = a*v + (1 - a)*g; x -= b*v") == ({"a": 0.03, "b": 0.6}, ["b"])
+    texts = (f"v = b*v + (1 - b)*g; x -= a*v + {name}" for name in ("ep", "eps"))
+    assert retyped(*texts) == ({"a": 0.03, "b": 0.6, "eps": 1e-8}, ["b"])
+
+
+def test_the_library_lists_it_with_settings_that_run():
+    run = ladera.minimize(ladera.formula("x^2"), [1], "rule", **ladera.methods()["rule"])
+    assert run.path[1] == pytest.approx([0.8])
+
+
+def test_the_inspector_tells_the_rules_k_from_the_iterates():
+    text = shown(experiment_of('method = "rule"\nrule = "x -= g/(9 + k)"'), 2)
+    assert "In these lines k = 3" in text

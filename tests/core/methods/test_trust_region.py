@@ -69,14 +69,19 @@ def scipys(problem, start, **options):
     return result, np.array(points)
 
 
-@pytest.mark.parametrize("name", ["Rosenbrock", "Helical valley", "Wood", "Box"])
-def test_its_iterates_are_scipys_once_that_solves_its_subproblem_as_exactly(name, monkeypatch):
+def solve_exactly(monkeypatch):
+    """SciPy otherwise takes a step that is within a tenth of the radius."""
     solver = _trustregion_exact.IterativeSubproblem
     monkeypatch.setattr(
         _trustregion_exact,
         "IterativeSubproblem",
         lambda *given, **keys: solver(*given, 1e-10, 1e-10, maxiter=200),
     )
+
+
+@pytest.mark.parametrize("name", ["Rosenbrock", "Helical valley", "Wood", "Box"])
+def test_its_iterates_are_scipys_once_that_solves_its_subproblem_as_exactly(name, monkeypatch):
+    solve_exactly(monkeypatch)
     problem, start = sum_of_squares(name)
     ours = begin(problem, "trust-region", start, radius=1, gradient_tol=1e-6).finish()
     theirs, points = scipys(problem, start)
@@ -84,14 +89,33 @@ def test_its_iterates_are_scipys_once_that_solves_its_subproblem_as_exactly(name
     assert ours.counts.evaluations == theirs.nfev
 
 
+@pytest.mark.parametrize(("radius", "is_solved"), [(0.5, True), (1, False), (2, True)])
+def test_on_biggs_the_first_radius_decides_the_valley_as_it_does_for_scipy(
+    radius, is_solved, monkeypatch
+):
+    """One valley leads to 0. The other has no end, and F falls along it towards 0.2427."""
+    solve_exactly(monkeypatch)
+    problem, start = sum_of_squares("Biggs")
+    ours = take_steps(problem, "trust-region", start, 60, radius=radius).values
+    points = scipys(problem, start, initial_trust_radius=radius, maxiter=60)[1]
+    # The problem is symmetric, so either may take the other's mirror image.
+    assert_allclose(ours[:15], problem.values(points[:15]), rtol=1e-4)
+    assert (ours[-1] < 1e-8) == (problem.values(points)[-1] < 1e-8) == is_solved
+
+
 @pytest.mark.long
 def test_it_solves_what_scipys_does_with_as_few_evaluations():
     ratios = []
-    # From Biggs's start, SciPy's rougher steps happen to lead into a better valley.
-    for name in PROBLEMS.keys() - {"Biggs"}:
+    for name in PROBLEMS:
         problem, start = sum_of_squares(name)
         ours = begin(problem, "trust-region", start, gradient_tol=1e-6).finish()
         theirs = scipys(problem, start, maxiter=300)[0]
+        if ours.state.value > theirs.fun * (1 + 1e-4) + 1e-8:
+            # On Biggs a rough step strays into a better valley. Its exact steps must do no better.
+            assert name == "Biggs"
+            with pytest.MonkeyPatch.context() as patch:
+                solve_exactly(patch)
+                theirs = scipys(problem, start, maxiter=300)[0]
         assert ours.state.value <= theirs.fun * (1 + 1e-4) + 1e-8, name
         ratios += [ours.counts.evaluations / theirs.nfev] * theirs.success
     assert np.exp(np.log(ratios).mean()) <= 1.05

@@ -6,10 +6,12 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 
+from core.engine.endings import ending_of
 from core.engine.run import Run
 from core.lab.rule_edits import as_rule, obstacle_to_rule, with_text
 from core.methods import METHODS, method_for
 from core.methods.common.run_state import SINGULAR
+from core.methods.rule.cautions import caution
 from core.methods.rule.method import rule_of
 from core.problems import FormulaError
 from tests.oracles import build, formula, paper_network, quadratic, random_network
@@ -38,7 +40,8 @@ class RandomRule:
         "N": [
             ("dot({V}, {V})", "np.dot({0}, {1})"), ("norm({V})", "np.linalg.norm({0})"),
             ("value(x + 0.1*tanh({V}))", "value(x + 0.1*np.tanh({0}))"),
-            ("sum({V})", "np.sum({0})"),
+            ("sum({V})", "np.sum({0})"), ("mean({V})", "np.mean({0})"),
+            ("max({V})", "np.max({0})"), ("min({V})", "np.min({0})"),
             ("({N} - {N})", "({0} - {1})"), ("cos({N})", "np.cos({0})"),
             ("if({N} > 0.21, {N}, {N})", "({1} if {0} > 0.21 else {2})"),
             ("mod(k, 3)", "(k % 3)"), ("(k <= 2)", "float(k <= 2)"), ("c^k", "c**k"),
@@ -52,11 +55,13 @@ class RandomRule:
             ("grad(x - 0.1*sin({V}))", "grad(x - 0.1*np.sin({0}))"), ("diag({M})", "np.diag({0})"),
             ("solve(0.01*tanh({M}) + I, {V})", "np.linalg.solve(0.01*np.tanh({0}) + I, {1})"),
             ("if({V} < 0.13, {V}, {N})", "np.where({0} < 0.13, {1}, {2})"),
+            ("clip({V}, -0.2, 0.4)", "np.clip({0}, -0.2, 0.4)"),
             ("if(k == 2, {V}, {V})", "({0} if k == 2 else {1})"),
         ],
         "M": [
             ("({M} + {N}*I)", "({0} + {1}*I)"), ("outer({V}, {V})", "np.outer({0}, {1})"),
-            ("({M}/2 - {M})", "({0}/2 - {1})"),
+            ("({M}/2 - {M})", "({0}/2 - {1})"), ("({M}*{M})", "({0} @ {1})"),
+            ("diag({V})", "np.diag({0})"),
             ("if(k >= 3, {M}, {M})", "({0} if k >= 3 else {1})"),
         ],
     }  # fmt: skip
@@ -173,7 +178,18 @@ def test_it_reads_what_students_type(text):
         ("x = x - solve(H + mu, g)", "H + mu", "mu*I"),
         ("x = x - solve(g, H)", "solve(g, H)", "a matrix and then a vector"),
         ("x = x - g*H*g", "g*H", "come first"),
-        ("x = x - H*H*g", "H*H", "one at a time"),
+        ("x = x - H^2*g", "^2", "power of a matrix"),
+        ("x = x - H^0.5*g", "H^0.5", "power of a matrix"),
+        ("x = x - (H.*H)*g", ".*", "matrix product"),
+        ("a = g^T g\nx = x - a*g", "^T", "dot(a, b)"),
+        ("x = x - g/(g^{T} H g)", "^{T}", "dot(a, b)"),
+        ("x = x - (g^\\top*g)*g", "^\\top", "dot(a, b)"),
+        ("x = x - (2g·g)*g", "·", "dot(a, b)"),
+        ("x = x - (g \\cdot (H*g))*g", "\\cdot", "dot(a, b)"),
+        ("x = x - a*g_t", "g_t", "as g"),
+        ("x = x - g/max(F)", "max(F)", "a vector"),
+        ("x = x + randn(2)", "randn", "no random"),
+        ("m\u0302 = g", "\u0302", "m_hat"),
         ("x = x - H", "x - H", "mixes"),
         ("x = 2*H", "x", "not a matrix"),
         ("x = x - grad(F)", "grad(F)", "a point"),
@@ -274,3 +290,58 @@ def test_only_a_rule_with_matrices_is_limited_in_size():
 )  # fmt: skip
 def test_it_knows_whether_it_is_elementwise(text, expected):
     assert rule_of(text).is_elementwise == expected
+
+
+def test_the_textbooks_inverse_bfgs_update_ends_a_quadratic_in_n_steps():
+    text = """s = x - xp; y = g - gp; r = 1/dot(y, s)
+    B = if(k == 1, I, (I - r*outer(s, y))*B*(I - r*outer(y, s)) + r*outer(s, s))
+    xp = x; gp = g; p = -B*g
+    x = x - dot(g, p)/dot(p, H*p)*p"""
+    run = typed(text, BOWL)
+    assert run.state.iteration == 3
+    assert_allclose(run.state.x, -np.linalg.solve(BOWL.hessian(run.state.x), [1, -2, 0.5]))
+
+
+def test_clip_and_t_may_still_name_constants():
+    run = typed("x = x - 0.5^T*g*min(1, clip/norm(g))", updates=1, T=2, clip=0.1)
+    assert np.linalg.norm(np.diff(run.trace.points, axis=0)) == pytest.approx(0.025)
+
+
+def test_its_single_numbers_are_logged():
+    run = typed("value = 1\nn = n + 2\np = -g\nvalue = dot(g, g)/dot(g, H*g)\nx += value*p", BOWL)
+    trace = run.trace
+    assert trace.own_columns == ("rule.value", "rule.n")
+    assert_array_equal(trace.column("rule.n"), [np.nan, *range(2, 25, 2)])
+    lengths = np.linalg.norm(np.diff(trace.points, axis=0), axis=1)
+    assert_allclose(trace.column("rule.value")[1:], lengths / trace.gradient_norms[:-1])
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("x = x - g/sqrt(v)\nv = v + g^2", "no-number"),
+        ("x = x - 0.01*g*(3 - k)/(3 - k)", "no-number"),
+        ("x = x - 10*g", "overflow"),
+    ],
+)
+def test_dividing_by_zero_is_not_blamed_on_the_rate_or_the_surface(text, cause):
+    assert ending_of(typed(text)).cause == cause
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("m = 0\nm = b*m + g\nx -= a*m", "m remembers nothing"),
+        ("x -= a*g/(1 - b^t)", "mean k?"),
+        ("x -= f/dot(g, g)*g", "mean F?"),
+        ("x -= a*(g - g_old)", "g_old is a constant until"),
+        ("x -= a*g1", "not an element"),
+        ("x -= a*g/|g|", "norm(v)"),
+        ("x -= solve(sqrt(H), g)", "function of a matrix"),
+        ("t = 1\nt = if(value(x - t*g) < F, t, t/2)\nx -= t*g/abs(g)", ""),
+        ("x -= t*solve(-H/2 + mu*I - H*H, g)", ""),
+    ],
+)
+def test_a_likely_slip_is_remarked_on(text, words):
+    said = caution(rule_of(text))
+    assert words in said and bool(said) == bool(words)
