@@ -62,9 +62,6 @@ def read_shares(section: Section, default: tuple[float, ...]) -> tuple[float, ..
 
 
 class Dataset(Patterns):
-    # Itself, if it is a time series.
-    series: Series | None = None
-
     def __init__(self, section: Section, table: Table, task: str) -> None:
         self._prepared, self._seed = preparing.prepared(section, table), section.context.seed
         self.table, self.guesses = self._prepared.table, list(self._prepared.notes)
@@ -185,6 +182,11 @@ class Dataset(Patterns):
     @property
     def task(self) -> str:
         return "classification" if self.classifies else "regression"
+
+    @property
+    def series(self) -> Series | None:
+        """Itself, if it is a time series."""
+        return None
 
     @property
     def could_be_series(self) -> bool:

@@ -13,7 +13,7 @@ USUAL_VALIDATION = 15 / 85
 
 
 def is_in_time_order(dataset: Dataset) -> bool:
-    return dataset.task == "forecast"
+    return dataset.series is not None
 
 
 def most_folds(dataset: Dataset) -> int:

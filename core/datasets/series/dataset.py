@@ -73,7 +73,7 @@ class Series(Dataset):
 
     def __init__(self, section: Section, table: Table) -> None:
         self._prepared = preparing.prepared(section, table)
-        self.table, self.guesses, self.series = self._prepared.table, [], self
+        self.table, self.guesses = self._prepared.table, []
         self.stated = {key for key in (*settings.KEYS, "input_columns") if key in section}
         others = self._read_columns(section)
         self.timeline = self._read_timeline(section, others)
@@ -198,6 +198,10 @@ class Series(Dataset):
         self.values = self.timeline.values[:, [*range(count), *(count + k for k in used)]]
 
     @property
+    def series(self) -> "Series":
+        return self
+
+    @property
     def task(self) -> str:
         return settings.TASK
 
@@ -288,7 +292,7 @@ class Series(Dataset):
             tr("{periods} periods, in time order: {first} to start from, {training} training, "
                "{validation} validation, {test} test.",
                periods=notation.count(len(self._known)), first=first, **sizes),
-            tr("Forecast of {names}, from lags {lags}.",
+            tr("Forecast of {names}. Lags: {lags}.",
                names=notation.in_words(source.listed(self.chosen_targets)),
                lags=settings.spelt_lags(self.lagging.lags).strip("[]")),
         ]  # fmt: skip

@@ -18,7 +18,7 @@ from core.datasets.series.lagging import Lagging, Respond
 from core.datasets.series.spacing import STYLES, UNITS, Spacing
 from core.datasets.series.timeline import Timeline, read_times, spacing_of, time_columns, timeline
 from core.datasets.source import column_named
-from core.datasets.split import TEST, VALIDATION
+from core.datasets.split import TEST
 from core.settings.parameters import Number
 from core.settings.toml_section import Section
 from core.tables import Column, Note, Table
@@ -78,8 +78,8 @@ class Forecaster:
     def with_band(self, series: Series, respond: Respond) -> Forecaster:
         """Each test period is forecast from 1, 2, … periods before it. At each step, the band is a
         multiple of those errors' root mean square."""
-        part = TEST if series.part_sizes[TEST] else VALIDATION
-        held = series.rows[series.parts == part]
+        # Not the validation periods, which some methods train on.
+        held = series.rows[series.parts == TEST]
         if len(held) < _FEWEST_ERRORS:
             return self
         held, lagging = held[held > held[-1] - _MOST_ERRORS], self.lagging

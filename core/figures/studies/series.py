@@ -9,7 +9,7 @@ from matplotlib.patches import Patch
 from core.base import notation
 from core.base.i18n import N_, tr
 from core.base.notation import short
-from core.base.palette import ACCENT, INK, PART_COLOURS
+from core.base.palette import INK, PART_COLOURS
 from core.compiled import Vector
 from core.datasets.series.forecaster import COVERAGE
 from core.datasets.split import PART_NAMES, TEST, VALIDATION
@@ -21,7 +21,7 @@ from core.problems import Problem
 from core.problems.network.metrics import Assessment
 
 _MOST_POINTS = 4000
-_FORECAST = "#b0338a"
+_ONE_STEP, _FORECAST = "#2b8fe0", "#b0338a"
 
 
 class SeriesInTime(Chart[Assessment]):
@@ -54,7 +54,7 @@ class SeriesInTime(Chart[Assessment]):
         x, later = across.fraction(times), across.fraction(future)
         legend = [
             (self._line(x, up.fraction(actual), INK, 1.1), tr("Actual")),
-            (self._line(x, up.fraction(predicted), ACCENT, 1.1, False), tr("One step ahead")),
+            (self._line(x, up.fraction(predicted), _ONE_STEP, 1.2, False), tr("One step ahead")),
             (self._line(later, up.fraction(values), _FORECAST, 1.8), tr("Forecast")),
         ]
         if (known := np.isfinite(lows) & np.isfinite(highs))[1:].any():

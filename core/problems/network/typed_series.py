@@ -7,6 +7,7 @@ import numpy as np
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.datasets.series.dataset import Series
+from core.datasets.split import TRAINING
 from core.problems.network.saved_model import Model
 from core.problems.network.typed_case import Field, Prediction, typed_column, written
 
@@ -14,9 +15,16 @@ from core.problems.network.typed_case import Field, Prediction, typed_column, wr
 def recent_fields(series: Series, decimal: str) -> list[Field]:
     """The newest first, for each series in turn. They begin as the table's own last values."""
     recent = series.values[::-1][: series.lagging.depth]
+    trained = series.values[: series.rows[series.parts == TRAINING][-1] + 1]
+    ends = np.column_stack([np.fmin.reduce(trained), np.fmax.reduce(trained)]).tolist()
+    spans = [tuple(written(end, decimal, 6) for end in pair) for pair in ends]
     return [
-        Field(f"{source.name}[t-{lag}]", "" if np.isnan(value) else written(value, decimal, 15))
-        for source, values in zip(series.sources, recent.T.tolist(), strict=True)
+        Field(
+            f"{source.name}[t-{lag}]",
+            "" if np.isnan(value) else written(value, decimal, 15),
+            span=span,
+        )
+        for source, span, values in zip(series.sources, spans, recent.T.tolist(), strict=True)
         for lag, value in enumerate(values, 1)
     ]
 

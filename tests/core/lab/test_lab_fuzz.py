@@ -13,6 +13,7 @@ import pytest
 
 from core.base.errors import InputError
 from core.lab import labfile
+from core.problems.network.metrics import assess
 from core.studies.runs.results import solve
 
 JUNK = [
@@ -103,6 +104,20 @@ def test_a_damaged_network_is_refused_or_harmless():
     ]
     assert {"bias", "target", "points", "range", "noise"} < {*KEYS}
     assert {survives(damaged(chance, samples)) for _ in range(400)} == {True, False}
+
+
+def test_a_damaged_series_is_refused_or_harmless():
+    lab = '[[experiment]]\n[experiment.problem]\nkind = "network"\nexample = "demand"\n'
+    chance, accepted = random.Random(0), set()
+    sample = labfile.dumps(labfile.loads(f"format = 1\n{lab}"))
+    assert "lags = " in sample and "horizon = " in sample
+    for text in (damaged(chance, [sample]) for _ in range(400)):
+        accepted.add(is_accepted := survives(text))
+        for experiment in labfile.loads(text).experiments if is_accepted else ():
+            if (problem := experiment.problem).dataset.series:
+                forecast = assess(problem, problem.default_start(0)).forecast
+                assert len(forecast.times) == problem.dataset.horizon
+    assert accepted == {True, False}
 
 
 def test_a_damaged_rule_is_refused_or_harmless():
