@@ -24,7 +24,7 @@ def test_a_year_is_forecast_and_exported(window, tmp_path, monkeypatch):
     wait_until(path.exists)
     rows = list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
     assert (len(rows), rows[0]["month"], rows[-1]["month"]) == (18, "2024-07", "2025-12")
-    assert abs(float(rows[-1]["predicted_sales"]) - 240) < 3
+    assert abs(float(rows[-1]["predicted_sales"]) - (190 + 3 * 18)) < 3
 
 
 def test_one_click_takes_a_table_as_a_series_or_not(window):

@@ -45,7 +45,13 @@ def choose(values: Matrix, cycles: Sequence[int], stated: Stated) -> Lagging:
     values = np.column_stack(
         [np.interp(periods, periods[k], one[k]) for one, k in zip(values.T, known, strict=True)]
     )
-    judge = _Judge(values, floors, stated, cycles)
+    # Many lags would fit a short series by luck, so the rest is chosen as if none were stated.
+    chosen = _best_season(_Judge(values, floors, stated, cycles))
+    return replace(chosen, lags=stated.lags or chosen.lags)
+
+
+def _best_season(judge: "_Judge") -> Lagging:
+    values, stated, cycles = judge.values, judge.stated, judge.cycles
     if stated.season is not None:
         return judge.best(stated.season, stated.season + 1)[1]
     chosen, most = judge.best(0, 1)[1], 0.0
@@ -119,10 +125,6 @@ class _Judge:
         # The logarithm's errors are in other units: this is its Jacobian.
         score = 2 * float(z[start:].sum()) + _FOR_A_CHANGE if form.floors else 0.0
         score += 0 if form.differences else _FOR_A_CHANGE if form.season else _FOR_LEVELS
-        if self.stated.lags:
-            lags = self.stated.lags
-            scores = sum(_nested(one, _lagged(one, lags), start) for one in u.T)
-            return score + float(np.asarray(scores)[-1]), replace(form, lags=lags)
         near = tuple(range(1, max(1, min(_MOST_LAGS, count // _PATTERNS_PER_LAG)) + 1))
         cycle = form.season or next(iter(self.cycles), 0)
         options = []

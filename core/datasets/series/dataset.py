@@ -12,6 +12,7 @@ from core.compiled import Indices, Matrix
 from core.datasets import dataset_notes, preparing, roles, source
 from core.datasets.dataset import MAX_NUMBERS, Dataset, read_shares
 from core.datasets.encoding import Feature
+from core.datasets.equal_rows import EqualRows
 from core.datasets.series import choosing, notes, settings
 from core.datasets.series.lagging import Lagging
 from core.datasets.series.timeline import (
@@ -42,10 +43,15 @@ def read_dataset(section: Section, table: Table, task: str) -> Dataset:
     is_free = task == "auto" and not any(
         key in section for key in ("input_columns", "layers", "weights")
     )
-    if task == settings.TASK or asks or (is_free and _is_plainly_series(section, prepared, times)):
+    if task == settings.TASK or asks:
         return Series(section, table)
+    if is_free and _is_plainly_series(section, prepared, times):
+        series = Series(section, table)
+        series.guesses += [notes.taken(times)] if series.time_columns else []
+        return series
     dataset = Dataset(section, table, task)
-    if times and (are_calendar(times) or is_named_as_time(times[0])) and dataset.could_be_series:
+    is_timed = times and (are_calendar(times) or is_named_as_time(times[0]))
+    if is_timed and _has_periods(times) and dataset.could_be_series:
         dataset.guesses.append(notes.offer(times))
     return dataset
 
@@ -54,6 +60,8 @@ def _is_plainly_series(section: Section, table: Table, times: list[Column]) -> b
     others = [one for one in roles.usable(table) if one not in times]
     if len(table.columns) == 1:
         return table.columns[0].is_number and table.columns[0].times is None
+    # Beside time alone, even a constant or a count is the series.
+    others = others or [one for one in table.columns if one not in times]
     if len(others) != 1 or not others[0].is_number or not times:
         return False
     if (
@@ -61,9 +69,12 @@ def _is_plainly_series(section: Section, table: Table, times: list[Column]) -> b
         and source.read_columns(section, "target_columns", table) != others
     ):
         return False
-    # With a handful of dates, each measured many times, it is the dates that are compared.
-    periods = np.prod([len(one.distinct) for one in times])
-    return are_calendar(times) and bool(periods >= FEWEST_PERIODS)
+    return are_calendar(times) and _has_periods(times)
+
+
+def _has_periods(times: list[Column]) -> bool:
+    """With a handful of dates, each measured many times, it is the dates that are compared."""
+    return bool(np.prod([len(one.distinct) for one in times]) >= FEWEST_PERIODS)
 
 
 class Series(Dataset):
@@ -87,6 +98,8 @@ class Series(Dataset):
         self.rows, self.parts = self._known[is_pattern], self._known_parts[is_pattern]
         self.part_sizes = tuple(np.bincount(self.parts, minlength=3)[:3].tolist())
         self.count = self.part_sizes[TRAINING]
+        # No two periods are the same case.
+        self.equal = EqualRows(None, len(self.rows), len(self.rows), False, False)
         if self.count < 2:
             section.fail(
                 tr("The lags and the season look {reach} periods back, but only {count} are for "

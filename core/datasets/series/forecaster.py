@@ -15,7 +15,7 @@ from core.datasets import preparing
 from core.datasets.encoding import Feature
 from core.datasets.series import notes, settings
 from core.datasets.series.lagging import Lagging, Respond
-from core.datasets.series.spacing import STYLES, UNITS, Spacing
+from core.datasets.series.spacing import NUMBER, SECOND, STYLES, UNITS, Spacing
 from core.datasets.series.timeline import Timeline, read_times, spacing_of, time_columns, timeline
 from core.datasets.source import column_named
 from core.datasets.split import TEST
@@ -202,10 +202,10 @@ def read_forecaster(section: Section, sources: list[Feature], times: list[Featur
     unit, weekdays = keys.word("unit", UNITS), keys.text("weekdays")
     if len(weekdays) != 7 or set(weekdays) - {"0"} != {"1"}:
         keys.reject("weekdays", tr("they do not fit the columns"))
-    least, most = (1e-300, 1e100) if unit == "number" else (1, 1e11 if unit == "second" else 1e4)
+    least, most = {NUMBER: (1e-300, 1e100), SECOND: (1e-3, 1e11)}.get(unit, (1, 1e4))
     spacing = Spacing(
         unit, keys.setting(Number("step", "", 1.0, low=least, high=most, help="")),
-        "number" if unit == "number" else keys.word("style", STYLES),
+        "number" if unit == NUMBER else keys.word("style", STYLES),
         whole(keys, "day", 1, 31), weekdays, keys.flag("is_even", True),
     )  # fmt: skip
     band = section.matrix("band", targets) if section.values.get("band") else np.zeros((0, targets))

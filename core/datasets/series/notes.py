@@ -20,6 +20,7 @@ from core.tables.notes import Answer, answers
 if TYPE_CHECKING:
     from core.datasets.series.dataset import Series
 
+_NOT_A_SERIES = Answer(Note(N_("Not a series")), settings.as_series(False))
 NO_TIME = N_("No column tells the time, so the first row is taken as the oldest.")
 # By whether it takes differences, and logarithms.
 _LEARNED = {
@@ -28,6 +29,10 @@ _LEARNED = {
     (True, False): N_("The network learns the change from each period to the next."),
     (True, True): N_("The network learns the ratio of each period to the one before."),
 }
+
+
+def taken(times: Sequence[Column]) -> Note:
+    return Note(N_("A series in {names}."), names=listed(times)).offering(_NOT_A_SERIES)
 
 
 def offer(times: Sequence[Column]) -> Note:
@@ -65,7 +70,7 @@ def on(series: Series) -> Iterator[Note]:
 def _on_time(series: Series) -> Iterator[Note]:
     line, table = series.timeline, series.table
     others = len(table.columns) - len(series.chosen_targets)
-    leave = [Answer(Note(N_("Not a series")), settings.as_series(False))] * (others > 0)
+    leave = [_NOT_A_SERIES] * (others > 0)
     if not series.time_columns:
         yield Note(NO_TIME)
     elif not (line.spacing.is_even or series.skips):

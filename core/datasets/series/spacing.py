@@ -10,8 +10,8 @@ from core.compiled import Indices, Vector
 
 # Dates are in days since 1970. NUMBER is for any other time: years, seconds or a count of rows.
 MONTH, SECOND, WORKDAY, NUMBER = UNITS = "month", "second", "workday", "number"
-# How a time is written. The first four are NumPy's units.
-STYLES = ("M", "D", "m", "s", "quarter", "clock", "number")
+# How a time is written. The first five are NumPy's units.
+STYLES = ("M", "D", "m", "s", "ms", "quarter", "clock", "number")
 DAY = 86400
 # With fewer of its periods present, a calendar is not what the rows follow.
 _FULLEST_GAPS = 0.6
@@ -20,11 +20,11 @@ _CYCLES = {7 * DAY: (52,), 14 * DAY: (26,), 28 * DAY: (13,), DAY: (7, 365)}
 
 
 def instants(days: Any) -> Any:
-    return np.round(np.asarray(days) * DAY).astype(np.int64).astype("M8[s]")
+    return np.round(np.asarray(days) * DAY * 1000).astype(np.int64).astype("M8[ms]")
 
 
 def in_days(dates: Any) -> Vector:
-    return np.asarray(np.asarray(dates).astype("M8[s]").astype(np.int64) / DAY)
+    return np.asarray(np.asarray(dates).astype("M8[ms]").astype(np.int64) / (DAY * 1000))
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,8 @@ class Spacing:
             months = instants(times).astype("M8[M]").astype(np.int64).tolist()
             return [f"{1970 + month // 12}-Q{month % 12 // 3 + 1}" for month in months]
         if self.style == "clock":
-            return [text[-8:] for text in np.datetime_as_string(instants(times)).tolist()]
+            texts = np.datetime_as_string(instants(times)).tolist()
+            return [text[-12:].removesuffix(".000") for text in texts]
         dates = instants(times).astype(f"M8[{self.style}]")
         return [text.replace("T", " ") for text in np.datetime_as_string(dates).tolist()]
 
@@ -105,15 +106,18 @@ def spacing_of_numbers(times: Vector) -> Spacing:
 
 def spacing_of_dates(times: Vector, example: str) -> Spacing:
     """For distinct dates, ascending, and one of them as the table has it."""
-    seconds = instants(times).astype(np.int64)
-    style = "s" if (seconds % 60).any() else "m" if (seconds % DAY).any() else "D"
+    seconds = instants(times).astype(np.int64) / 1000
+    finest = (unit for unit, whole in (("ms", 1), ("s", 60), ("m", DAY)) if (seconds % whole).any())
+    style = next(finest, "D")
     is_clock = bool(re.match(r"\d+:", example))
-    fixed = Spacing(SECOND, max(1.0, _typical(np.diff(seconds))), "clock" if is_clock else style)
+    fixed = Spacing(
+        SECOND, max(0.001, round(_typical(np.diff(seconds)), 3)), "clock" if is_clock else style
+    )
     if abs(fixed.step / DAY - round(fixed.step / DAY)) < 0.1 < fixed.step / DAY - 0.5:
         # Daily readings are not taken at the same minute.
         fixed = replace(fixed, step=float(DAY * round(fixed.step / DAY)))
     candidates = [fixed]
-    weekdays = np.bincount((seconds // DAY + 3) % 7, minlength=7) > 0
+    weekdays = np.bincount((seconds // DAY + 3).astype(int) % 7, minlength=7) > 0
     if fixed.step == DAY and not weekdays.all() and times[-1] - times[0] >= 7:
         mask = "".join(str(int(works)) for works in weekdays)
         candidates.insert(0, Spacing(WORKDAY, 1, "D", weekdays=mask))

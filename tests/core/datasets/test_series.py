@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from core.base.errors import InputError
+from core.datasets.folds import fold_parts
 from core.datasets.series import settings
 from core.datasets.split import TEST, TRAINING
 from core.lab import labfile
@@ -17,6 +18,7 @@ from core.lab.table_edits import answered, renamed, reshaped, table_experiment, 
 from core.problems.network.metrics import assess
 from core.problems.network.saved_model import Model, load_model, save_model
 from core.problems.network.typed_series import predict_next, recent_fields
+from core.studies.compare.cases import divided
 from core.studies.run_study import run_json
 from core.studies.runs.results import solve
 from core.studies.training.files import prediction_lines
@@ -181,6 +183,7 @@ CALENDARS = [
     (WORKING, ["2024-02-19", "2024-02-20"], 5),
     ([datetime(2024, 1, 1) + timedelta(hours=k) for k in range(47)], ["2024-01-02 23:00"], 24),
     ([f"{k % 24}:00" for k in range(50)], ["02:00:00"], 24),
+    ([f"9:00:{k / 4:05.2f}" for k in range(41)], ["09:00:10.250"], 10),
 ]
 
 
@@ -246,6 +249,7 @@ def test_only_time_and_one_value_is_a_series_unasked():
         assert series.dataset.task == "forecast" and series.dataset.lagging.lags == (1, 2, 3)
         assert reshaped(series, task="regression").choices == problem.choices
     assert "could be a series" in said(problem.dataset.notes)
+    assert monthly([5] * 30).dataset.task == monthly(range(30)).dataset.task == "forecast"
     assert monthly(y, task="regression").dataset.task == "regression"
 
 
@@ -353,6 +357,16 @@ def test_importance_is_in_the_series_own_units():
     )
     # Two unrelated values of 2u differ by 2√2.
     assert rises.pop("u[t-2]") == pytest.approx(2.8, abs=0.7) and max(rises.values()) < 0.5
+
+
+def test_a_fold_is_forecast_from_the_periods_before_it_alone():
+    y, found = seasonal(120), []
+    for values in y, np.r_[y[:90], -y[90:]]:
+        problem = monthly(values, lags=2, season=12, differences="yes")
+        fold = divided(problem, fold_parts(problem.dataset, 4, 0, 0))
+        assert (np.diff(fold.dataset.parts) >= 0).all() and fold.dataset.part_sizes[TEST] == 13
+        found.append(trained(fold).metrics)
+    assert found[0] == found[1]
 
 
 def test_the_split_ignores_the_seed():
