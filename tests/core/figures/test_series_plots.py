@@ -65,7 +65,7 @@ def test_every_plot_of_a_series_draws_even_if_the_weights_blew_up():
 
 def marks(low, high):
     scale = Scale(low, high, log=False)
-    return {text: low + at * (high - low) for at, text in time_ticks(scale, 180).items()}
+    return {text: low + at * (high - low) for at, text in time_ticks(scale, 220).items()}
 
 
 def test_ticks_fall_on_the_calendar_in_the_users_language():

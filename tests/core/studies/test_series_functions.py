@@ -35,7 +35,7 @@ def cases(tmp_path_factory):
 
 
 def compare(printed, found):
-    assert len(lines := printed.splitlines()) == len(found)
+    lines = printed.splitlines()
     for line, (_, right) in zip(lines, found.values(), strict=True):
         np.testing.assert_allclose(np.reshape(json.loads(line), right.shape), right, rtol=1e-8)
 
