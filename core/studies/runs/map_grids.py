@@ -66,7 +66,8 @@ class GridRequest:
 
 
 class MapGrids:
-    """Answers one request after another. It keeps what they share, and the directions' signs."""
+    """Answers one request after another. It keeps what they share, and the directions' signs
+    while they move. At the runs' end it forgets earlier signs, as an export knows none."""
 
     def __init__(self) -> None:
         self._last: tuple[GridRequest, Plane] | None = None
@@ -81,7 +82,11 @@ class MapGrids:
             plane = before
         else:
             plane = planes.last if request.row is None else planes.at(request.row)
-            plane = aligned(plane, before if last and last.planes.kind == planes.kind else None)
+            if before and request.row == 0 and _has_landmarks(planes):
+                # So that playback arrives at the end pointing as that does.
+                plane = aligned(plane, planes.landmarks[0])
+            elif request.row is not None or planes.is_running:
+                plane = aligned(plane, before if last and last.planes.kind == planes.kind else None)
         self._last = request, plane
         grid = surface_grid(planes.problem, _view(request, plane), request.side)
         return grid.covering(self._landmark_values(request))
@@ -90,11 +95,15 @@ class MapGrids:
         """F on the plane at other times, so that a colour keeps its meaning during playback."""
         planes, key = request.planes, (request.planes, request.zoom)
         if key != self._covered[0]:
-            is_quick = LANDMARKS * LANDMARK_SIDE**2 * planes.problem.cost <= 2 * BUDGET
-            views = (_view(request, plane) for plane in (planes.landmarks if is_quick else ()))
+            landmarks = planes.landmarks if _has_landmarks(planes) else ()
+            views = (_view(request, plane) for plane in landmarks)
             grids = (surface_grid(planes.problem, view, LANDMARK_SIDE) for view in views)
             self._covered = key, np.ravel([grid.values for grid in grids])
         return self._covered[1]
+
+
+def _has_landmarks(planes: RunPlanes) -> bool:
+    return LANDMARKS * LANDMARK_SIDE**2 * planes.problem.cost <= 2 * BUDGET
 
 
 def _view(request: GridRequest, plane: Plane) -> View:

@@ -10,7 +10,7 @@ from core.compiled import Matrix, Vector
 from core.problems import Problem
 from core.problems.hessian_directions import strongest_directions
 from core.problems.map_view import View
-from core.problems.plane import HESSIAN, PRINCIPAL, Plane, Source, principal_plane
+from core.problems.plane import HESSIAN, PRINCIPAL, SLICE, Plane, Source, principal_plane
 from core.studies.runs.calm_rows import calm_rows
 from core.studies.runs.results import RunResult
 
@@ -109,11 +109,22 @@ class RunPlanes:
         is_end = row is None and not self.result.running
         is_kept = is_end and iteration < trace.last_iteration
         source = Source(self.kind, self.title, iteration, is_end, is_kept)
-        if self.kind == PRINCIPAL:
+        if self.kind == PRINCIPAL and self._is_still:
+            source = replace(source, kind=SLICE)
+        elif self.kind == PRINCIPAL:
             return self._principal(source)
         if self.kind == HESSIAN and (found := strongest_directions(self.problem, point)):
             return Plane(point, found[1], source=replace(source, curvatures=found[0]))
         return replace(Plane.of_axes(point, self.axes), source=source)
+
+    @property
+    def is_running(self) -> bool:
+        return any(one.running for one in (self.result, *self.others))
+
+    @property
+    def _is_still(self) -> bool:
+        """Whether no run took a step, so that there are no principal directions."""
+        return not (self.is_running or any(one.iterations for one in (self.result, *self.others)))
 
     def _principal(self, source: Source) -> Plane:
         """However far each path goes, the selected one counts as much as the others together."""
@@ -144,11 +155,15 @@ class RunPlanes:
 
     @cached_property
     def landmarks(self) -> list[Plane]:
-        """From the start to the end: what a moving plane's colours must cover."""
+        """From the start to the end: what a moving plane's colours must cover. Each points as the
+        next one does."""
         if self.kind == PRINCIPAL:
             return []
         rows = np.geomspace(1, len(self.result.trace), LANDMARKS)[:-1].round().astype(int) - 1
-        return [*map(self.at, np.unique(rows).tolist()), self.last]
+        planes = [self.last]
+        for row in np.unique(rows)[::-1].tolist():
+            planes.insert(0, aligned(self.at(row), planes[0]))
+        return planes
 
     def frame(self, plane: Plane) -> View:
         """It holds the paths, and stays the same along the timeline."""
@@ -160,7 +175,7 @@ class RunPlanes:
         middle, half = (places.min(axis=0) + places.max(axis=0)) / 2, 0.65 * np.ptp(places, axis=0)
         usual = np.ptp([self.problem.default_range(self.problem.names[i]) for i in self.axes], 1)
         if plane.axes:
-            half = np.maximum(half, 0.02 * usual)
+            half = np.maximum(half, (0.02 if half.any() else 0.1) * usual)
         elif self.kind == HESSIAN:
             # The current point is in the middle. Little of a path may lie along these directions.
             length = np.linalg.norm(self._tracks[0].points - self._tracks[0].end, axis=1).max()

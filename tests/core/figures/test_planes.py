@@ -215,14 +215,33 @@ def test_a_degenerate_run_still_gives_a_plane(plane, problem, run):
     assert "nan" not in words(drawn(ContourMap, shown, size=(300, 300))).split()
 
 
-def test_the_frame_holds_the_path_on_a_plane_that_kept_earlier_signs():
+@pytest.mark.parametrize("plane", ["principal", "hessian"])
+def test_the_window_ends_on_the_plane_that_an_export_has_whatever_it_showed_before(plane):
+    grids, chance = MapGrids(), np.random.default_rng(0)
+    for start in chance.normal(size=(8, 7)).tolist():
+        run = f"method = 'bfgs'\nmax_iterations = 6\nstart = {start}"
+        runs = book(network(2), run, rest=view(plane)).of(RUNS, 0)
+        for cursor in (0, 3, math.inf):
+            shown = grids.grid(replace(GridRequest.of(runs, 0, cursor), is_draft=True)).view
+        np.testing.assert_array_equal(shown.directions, scene_of(runs).view.directions)
+
+
+def test_runs_that_never_moved_have_no_principal_plane():
+    shown = scene(network(2), "method = 'bfgs'\nmax_iterations = 0")
+    said = words(drawn(ContourMap, shown))
+    assert "Slice through" in said
+    assert "rincipal" not in said
+    assert shown.view.plane.axes == (0, 1)
+
+
+def test_the_frame_holds_the_path_of_each_start_in_turn():
     grids = MapGrids()
     for start in ([3, 2, -5], [-4, 0, 8]):
         runs = book(BOWL, f"{BFGS}\nstart = {start}").of(RUNS, 0)
         shown = grids.grid(GridRequest.of(runs, 0)).view
         x, y = shown.fractions(runs.results[0].trace.points)
         assert np.abs(np.r_[x, y] - 0.5).max() < 0.5
-    assert x[0] > x[-1]
+        assert x[0] < x[-1]
 
 
 def test_a_straight_path_leaves_the_second_direction_to_no_chance():
