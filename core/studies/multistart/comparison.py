@@ -82,6 +82,11 @@ class MultiStartComparison:
             rivals = [known[group] for group in [g for g in ended if g in main] or ended]
             self._lowest[loss] = min((one.value for one in rivals), default=-np.inf)
             best += _as_low_as(self._lowest[loss], rivals)
+            if loss:
+                # A network that fits exactly with a saturated neuron has fitted no worse for that.
+                surface = next(one.surface for one in results.values() if one.surface.loss == loss)
+                most = self._lowest[loss] + AS_LOW * surface.scales.variation
+                best += [one for one in rivals if one.kind == "plateau" and one.value <= most]
         self.mixes_losses = len(self._lowest) > 1
         counts: dict[str, int] = {}
         self.outcomes: list[ComparedOutcome] = []

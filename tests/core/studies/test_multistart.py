@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+import ladera
 from core.base.errors import InputError
 from core.cli.main import main
 from core.engine.run import Run
@@ -203,3 +204,11 @@ def test_a_grid_too_large_to_count_is_refused():
     problem = formula("x1^2 + x7^2")
     with pytest.raises(InputError, match="the limit"):
         Starts("grid", 10**42, (-1.0,) * 7, (1.0,) * 7).checked(problem)
+
+
+def test_an_exact_fit_on_a_plateau_has_reached_the_best():
+    inputs = [[0, 0], [1, 0], [0.863, 1.093], [0.752, 0.593]]
+    network = ladera.network([2, 2, 1], inputs, [0, 0, 1, 1], transfer=["tansig", "purelin"])
+    found = ladera.multistart(network, "levenberg-marquardt", starts=256)._comparison
+    assert of_kind(found.results[0], "plateau")
+    assert found.success(0) >= np.mean(found.results[0].values < 1e-7) - 0.01 > 0.95
