@@ -54,6 +54,13 @@ class Scale:
     # Whether zero, and all else under a logarithmic axis, is drawn on its edge, which says so.
     gathers: bool = False
 
+    def __post_init__(self) -> None:
+        # A lone value, or two that rounding has made one, goes in the middle.
+        if self.low == self.high:
+            margin = 0.5 if self.log else 0.5 * abs(self.low) or 1.0
+            object.__setattr__(self, "low", self.low - margin)
+            object.__setattr__(self, "high", self.high + margin)
+
     @staticmethod
     def over(ranges: list[tuple[float, float, float]], signed: bool = True) -> "Scale":
         """For these `extremes`. Logarithmic, unless `signed` and there are negative values."""

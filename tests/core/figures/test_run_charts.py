@@ -11,6 +11,7 @@ from matplotlib.patches import Circle
 
 from core.explain.layer_values import layer_values_of
 from core.figures import Diagram, FilterSignals, LearningCurves, Response
+from core.figures.common.scales import Scale
 from core.figures.common.scene import Setup
 from core.figures.explain.backprop_diagram import BackpropDiagram
 from core.figures.explain.lms_ensemble import EnsembleCurve
@@ -275,3 +276,12 @@ def test_under_loud_noise_the_error_is_drawn_to_the_signals_scale():
     run = 'method = "newton"\nstart = [0, -2]'
     plot = drawn(FilterSignals, scene('kind = "filter"\namplitude = 325', run))
     assert plot.lower.get_ylim()[1] < 0.2
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("log", [False, True])
+@pytest.mark.parametrize("value", [0.0, -3.0, 40.0])
+def test_a_scale_over_one_value_has_it_in_the_middle(value, log):
+    scale = Scale(np.float64(value), np.float64(value), log)
+    assert scale.fraction(10**value if log else value) == pytest.approx(0.5)
+    assert len(scale.ticks(200)) > 1
