@@ -31,6 +31,7 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from core.figures.runs.input_plane import InputPlane
 from core.lab import labfile
 from core.lab.model import Lab
 from gui.app.experiment_menu import ExperimentMenu
@@ -38,7 +39,7 @@ from gui.controls.code_box import CodeBox
 from gui.controls.spinner import Spinner
 from gui.panels.network.pattern_grid import PatternGrid
 from tests.core.studies.test_training import as_text, leaves
-from tests.gui.driving import LEFT, NO_KEYS, pick, run_for, settle, type_in, wait_until
+from tests.gui.driving import LEFT, NO_KEYS, pick, run_for, settle, spot, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
 TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
@@ -225,9 +226,16 @@ class Monkey:
         )
         QApplication.sendEvent(widget, event)
 
-    def drag(self, widget):
+    def handles(self, canvas):
+        """The pixels of a boundary's diamonds, which a random press would hardly ever meet."""
+        is_plane = isinstance(canvas.plot, InputPlane)
+        return (
+            [spot(canvas, *at) for at in canvas.plot.marks.handles.get_xydata()] if is_plane else []
+        )
+
+    def drag(self, widget, start=None):
         # The press may commit something typed elsewhere, and so rebuild the widget.
-        QTest.mousePress(widget, LEFT, pos=self.place(widget))
+        QTest.mousePress(widget, LEFT, pos=start or self.place(widget))
         for _ in range(4):
             if isValid(widget):
                 QTest.mouseMove(widget, self.place(widget))
@@ -256,6 +264,9 @@ class NetworkMonkey(Monkey):
             self.random.choice([self.window.document.undo, self.window.document.redo])()
         elif chance < 0.16:
             tab.problem.network.bar.setCurrentIndex(self.random.randrange(3))
+        elif chance < 0.23 and (handles := self.handles(tab.detail)):
+            self.history.append("boundary")
+            self.drag(tab.detail, self.random.choice(handles))
         elif chance < 0.3:
             self.random.choice([self.drag, self.point_and_click])(tab.detail)
         elif chance < 0.65 and tab.problem.network.target.grid.isVisible():

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 from core.figures.runs.input_plane import InputPlane
+from core.lab import labfile
+from tests.core.figures.reading import texts
 from tests.gui.driving import drag, results, settle, spot
 
 LAB = """format = 1
@@ -50,3 +52,12 @@ def test_dragging_the_boundary_sets_the_start_and_shows_what_is_wrong(open_windo
 def test_a_locked_start_has_no_handles(open_window, tmp_path):
     tab = settle(opened(open_window, tmp_path, 'lock = ["start"]'))
     assert not len(tab.detail.plot.marks.handles.get_xydata())
+
+
+def test_the_books_perceptrons_start_with_their_boundaries_in_sight(window):
+    window.files.open(next(name for name in labfile.builtin_labs() if "perceptron" in name))
+    for index in settle(window).editor.choices:
+        window.tabs.current.editor.show_experiment(index)
+        plot = settle(window).detail.plot
+        assert len(plot.marks.first.get_xydata())
+        assert "Perceptron rule" in texts(plot)

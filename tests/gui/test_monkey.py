@@ -36,3 +36,12 @@ def test_random_use_of_a_trained_network_raises_nothing(window, tmp_path):
     monkey.play(150)
     assert "case" in tab.panels.built
     assert "Picker Plot" in monkey.history
+
+
+def test_random_drags_of_a_boundary_raise_nothing(window, tmp_path):
+    window.files.open(next(name for name in labfile.builtin_labs() if "perceptron" in name))
+    settle(window).editor.show_experiment(1)
+    settle(window)
+    monkey = NetworkMonkey(window, tmp_path, seed=1)
+    monkey.play(80)
+    assert "boundary" in monkey.history

@@ -16,6 +16,8 @@ from core.studies.runs.results import RunResult
 MOST_WITH_ARROWS = 4
 # An arrow's least length and the length of its head, as shares of the frame's side.
 SHORTEST, HEAD = 0.12, 0.045
+# The share of the frame, at its top, where the count of wrong patterns is written.
+TALLY = 0.1
 
 
 def joined(lines: Sequence[Any]) -> Matrix:
@@ -108,8 +110,10 @@ class BoundaryMarks:
         """From the boundary's nearest point to the origin, or near that where there is room."""
         along, length = ends[1] - ends[0], np.hypot(*w)
         tail = ends[0] + np.clip(-ends[0] @ along / (along @ along), 0.25, 0.75) * along
+        right, top = self._view.high
+        top -= min(TALLY * self._side, (top - tail[1]) / 2)
         with np.errstate(all="ignore"):
-            edges = np.where(w > 0, self._view.high, self._view.low)
+            edges = np.where(w > 0, (right, top), self._view.low)
             room = 0.97 * np.nanmin(np.abs((edges - tail) / w)) * length
         drawn = min(max(length, SHORTEST * self._side), room)
         return tail, tail + drawn * w / length, bool(drawn == length)

@@ -16,6 +16,7 @@ from core.base.palette import INK, MUTED, WARNING
 from core.compiled import Matrix, Vector
 from core.figures.common.map_plot import MapPlot
 from core.figures.common.picking import nearest
+from core.figures.common.plane_labels import wrapped
 from core.figures.common.plot import SURFACE_MAP, moving_line
 from core.figures.common.regions import (
     MOST_CLASSES_NAMED,
@@ -90,16 +91,18 @@ class InputPlane(MapPlot[Scene]):
         self.marks.show(self.boundaries, self.view, scene.featured)
         legend = [] if self.for_page else self.legend_entries()
         names = [name for _, name in legend]
-        if self.background_is(self.view, self._shades, names, self._outputs):
+        # The pane's header has no room for the run's name beside its two lists.
+        notes = [] if self.for_page else wrapped([scene.featured_title], self.size[0] - 8)[:2]
+        if self.background_is(self.view, self._shades, names, self._outputs, notes):
             return False
         labels = "p₁", "p₂"
         if shades := self._shades:
             marks = {64 * at: text for at, text in shades.ticks(120).items()}
             name = "a₁" if self._outputs > 1 else "a"
             self.frame(self.view, labels, SURFACE_MAP(np.linspace(0, 1, 64)), marks, name, None,
-                       legend)  # fmt: skip
+                       legend, notes)  # fmt: skip
         else:
-            self.frame(self.view, labels, None, {}, "", legend=legend)
+            self.frame(self.view, labels, None, {}, "", legend=legend, notes=notes)
         return True
 
     def _take(self, problem: Problem, view: View) -> None:
@@ -238,7 +241,7 @@ class InputPlane(MapPlot[Scene]):
         ]  # fmt: skip
 
     def subject(self) -> str:
-        return self.scene.featured_title
+        return self.scene.featured_title if self.for_page else ""
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         entries = self._named[: MOST_CLASSES_NAMED if self.for_page else 6]

@@ -68,7 +68,7 @@ def test_the_perceptron_along_the_timeline(cursor, w, wrong, presented):
     along = np.subtract(*pixels_of(plot.marks.boundary))
     assert (tip - tail) @ along == pytest.approx(0, abs=1e-6)
     assert_allclose((tip - tail) / np.hypot(*(tip - tail)), w / np.hypot(*w))
-    assert hue_at(plot, 1.6, 0.9) == 1
+    assert hue_at(plot, 1.6, 0.5) == 1
     assert colour_at(plot, *pixel_at(plot.axes, -1.6, -0.9)).min() > 0.94
 
 
