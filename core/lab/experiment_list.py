@@ -79,6 +79,15 @@ def name_after_edit(lab: Lab, index: int | None, old: Experiment, problem: Probl
     return old.name
 
 
+def beside(old: Experiment, new: Experiment) -> Experiment | None:
+    """`new`, named for its table, if replacing `old` would lose the work on another of the
+    user's tables."""
+    before, after = (
+        [one.problem.source.get(key) for key in ("table", "table_text")] for one in (old, new)
+    )
+    return replace(new, name=_description(new.problem)) if any(before) and before != after else None
+
+
 def is_full(lab: Lab) -> bool:
     return len(lab.experiments) + len(lab.set_aside) >= MAX_EXPERIMENTS
 

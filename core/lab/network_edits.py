@@ -14,7 +14,7 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.compiled import Indices, Matrix, Vector
 from core.lab.model import Experiment, RunSpec, put
-from core.methods import METHODS
+from core.methods import METHODS, Method
 from core.problems import Problem
 from core.problems.network.classes import Classes
 from core.problems.network.network import Network, read_layers
@@ -187,11 +187,16 @@ def with_usable_run(experiment: Experiment) -> Experiment:
     problem, runs = experiment.problem, experiment.runs
     if not runs or not all(run.method.obstacle(problem) for run in runs):
         return experiment
-    for method in (METHODS[key] for key in ("backprop", "perceptron", "differential-evolution")):
-        if not method.obstacle(problem):
-            run = RunSpec(method.key, method.defaults(), start=runs[0].start)
-            return experiment.with_run(len(runs), run)
-    return experiment
+    method = usual_method(problem)
+    run = RunSpec(method.key, method.defaults(), start=runs[0].start)
+    return experiment.with_run(len(runs), run)
+
+
+def usual_method(problem: Problem) -> Method:
+    """The book's, for this network. A search can train any."""
+    is_adaline = network_of(problem).transfer == ("purelin",)
+    keys = "lms" if is_adaline else "backprop", "perceptron", "differential-evolution"
+    return next(METHODS[key] for key in keys if not METHODS[key].obstacle(problem))
 
 
 def weights_at(problem: Problem, x: Sequence[float] | Vector) -> dict[str, float]:

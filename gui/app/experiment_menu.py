@@ -43,8 +43,7 @@ class ExperimentMenu(QMenu):
 
     def _enable(self) -> None:
         editor = self._tabs.editor
-        # Removing an experiment, and adding another, would get round any of these locks.
-        is_free = not any(map(editor.is_locked, ("problem", "runs", "start")))
+        is_free = not editor.has_fixed_experiments
         has_room = not experiment_list.is_full(self._document.lab)
         is_in_lab = editor.index is not None
         self.new.setEnabled(is_free and has_room)

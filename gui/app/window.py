@@ -83,6 +83,7 @@ class Window(QMainWindow):
         self.preparation.ready.connect(self._build_tabs)
         for editor in self.tabs.editors:
             editor.refused.connect(self.status.warn)
+            editor.remarked.connect(self.status.say)
         self._describe_document()
 
     def show_first(self) -> None:

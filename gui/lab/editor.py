@@ -8,7 +8,9 @@ from PySide6.QtCore import QObject, Signal
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab import experiment_list
+from core.lab.carried_rates import with_safe_rates
 from core.lab.model import Experiment, RunSpec
+from core.lab.network_edits import with_usable_run
 from core.problems import Problem
 from core.problems.map_view import View
 from gui.lab.document import Document
@@ -21,6 +23,8 @@ class Editor(QObject):
     # Another experiment is shown; `changed` follows.
     switched = Signal()
     refused = Signal(str)
+    # Something else was changed along with an edit.
+    remarked = Signal(str)
     # The experiment that was shown now belongs in another tab: its position, and its selected run.
     moved = Signal(int, int)
 
@@ -93,6 +97,11 @@ class Editor(QObject):
         # A rule's constants are locked together.
         part = part.partition(".")[0]
         return part in self.document.lab.guide.locked or self.is_hidden(part)
+
+    @property
+    def has_fixed_experiments(self) -> bool:
+        # Removing an experiment, and adding another, would get round any of these locks.
+        return any(map(self.is_locked, ("problem", "runs", "start")))
 
     def _restart(self) -> None:
         """Begin with an experiment that is ready for this tab, if there is one."""
@@ -169,6 +178,14 @@ class Editor(QObject):
         else:
             self.document.edit(lab.with_experiment(self.index, experiment), gesture)
 
+    def use_table(self, experiment: Experiment) -> None:
+        """A second table becomes a second experiment, where the lab allows one."""
+        is_fixed = self.index is None or self.has_fixed_experiments
+        if not is_fixed and (second := experiment_list.beside(self._held, experiment)):
+            self._join(second)
+        else:
+            self.edit(experiment)
+
     def keep_example(self) -> bool:
         """Put the example in view into the lab. False if there is no room for it."""
         if self.index is None:
@@ -194,6 +211,25 @@ class Editor(QObject):
             self.edit(change(self.experiment), gesture)
         except InputError as error:
             self.refuse(str(error))
+
+    def reshape(self, change: Callable[[Experiment], Experiment], gesture: Hashable = None) -> None:
+        """Attempt a change that makes the network another, to which the runs must be suited."""
+        unset = False
+
+        def suited(old: Experiment) -> Experiment:
+            nonlocal unset
+            new = change(old)
+            if not self.is_locked("runs"):
+                new = with_usable_run(new)
+            safe = new if self.is_locked("rate") else with_safe_rates(old, new, self.seed)
+            unset, usable = safe != new, safe.active_runs()
+            if usable and safe.runs[self.selected].method.obstacle(safe.problem):
+                self.selected = min(usable)
+            return safe
+
+        self.attempt(suited, gesture)
+        if unset:
+            self.remarked.emit(tr("A learning rate would have diverged, so it is now automatic."))
 
     def refuse(self, reason: str) -> None:
         self.changed.emit()

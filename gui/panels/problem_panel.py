@@ -16,9 +16,10 @@ from core.lab.examples import example_problem
 from core.lab.model import Experiment
 from core.problems import PROBLEMS, Problem
 from core.problems.filter.recorded import Recording
+from core.problems.plane import SLICE
 from core.problems.remarks import remark_on
 from gui.controls.layouts import column, holding, row
-from gui.controls.widgets import Card, Fold, Picker, label, tip
+from gui.controls.widgets import Card, Fold, Picker, label, set_property, tip
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.formula_editor import FormulaEditor
@@ -109,7 +110,7 @@ class ProblemPanel(Card):
             # A lab's instructions, or a recording's controls, take its room.
             is_crowded = self._editor.document.lab.guide.text or problem.table
             widget.setVisible(Diagram.suits(problem) and not (is_locked or is_crowded))
-        self.diagram.show_scene(Setup(problem, self._editor.view))
+        self.diagram.show_scene(Setup(problem, None if self._is_oblique else self._editor.view))
         self.formula.setVisible(bool(problem.formula))
         self.fold.setVisible(not (problem.formula or problem.network))
         self.network_fold.setVisible(bool(problem.network))
@@ -126,7 +127,10 @@ class ProblemPanel(Card):
             picker.show_value(name)
         self.all_free.setVisible("free" in problem.keys)
         self.all_free.setChecked(problem.size == len(problem.all_names))
-        self.remark.setText(remark_on(problem) if self._editor.refused_formula is None else "")
+        obstacle = self._obstacle()
+        remark = obstacle or remark_on(problem)
+        self.remark.setText(remark if self._editor.refused_formula is None else "")
+        set_property(self.remark, "role", "warning" if obstacle else "note")
         self.remark.setVisible(bool(self.remark.text()))
         if problem.network:
             self._refresh_network()
@@ -134,6 +138,15 @@ class ProblemPanel(Card):
             if not self.settings.fits(problem):
                 self.fold.rebuild()
             self.settings.show_problem(problem)
+
+    def _obstacle(self) -> str:
+        """Why the plots are empty. The runs' own cards may be out of sight."""
+        experiment = self._editor.experiment
+        reasons = [run.method.obstacle(experiment.problem) for run in experiment.runs]
+        if not (reasons and all(reasons)):
+            return ""
+        run = self._editor.selected
+        return f"{experiment.run_titles()[run]}: {reasons[run]}"
 
     def _refresh_network(self) -> None:
         is_wanted = self._editor.document.network_page is not None
@@ -200,7 +213,7 @@ class ProblemPanel(Card):
         return True
 
     def _use_recording(self, problem: Problem) -> None:
-        self._editor.edit(self._editor.experiment.afresh_on(problem))
+        self._editor.use_table(self._editor.experiment.afresh_on(problem))
         if not self.fold.is_open:
             self.fold.toggle()
 
@@ -212,8 +225,17 @@ class ProblemPanel(Card):
 
     def _map_weight(self, name: str) -> None:
         """Each click replaces the older of the two."""
-        if name not in (picker.currentData() for picker in self.axes):
+        mapped = [picker.currentData() for picker in self.axes]
+        if name not in mapped:
             self._map(self._next_axis, name)
+        elif self._is_oblique:
+            self._map(mapped.index(name), name)
+
+    @property
+    def _is_oblique(self) -> bool:
+        """Whether the map's directions mix the weights."""
+        experiment = self._editor.experiment
+        return experiment.follows_runs and experiment.shown_plane != SLICE
 
     def _map(self, side: int, name: str) -> None:
         names = [self._editor.experiment.problem.names[axis] for axis in self._editor.view.axes]
@@ -234,4 +256,5 @@ class ProblemPanel(Card):
                 return network_edits.with_free(old, names, editor.selected, editor.seed)
             return old.with_problem(old.problem.edited(free=None if everything else mapped))
 
-        editor.attempt(lambda old: freed(old).with_axes(across, up, editor.seed))
+        attempt = editor.reshape if editor.experiment.problem.network else editor.attempt
+        attempt(lambda old: freed(old).with_axes(across, up, editor.seed))

@@ -5,7 +5,7 @@ from dataclasses import replace
 from PySide6.QtCore import QObject, Signal
 
 from core.base.i18n import tr
-from core.problems.plane import HESSIAN, PLANES, SLICE
+from core.problems.plane import FIXED, HESSIAN, PLANES, SLICE
 from core.problems.surface_grid import SurfaceGrid
 from core.studies.runs.map_grids import GridRequest
 from core.studies.runs.results import ExperimentResults
@@ -47,7 +47,7 @@ class Planes(QObject):
         has_hessian = experiment.shown_plane == HESSIAN or not self._editor.is_hidden("theory")
         kinds = (kind for kind in experiment.planes if kind != HESSIAN or has_hessian)
         self.picker.set_options((kind, tr(PLANES[kind])) for kind in kinds)
-        self.picker.show_value(experiment.shown_plane)
+        self.picker.show_value(experiment.shown_plane if experiment.follows_runs else FIXED)
         self.picker.setVisible(bool(experiment.planes))
         self.picker.setEnabled(bool(experiment.active_runs()))
 

@@ -194,3 +194,13 @@ def test_whatever_is_done_each_tab_shows_its_own_and_names_differ(window, rename
                 assert editor.experiment.name == names(window)[editor.index]
             elif kind.home:
                 assert not editor.choices
+
+
+def test_a_second_table_leaves_the_first_in_the_lab(window, tmp_path):
+    for name, power in (("first", 1), ("second", 2), ("second", 2)):
+        rows = (f"{k / 7},{(k / 7) ** power + k % 3}" for k in range(30))
+        (path := tmp_path / f"{name}.csv").write_text("\n".join(["x,y", *rows]))
+        window.tabs.take_table(path)
+        tab = settle(window)
+        assert tab.editor.experiment.name == name
+    assert [one.name for one in window.document.lab.experiments] == ["first", "second"]

@@ -145,6 +145,7 @@ def test_patterns_are_typed_pasted_and_removed(multi):
         QTest.keyClick(line, key)
         QApplication.processEvents()
     assert rows(tab)[4:] == [[0.5, 2, 0]]
+    grid.setCurrentIndex(model.index(4, 1))
     QApplication.clipboard().setText("7\t1\n8,5\t0")
     QTest.keyClick(grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     assert rows(tab)[4:] == [[0.5, 7, 1], [0, 8.5, 0]]
@@ -224,3 +225,56 @@ def test_single_layer_offers_a_neuron_on_patterns(single):
     inputs, targets = np.split(np.array(rows(single)), [2], axis=1)
     best = np.linalg.lstsq(inputs, targets[:, 0])[0]
     assert results(single)[0].trace.points[-1] == pytest.approx(best, abs=1e-4)
+
+
+def test_a_rate_that_a_new_layer_would_blow_up_becomes_automatic(window, multi):
+    pick(page(multi, LAYERS).rows[1].transfer, "purelin")
+    click(multi.problem.all_free)
+    assert not any(result.diverged for result in results(multi))
+    assert multi.editor.experiment.runs[0].settings["rate"] is None
+    assert "automatic" in window.status.message.text()
+
+
+def test_the_run_that_can_train_the_network_is_selected(multi):
+    tab = on_example(multi, PERCEPTRON)
+    pick(page(tab, LAYERS).rows[0].transfer, "purelin")
+    assert settle(tab).editor.experiment.runs[tab.editor.selected].method_key == "lms"
+
+
+def test_enter_goes_on_to_the_next_cell(multi):
+    tab = on_example(multi, ADALINE)
+    grid, before = page(tab, TARGET).grid, rows(tab)
+    grid.setCurrentIndex(grid.patterns.index(len(before), 0))
+    for digit in "123456":
+        QTest.keyClick(grid, digit)
+        QTest.keyClick(grid.indexWidget(grid.currentIndex()), Qt.Key.Key_Return)
+        settle(tab)
+    assert rows(tab) == [*before, [1, 2, 3], [4, 5, 6]]
+
+
+def test_a_target_that_stops_every_run_is_explained_beside_the_patterns(multi):
+    tab = on_example(multi, PERCEPTRON)
+    click(page(tab, LAYERS).rows[0].bias)
+    page(tab, TARGET).grid.patterns.typed.emit(0, 2, "3")
+    assert not results(tab)
+    assert "Every target must be 0 or 1" in tab.problem.remark.text()
+    assert tab.planes.picker.currentText() == "Fixed slice"
+
+
+def test_the_diagram_marks_two_weights_only_where_they_are_the_maps_axes(multi):
+    tab = on_example(multi, SINE)
+    for plane, count in (("hessian", 0), ("slice", 2), ("fixed", 2), ("principal", 0)):
+        pick(tab.planes.picker, plane)
+        assert len(settle(tab).problem.diagram.plot.mapped) == count
+    tab.problem.diagram.weight_clicked.emit(name := tab.problem.axes[0].currentData())
+    assert name in settle(tab).problem.diagram.plot.mapped
+
+
+def test_an_edit_is_drawn_on_the_response_before_the_other_plots(multi):
+    tab, drawn = on_example(multi, SINE), []
+    for canvas in tab.canvases:
+        canvas.drawn.connect(lambda canvas=canvas: drawn.append((canvas, canvas.scene.problem)))
+    type_in(page(tab, LAYERS).rows[0].size, "7")
+    problem = settle(tab).scene.problem
+    assert tab.detail in [canvas for canvas, shown in drawn if shown is problem][:2]
+    assert not tab.detail.is_in_hand

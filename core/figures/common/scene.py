@@ -61,7 +61,8 @@ class Setup:
     """All that a diagram needs, which is known before anything is computed."""
 
     problem: Problem
-    view: View
+    # None where the map will be on a plane that mixes the weights.
+    view: View | None
 
 
 def scene_of(runs: ExperimentResults, selected: int | None = None) -> Scene:

@@ -53,7 +53,7 @@ class Mapped(Protocol):
     @property
     def problem(self) -> Problem: ...
     @property
-    def view(self) -> View: ...
+    def view(self) -> View | None: ...
 
 
 class Diagram(Plot[Mapped]):
@@ -110,7 +110,7 @@ class Diagram(Plot[Mapped]):
         return True
 
     def highlighted(self, scene: Mapped) -> set[str]:
-        axes = () if scene.view.is_oblique else scene.view.axes
+        axes = scene.view.axes if scene.view and not scene.view.is_oblique else ()
         return {scene.problem.names[axis] for axis in axes}
 
     def key_of(self) -> object:

@@ -17,7 +17,7 @@ class Timeline:
 
     @staticmethod
     def of(runs: ExperimentResults) -> "Timeline":
-        lengths = [result.iterations for result in runs.results.values()] or [1]
+        lengths = [result.iterations for result in runs.results.values()] or [0]
         longest = max(lengths)
         return Timeline(longest, longest > 20_000 or longest > max(200, 20 * min(lengths)))
 

@@ -1,6 +1,5 @@
 """A network's layers and its error measure, and ready-made networks to start from."""
 
-from collections.abc import Callable, Hashable
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -8,7 +7,6 @@ from PySide6.QtWidgets import QCheckBox, QGridLayout, QWidget
 
 from core.base.i18n import N_, tr, tr_lab
 from core.lab import network_edits
-from core.lab.model import Experiment
 from core.lab.network_edits import Layer
 from core.lab.network_examples import network_examples
 from core.problems.network.network import MAX_LAYERS, MAX_UNITS
@@ -108,31 +106,25 @@ class LayersPage(Page):
                 self.setTabOrder(before, before := widget)
         self._grid.setAlignment(new.bias, Qt.AlignmentFlag.AlignCenter)
 
-    def _rebuild(
-        self, change: Callable[[Experiment], Experiment], gesture: Hashable = None
-    ) -> None:
-        if self.editor.is_locked("runs"):
-            self.editor.attempt(change, gesture)
-        else:
-            self.editor.attempt(lambda old: network_edits.with_usable_run(change(old)), gesture)
-
     def _set(self, index: int, key: str, value: object) -> None:
         # A row that is being hidden commits its text, and its layer is gone.
         if index < len(network_edits.layers_of(self.editor.experiment.problem)):
-            self._rebuild(
+            self.editor.reshape(
                 lambda old: network_edits.with_layer(old, index, self.editor.seed, **{key: value}),
                 ("layer", index) if key == "size" else None,
             )
 
     def _set_inputs(self, count: int) -> None:
-        self._rebuild(lambda old: network_edits.with_inputs(old, count, self.editor.seed), "inputs")
+        self.editor.reshape(
+            lambda old: network_edits.with_inputs(old, count, self.editor.seed), "inputs"
+        )
 
     def _add(self) -> None:
-        self._rebuild(lambda old: network_edits.with_hidden_layer(old, self.editor.seed))
+        self.editor.reshape(lambda old: network_edits.with_hidden_layer(old, self.editor.seed))
 
     def _remove(self, index: int) -> None:
-        self._rebuild(lambda old: network_edits.without_layer(old, index, self.editor.seed))
+        self.editor.reshape(lambda old: network_edits.without_layer(old, index, self.editor.seed))
 
     def _use_example(self, index: int) -> None:
         example, keep_runs = network_examples()[index], self.editor.is_locked("runs")
-        self._rebuild(lambda old: network_edits.on_example(old, example, keep_runs))
+        self.editor.attempt(lambda old: network_edits.on_example(old, example, keep_runs))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, Qt, Signal
 from PySide6.QtCore import QPersistentModelIndex as KeptIndex
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QHeaderView, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from core.base import notation
 from core.base.i18n import tr
@@ -123,6 +123,13 @@ class PatternGrid(QTableView):
     @property
     def chosen_rows(self) -> set[int]:
         return {cell.row() for cell in self.selectedIndexes()} - {len(self.patterns.rows)}
+
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        # After Enter, or the next number typed would replace this one.
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            following = self.moveCursor(self.CursorAction.MoveNext, Qt.KeyboardModifier.NoModifier)
+            self.setCurrentIndex(following)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         keys, at = QKeySequence.StandardKey, self.currentIndex()

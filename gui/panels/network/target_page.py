@@ -107,7 +107,7 @@ class TargetPage(Page):
     def _choose_kind(self) -> None:
         kind, seed = TargetKind(self.kind.currentData()), self.editor.seed
         if kind != typed.target_kind(self.editor.experiment.problem.source):
-            self.editor.attempt(
+            self.editor.reshape(
                 lambda old: pattern_edits.with_target_kind(old, kind, seed, self._last_formula)
             )
 
@@ -128,7 +128,7 @@ class TargetPage(Page):
 
     def _paste_all(self) -> None:
         text = QApplication.clipboard().text()
-        self._change(lambda old: pattern_edits.with_pasted(old, text, self.editor.seed))
+        self.editor.reshape(lambda old: pattern_edits.with_pasted(old, text, self.editor.seed))
 
     def _remove(self) -> None:
         if rows := self.grid.chosen_rows:

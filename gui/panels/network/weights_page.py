@@ -168,6 +168,6 @@ class WeightsPage(Page):
         editor = self.editor
         free = [other for other in editor.experiment.problem.names if other != name]
         free += [name] * is_free
-        self.editor.attempt(
+        self.editor.reshape(
             lambda old: network_edits.with_free(old, free, editor.selected, editor.seed)
         )

@@ -163,7 +163,7 @@ class DataTab(RunsTab):
         self.take_table(source.source_keys(self.problem.source) | options)
 
     def _use(self, problem: Problem) -> None:
-        self.editor.edit(on_new_table(self.editor.experiment, problem))
+        self.editor.use_table(on_new_table(self.editor.experiment, problem))
 
     def _answer(self, answer: Answer) -> None:
         self._change(partial(answered, self.problem, answer))

@@ -49,6 +49,8 @@ class PatternMouse(QObject):
         canvas.installEventFilter(self)
         canvas.drawn.connect(self._offer_targets)
         self.targets.hide()
+        for signal in (editor.changed, canvas.drawn):
+            signal.connect(self._set_priority)
 
     @property
     def is_dragging(self) -> bool:
@@ -98,8 +100,14 @@ class PatternMouse(QObject):
                 self._move(plot, event)
             elif event.type() != QEvent.Type.MouseButtonRelease and not self.is_dragging:
                 self._press(plot, event)
-            self._canvas.is_in_hand = self.is_dragging
+            self._set_priority()
         return False
+
+    def _set_priority(self) -> None:
+        """An edit to a network shows first on the plot of its patterns, since the map is slower."""
+        plot, problem = self._canvas.plot, self._editor.experiment.problem
+        is_behind = isinstance(plot, PatternPlot) and plot.scene.problem is not problem
+        self._canvas.is_in_hand = self.is_dragging or is_behind
 
     def _press(self, plot: PatternPlot, event: QMouseEvent) -> None:
         pixel, problem = self._canvas.pixel_of(event), self._editor.experiment.problem
