@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from core.compiled import Indices, Vector
-from core.datasets.folds import fold_parts, tested_on_validation
+from core.datasets.folds import fold_parts, is_in_time_order, tested_on_validation
 from core.datasets.split import VALIDATION
 from core.lab.compare_section import COMPARE, Hidden, resized
 from core.lab.model import SEED, Experiment, RunSpec
@@ -83,8 +83,10 @@ class Cases:
     @property
     def can_choose_size(self) -> bool:
         dataset = self.experiment.problem.dataset
-        can_hold_back = dataset and (dataset.split[VALIDATION] or not dataset.equal.is_too_small)
-        return len(self.sizes) > 1 and bool(can_hold_back)
+        if len(self.sizes) < 2 or not dataset:
+            return False
+        has_rows_to_spare = is_in_time_order(dataset) or not dataset.equal.is_too_small
+        return has_rows_to_spare or dataset.split[VALIDATION] > 0
 
     def validating_problem(self, size: int, repeat: int) -> Problem:
         """The same, with validation rows in place of the test rows."""

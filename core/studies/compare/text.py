@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from core.base import notation
 from core.base.blocks import Table
 from core.base.i18n import tr
+from core.datasets.folds import is_in_time_order
 from core.lab.compare_section import size_name
 from core.studies.compare.standings import Contest, Entry, Spread, Standings, Verdict
 from core.studies.runs.comparison_table import evaluations_text
@@ -176,7 +177,9 @@ def method(standings: Standings) -> str:
         text = tr("Mean ± standard deviation over {count} folds.", count=count)
     else:
         text = tr("Mean ± standard deviation over seeds {first} to {last}.", first=first, last=last)
-    if problem.dataset:
+    if problem.dataset and is_in_time_order(problem.dataset) and not cases.has_folds:
+        shared = tr("Only the starting weights differ: for other test rows too, use folds.")
+    elif problem.dataset:
         shared = tr("The methods share their splits and starting weights.")
     elif cases.keeps_starts:
         shared = tr("The methods share their signals, and each keeps its start.")

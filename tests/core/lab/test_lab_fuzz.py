@@ -14,6 +14,7 @@ import pytest
 from core.base.errors import InputError
 from core.lab import labfile
 from core.problems.network.metrics import assess
+from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
 
 JUNK = [
@@ -124,6 +125,24 @@ def test_a_damaged_rule_is_refused_or_harmless():
     chance = random.Random(0)
     assert survives(RULE_LAB)
     assert {survives(damaged(chance, [RULE_LAB])) for _ in range(300)} == {True, False}
+
+
+def test_a_damaged_comparison_is_refused_or_harmless():
+    chance, accepted = random.Random(0), 0
+    problems = 'example = "spirals"', 'layers = [1, 2, 1], target = "p^2", points = 9'
+    for _ in range(150):
+        problem = chance.choice(problems)
+        keys = {chance.choice(["repeats", "folds"]): "2", "hidden": "[[2], []]"}
+        keys[chance.choice(["repeats", "folds", "hidden"])] = chance.choice(JUNK)
+        text = (
+            f'format = 1\n[[experiment]]\nproblem = {{kind = "network", {problem}}}\n'
+            'run = [{method = "bfgs", max_iterations = 1}]\n[experiment.compare]\n'
+        ) + "".join(f"{key} = {value}\n" for key, value in keys.items())
+        if survives(text):
+            accepted += 1
+            for entry in LabResults(labfile.loads(text)).as_json(0)["compare"]:
+                assert len(entry["values"]) >= 2
+    assert 3 < accepted < 100
 
 
 if __name__ == "__main__":

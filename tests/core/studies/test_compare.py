@@ -124,12 +124,18 @@ def test_every_row_is_tested_once(classes, twins, count):
         assert dataset.features[0][0].centre == pytest.approx(np.nanmean(trained))
 
 
-def test_a_series_is_tested_only_on_what_comes_later(monkeypatch):
-    monkeypatch.setattr(folds, "is_in_time_order", lambda dataset: True)
-    dataset = lab_of(table()).experiments[0].problem.dataset
-    parts = np.array([folds.fold_parts(dataset, 4, k, 0) for k in range(4)])
-    assert (np.diff(parts) >= 0).all()
-    assert (parts == TEST).sum(axis=0).tolist() == [0] * 45 + [1] * 45
+@pytest.mark.parametrize("split", ["[0.7, 0.15, 0.15]", "[0.8, 0, 0.2]"])
+def test_a_series_is_tested_only_on_what_comes_later(split):
+    problem = f'kind = "network", example = "demand", split = {split}'
+    standings, tested = compared(problem, compare="folds = 4, hidden = [1, 2]"), []
+    assert standings.chosen
+    for k in range(4):
+        dataset = standings.cases.problem_of(0, k).dataset
+        for one in (dataset, standings.cases.validating_problem(0, k).dataset):
+            assert (np.diff(one.parts) >= 0).all()
+        tested += dataset.rows[dataset.parts == TEST].tolist()
+    rows = standings.experiment.problem.dataset.rows
+    assert tested == rows[len(rows) // 2 :].tolist()
 
 
 def test_a_size_is_chosen_by_validation_alone():
