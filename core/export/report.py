@@ -49,7 +49,7 @@ def write_report(results: LabResults, path: Path) -> None:
 
 def _contents(results: LabResults) -> Iterator[Block]:
     lab = results.lab
-    yield Markdown(lab.guide.text)
+    yield Markdown(lab.instructions)
     if lab.notes:
         yield Heading(tr("Notes"), 1)
         yield Paragraph(lab.notes)

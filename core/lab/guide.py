@@ -17,18 +17,35 @@ HIDEABLE = (
 )  # fmt: skip
 KEYS = ("instructions", "lock", "hide")
 
+# Markdown, by language.
+Texts = Mapping[str, str]
+
+
+def in_language(texts: Texts) -> str:
+    """In the current language, or else in the first one given."""
+    return texts.get(i18n.language()) or next(filter(None, texts.values()), "")
+
+
+def read_texts(section: Section, key: str, longest: int) -> Texts:
+    """One text, or a table with one for each language."""
+    if isinstance(section.values.get(key), dict):
+        texts = section.table(key)
+        texts.allow(i18n.LANGUAGES)
+        return {code: texts.text(code, longest=longest) for code in texts.values}
+    text = section.text(key, longest=longest)
+    return {"en": text} if text else {}
+
 
 @dataclass(frozen=True)
 class Guide:
-    # Markdown, by language.
-    instructions: Mapping[str, str]
+    instructions: Texts
     locked: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
 
     @property
     def text(self) -> str:
-        """In the current language, or else in the first one given."""
-        return self.instructions.get(i18n.language()) or next(iter(self.instructions.values()), "")
+        """As it was typed. `Lab.instructions` has the student's values in it."""
+        return in_language(self.instructions)
 
 
 NO_GUIDE = Guide({})
@@ -36,13 +53,7 @@ NO_GUIDE = Guide({})
 
 def read_guide(section: Section, studies: Iterable[str]) -> Guide:
     """`studies` are the keys of those that can be hidden."""
-    if isinstance(section.values.get("instructions"), dict):
-        texts = section.table("instructions")
-        texts.allow(i18n.LANGUAGES)
-        instructions = {code: texts.text(code, longest=MAX_INSTRUCTIONS) for code in texts.values}
-    else:
-        text = section.text("instructions", longest=MAX_INSTRUCTIONS)
-        instructions = {"en": text} if text else {}
+    instructions = read_texts(section, "instructions", MAX_INSTRUCTIONS)
     settings = {one.key: None for method in METHODS.values() for one in method.all_parameters}
     settings |= dict.fromkeys([RULE, CONSTANTS])
     locked, hidden = (

@@ -4,6 +4,7 @@ import hashlib
 from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -11,14 +12,19 @@ import numpy as np
 
 from core.base.errors import InputError
 from core.base.i18n import N_, tr, tr_lab
-from core.lab.guide import NO_GUIDE, Guide
+from core.lab.answers import Pin
+from core.lab.guide import NO_GUIDE, Guide, Texts
 from core.lab.multistart_spec import MAX_NUMBERS, MultiStart, Starts
+from core.lab.questions import Question, shown
 from core.lab.sweep_spec import Sweep, sweepable
+from core.lab.templates import KeyPath, Templates, without_defaults
+from core.lab.variables import Variable, draw_values
 from core.methods import METHODS, Method, method_for
 from core.problems import Problem
 from core.problems.map_view import Point, View
 from core.problems.plane import FIXED, HESSIAN, PLANES, PRINCIPAL, SLICE
 from core.settings.parameters import Number, Settings
+from core.settings.toml_section import nearest, quoted
 
 T = TypeVar("T")
 
@@ -67,6 +73,8 @@ class RunSpec:
     restarts: int = 1
     # What has been typed in place of its rule, while that has a mistake.
     draft: str | None = None
+    # Of those of its keys that are written with variables.
+    templates: Templates = field(default_factory=dict)
 
     @property
     def method(self) -> Method:
@@ -82,11 +90,16 @@ class RunSpec:
                 raise InputError(tr("too many points for a problem of this size"))
         return self
 
+    def edited(self) -> "RunSpec":
+        """Without what held only for it, and for its problem, as they were."""
+        templates = without_defaults(self.templates)
+        return replace(self, paper_iterations=None, paper_seconds=None, templates=templates)
+
     def changed(self, **changes: Any) -> "RunSpec":
         """With other numbers, to which the paper's figures no longer apply."""
         if replace(self, **changes) == self:
             return self
-        run = replace(self, **changes, paper_iterations=None, paper_seconds=None)
+        run = replace(self, **changes).edited()
         return (
             run
             if run.sweep is None or run.sweep.suits(run.method, run.settings)
@@ -108,6 +121,23 @@ class Experiment:
     # gives only a slice's axes; its ranges are those of `zoom`, or with None hold the paths.
     plane: str = ""
     zoom: View | None = None
+    # Of its problem, view and other studies. Its runs and multi-starts carry their own.
+    templates: Templates = field(default_factory=dict)
+
+    @property
+    def all_templates(self) -> Templates:
+        found = dict(self.templates)
+        for place, owner in self.method_users.items():
+            found |= {(*place, *path): one for path, one in owner.templates.items()}
+        return found
+
+    @property
+    def method_users(self) -> dict[KeyPath, RunSpec | MultiStart]:
+        """Its runs and multi-starts, by where they are in its section of a lab file."""
+        return {
+            **{("run", k): one for k, one in enumerate(self.runs)},
+            **{("multistart", k): one for k, one in enumerate(self.multistarts)},
+        }
 
     def start_of(self, run: RunSpec, seed: int) -> Point:
         return tuple(self.problem.default_start(seed).tolist()) if run.start is None else run.start
@@ -252,11 +282,11 @@ class Experiment:
                 known = dict(zip(self.problem.names, start, strict=True))
                 defaults = zip(problem.names, problem.default_start(0).tolist(), strict=True)
                 start = tuple(known.get(name, default) for name, default in defaults)
-            return replace(run, start=start, paper_iterations=None, paper_seconds=None)
+            return replace(run, start=start).edited()
 
         view, zoom = (self.view, self.zoom) if problem.names == self.problem.names else (None, None)
         multistarts = tuple(
-            one
+            replace(one, templates=without_defaults(one.templates))
             if problem.size == self.problem.size
             and (one.starts.sampling != "nguyen-widrow" or problem.network)
             else replace(
@@ -368,6 +398,55 @@ class Lab:
     set_aside: tuple[SetAside, ...] = ()
     # The names of those that are not what they were when the lab was saved.
     changed_tables: tuple[str, ...] = ()
+    variables: tuple[Variable, ...] = ()
+    questions: tuple[Question, ...] = ()
+    # Whether a student may check their answers against its key. That key refers to the experiments
+    # as they were handed out, so a practice lab keeps those too.
+    practice: bool = False
+    handed_out: tuple[Experiment, ...] = ()
+    # The student's id as typed, which only `variants.with_student` may change; and their work, by
+    # the questions' ids.
+    student: str = ""
+    answers: Mapping[str, str] = field(default_factory=dict)
+    pins: Mapping[str, Pin] = field(default_factory=dict)
+
+    @cached_property
+    def values(self) -> Mapping[str, float]:
+        """Of its variables, for its student."""
+        return draw_values(self.variables, self.seed, self.student)
+
+    def shown(self, texts: Texts) -> str:
+        """In the current language, and with the student's values."""
+        return shown(texts, self.values)
+
+    @property
+    def instructions(self) -> str:
+        return self.shown(self.guide.instructions)
+
+    @property
+    def has_key(self) -> bool:
+        return any(question.has_key for question in self.questions)
+
+    def index_of(self, name: str) -> int:
+        """Of the experiment that a question names; the first, if it names none."""
+        names = [experiment.name for experiment in self.experiments]
+        for waiting in self.set_aside:
+            if waiting.name == name or not (name or waiting.place):
+                raise InputError(waiting.reason)
+        if name in names or (names and not name):
+            return names.index(name) if name else 0
+        raise InputError(
+            tr("there is no experiment {name}; the nearest is {nearest}",
+               name=quoted(name), nearest=quoted(nearest(name, names or [""])))
+        )  # fmt: skip
+
+    def with_answer(self, question: str, text: str) -> "Lab":
+        answers = {**self.answers, question: text}
+        return replace(self, answers={name: one for name, one in answers.items() if one})
+
+    def with_pin(self, question: str, pin: Pin | None) -> "Lab":
+        pins = {**self.pins, question: pin}
+        return replace(self, pins={name: one for name, one in pins.items() if one})
 
     @property
     def tables(self) -> list[Path]:
@@ -382,11 +461,38 @@ class Lab:
 
     def with_experiment(self, index: int, experiment: Experiment) -> "Lab":
         """Replace an experiment, or add one at the end."""
-        return replace(
+        lab = replace(
             self, experiments=put(self.experiments, index, experiment.reseeded(self.seed))
+        )
+        old = self.experiments[index].name if index < len(self.experiments) else experiment.name
+        return lab if old == experiment.name else lab._following(old, experiment.name)
+
+    def _following(self, old: str, new: str) -> "Lab":
+        """With whatever refers to an experiment by a name that has changed."""
+        return replace(
+            self,
+            questions=tuple(
+                replace(one, experiment=new) if one.experiment == old else one
+                for one in self.questions
+            ),
+            handed_out=tuple(
+                replace(one, name=new) if one.name == old else one for one in self.handed_out
+            ),
+            pins={
+                name: replace(pin, setup={**pin.setup, "name": new})
+                if pin.setup.get("name") == old
+                else pin
+                for name, pin in self.pins.items()
+            },
         )
 
     def with_seed(self, seed: int) -> "Lab":
-        return replace(
-            self, seed=seed, experiments=tuple(e.reseeded(seed) for e in self.experiments)
+        """Raises InputError if its variables then make it invalid."""
+        # Drawing them again reads the experiments again, which needs this module.
+        from core.lab.variants import redrawn
+
+        experiments, handed_out = (
+            tuple(one.reseeded(seed) for one in own) for own in (self.experiments, self.handed_out)
         )
+        lab = replace(self, seed=seed, experiments=experiments, handed_out=handed_out)
+        return lab if lab.values == self.values else redrawn(lab)

@@ -1,6 +1,6 @@
 """A multi-start as a lab describes it, and the starts that it stands for."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,6 +9,7 @@ from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.compiled import Indices, Matrix
+from core.lab.templates import Templates
 from core.methods import Method, method_for
 from core.problems import Problem
 from core.problems.map_view import RANGE_RULE, Point, View
@@ -155,6 +156,7 @@ class MultiStart:
     name: str = ""
     # As a run's.
     draft: str | None = None
+    templates: Templates = field(default_factory=dict)
 
     @property
     def method(self) -> Method:

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -14,6 +14,8 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.datasets import first_release, source
 from core.lab import guide
+from core.lab.answers import read_answers, read_pins, read_student
+from core.lab.calculation import Values
 from core.lab.formula_variables import with_stated_variables
 from core.lab.model import (
     MAX_NOTES,
@@ -22,13 +24,20 @@ from core.lab.model import (
     Lab,
     SetAside,
 )
+from core.lab.questions import read_questions
 from core.lab.sections import SECTIONS
+from core.lab.templates import KeyPath, Template, drawn, located
+from core.lab.variables import draw_values, in_variant, read_variables
 from core.lab.view_section import read_view
+from core.lab.writing import FORMAT, experiment_keys
 from core.problems import Problem, read_problem
 from core.settings.toml_section import Context, Section, quoted
 
-FORMAT = 1
 MAX_EXPERIMENTS = 100
+KEYS = (
+    "format", "title", "seed", "experiment", "author", "notes", *guide.KEYS,
+    "variables", "question", "practice", "handed_out", "student", "answers", "pins",
+)  # fmt: skip
 
 
 def loads(
@@ -36,21 +45,19 @@ def loads(
 ) -> Lab:
     """An experiment whose table cannot be had is set aside, and the rest opens. A draft of
     unsaved work may have no experiment yet."""
-    top = Section(_parse(text))
-    version = top.required("format")
-    if type(version) is not int or version < 1:
-        top.reject("format", tr("expected format = {version}", version=FORMAT))
-    if version > FORMAT:
-        top.reject("format", tr("this lab needs a newer Ladera"))
-    top.allow(["format", "title", "seed", "experiment", "author", "notes", *guide.KEYS])
+    top = read_top(text)
+    top.allow(KEYS)
     top.context = Context(folder or Path.cwd(), top.setting(SEED), shares=shares)
     sections = top.tables("experiment", MAX_EXPERIMENTS)
     if not (sections or is_draft):
         top.fail(tr("a lab needs at least one [[experiment]] section"))
+    variables = read_variables(top.table("variables")) if "variables" in top else ()
+    student, is_practice = read_student(top), top.flag("practice", False)
+    values = draw_values(variables, top.context.seed, student)
     experiments, set_aside, changed = [], [], []
     for place, section in enumerate(sections):
         try:
-            experiment, has_changed = read_experiment(section, place)
+            experiment, has_changed = read_experiment(section, place, values)
         except source.TableFault as fault:
             set_aside.append(_set_aside(section, place, fault))
             continue
@@ -66,7 +73,47 @@ def loads(
         top.text("notes", longest=MAX_NOTES),
         tuple(set_aside),
         tuple(dict.fromkeys(changed)),
+        variables,
+        read_questions(top),
+        is_practice,
+        tuple(_handed_out(top, experiments, values)) if is_practice else (),
+        student,
+        read_answers(top),
+        read_pins(top),
     )
+
+
+def read_top(text: str) -> Section:
+    """A lab file's keys, of which only `format` has been checked."""
+    top = Section(_parse(text))
+    version = top.required("format")
+    if type(version) is not int or version < 1:
+        top.reject("format", tr("expected format = {version}", version=FORMAT))
+    if version > FORMAT:
+        top.reject("format", tr("this lab needs a newer Ladera"))
+    return top
+
+
+def _handed_out(
+    top: Section, experiments: list[Experiment], values: Values
+) -> Iterator[Experiment]:
+    """The file lists them once the student has changed any. One that is unchanged is only named,
+    and so is an unchanged problem left out."""
+    if "handed_out" not in top:
+        yield from experiments
+    by_name = {one.name: one for one in reversed(experiments)}
+    present = {
+        name_of(one, k): one for k, one in enumerate(top.tables("experiment", MAX_EXPERIMENTS))
+    }
+    for place, section in enumerate(top.tables("handed_out", MAX_EXPERIMENTS)):
+        name = section.text("name")
+        if section.values.keys() == {"name"}:
+            yield from [by_name[name]] if name in by_name else []
+            continue
+        if "problem" not in section and name in present:
+            section.values = {**section.values, "problem": present[name].values["problem"]}
+        with suppress(source.TableFault):
+            yield read_experiment(section, place, values)[0]
 
 
 def _set_aside(section: Section, place: int, fault: InputError) -> SetAside:
@@ -77,10 +124,10 @@ def _set_aside(section: Section, place: int, fault: InputError) -> SetAside:
     except ValueError:
         raise fault from None
     table, share = str(source.stated_path(problem)), source.unknown_share(problem)
-    return SetAside(place, _name(section, place), table, section.values, str(fault), share)
+    return SetAside(place, name_of(section, place), table, section.values, str(fault), share)
 
 
-def _name(section: Section, place: int) -> str:
+def name_of(section: Section, place: int) -> str:
     return section.text("name") or f"experiment-{place + 1}"
 
 
@@ -103,8 +150,54 @@ def _parse(text: str) -> dict[str, Any]:
         ) from error  # fmt: skip
 
 
-def read_experiment(section: Section, place: int) -> tuple[Experiment, bool]:
-    """And whether its table has changed since it was saved."""
+def read_experiment(
+    section: Section, place: int, values: Mapping[str, float] = {}
+) -> tuple[Experiment, bool]:
+    """With these values of the lab's variables; and whether its table has changed since it was
+    saved."""
+    plain, texts = drawn(section, values)
+    if not texts:
+        return _read_plain(section, place)
+    try:
+        experiment, has_changed = _read_plain(plain, place)
+    except source.TableFault:
+        raise
+    except InputError as error:
+        raise in_variant(error, values) from error
+    return _with_templates(experiment, section.values, texts), has_changed
+
+
+def _with_templates(
+    experiment: Experiment, given: Mapping[str, Any], texts: Mapping[KeyPath, str]
+) -> Experiment:
+    keys, found = experiment_keys(experiment, is_drawn=True), {}
+    for path, text in texts.items():
+        path, value = located(keys, path)
+        found[path] = Template(text, value)
+    for paths in _ranges(experiment):
+        if all(located(given, path)[1] is None for path in paths):
+            found |= {path: Template(None, located(keys, path)[1]) for path in paths}
+
+    def own(key: str, place: int) -> dict[KeyPath, Template]:
+        return {path[2:]: found.pop(path) for path in list(found) if path[:2] == (key, place)}
+
+    runs = tuple(replace(one, templates=own("run", k)) for k, one in enumerate(experiment.runs))
+    multistarts = tuple(
+        replace(one, templates=own("multistart", k)) for k, one in enumerate(experiment.multistarts)
+    )
+    return replace(experiment, runs=runs, multistarts=multistarts, templates=found)
+
+
+def _ranges(experiment: Experiment) -> Iterator[list[KeyPath]]:
+    """Keys whose defaults suit the problem, and so must be chosen again for each variant."""
+    for place, run in enumerate(experiment.runs):
+        if run.sweep:
+            yield [("run", place, "sweep", key) for key in ("low", "high", "log")]
+    for place in range(len(experiment.multistarts)):
+        yield [("multistart", place, key) for key in ("low", "high")]
+
+
+def _read_plain(section: Section, place: int) -> tuple[Experiment, bool]:
     section.allow(["name", "problem", "view", *(one.key for one in SECTIONS if not one.is_nested)])
     if not first_release.may_have_read((keys := section.table("problem")).values):
         return _read_on(keys, section, place)
@@ -141,7 +234,7 @@ def _read_on(keys: Section, section: Section, place: int) -> tuple[Experiment, b
 
 
 def _experiment_on(problem: Problem, section: Section, place: int) -> Experiment:
-    experiment = Experiment(_name(section, place), problem)
+    experiment = Experiment(name_of(section, place), problem)
     for study in SECTIONS:
         experiment = study.read(section, experiment)
     return read_view(section.table("view"), experiment) if "view" in section else experiment

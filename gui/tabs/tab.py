@@ -92,7 +92,7 @@ class Tab(QWidget):
         # A tab out of sight catches up when it is shown.
         self._behind = not self.isVisible()
         if not self._behind:
-            if (text := self.editor.document.lab.guide.text) != self._instructions:
+            if (text := self.editor.document.lab.instructions) != self._instructions:
                 self._instructions = text
                 self.guide.show_markdown(text)
                 self.guide.setVisible(bool(text))

@@ -1,0 +1,1 @@
+"""Judging answers against a lab's key, and checking that key."""
