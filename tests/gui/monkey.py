@@ -297,6 +297,24 @@ class RuleMonkey(Monkey):
             super().act()
 
 
+class CompareMonkey(Monkey):
+    """Keeps to a comparison and to what it depends on, and edits them while it runs."""
+
+    def act(self):
+        tab, chance = self.window.tabs.current, self.random.random()
+        if tab.panels.key != "compare":
+            tab.panels.open("compare")
+        elif chance < 0.08:
+            self.random.choice([self.window.document.undo, self.window.document.redo])()
+        elif chance < 0.16:
+            type_in(tab.panels.current.form.editors["hidden"], self.random.choice(TEXTS))
+        elif chance < 0.3:
+            pause(100)
+        else:
+            part = tab.run_list if chance < 0.4 else tab.panels.current
+            self.use(self.random.choice([one for one in self.controls() if part.isAncestorOf(one)]))
+
+
 class CaseMonkey(Monkey):
     """Keeps to using the network in Your data: a typed case, the plots of the fit, the exports."""
 

@@ -2,7 +2,7 @@ import pytest
 
 from core.lab import labfile
 from tests.gui.driving import settle
-from tests.gui.monkey import CaseMonkey, Monkey, NetworkMonkey, RuleMonkey
+from tests.gui.monkey import CaseMonkey, CompareMonkey, Monkey, NetworkMonkey, RuleMonkey
 
 
 @pytest.mark.parametrize("tab", range(5))
@@ -27,6 +27,16 @@ def test_random_edits_to_a_rule_raise_nothing(window, tmp_path, tab):
     monkey.play(80)
     assert monkey.history.count("CodeBox Rule") > 5
     assert labfile.loads(labfile.dumps(window.document.lab)).experiments
+
+
+@pytest.mark.parametrize("tab", [3, 4])
+def test_random_use_of_a_comparison_raises_nothing(window, tmp_path, tab):
+    window.tabs.setCurrentIndex(tab)
+    settle(window)
+    monkey = CompareMonkey(window, tmp_path, seed=tab)
+    monkey.play(100)
+    assert "Spinner Repeats" in monkey.history
+    assert labfile.loads(labfile.dumps(window.document.lab), is_draft=True)
 
 
 def test_random_use_of_a_trained_network_raises_nothing(window, tmp_path):

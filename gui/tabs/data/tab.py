@@ -140,8 +140,10 @@ class DataTab(RunsTab):
         self._update_panel()
 
     def _open_panel(self) -> None:
-        if self.panels.key == "inspector" and self.playback.position == math.inf:
-            self.playback.go_to(0)
+        # The inspector begins at the first step, and all else is of the trained network.
+        usual, other = (0, math.inf) if self.panels.key == "inspector" else (math.inf, 0)
+        if self.playback.position == other:
+            self.playback.go_to(usual)
         self._arrange()
 
     def _update_panel(self) -> None:
