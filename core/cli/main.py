@@ -10,11 +10,12 @@ from core.base.errors import InputError
 from core.base.files import state_folder
 from core.base.i18n import N_, set_language, system_language, tr, tr_lab
 from core.base.streams import printing, tell
-from core.cli import export, predict, table, train
+from core.cli import assign, export, predict, table, train
 from core.cli.running import add_output_options, figure_formats, run_lab
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
 from core.lab import labfile
+from core.lab.variants import with_student
 from core.tables.notes import as_keys
 
 
@@ -52,6 +53,7 @@ def _parser() -> argparse.ArgumentParser:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     run = commands.add_parser("run", help=tr("run a lab and print a summary"))
     run.add_argument("lab", metavar="LAB", help=tr("a lab file, or a built-in lab's name"))
+    run.add_argument("--student", metavar="ID", help=tr("run the variant of this student's id"))
     add_output_options(run)
     run.set_defaults(action=_run)
     commands.add_parser("labs", help=tr("list the built-in labs")).set_defaults(action=_labs)
@@ -61,6 +63,7 @@ def _parser() -> argparse.ArgumentParser:
     train.add_parser(commands)
     predict.add_parser(commands)
     export.add_parser(commands)
+    assign.add_parser(commands)
     return parser
 
 
@@ -87,6 +90,8 @@ def _run(options: argparse.Namespace) -> None:
     figure_formats(options)
     path = labfile.find_lab(options.lab)
     lab = labfile.load(path, known_shares(state_folder()))
+    if options.student is not None:
+        lab = with_student(lab, options.student)
     if lab.experiments:
         run_lab(lab, path, options, as_keys)
     if lab.set_aside:

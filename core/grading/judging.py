@@ -36,8 +36,8 @@ class Status(StrEnum):
 
 
 STATUS_NAMES = {
-    Status.RIGHT: N_("Right"),
-    Status.WRONG: N_("Wrong"),
+    Status.RIGHT: N_("Correct"),
+    Status.WRONG: N_("Incorrect"),
     Status.BLANK: N_("No answer"),
     Status.UNREADABLE: N_("Unreadable"),
     Status.BY_HAND: N_("To be marked by hand"),

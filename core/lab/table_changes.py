@@ -31,7 +31,7 @@ def relocated(
         keys = _without_columns(waiting) if afresh else dict(waiting.keys)
         keys["problem"] = {**keys["problem"], **options, "table": str(path)}
         section = Section(keys, context=Context(seed=lab.seed))
-        experiment, has_changed = read_experiment(section, waiting.place)
+        experiment, has_changed = read_experiment(section, waiting.place, lab.values)
         rest = tuple(one for one in lab.set_aside if one is not waiting)
         place = waiting.place - sum(one.place < waiting.place for one in rest)
         lab = replace(
