@@ -80,7 +80,11 @@ def main(paths, first_seed=1000):
         found.append(report(path.stem, [(lines[:cut], k) for k, cut in enumerate(cuts)]))
     if found:
         ratios, shares = np.hsplit(np.array(found), [3])
-        print("All:", np.exp(np.nanmean(np.log(ratios), axis=0)).round(2), shares.mean(axis=0).round(2))
+        print(
+            "All:",
+            np.exp(np.nanmean(np.log(ratios), axis=0)).round(2),
+            shares.mean(axis=0).round(2),
+        )
     for kind in ("Additive", "Multiplicative", "Noisy", "Random walk"):
         for years in (4, 10):
             seeds = range(first_seed, first_seed + MADE_UP)

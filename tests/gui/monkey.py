@@ -48,6 +48,9 @@ TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
 DATES = ["2021-03-05", "31/02/2021", "12:30", "1600-01-01", "20210301", "NA", "inf"]
 PASTED = ["0,5\t1", "1 2 0\n-1 2 1", "p;t1;t2\n1;0;1\n2;1;0", "7", "", "1 2\n3",
           "1e100 -1e100 1e-300", "x", "[1 1 1 1 0; 1 0 1 0 1]"]  # fmt: skip
+GAPPY = "day,y\n" + "".join(
+    f"2021-03-{k % 27 + 1},{k * k % 11}\n" for k in range(33) if k % 27 != 9
+)
 RULES = ["x -= solve(H + mu*I, g)", "; v = b*v + g; x -= a*v", "/norm(g)", "*H", " # <b>{x}", "(",
          "y = x - a*g; x = if(value(y) < F, y, x)", "x = 0/0",
          "x = x", "*rate", "'", ""]  # fmt: skip
@@ -336,6 +339,20 @@ class CaseMonkey(Monkey):
             type_in(field, text, enter=False)
         else:
             self.use(field)
+
+
+class SeriesMonkey(CaseMonkey):
+    """Keeps to a time series: its own controls, and whatever uses its network."""
+
+    def act(self):
+        tab, chance = self.window.tabs.current, self.random.random()
+        own = [one for one in self.controls() if tab.network.isAncestorOf(one)]
+        if chance < 0.08 or not own:
+            tab.take_table(self.random.choice([{"example": "demand"}, {"table_text": GAPPY}]))
+        elif chance < 0.55:
+            self.use(self.random.choice(own))
+        else:
+            super().act()
 
 
 def megabytes():

@@ -2,7 +2,14 @@ import pytest
 
 from core.lab import labfile
 from tests.gui.driving import settle
-from tests.gui.monkey import CaseMonkey, CompareMonkey, Monkey, NetworkMonkey, RuleMonkey
+from tests.gui.monkey import (
+    CaseMonkey,
+    CompareMonkey,
+    Monkey,
+    NetworkMonkey,
+    RuleMonkey,
+    SeriesMonkey,
+)
 
 
 @pytest.mark.parametrize("tab", range(5))
@@ -37,6 +44,17 @@ def test_random_use_of_a_comparison_raises_nothing(window, tmp_path, tab):
     monkey.play(100)
     assert "Spinner Repeats" in monkey.history
     assert labfile.loads(labfile.dumps(window.document.lab), is_draft=True)
+
+
+def test_random_use_of_a_series_raises_nothing(window, tmp_path):
+    window.tabs.setCurrentIndex(3)
+    settle(window).take_table({"example": "demand"})
+    monkey = SeriesMonkey(window, tmp_path, seed=0)
+    for _ in range(15):
+        settle(window)
+        monkey.play(10)
+    assert {"QLineEdit Lags", "Spinner Horizon"} < {*monkey.history}
+    assert labfile.loads(labfile.dumps(window.document.lab)).experiments
 
 
 def test_random_use_of_a_trained_network_raises_nothing(window, tmp_path):

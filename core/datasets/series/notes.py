@@ -32,7 +32,9 @@ _LEARNED = {
 
 
 def taken(times: Sequence[Column]) -> Note:
-    return Note(N_("A series in {names}."), names=listed(times)).offering(_NOT_A_SERIES)
+    return Note(N_("Taken as a series. Its time: {names}."), names=listed(times)).offering(
+        _NOT_A_SERIES
+    )
 
 
 def offer(times: Sequence[Column]) -> Note:
