@@ -16,6 +16,7 @@ from core.compiled.callback import CallbackFailed
 from core.lab.compare_section import COMPARE
 from core.lab.model import MAX_RUNS, SEED, Experiment
 from core.lab.multistart_section import read_multistart
+from core.lab.network_edits import usual_method
 from core.lab.run_section import read_run
 from core.lab.view_section import read_view
 from core.methods import METHODS
@@ -327,7 +328,7 @@ class Comparison(list[Record]):
 
 
 def _set_up(
-    surface: Surface, method: str | Rule, seed: int, keys: Mapping[str, Any], **named: Any
+    surface: Surface, method: str | Rule | None, seed: int, keys: Mapping[str, Any], **named: Any
 ) -> tuple[Problem, Section, int]:
     if not isinstance(surface, Surface):
         raise InputError(
@@ -337,7 +338,11 @@ def _set_up(
         {**keys, "method": method_of(method) if callable(method) else method}, **named
     )
     seed = _section({"seed": seed}).setting(SEED)
-    return surface._problem_for(section).reseeded(seed), section, seed
+    problem = surface._problem_for(section).reseeded(seed)
+    if method is None:
+        usual = "bfgs" if problem.has_gradient else usual_method(problem).key
+        section = _section({**keys, "method": usual}, **named)
+    return problem, section, seed
 
 
 def _threads(surface: Surface, *methods: object) -> int:
@@ -349,7 +354,7 @@ def _threads(surface: Surface, *methods: object) -> int:
 def minimize(
     surface: Surface,
     start: ArrayLike | None = None,
-    method: str | Rule = "bfgs",
+    method: str | Rule | None = None,
     *,
     seed: int = 0,
     **keys: Any,
@@ -362,7 +367,7 @@ def minimize(
 
 @_passing_errors
 def multistart(
-    surface: Surface, method: str | Rule = "bfgs", *, seed: int = 0, **keys: Any
+    surface: Surface, method: str | Rule | None = None, *, seed: int = 0, **keys: Any
 ) -> MultiStart:
     """Runs from many `starts` between `low` and `high`, grouped by where they end."""
     problem, section, seed = _set_up(surface, method, seed, keys)

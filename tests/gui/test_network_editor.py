@@ -1,5 +1,7 @@
 """Setting the book's exercises in the window alone."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QEvent, Qt
@@ -9,7 +11,7 @@ from PySide6.QtWidgets import QApplication
 from core.lab import labfile
 from core.lab.pattern_edits import pattern_rows
 from gui.lab import document
-from tests.gui.driving import LEFT, click, drag, pick, results, settle, spot, type_in
+from tests.gui.driving import LEFT, click, drag, pick, results, settings_of, settle, spot, type_in
 
 LAYERS, WEIGHTS, TARGET = range(3)
 SINE, NOISY, XOR, ADALINE, PERCEPTRON = range(1, 6)
@@ -228,11 +230,13 @@ def test_single_layer_offers_a_neuron_on_patterns(single):
 
 
 def test_a_rate_that_a_new_layer_would_blow_up_becomes_automatic(window, multi):
+    type_in(settings_of(multi, 0)["max_iterations"], "200")
+    experiment = multi.editor.experiment
+    multi.editor.edit(replace(experiment, runs=experiment.runs[:1]))
     pick(page(multi, LAYERS).rows[1].transfer, "purelin")
-    click(multi.problem.all_free)
+    assert "automatic" in window.status.message.text()
     assert not any(result.diverged for result in results(multi))
     assert multi.editor.experiment.runs[0].settings["rate"] is None
-    assert "automatic" in window.status.message.text()
 
 
 def test_the_run_that_can_train_the_network_is_selected(multi):

@@ -101,8 +101,11 @@ class Response(Plot[Scene]):
         for result in list(scene.runs.results.values())[:12]:
             for row in (0,) if result.diverged else (0, -1):
                 outputs = np.nan_to_num(self._respond(result.trace.points[row]), nan=low)
+                # A wild start must not flatten the fit.
+                reach = (2 if row == 0 else 8) * step
+                outputs = outputs.clip(low - reach, high + reach)
                 least, most = min(least, outputs.min()), max(most, outputs.max())
-        below, above = np.ceil(np.minimum([low - least, most - high], 8 * step) / step) * step
+        below, above = np.ceil(np.array([low - least, most - high]) / step - 1e-9) * step
         return low - below, high + above
 
     def _take(self, network: Network, patterns: Patterns, is_held: bool) -> None:

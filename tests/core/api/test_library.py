@@ -129,3 +129,14 @@ def test_a_result_can_be_sent_to_another_process():
     copy = pickle.loads(pickle.dumps(run))
     assert (copy.message, copy.settings) == (run.message, run.settings)
     assert np.array_equal(copy.log["value"], run.log["value"])
+
+
+@pytest.mark.parametrize(
+    ("layers", "name"), [([2, 1], "perceptron"), ([2, 2, 1], "differential-evolution")]
+)
+def test_a_hard_limit_gets_a_method_that_needs_no_gradient(layers, name):
+    inputs, transfer = [[0, 0], [0, 1], [1, 0], [1, 1]], ["hardlim"] * len(layers[1:])
+    gate = ladera.network(layers, inputs, [0, 0, 0, 1], transfer=transfer)
+    run = ladera.minimize(gate)
+    assert (run.name, run.value) == (name, 0)
+    assert ladera.multistart(gate, starts=4).name == name

@@ -11,6 +11,7 @@ from core.figures import ContourMap, HiddenNeurons, InputPlane, plots_for
 from core.figures.common.page import render
 from core.figures.common.regions import class_colour
 from core.figures.runs.neuron_tiles import HEAT
+from core.figures.runs.response import Response
 from tests.core.figures.reading import colour_at, drawn, pixel_at, pixels_of, read, scene, texts
 
 SQUARE = [[0, 0], [0, 1], [1, 0], [1, 1]]
@@ -203,3 +204,11 @@ def test_odd_patterns_and_lost_runs_still_draw(inputs, runs):
     shown = scene(network(layers, ["purelin"] * 2, inputs, [1, 0][: len(inputs)]), *runs)
     for kind in {InputPlane, HiddenNeurons} & set(plots_for(shown.problem)):
         assert render(kind, replace(shown, steady=True), "svg").count(b"<path") > 3
+
+
+def test_a_wild_start_leaves_the_fit_a_good_part_of_the_response_plot():
+    problem = network([1, 1], ["purelin"], [-1, 0, 1], [-1, 0, 1])
+    low, high = drawn(
+        Response, scene(problem, 'method = "newton"\nstart = [90, 0]')
+    ).axes.get_ylim()
+    assert 2 / (high - low) > 0.4
