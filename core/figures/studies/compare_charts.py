@@ -34,10 +34,12 @@ def _left_out(count: int, most: int) -> list[str]:
     return [tr("The first {most} of {count}", most=most, count=count)] * (count > most)
 
 
-def _scale_of(values: Vector, is_f: bool) -> Scale:
+def _scale_of(values: Vector, measure: str) -> Scale:
     """A logarithmic one only for results of very different sizes."""
     low, high = float(values.min()), float(values.max())
-    is_wide = high > 20 * low and (is_f or low > 0)
+    if measure == "accuracy":
+        return Scale.linear(max(0, min(low, high - 1)), min(100, max(high, 1)))
+    is_wide = high > 20 * low and (measure == "value" or low > 0)
     return Scale.over([extremes_of_ends(values)]) if is_wide else Scale.linear(low, high)
 
 
@@ -68,7 +70,7 @@ class BoxPlot(_CompareChart):
         notes, legend = _left_out(len(scene.contenders), MOST_BOXES), []
         # A baseline far from every result would squeeze the boxes together.
         is_near = abs(baseline - values.mean()) <= 1.5 * np.ptp(values)
-        across = _scale_of(np.r_[values, [baseline] * bool(is_near)], scene.measure == "value")
+        across = _scale_of(np.r_[values, [baseline] * bool(is_near)], scene.measure)
         if not math.isnan(baseline):
             name = f"{tr('Baseline')}: {notation.number(baseline, 3)}"
             if is_near:
@@ -175,7 +177,7 @@ class ResultBySize(_CompareChart):
         lows, highs = means - np.nan_to_num(deviations), means + np.nan_to_num(deviations)
         # A bar that reaches below zero would rule out a logarithmic axis.
         known = np.r_[means, highs, lows[(lows > 0) | (means < 0)]]
-        up = _scale_of(known[np.isfinite(known)], self.name == scene.measure)
+        up = _scale_of(known[np.isfinite(known)], scene.measure_of(self.name))
         step, shown, legend = 1 / len(sizes), runs[:MOST_LINES], []
         for place, run in enumerate(shown):
             own, style = np.array([one.run == run for one in entries]), style_of(run)

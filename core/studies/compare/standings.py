@@ -123,6 +123,10 @@ class Standings(StudyResult[Repeats]):
         dataset = self.experiment.problem.dataset
         return "accuracy" if dataset and dataset.classifies else "rmse"
 
+    def measure_of(self, name: str) -> str:
+        """Of a repeat's `value` or `validation`."""
+        return self.measure if name == "value" else self.validation_measure
+
     @cached_property
     def entries(self) -> list[Entry]:
         return [
@@ -179,7 +183,7 @@ class Standings(StudyResult[Repeats]):
     def _losses(self, entries: Sequence[Entry], name: str) -> Matrix:
         """Lower is better. A row for each entry, over the repeats that all have finished."""
         shared = set.intersection(*({one.number for one in entry.repeats} for entry in entries))
-        measure = self.measure if name == "value" else self.validation_measure
+        measure = self.measure_of(name)
         rows = [
             [getattr(one, name) for one in entry.repeats if one.number in shared]
             for entry in entries

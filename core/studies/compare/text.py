@@ -27,8 +27,7 @@ def measure_name(standings: Standings, name: str = "value") -> str:
 
 def shown_scale(standings: Standings, name: str = "value") -> float:
     """An accuracy is shown in percent."""
-    measure = standings.validation_measure if name == "validation" else standings.measure
-    return 100.0 if measure == "accuracy" else 1.0
+    return 100.0 if standings.measure_of(name) == "accuracy" else 1.0
 
 
 def plus_minus(spread: Spread, scale: float = 1.0) -> str:
@@ -74,6 +73,11 @@ def _evaluations(standings: Standings, entry: Entry) -> str:
     return evaluations_text(round(mean), settings) if entry.repeats else ""
 
 
+def _is_cut_short(standings: Standings) -> bool:
+    done, total = standings.progress
+    return done < total and not standings.running
+
+
 def table(standings: Standings) -> Table:
     """Each method at its chosen size, then the baseline, then the other sizes."""
     cases, titles = standings.cases, standings.experiment.run_titles()
@@ -95,9 +99,9 @@ def table(standings: Standings) -> Table:
         sizes = [size_name(one.hidden or ()) + " ★" * (one in chosen) for one in entries]
         columns[tr("Size")] = sizes
     if chosen:
-        columns[measure_name(standings, "validation")] = scores("validation")
+        columns[tr("Validation")] = scores("validation")
     columns[measure_name(standings)] = scores("value")
-    if len({*standings.progress}) > 1 and not standings.running:
+    if _is_cut_short(standings):
         columns[tr("Finished")] = [notation.count(len(one.repeats)) for one in entries]
     if any(one.failed for one in entries):
         columns[tr("Failed")] = [notation.count(one.failed) for one in entries]
@@ -173,7 +177,9 @@ def method(standings: Standings) -> str:
     """What was done, as a table's caption would say it."""
     cases, problem = standings.cases, standings.experiment.problem
     count, first, last = cases.count, cases.seed, cases.seed_of(cases.count - 1)
-    if cases.has_folds:
+    if _is_cut_short(standings):
+        text = tr("Mean ± standard deviation of the repeats that had finished when it was stopped.")
+    elif cases.has_folds:
         text = tr("Mean ± standard deviation over {count} folds.", count=count)
     else:
         text = tr("Mean ± standard deviation over seeds {first} to {last}.", first=first, last=last)
