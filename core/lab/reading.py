@@ -26,6 +26,7 @@ from core.lab.model import (
 )
 from core.lab.questions import read_questions
 from core.lab.sections import SECTIONS
+from core.lab.table_defaults import with_defaults
 from core.lab.templates import KeyPath, Template, drawn, located
 from core.lab.variables import draw_values, in_variant, read_variables
 from core.lab.view_section import read_view
@@ -233,8 +234,16 @@ def _read_on(keys: Section, section: Section, place: int) -> tuple[Experiment, b
         ) from error  # fmt: skip
 
 
+def _leaves_the_choice(section: Section) -> bool:
+    """To the table's defaults. What the first release saved with no runs was meant to have none."""
+    is_released = first_release.is_its_own(section.table("problem").values)
+    return not (is_released or "run" in section or "multistart" in section)
+
+
 def _experiment_on(problem: Problem, section: Section, place: int) -> Experiment:
     experiment = Experiment(name_of(section, place), problem)
+    if problem.dataset and _leaves_the_choice(section):
+        experiment = with_defaults(experiment)
     for study in SECTIONS:
         experiment = study.read(section, experiment)
     return read_view(section.table("view"), experiment) if "view" in section else experiment

@@ -27,7 +27,7 @@ class RunSection(StudySection):
 
     def read(self, section: Section, experiment: Experiment) -> Experiment:
         runs = (read_run(one, experiment.problem) for one in section.tables(self.key, MAX_RUNS))
-        return replace(experiment, runs=tuple(runs))
+        return replace(experiment, runs=tuple(runs)) if self.key in section else experiment
 
     def write(self, experiment: Experiment) -> Iterator[Stated]:
         active = experiment.active_runs()

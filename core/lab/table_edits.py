@@ -9,8 +9,8 @@ from core.base.i18n import tr
 from core.datasets.classes import are_exclusive
 from core.datasets.series import settings as series
 from core.datasets.source import ROLE_KEYS, source_name
-from core.lab.model import Experiment, RunSpec
-from core.methods import METHODS
+from core.lab.model import Experiment
+from core.lab.table_defaults import default_hidden, default_run, with_defaults
 from core.problems import Problem
 from core.settings.toml_section import MAX_TEXT
 from core.tables import Column
@@ -19,24 +19,12 @@ from core.tables.notes import Answer
 
 # Keys that spell out one particular network, and no longer hold once its columns or layers change.
 SPELT_OUT = ("layers", "transfer", "weights", "free", "error")
-# Up to this many multiplications for JᵀJ, an iteration of Levenberg-Marquardt is quick.
-MARQUARDT_BUDGET = 3e8
-
-
-def default_run(problem: Problem) -> RunSpec:
-    """Levenberg-Marquardt fits a curve most closely. With many inputs or classes, the gentler
-    steps of scaled conjugate gradient generalise better, and it is quicker too."""
-    dataset = problem.dataset
-    is_curve = dataset and not dataset.classifies and dataset.widths[0] <= 2
-    is_small = problem.size**2 * (problem.pattern_count + problem.size) < MARQUARDT_BUDGET
-    key = "levenberg-marquardt" if is_curve and is_small else "scaled-conjugate-gradient"
-    return RunSpec(key, METHODS[key].defaults())
 
 
 def table_experiment(problem: Problem) -> Experiment:
     # It names a folder in exports, which must not clash with the table's own file.
     name = Path(source_name(problem.source)).stem[:MAX_TEXT]
-    return Experiment(name, problem, (default_run(problem),))
+    return with_defaults(Experiment(name, problem))
 
 
 def _has_default_run(experiment: Experiment) -> bool:
@@ -49,14 +37,21 @@ def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
     fresh = table_experiment(problem)
     if _has_default_run(experiment):
         return fresh
-    return replace(fresh, runs=experiment.afresh_on(problem).runs)
+    # The default size is for a committee to share out.
+    problem = (
+        fresh.problem if any("networks" in run.settings for run in experiment.runs) else problem
+    )
+    return replace(fresh, problem=problem, runs=experiment.afresh_on(problem).runs)
 
 
 def with_choices(experiment: Experiment, problem: Problem) -> Experiment:
-    """On the same table, taken another way. A run that was chosen for it is chosen again."""
-    changed = experiment.with_problem(problem)
-    is_chosen = experiment.runs and _has_default_run(experiment)
-    return replace(changed, runs=(default_run(problem),)) if is_chosen else changed
+    """On the same table, taken another way. What was chosen for it is chosen again."""
+    old = experiment.problem
+    if not (old.dataset and problem.dataset and experiment.runs and _has_default_run(experiment)):
+        return experiment.with_problem(problem)
+    if problem.source.get("hidden") == old.source.get("hidden") == default_hidden(old.dataset):
+        problem = problem.edited(hidden=default_hidden(problem.dataset))
+    return replace(experiment.with_problem(problem), runs=(default_run(problem),))
 
 
 def answered(problem: Problem, answer: Answer) -> Problem:

@@ -95,8 +95,14 @@ def _placed_sections(
         yield place, (heading, written_back(keys, own))
 
 
+def _own_keys(experiment: Experiment) -> dict[str, Any]:
+    # A table with no word of runs would get the default one.
+    is_idle = experiment.problem.dataset and not (experiment.runs or experiment.multistarts)
+    return {"name": experiment.name, **({"run": []} if is_idle else {})}
+
+
 def experiment_sections(experiment: Experiment, folder: Path | None = None) -> Iterator[Stated]:
-    yield "[[experiment]]", {"name": experiment.name}
+    yield "[[experiment]]", _own_keys(experiment)
     yield from (one for _, one in _placed_sections(experiment, folder, experiment.all_templates))
 
 
@@ -104,7 +110,7 @@ def experiment_keys(
     experiment: Experiment, folder: Path | None = None, is_drawn: bool = False
 ) -> dict[str, Any]:
     """As its section of a saved lab would be read. With templates, unless it `is_drawn`."""
-    whole: dict[str, Any] = {"name": experiment.name}
+    whole = _own_keys(experiment)
     templates = {} if is_drawn else experiment.all_templates
     for place, (_, keys) in _placed_sections(experiment, folder, templates):
         if isinstance(place[-1], int):

@@ -18,6 +18,7 @@ from core.compiled import kernel
 from core.compiled.linalg import dot, fill
 from core.methods import levenberg_marquardt
 from core.methods.common.evidence import (
+    CALM_STEPS,
     TINY,
     Evidence,
     determine,
@@ -33,8 +34,6 @@ from core.settings.parameters import Number, Settings, automatic
 
 # A step has gained little if it lowered βE_D + αE_W by less than this share.
 LITTLE = 0.01
-# One short step may be due to a large μ, so it takes this many in a row to end the run.
-CALM_STEPS = 3
 
 
 class Bayesian(Evidence):

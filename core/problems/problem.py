@@ -144,6 +144,11 @@ class Problem(ABC):
         """With no weight decay or early stopping, for a method that has a penalty of its own."""
         return self
 
+    @property
+    def unvalidated(self) -> Self:
+        """With any validation rows among the training rows."""
+        return self
+
     def residuals(self, x: Vector) -> tuple[Vector, Matrix] | None:
         """The errors e = t − a and their Jacobian, where they can be listed."""
         return None

@@ -9,6 +9,7 @@ from typing import Any
 from core.base.blocks import Paragraph, Table
 from core.base.files import safe_names
 from core.base.i18n import tr_count
+from core.datasets.split import PARTS
 from core.engine.trace import RUN_BYTES, Trace
 from core.lab.model import Experiment, Lab
 from core.problems import Problem
@@ -25,6 +26,7 @@ from core.studies.runs.results import (
 )
 from core.studies.runs.summary import write_summary
 from core.studies.study import Finding, Output, Study, stopped_words
+from core.studies.training.description import committees, description
 from core.studies.training.files import Writer, trained_tables
 from core.studies.training.findings import data_json, findings
 from core.studies.training.forecasts import forecast_json, forecast_report
@@ -85,7 +87,7 @@ class RunStudy(Study[RunResult, ExperimentResults]):
 
     def report(self, result: ExperimentResults, hidden: Collection[str]) -> Iterator[Finding]:
         if dataset := result.experiment.problem.dataset:
-            yield Paragraph(" ".join(dataset.description()))
+            yield _described(result.experiment)
         if result.results and "table" not in hidden:
             yield Table(*comparison(result, "theory" not in hidden))
         if result.experiment.problem.table:
@@ -98,8 +100,8 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             yield from _forecasts(result)
 
     def printed(self, result: ExperimentResults) -> Iterator[Finding]:
-        if dataset := result.experiment.problem.dataset:
-            yield Paragraph(" ".join(dataset.description()))
+        if result.experiment.problem.dataset:
+            yield _described(result.experiment)
         if result.results:
             yield Table(*comparison(result))
             yield from _forecasts(result)
@@ -133,11 +135,19 @@ def run_json(runs: ExperimentResults, index: int) -> dict[str, Any]:
         "point": result.end,
         "seconds": result.seconds,
     } | ({"metrics": result.metrics, "best_iteration": result.restored} if result.metrics else {})
-    if (dataset := experiment.problem.dataset) and dataset.classifies:
+    problem = runs.problem_of(index)
+    if (dataset := problem.dataset) and problem.network:
+        entry["layers"] = list(problem.network.layers)
+        entry["rows"] = dict(zip(PARTS, dataset.part_sizes, strict=True))
+    if dataset and dataset.classifies:
         entry["classes"] = classes_json(assessment_of(runs, index))
     if dataset and dataset.series:
         entry["forecast"] = forecast_json(assessment_of(runs, index).forecast)
     return entry
+
+
+def _described(experiment: Experiment) -> Paragraph:
+    return Paragraph(" ".join([*description(experiment), *committees(experiment)]))
 
 
 def _forecasts(runs: ExperimentResults) -> Iterator[Finding]:
@@ -147,7 +157,7 @@ def _forecasts(runs: ExperimentResults) -> Iterator[Finding]:
 
 
 def _trained(runs: ExperimentResults, run: int) -> tuple[Problem, list[float]]:
-    return runs.experiment.problem, runs.results[run].point
+    return runs.problem_of(run), runs.results[run].point
 
 
 def assessment_of(runs: ExperimentResults, run: int) -> Assessment:

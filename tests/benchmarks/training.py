@@ -15,7 +15,7 @@ from core.base.notation import duration
 from core.datasets.split import TEST, TRAINING
 from core.engine.run import Run
 from core.lab.model import RunSpec
-from core.lab.table_edits import default_run
+from core.lab.table_defaults import default_run
 from core.methods import METHODS
 from core.problems import read_problem
 from core.problems.network.metrics import assess

@@ -21,6 +21,8 @@ from core.problems.objective import Objective
 LEAST_DECAY = 1e-13
 # Keeps a sum of squares that has reached zero out of a divisor.
 TINY = 1e-150
+# One short step may be due to a large μ, so it takes this many in a row to end the training.
+CALM_STEPS = 3
 
 
 class Evidence(Marquardt):

@@ -11,6 +11,7 @@ from core.base.i18n import N_
 from core.compiled import Matrix, Vector
 from core.compiled.linalg import MAX_MATRIX_SIZE
 from core.datasets.data import Patterns
+from core.datasets.merging import merged
 from core.datasets.source import has_source
 from core.datasets.split import VALIDATION
 from core.problems.loss import Loss
@@ -98,6 +99,15 @@ class NetworkProblem(Problem):
         keys = {"weight_decay": 0.0, "patience": 0} if self.dataset else {}
         twin = self._twin(replace(self.loss, decay=0.0), **keys)
         twin.is_penalised = True
+        return twin
+
+    @cached_property
+    def unvalidated(self) -> Self:
+        if not (self.dataset and self.validation):
+            return self
+        twin = self._twin(self.loss)
+        twin.data = twin.patterns = twin.dataset = merged(self.dataset)
+        twin.cost = self.cost * twin.dataset.count // self.dataset.count
         return twin
 
     def _twin(self, loss: Loss, **keys: Any) -> Self:

@@ -104,7 +104,8 @@ def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, A
 
 def _best(comparison: MultiStartComparison, index: int) -> dict[str, Any]:
     """The lowest F; or on a table, the start with the lowest validation error."""
-    result, problem = comparison.results[index], comparison.experiment.problem
+    result = comparison.results[index]
+    problem = result.surface
     if (start := comparison.best_start(index)) is None:
         return {"value": None, "point": None}
     best = {"value": float(result.values[start]), "point": result.ends[start].tolist()}

@@ -30,8 +30,9 @@ def shown_outcomes(comparison: MultiStartComparison) -> list[ComparedOutcome]:
 
 
 def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[list[str]]]:
-    problem = comparison.experiment.problem
-    headings = [tr("Outcome"), tr("Validation error") if problem.validation else "F"]
+    validated = [bool(result.surface.validation) for result in comparison.results.values()]
+    names = dict.fromkeys(tr("Validation error") if one else "F" for one in validated or [False])
+    headings = [tr("Outcome"), " / ".join(names)]
     for letter in letters(comparison).values():
         headings += [
             f"{letter} {name}".strip()
@@ -41,7 +42,7 @@ def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[lis
     for compared in shown_outcomes(comparison):
         one = compared.end_point
         has_value = one.is_stationary or compared.is_best
-        has_value |= bool(problem.validation) and one.kind != "diverged"
+        has_value |= (any(validated) or one.kind == "converged") and one.kind != "diverged"
         value = "≥ " * (not one.is_stationary) + notation.number(one.value)
         loss = f" ({one.loss.title})" if one.loss and comparison.mixes_losses else ""
         cells = [compared.title + loss + " ★" * compared.is_best, value * has_value]
@@ -62,7 +63,7 @@ def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[lis
     # Weights that early stopping chose are no place in particular.
     return (
         (headings, [row[:-1] for row in rows])
-        if problem.validation
+        if comparison.experiment.problem.validation
         else ([*headings, tr("Point")], rows)
     )
 

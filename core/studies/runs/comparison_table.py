@@ -74,7 +74,8 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
     dataset = runs.experiment.problem.dataset
     assert dataset
     titles = dict(zip(PARTS, (tr("training"), tr("validation"), tr("test")), strict=True))
-    parts = [part for part, size in zip(PARTS, dataset.part_sizes, strict=True) if size]
+    seen = [runs.problem_of(index).dataset or dataset for index in runs.results] or [dataset]
+    parts = [part for k, part in enumerate(PARTS) if any(one.part_sizes[k] for one in seen)]
     # Targets in different units cannot share one error.
     names = [f"_{column.name}" for column in dataset.target_columns[:4]]
 
@@ -86,7 +87,8 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
 
     def column(part: str, key: str) -> list[str]:
         return [
-            scores(one.metrics[part], key) if one.metrics else "" for one in runs.results.values()
+            scores(one.metrics[part], key) if one.metrics and part in one.metrics else ""
+            for one in runs.results.values()
         ]
 
     kept = [

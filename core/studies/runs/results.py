@@ -15,6 +15,7 @@ from core.engine.tuning import MOST_ITERATIONS, choosing
 from core.lab.model import Experiment, RunSpec
 from core.methods.common.run_state import CANCELLED
 from core.methods.common.stability import Limit
+from core.problems import Problem
 from core.problems.network.metrics import Metrics, assess
 from core.settings.parameters import Settings
 from core.studies.jobs import Job, LiveJobs
@@ -97,6 +98,10 @@ class ExperimentResults:
     @property
     def finished(self) -> bool:
         return all(result.ending for result in self.results.values())
+
+    def problem_of(self, index: int) -> Problem:
+        """As that run's method sees it, which may have other rows for training."""
+        return self.experiment.runs[index].method.surface(self.experiment.problem)
 
 
 def run_keys(experiment: Experiment, seed: int) -> dict[int, Hashable]:

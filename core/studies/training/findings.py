@@ -17,7 +17,7 @@ def findings(runs: ExperimentResults, how: Callable[[Answer], str] | None = None
     if problem.dataset:
         notes = by_level([*problem.dataset.giveaways, *notes])
         for index, result in runs.results.items():
-            assessment = assess(problem, result.point)
+            assessment = assess(runs.problem_of(index), result.point)
             for note in (*assessment.shortfalls, *on_series(assessment)):
                 is_alone = len(runs.results) == 1
                 lines.append(

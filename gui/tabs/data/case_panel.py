@@ -74,8 +74,8 @@ class CasePanel(SidePanel):
             self.prediction = None
             self.sheet.show_html(_note(tr("Switch on a run to see its prediction.")))
             return
-        runs, _, result = self._shown
-        problem = runs.experiment.problem
+        runs, index, result = self._shown
+        problem = runs.problem_of(index)
         if self._asked and _source(self._asked.problem) != _source(problem):
             self._typed = {}
         case = Case(problem, result, dict(self._typed), QLocale().decimalPoint())

@@ -37,7 +37,8 @@ class DataExports(QMenu):
         self.clear()
         if selected := self._selection():
             runs, result = selected
-            problem, save = runs.experiment.problem, self._exporter.save_table
+            index = next(index for index, one in runs.results.items() if one is result)
+            problem, save = runs.problem_of(index), self._exporter.save_table
             for name, write in (
                 *(
                     (tr(title), partial(writer, problem, result.point))

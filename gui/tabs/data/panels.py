@@ -12,7 +12,7 @@ from core.base import notation
 from core.base.i18n import N_, tr
 from core.datasets.dataset import EQUAL_ROWS, GAPS
 from core.lab.guide import NO_GUIDE
-from core.lab.table_edits import reshaped
+from core.lab.table_edits import reshaped, with_choices
 from core.problems.network import on_table
 from core.settings.parameters import Number
 from core.tables.notes import Answer, Note
@@ -97,4 +97,4 @@ class NetworkPanel(Card):
                 return
         reshapes = key in ("hidden", "hidden_transfer", "task")
         edit = partial(reshaped, problem) if reshapes else problem.edited
-        self._editor.attempt(lambda old: old.with_problem(edit(**changes)), key)
+        self._editor.attempt(lambda old: with_choices(old, edit(**changes)), key)

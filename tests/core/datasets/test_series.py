@@ -46,7 +46,8 @@ def monthly(values, **keys):
 
 
 def trained(problem):
-    return assess(problem, solve(table_experiment(problem), 0).results[0].point)
+    runs = solve(table_experiment(problem), 0)
+    return assess(runs.problem_of(0), runs.results[0].point)
 
 
 def untrained(problem):
@@ -282,8 +283,9 @@ def test_the_json_and_a_saved_lab_state_the_choices():
         data["notes"]
     )
     assert run["forecast"]["times"] == months(12, 60)
-    for before in problem, problem_on(driven(), task="forecast"), problem_on({"y": y}):
-        text = labfile.dumps(Lab(experiments=(table_experiment(before),)))
+    for given in problem, problem_on(driven(), task="forecast"), problem_on({"y": y}):
+        experiment = table_experiment(given)
+        before, text = experiment.problem, labfile.dumps(Lab(experiments=(experiment,)))
         after = labfile.loads(text).experiments[0].problem
         assert "lags = [" in text and after.choices == before.choices
         assert (

@@ -13,12 +13,13 @@ from core.lab.sweep_spec import sweepable
 from core.methods import METHODS
 from core.studies.sweep.results import DIVERGED
 from core.studies.sweep_study import SWEEPS
-from tests.oracles import SMOOTH_METHODS
+from tests.oracles import PENALISING, SMOOTH_METHODS
 
 
 def lab(method, keys):
+    problem = 'kind = "network"\nexample = "xor"' if method in PENALISING else 'kind = "filter"'
     return (
-        'format = 1\n[[experiment]]\n[experiment.problem]\nkind = "filter"\n'
+        f"format = 1\n[[experiment]]\n[experiment.problem]\n{problem}\n"
         f'[[experiment.run]]\nmethod = "{method}"\n[experiment.run.sweep]\n{keys}'
     )
 

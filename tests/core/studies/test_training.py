@@ -16,7 +16,7 @@ from core.export.hand_in import plan_hand_in
 from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.model import Experiment, Lab, RunSpec
-from core.lab.table_edits import default_run
+from core.lab.table_defaults import default_run, with_defaults
 from core.methods import METHODS
 from core.problems import read_problem
 from core.problems.network.metrics import assess
@@ -184,7 +184,7 @@ def test_every_example_is_learned_with_the_defaults_on_any_seed(example):
     for seed in range(5):
         keys = {"kind": "network", "example": example} | EXAMPLES[example].keys
         problem = read_problem(Section(keys, context=Context(seed=seed)))
-        *_, scores = train(problem, default_run(problem).method_key, seed).metrics.values()
+        *_, scores = solve(with_defaults(Experiment("", problem)), seed).results[0].metrics.values()
         assert scores.get("accuracy", scores.get("r2")) > 0.92
 
 
@@ -252,10 +252,10 @@ def test_a_hand_in_reproduces_its_numbers_on_its_own(saved_lab, tmp_path, capsys
 
 def test_predict_matches_columns_by_name_and_keeps_text_as_text(saved_lab, tmp_path, capsys):
     run_json(saved_lab, capsys, "--out", str(tmp_path), "--figures", "svg")
-    stem = tmp_path / "leaves" / "scaled-conjugate-gradient"
+    stem = tmp_path / "leaves" / "bayesian-committee"
     with open(f"{stem}-predictions.csv") as file:  # noqa: PTH123
         own = list(csv.DictReader(file))
-    assert [own[4][key] for key in ("width", "predicted_kind", "filled")] == ["NA", "crop", "width"]
+    assert [own[4][key] for key in ("width", "predicted_kind", "filled")] == ["NA", "weed", "width"]
     assert {row["soil"] for row in own} == {"clay", "'=sand"}
     rows = [row[-2:0:-1] for row in leaves()[:4]] + [(2000, "peat", 3, 3)]
     (tmp_path / "new.csv").write_text(as_text(rows).upper())
