@@ -20,7 +20,7 @@ from core.datasets.series.timeline import Timeline, read_times, spacing_of, time
 from core.datasets.source import column_named
 from core.datasets.split import TEST
 from core.settings.parameters import Number
-from core.settings.toml_section import Section
+from core.settings.toml_section import Section, quoted
 from core.tables import Column, Note, Table
 
 if TYPE_CHECKING:
@@ -110,32 +110,35 @@ class Forecaster:
         names = [one.name for one in self.sources[: lagging.targets]]
         return Forecast(time_name(self.time_columns), names, past, values, lows, highs)
 
-    def read(self, table: Table, columns: list[str]) -> tuple[Timeline, list[Note]]:
+    def read(
+        self, table: Table, columns: list[str], has_names: bool
+    ) -> tuple[Timeline, list[Note]]:
         """A table of recent values. `columns` names those of the table that was learned from."""
         orders = [one.date_order for one in self.time_columns if one.date_order]
         keys = {"dates": next(iter(orders), "auto"), "gap_values": []}
         table = preparing.prepared(Section(keys), table).table
-        sources = self._found(self.sources, table, columns)
+        # A single column is the series, whatever it is called.
+        by_name = has_names and table.reading.get("header") != "no"
+        by_name &= len(table.columns) > 1 or len(columns) > 1
+        sources = self._found(self.sources, table, columns, by_name)
         times = time_columns(table, sources) if self.time_columns else []
         with suppress(InputError):
-            times = self._found(self.time_columns, table, columns, by_name=True)
+            times = self._found(self.time_columns, table, columns, by_name)
         values = np.column_stack(list(map(Feature.values, self.sources, sources)))
         if (is_empty := np.isnan(values).all(axis=0)).any():
             name = self.sources[int(is_empty.argmax())].name
-            raise InputError(tr("{name} has nothing but gaps", name=name))
+            raise InputError(tr("{name} has nothing but gaps", name=quoted(name)))
         read = read_times(times, table.rows)
         spacing = self.spacing if times else Spacing()
-        line = None
-        if read and bool(read[1]) == spacing.has_dates:
-            line = timeline(read[0], values, self.lagging.targets, spacing, self.adds)
-            own = spacing_of(*read, is_even=True)
-            if line and spacing.is_even and own.is_even and own.unit == spacing.unit:
-                # The first of each month, say, where the network learned from their ends.
-                line = (
-                    replace(line, spacing=replace(spacing, day=own.day))
-                    if own.step == spacing.step or table.rows < 4
-                    else None
-                )
+        if not read or bool(read[1]) != spacing.has_dates:
+            raise InputError(
+                tr("{name} does not tell the time as the network's own table did, by dates or by "
+                   "numbers.", name=quoted(times[0].title))
+            )  # fmt: skip
+        if (own := spacing_of(*read, is_even=True)).unit == spacing.unit:
+            # The first of each month, say, where the network learned from their ends.
+            spacing = replace(spacing, day=own.day, style=own.style)
+        line = timeline(read[0], values, self.lagging.targets, spacing, self.adds)
         if line is None:
             raise InputError(tr("These times are not spaced as those that the network learned."))
         if len(line.times) < self.lagging.reach:
@@ -154,16 +157,14 @@ class Forecaster:
         return line, [note for note in found if note]
 
     def _found(
-        self, wanted: list[Feature], table: Table, columns: list[str], by_name: bool = False
+        self, wanted: list[Feature], table: Table, columns: list[str], by_name: bool
     ) -> list[Column]:
-        """By name; or by place, in a table with no names or with nothing else."""
-        if table.reading.get("header") != "no":
+        if by_name:
             present = {column.name.casefold() for column in table.columns}
             names = [
                 one.heading if one.heading.casefold() in present else one.name for one in wanted
             ]
-            if by_name or len(wanted) > 1 or len(columns) > 1 or len(table.columns) > 1:
-                return [column_named(table, name) for name in names]
+            return [column_named(table, name) for name in names]
         own = [one.name for one in self.sources]
         for layout in columns, own, [*(one.name for one in self.time_columns), *own]:
             if len(layout) == len(table.columns) and all(one.name in layout for one in wanted):

@@ -57,6 +57,8 @@ def time_columns(table: Table, others: Sequence[Column] = ()) -> list[Column]:
         return named[:1]
     for column in sorted(columns[:2], key=lambda one: not is_named_as_time(one)):
         if column.numbers is not None and len(column.distinct) == table.rows > 2:
+            if PERIOD_NAME.match(column.heading or column.name):
+                return [column]
             steps = np.diff(column.numbers)
             is_listed = (steps > 0).all() or (steps < 0).all()
             if is_listed and np.isclose(steps, np.median(steps), rtol=0.02).mean() > 0.8:

@@ -100,7 +100,7 @@ class Model:
     def forecast_from(self, table: Table) -> tuple[Forecast, list[Note]]:
         """The periods after a table of recent values."""
         assert self.series
-        past, notes = self.series.read(table, self.columns)
+        past, notes = self.series.read(table, self.columns, self.has_names)
         z = self.series.lagging.filled(past.values)
         if self.unfamiliar(z):
             notes.append(
