@@ -54,7 +54,7 @@ def test_two_losses_each_have_their_own_best():
     problem = '[[experiment]]\n[experiment.problem]\nkind = "network"\nexample = "moons"\n'
     comparison = LabResults(labfile.loads(f"format = 1\n{problem}{methods}")).of(MULTISTARTS, 0)
     for index, result in comparison.results.items():
-        assert comparison.lowest(index) == np.min(result.values)
+        assert comparison.lowest(index) == np.min(result.scores)
     starred = [row[0] for row in outcome_table(comparison)[1] if "★" in row[0]]
     assert sorted("Cross-entropy" in name for name in starred) == [False, True]
 
