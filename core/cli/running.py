@@ -1,12 +1,15 @@
 """What `run` and `train` share: running a lab, and printing and writing its results."""
 
 import argparse
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import orjson
 
+from core.base import notation
 from core.base.blocks import Table
 from core.base.errors import InputError
 from core.base.files import protect
@@ -15,6 +18,7 @@ from core.base.streams import tell
 from core.cli.table import print_columns
 from core.datasets.source import source_name
 from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
+from core.export.picture_options import CM_PER_INCH, PRESETS, PictureOptions
 from core.export.plan import carry_out
 from core.lab.experiment_list import title_of
 from core.lab.model import Lab
@@ -32,6 +36,11 @@ def add_output_options(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("--out", metavar="DIR", type=Path, help=tr("write CSV files to this folder"))
     add("--figures", metavar="png,svg,pdf", help=tr("write figures there too"))
+    add("--size", metavar="SIZE", help=tr("of figures: column, page, slide, 12x8cm or 5x3in"))
+    add("--font-size", metavar="PT", type=float, help=tr("of the figures' lettering, in points"))
+    add("--dpi", metavar="N", type=int, help=tr("dots per inch of PNG figures"))
+    add("--title", metavar="TEXT", help=tr("a title over every figure"))
+    add("--greyscale", action="store_true", default=None, help=tr("draw figures in greys"))
     add("--decimal-comma", action="store_true", help=tr("write CSV files as 0,5;1,5 for Excel"))
     add("--report", action="store_true", help=tr("write a PDF report there too"))
     add("--json", action="store_true", help=tr("print JSON in place of the table"))
@@ -46,7 +55,31 @@ def figure_formats(options: argparse.Namespace) -> list[str]:
     if (formats or options.report) and options.out is None:
         option = "--figures" if formats else "--report"
         raise InputError(tr("{option} needs --out, the folder to write to", option=option))
+    if picture_options(options) and not formats:
+        raise InputError(tr("A figure's size, font, resolution, title and greys need --figures"))
     return formats
+
+
+def picture_options(options: argparse.Namespace) -> PictureOptions | None:
+    chosen: dict[str, Any] = {}
+    if preset := PRESETS.get(options.size):
+        chosen = {"size": preset.size, "font_size": preset.font_size}
+    elif options.size is not None:
+        chosen = {"size": _centimetres(options.size)}
+    given = {"font_size": options.font_size, "dpi": options.dpi, "title": options.title,
+             "is_grey": options.greyscale}  # fmt: skip
+    chosen |= {key: value for key, value in given.items() if value is not None}
+    return PictureOptions(**chosen) if chosen else None
+
+
+def _centimetres(size: str) -> tuple[float, float]:
+    if found := re.fullmatch(r"(.+)[x×](.+)(cm|in)", size.lower().strip()):
+        width, height = map(notation.parse_number, found.group(1, 2))
+        unit = CM_PER_INCH if found[3] == "in" else 1
+        if width is not None and height is not None:
+            return width * unit, height * unit
+    expected = tr("expected one of {options}", options=", ".join([*PRESETS, "12x8cm", "5x3in"]))
+    raise InputError(f"--size {quoted(size)}: {expected}")
 
 
 def run_lab(
@@ -76,7 +109,9 @@ def run_lab(
 
 def _write_files(results: LabResults, lab_file: Path | None, options: argparse.Namespace) -> None:
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
-    plan = plan_folder(options.out, results, dialect, figure_formats(options))
+    plan = plan_folder(
+        options.out, results, dialect, figure_formats(options), (), picture_options(options)
+    )
     if options.report:
         # Matplotlib takes longer to import than most labs take to run.
         from core.export.report import write_report

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from core.base.files import safe_names
+from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
 from core.lab import labfile
 from core.studies.lab_results import LabResults
@@ -22,6 +23,7 @@ def plan_folder(
     dialect: Dialect,
     formats: Sequence[str] = (),
     hidden: Collection[str] = (),
+    options: PictureOptions | None = None,
 ) -> Plan:
     """Nothing is computed until the plan is carried out. `hidden` is what a guided lab hides."""
     experiments, every = results.lab.experiments, studies().values()
@@ -39,7 +41,7 @@ def plan_folder(
             # Matplotlib takes longer to import than most labs take to run.
             from core.export.pictures import plan_pictures
 
-            plan |= plan_pictures(folder / name, results, index, formats, hidden)
+            plan |= plan_pictures(folder / name, results, index, formats, hidden, options)
     return plan
 
 

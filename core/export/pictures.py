@@ -8,7 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from core.base.files import replacing, safe_names
+from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
+from core.export.sheet import draw_sheet
 from core.figures.common.page import render
 from core.figures.common.plot import Plot, S
 from core.figures.studies.study_plots import StudyPlot, plots_of
@@ -16,8 +18,18 @@ from core.studies.lab_results import LabResults
 from core.studies.study import AnyStudy, studies_in
 
 
-def write_picture(kind: type[Plot[S]], scene: S, path: Path, cursor: float = math.inf) -> None:
-    data = render(kind, scene, path.suffix[1:].lower(), cursor)
+def write_picture(
+    kind: type[Plot[S]],
+    scene: S,
+    path: Path,
+    cursor: float = math.inf,
+    options: PictureOptions | None = None,
+) -> None:
+    file_format = path.suffix[1:].lower()
+    if options:
+        data = draw_sheet(kind, scene, file_format, options, cursor)
+    else:
+        data = render(kind, scene, file_format, cursor)
     with replacing(path) as file:
         file.write(data)
 
@@ -45,11 +57,16 @@ def illustrations(
 
 
 def plan_pictures(
-    folder: Path, results: LabResults, index: int, formats: Sequence[str], hidden: Collection[str]
+    folder: Path,
+    results: LabResults,
+    index: int,
+    formats: Sequence[str],
+    hidden: Collection[str],
+    options: PictureOptions | None = None,
 ) -> Plan:
     pictures = list(illustrations(results, index, hidden))
     return {
-        folder / f"{name}.{file_format}": partial(_write_plot, one.kind, one.scene)
+        folder / f"{name}.{file_format}": partial(_write_plot, one.kind, one.scene, options)
         for name, one in zip(safe_names(one.name for one in pictures), pictures, strict=True)
         for file_format in formats
     }
@@ -59,5 +76,7 @@ def _scene(results: LabResults, index: int, study: AnyStudy, plot: StudyPlot) ->
     return plot.scene(results.of(study, index))
 
 
-def _write_plot(kind: type[Plot[S]], scene: Callable[[], S], path: Path) -> None:
-    write_picture(kind, scene(), path)
+def _write_plot(
+    kind: type[Plot[S]], scene: Callable[[], S], options: PictureOptions | None, path: Path
+) -> None:
+    write_picture(kind, scene(), path, options=options)

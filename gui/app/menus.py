@@ -53,6 +53,7 @@ def build_menus(window: "Window") -> QMenuBar:
     menu.addSeparator()
     _add(menu, tr("&Title and random seed…"), window.edit_details)
 
+    window.lecturing.add_menu(bar)
     bar.addMenu(ExperimentMenu(bar, window.tabs))
 
     labs = bar.addMenu(tr("&Labs"))

@@ -26,6 +26,7 @@ from core.base.streams import printing, tell
 from core.compiled.backend import store
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import plan_hand_in
+from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
 from core.lab import labfile
 from core.lab.guide import Guide
@@ -46,7 +47,7 @@ if TYPE_CHECKING:
 PATIENCE_SECONDS = 180
 # Iterations of each lab's first runs, from independent NumPy programs.
 KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
-SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF"}
+SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a"}
 
 
 class CheckError(Exception):
@@ -73,6 +74,7 @@ class SelfTest:
             yield tr("lab {name}", name=name), partial(self._run_lab, name)
         yield tr("inspector, theory and sweep"), self._explore
         yield tr("table, training and hand-in"), self._train
+        yield tr("full window, preview and GIF"), self._lecture
         yield tr("save and open"), self._save_and_open
         for name in KNOWN_COUNTS:
             yield tr("export {name}", name=name), partial(self._export, name)
@@ -151,6 +153,30 @@ class SelfTest:
         model = load_model(next(path for path in plan if path.suffix == ".json"))
         outputs = model.outputs(model.columns_in(parse_table("1.5\n2.5")))
         require(abs(outputs[0, 0] - 2.25) < 0.3, f"{outputs[0, 0]} ≠ 2.25")
+
+    def _lecture(self) -> None:
+        from PIL import Image
+
+        from core.export.animation import Playback, write_animation
+        from core.export.pictures import write_picture
+        from core.studies.runs.timeline import Timeline
+
+        self.window.document.open(Lab(), None)
+        self.settled_tab()
+        self.window.lecturing.fill()
+        self.settled_tab()
+        self.window.lecturing.fill()
+        canvas = self.settled_tab().canvases[0]
+        options = PictureOptions((12, 9), 10, 100, "Año", is_grey=True)
+        write = partial(write_picture, canvas.kind, canvas.scene, options=options)
+        plan: Plan = {self.folder / f"grey.{name}": write for name in PICTURE_FORMATS}
+        playback = Playback(canvas.kind, canvas.scene, Timeline.of(canvas.scene.runs), speed=4)
+        gif = self.folder / "playback.gif"
+        self._carry_out(plan | {gif: partial(write_animation, playback)})
+        with Image.open(gif) as image:
+            first = image.convert("RGB")
+            image.seek(30)
+            require(image.convert("RGB") != first, gif.name)
 
     def _carry_out(self, plan: Plan) -> None:
         self.window.exporter.write(plan, self.folder)

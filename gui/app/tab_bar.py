@@ -14,7 +14,7 @@ from core.lab.examples import example_at, kinds_at
 from core.lab.homes import Home, home_of
 from core.lab.model import Experiment
 from core.problems import Problem
-from gui.controls.layouts import column, discard, holding
+from gui.controls.layouts import column, discard, scrolling
 from gui.lab.document import Document
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
@@ -87,7 +87,7 @@ class Tabs(QTabWidget):
         self.built: dict[int, Tab] = {}
         self._pages = [column() for _ in KINDS]
         for page in self._pages:
-            self.addTab(holding(page), "")
+            self.addTab(scrolling(page), "")
         # The tab that the user comes from.
         self._last = 0
         self.currentChanged.connect(self._turn)

@@ -19,6 +19,7 @@ from core.studies.lab_results import LabResults
 from core.tables import SUFFIXES
 from core.tables.csvfile import Dialect
 from gui.app.error_reporter import ErrorReporter
+from gui.app.lecturing import Lecturing
 from gui.app.menus import build_menus
 from gui.app.recent_files import RecentFiles
 from gui.app.startup import Preparation
@@ -61,6 +62,7 @@ class Window(QMainWindow):
             self, self.document, preferences, self.files, self.tabs.take_table
         )
         self.setCentralWidget(holding(column(self.notices, self.tabs, spacing=0)))
+        self.lecturing = Lecturing(self)
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)
         # Remembered from one hand-in to the next, but not for whoever next uses this computer.
@@ -234,6 +236,9 @@ class Window(QMainWindow):
             QTimer.singleShot(0, self, self.close)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self.place_status()
+
+    def place_status(self) -> None:
         tabs = self.tabs.tabBar().sizeHint()
         self.status.room = QSize(max(0, self.width() - tabs.width() - 60), tabs.height())
         self.status.updateGeometry()

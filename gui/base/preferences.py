@@ -3,11 +3,12 @@
 import hashlib
 import os
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QLibraryInfo, QLocale, QSettings, QStandardPaths, QTranslator
 from PySide6.QtWidgets import QApplication
 
-from core.base import files, i18n
+from core.base import files, i18n, notation
 from core.tables.csvfile import Dialect
 
 
@@ -49,6 +50,24 @@ class Preferences:
         if not self.spreadsheet_csv:
             return Dialect()
         return Dialect.spreadsheet(QLocale().decimalPoint(), i18n.list_separator())
+
+    @property
+    def zoom(self) -> float:
+        return notation.parse_number(str(self._settings.value("zoom", ""))) or 1.0
+
+    @zoom.setter
+    def zoom(self, zoom: float) -> None:
+        self._settings.setValue("zoom", str(zoom))
+
+    @property
+    def picture(self) -> dict[str, Any]:
+        """What was last chosen beside an export's preview."""
+        kept = self._settings.value("picture", {})
+        return kept if isinstance(kept, dict) else {}
+
+    @picture.setter
+    def picture(self, choices: dict[str, Any]) -> None:
+        self._settings.setValue("picture", choices)
 
     @property
     def documents(self) -> Path:

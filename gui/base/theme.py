@@ -1,8 +1,11 @@
 """The window's look. It is light on every desktop, like the plots that it frames."""
 
-from PySide6.QtCore import Qt
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
 
 from core.base.palette import ACCENT, INK, MUTED, RULE, WARNING
 
@@ -57,3 +60,83 @@ def apply_theme(application: QApplication) -> None:
     palette.setColor(role.PlaceholderText, QColor(MUTED))
     application.setPalette(palette)
     application.setStyleSheet(_SHEET)
+
+
+ZOOMS = (0.8, 0.9, 1.0, 1.1, 1.25, 1.5, 1.75, 2.0, 2.5, 3.0)
+
+
+@dataclass
+class _Zoom:
+    wanted: float = 1.0
+    interface: float = 1.0
+    # The desktop's font size, noted before it is first changed.
+    points: float = 0.0
+
+
+_zoom = _Zoom()
+
+
+def wanted_zoom() -> float:
+    return _zoom.wanted
+
+
+def interface_zoom() -> float:
+    return _zoom.interface
+
+
+def fitting_zoom(size: QSize, room: tuple[int, int]) -> float:
+    """The one wanted, or as near as lets something that needs `room` at normal size fit."""
+    most = min(_zoom.wanted, max(1.0, min(size.width() / room[0], size.height() / room[1])))
+    return max(step for step in ZOOMS if step <= most)
+
+
+def _points(zoom: float) -> float:
+    _zoom.points = _zoom.points or QApplication.font().pointSizeF()
+    return zoom * _zoom.points
+
+
+def _icon_sizes(zoom: float) -> str:
+    side, wide, high = (round(pixels * zoom) for pixels in (14, 28, 12))
+    return f"""
+QToolButton, QPushButton {{ qproperty-iconSize: {side}px {side}px; }}
+QCheckBox, QTableView {{ qproperty-iconSize: {wide}px {high}px; }}
+"""
+
+
+def set_zoom(wanted: float, size: QSize, room: tuple[int, int]) -> bool:
+    """For a window of this size. True if anything changed."""
+    before, _zoom.wanted = (_zoom.wanted, _zoom.interface), wanted
+    _zoom.interface = fitting_zoom(size, room)
+    application = QApplication.instance()
+    if _zoom.interface != before[1] and isinstance(application, QApplication):
+        font = application.font()
+        font.setPointSizeF(_points(_zoom.interface))
+        application.setFont(font)
+        # Under a style sheet, widgets take a new font only when the sheet is set again.
+        application.setStyleSheet(_SHEET + _icon_sizes(_zoom.interface))
+    return before != (wanted, _zoom.interface)
+
+
+def zoom_within(widget: QWidget, zoom: float) -> None:
+    """Another zoom for what is in one widget."""
+    sheet = f"QWidget {{ font-size: {_points(zoom):g}pt; }}{_icon_sizes(zoom)}"
+    if sheet != widget.styleSheet():
+        widget.setStyleSheet(sheet)
+
+
+class _FontWatch(QObject):
+    def __init__(self, widget: QWidget, measure: Callable[[], object]) -> None:
+        super().__init__(widget)
+        self._measure = measure
+        widget.installEventFilter(self)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.FontChange:
+            self._measure()
+        return False
+
+
+def follow_font(widget: QWidget, measure: Callable[[], object]) -> None:
+    """Set some sizes now, and again whenever the zoom changes the widget's font."""
+    measure()
+    _FontWatch(widget, measure)

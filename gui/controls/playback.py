@@ -7,16 +7,14 @@ from PySide6.QtCore import QSignalBlocker, Qt, QTimer, Signal
 from PySide6.QtGui import QHideEvent, QKeyEvent, QKeySequence, QMouseEvent, QShortcut
 from PySide6.QtWidgets import QPushButton, QSlider, QWidget
 
-from core.base import notation
 from core.base.i18n import tr
 from core.studies.runs.timeline import Timeline
+from gui.base.theme import follow_font
 from gui.controls.icons import icon
 from gui.controls.layouts import row
 from gui.controls.widgets import Picker, label, single_shot, tool_button
 
 SPEEDS = (0.1, 0.25, 0.5, 1.0, 2.0, 4.0)
-# At normal speed the timeline takes this long, unless that would be slower than so many steps.
-FULL_SECONDS, SLOWEST_STEPS_PER_SECOND = 12.0, 2.0
 SLIDER_STEPS = 2000
 
 
@@ -55,9 +53,7 @@ class PlaybackBar(QWidget):
         self._clock = QTimer(self, interval=15, timerType=Qt.TimerType.PreciseTimer)
         self._clock.timeout.connect(self._tick)
         self._ticked_at = 0.0
-        self.play = QPushButton(icon("run"), tr("Pause"))
-        self.play.setMinimumWidth(self.play.sizeHint().width() + 16)
-        self.play.setText(tr("Run"))
+        self.play = QPushButton(icon("run"), tr("Run"))
         self.play.clicked.connect(self.toggle)
         self.reset = tool_button("reset", tr("Reset to the start"), lambda: self.go_to(0))
         self.back = tool_button("back", tr("Step back"), lambda: self.step(-1))
@@ -74,9 +70,9 @@ class PlaybackBar(QWidget):
         self.slider.valueChanged.connect(self._scrub)
         self.slider.stepped.connect(self.step)
         self.counter = label()
-        self.counter.setMinimumWidth(self.fontMetrics().horizontalAdvance(self._count(1e6, 10**6)))
         self.speed = Picker(tr("Speed"), ((speed, f"× {speed:g}") for speed in SPEEDS))
         self.speed.setToolTip(tr("Speed"))
+        self.speed.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.speed.show_value(1.0)
         self.stop = QPushButton(tr("Stop computing"))
         self.stop.hide()
@@ -85,6 +81,13 @@ class PlaybackBar(QWidget):
         self._stop_delay = single_shot(self, 600, self.stop.show)
         parts = self.play, self.reset, self.back, self.forward, self.slider, self.counter
         self.setLayout(row(*parts, self.stop, self.speed))
+        follow_font(self.counter, self._keep_room)
+
+    def _keep_room(self) -> None:
+        """For the longest of their texts, so that the slider holds still."""
+        measure, last = self.counter.fontMetrics().horizontalAdvance, max(self.timeline.last, 100)
+        self.play.setMinimumWidth(max(map(measure, (tr("Run"), tr("Pause")))) + measure("0" * 5))
+        self.counter.setMinimumWidth(measure(Timeline(last).caption(last)) + 2)
 
     @property
     def is_playing(self) -> bool:
@@ -96,6 +99,7 @@ class PlaybackBar(QWidget):
 
     def show_progress(self, timeline: Timeline, computing: bool) -> None:
         self.timeline = timeline
+        self._keep_room()
         if not computing:
             self._stop_delay.stop()
             self.stop.hide()
@@ -126,8 +130,7 @@ class PlaybackBar(QWidget):
 
     def _tick(self) -> None:
         timeline, now = self.timeline, time.perf_counter()
-        seconds = min(FULL_SECONDS, max(timeline.last, 1) / SLOWEST_STEPS_PER_SECOND)
-        passed = (now - self._ticked_at) * self.speed.currentData() / seconds
+        passed = (now - self._ticked_at) * self.speed.currentData() / timeline.seconds
         self._ticked_at, fraction = now, timeline.fraction(self.position) + passed
         if fraction >= 1:
             self.go_to(math.inf)
@@ -147,12 +150,7 @@ class PlaybackBar(QWidget):
         with QSignalBlocker(self.slider):
             reached = self.timeline.fraction(min(self.position, self.timeline.last))
             self.slider.setValue(round(reached * SLIDER_STEPS))
-        self.counter.setText(self._count(self.iteration, self.timeline.last))
-
-    def _count(self, now: float, last: int) -> str:
-        return tr(
-            "Iteration {now} of {last}", now=notation.count(int(now)), last=notation.count(last)
-        )
+        self.counter.setText(self.timeline.caption(self.position))
 
     def hideEvent(self, event: QHideEvent) -> None:
         if self.is_playing:

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QTableWidget, QTableWidgetIte
 from core.base.i18n import tr
 from core.base.palette import WARNING
 from core.tables.pasting import as_html, as_latex, for_spreadsheet
+from gui.base.theme import follow_font, interface_zoom
 from gui.controls.widgets import tip, tool_button
 
 
@@ -33,7 +34,7 @@ class Table(QTableWidget):
         self.setIconSize(QSize(28, 12))
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self._has_icons = False
         header = self.horizontalHeader()
         header.setDefaultAlignment(Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter)
         header.setStretchLastSection(True)
@@ -49,6 +50,12 @@ class Table(QTableWidget):
         menu.addAction(tr("Copy as LaTeX"), self._copy_as_latex)
         self.addActions(menu.actions())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
+        follow_font(self, self._follow_font)
+
+    def _follow_font(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        self._measure(only_growing=False)
+        self.updateGeometry()
 
     def _announce(self, row: int) -> None:
         if row >= 0:
@@ -85,24 +92,31 @@ class Table(QTableWidget):
                 self._cell(r, 0).setIcon(icons[r])
             colour = QBrush(QColor(WARNING)) if alarming and alarming[r] else QBrush()
             self._cell(r, len(cells) - 1).setForeground(colour)
-        measure = self.fontMetrics().horizontalAdvance
+        self._has_icons = bool(icons)
+        self._measure(only_growing=steady and not reshaped)
+
+    def _measure(self, only_growing: bool) -> None:
+        measure, headings, rows = self.fontMetrics().horizontalAdvance, self.headings, self.rows
         wanted = [
             max([measure(heading), *(measure(cells[c]) for cells in rows[:100])]) + 12
             for c, heading in enumerate(headings)
         ]
-        if icons:
-            wanted[0] += 34
-        if steady and not reshaped:
+        if self._has_icons:
+            wanted[0] += round(34 * interface_zoom())
+        if only_growing:
             wanted = list(map(max, wanted, self._wanted))
         self._wanted = wanted
         self._share_width()
 
     def _share_width(self) -> None:
         """Where room is short, the columns that yield give way, in turn."""
-        widths = list(self._wanted)
+        widths, least = list(self._wanted), round(110 * interface_zoom())
         for column in self._yielding if widths else ():
             excess = sum(widths) - self.viewport().width()
-            widths[column] -= max(0, min(excess, widths[column] - 110))
+            widths[column] -= max(0, min(excess, widths[column] - least))
+        if sum(widths[:-1]) > self.viewport().width() - least // 2 and widths:
+            # It has to scroll anyway, so the names may as well be readable.
+            widths[0] = max(widths[0], min(self._wanted[0], 2 * least))
         for column, width in enumerate(widths[:-1]):
             self.setColumnWidth(column, width)
         if widths:

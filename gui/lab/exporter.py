@@ -17,6 +17,7 @@ from core.base.files import remove_drafts, safe_names
 from core.base.i18n import tr
 from core.base.processes import HelperDied, Helpers
 from core.export.folder import PICTURE_FORMATS
+from core.export.picture_options import PictureOptions
 from core.export.plan import Plan, carry_out
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
@@ -26,7 +27,19 @@ from gui.base.preferences import Preferences
 from gui.lab.document import Document
 
 if TYPE_CHECKING:
+    from core.export.animation import Playback
     from core.figures.common.plot import Plot
+
+
+def _deliver(
+    future: Future[Any], then: Callable[[Any], object], complain: Callable[[str], object]
+) -> None:
+    try:
+        then(future.result())
+    except InputError as error:
+        complain(str(error))
+    except HelperDied:
+        complain(tr("The export stopped unexpectedly. Please try again."))
 
 
 class Exporter(QObject):
@@ -40,6 +53,7 @@ class Exporter(QObject):
         self._window, self._document, self.preferences = window, document, preferences
         self._helper: Helpers | None = None
         self._pending: dict[Future[Any], Callable[[Any], object]] = {}
+        self._previews: dict[Future[Any], Callable[[Any], object]] = {}
         self._unfinished: list[Plan] = []
         self._ended.connect(self._finish, Qt.ConnectionType.QueuedConnection)
 
@@ -51,15 +65,29 @@ class Exporter(QObject):
     def _inputs(self) -> list[Path]:
         return self._document.lab.inputs(self._document.path)
 
-    def save_plot(self, kind: "type[Plot[Any]]", scene: object, cursor: float) -> None:
+    def save_plot(
+        self,
+        kind: "type[Plot[Any]]",
+        scene: object,
+        cursor: float,
+        options: PictureOptions | None = None,
+    ) -> bool:
+        """False if no file was chosen."""
         from core.export.pictures import write_picture
 
         if scene is None:
-            return
-        write = partial(write_picture, kind, scene, cursor=cursor)
+            return False
+        write = partial(write_picture, kind, scene, cursor=cursor, options=options)
         kinds = {name.upper(): f".{name}" for name in PICTURE_FORMATS}
         if chosen := self.choose(tr("Export this plot"), tr(kind.title), kinds):
             self.write({chosen[0]: write}, chosen[0])
+        return bool(chosen)
+
+    def save_animation(self, playback: "Playback") -> None:
+        from core.export.animation import write_animation
+
+        if chosen := self.choose(tr("Export this plot"), tr(playback.kind.title), {"GIF": ".gif"}):
+            self.write({chosen[0]: partial(write_animation, playback)}, chosen[0])
 
     def copy_plot(self, kind: "type[Plot[Any]]", scene: object, cursor: float) -> None:
         from core.figures.common.page import render
@@ -122,26 +150,31 @@ class Exporter(QObject):
         self.submit(partial(carry_out, plan), done)
 
     def submit(self, job: Callable[[], Any], then: Callable[[Any], object]) -> None:
-        self._helper = self._helper or Helpers()
-        future = self._helper.submit(partial(i18n.in_language, i18n.language(), job))
+        future = self._start(job)
         self._pending[future] = then
         self.busy_changed.emit(True)
         future.add_done_callback(self._ended.emit)
 
+    def preview(self, job: Callable[[], bytes], then: Callable[[bytes | str], object]) -> None:
+        """`then` gets the picture, or why there is none. It does not count as an export."""
+        future = self._start(job)
+        self._previews[future] = then
+        future.add_done_callback(self._ended.emit)
+
+    def _start(self, job: Callable[[], Any]) -> Future[Any]:
+        self._helper = self._helper or Helpers()
+        return self._helper.submit(partial(i18n.in_language, i18n.language(), job))
+
     @Slot(object)
     def _finish(self, future: Future[Any]) -> None:
-        then = self._pending.pop(future, None)
-        if then is None:
-            return
-        try:
-            then(future.result())
-        except InputError as error:
-            self.failed.emit(str(error))
-        except HelperDied:
-            self.failed.emit(tr("The export stopped unexpectedly. Please try again."))
-        finally:
-            self._sweep_up()
-            self.busy_changed.emit(self.is_busy)
+        if show := self._previews.pop(future, None):
+            _deliver(future, show, show)
+        elif then := self._pending.pop(future, None):
+            try:
+                _deliver(future, then, self.failed.emit)
+            finally:
+                self._sweep_up()
+                self.busy_changed.emit(self.is_busy)
 
     def cancel(self) -> None:
         """Files already written stay; the one being written is left as it was."""
@@ -150,6 +183,7 @@ class Exporter(QObject):
 
     def shut_down(self) -> None:
         self._pending.clear()
+        self._previews.clear()
         if self._helper:
             self._helper.stop()
             self._helper = None

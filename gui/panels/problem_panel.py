@@ -29,7 +29,7 @@ from gui.panels.recording_panel import RecordingPanel
 from gui.panels.table_opener import TableOpener
 from gui.plots.canvas import RedrawQueue
 from gui.plots.interactive import DiagramCanvas
-from gui.plots.pane import export_button
+from gui.plots.tools import PlotTools
 
 # Weights beyond this many are chosen in the lab file.
 MOST_CHOICES = 300
@@ -60,9 +60,9 @@ class ProblemPanel(Card):
         self.recording.chosen.connect(self.take_table)
         self.kind.activated.connect(self._choose_kind)
         self.diagram = DiagramCanvas(redraws)
-        self.diagram.setFixedHeight(108)
+        self.diagram.hold_height(108)
         self.diagram.weight_clicked.connect(self._map_weight)
-        self._export = export_button(self.diagram, exporter)
+        self._export = PlotTools(self.diagram, exporter)
         self.axes = Picker(tr("Horizontal axis")), Picker(tr("Vertical axis"))
         for side, picker in enumerate(self.axes):
             picker.setToolTip(picker.accessibleName())

@@ -9,7 +9,7 @@ from core.base.palette import INK
 from core.datasets.dataset import Dataset
 from core.settings.toml_section import MAX_TEXT
 from core.tables import Table
-from gui.base.theme import SELECTED
+from gui.base.theme import SELECTED, follow_font, interface_zoom
 from gui.controls.widgets import tip
 
 # A series' time is used, but has no box.
@@ -38,7 +38,7 @@ class TablePreview(QTableWidget):
             Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
         )
         self.verticalHeader().setMinimumSectionSize(10)
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        follow_font(self, self._measure)
         self._table: Table | None = None
         self._roles: list[int | None] = []
         self.itemChanged.connect(self._announce)
@@ -106,7 +106,6 @@ class TablePreview(QTableWidget):
         self.setColumnCount(count)
         self.setRowCount(2 + rows)
         self.setVerticalHeaderLabels([tr("Input"), tr("Target"), *map(str, range(1, rows + 1))])
-        measure = self.fontMetrics().horizontalAdvance
         for place, column in enumerate(table.columns):
             texts = ["", "", *(column.text(row)[:60] or "–" for row in range(rows))]
             heading = QTableWidgetItem(column.title[:60])
@@ -115,9 +114,15 @@ class TablePreview(QTableWidget):
             self.setHorizontalHeaderItem(place, heading)
             for row, text in enumerate(texts):
                 self.setItem(row, place, QTableWidgetItem(text))
-            self.setColumnWidth(
-                place, min(200, 18 + max(30, *map(measure, [heading.text(), *texts[:12]])))
-            )
+        self._measure()
+
+    def _measure(self) -> None:
+        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 3)
+        measure, zoom = self.fontMetrics().horizontalAdvance, interface_zoom()
+        for place in range(self.columnCount()):
+            cells = self.horizontalHeaderItem(place), *(self.item(row, place) for row in range(12))
+            widest = max([30, *(measure(cell.text()) for cell in cells if cell)])
+            self.setColumnWidth(place, min(round(200 * zoom), 18 + widest))
 
     def _mark(self, place: int, role: int | None, editable: bool) -> None:
         cells = [item for row in range(self.rowCount()) if (item := self.item(row, place))]

@@ -167,8 +167,6 @@ class SurfaceCanvas(Canvas):
 
 class DiagramCanvas(Canvas):
     weight_clicked = Signal(str)
-    # The sidebar does not grow with the window.
-    most_growth = 1.0
 
     def __init__(self, redraws: RedrawQueue) -> None:
         super().__init__(Diagram, redraws)

@@ -1,45 +1,48 @@
-"""A plot in its frame, with its title and its export menu."""
+"""A plot in its frame, with its title and its tools."""
 
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QMenu, QToolButton, QWidget
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from core.base.i18n import tr
 from core.figures.common.plot import Plot
 from gui.controls.layouts import column, row
-from gui.controls.widgets import Card, ElidedLabel, Picker, label, tool_button
+from gui.controls.widgets import Card, ElidedLabel, Picker
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
+from gui.plots.tools import PlotTools
 
 
-def export_button(canvas: Canvas, exporter: Exporter) -> QToolButton:
-    button = tool_button("export", tr("Export this plot"))
-    menu = QMenu(button)
-    menu.addAction(
-        tr("Save as PNG, SVG or PDF…"),
-        lambda: exporter.save_plot(canvas.kind, canvas.scene, canvas.position),
-    )
-    menu.addAction(
-        tr("Copy"), lambda: exporter.copy_plot(canvas.kind, canvas.scene, canvas.position)
-    )
-    button.setMenu(menu)
-    return button
+class Heading(ElidedLabel):
+    """It has its whole width unless the pane is too narrow for that."""
+
+    def __init__(self) -> None:
+        super().__init__(role="heading")
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
 
 
 class Pane(Card):
     def __init__(self, canvas: Canvas, exporter: Exporter, *tools: QWidget, hint: str = "") -> None:
         super().__init__()
         self.canvas, self._hint = canvas, hint
-        self.title, self.note = label(role="heading"), ElidedLabel(hint, role="note")
-        self.export = export_button(canvas, exporter)
+        self.title, self.note = Heading(), ElidedLabel(hint, role="note")
+        top = QWidget()
+        self.tools = PlotTools(canvas, exporter, top)
+        self.export = self.tools.export
         self.note.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        header = self.header = row(self.title, self.note, *tools, self.export, spacing=2)
+        header = self.header = row(self.title, self.note, *tools, self.tools, spacing=2)
         header.setContentsMargins(6, 0, 0, 0)
         header.setStretchFactor(self.note, 1)
-        self.body = column(header, canvas, margin=1, spacing=0)
-        self.setLayout(self.body)
+        top.setLayout(header)
+        self.setLayout(column(top, canvas, margin=1, spacing=0))
         canvas.drawn.connect(self._describe)
         self._describe()
 
@@ -48,9 +51,7 @@ class Pane(Card):
         self._describe()
 
     def _describe(self) -> None:
-        self.title.setText(
-            self.canvas.plot.heading if self.canvas.plot else tr(self.canvas.kind.title)
-        )
+        self.title.setText(self.canvas.heading)
         self.note.setText((self.canvas.plot and self.canvas.plot.subject()) or self._hint)
 
 
@@ -63,6 +64,7 @@ class SwitchingPane(Pane):
         super().__init__(Canvas(kinds[0], redraws), exporter)
         self.picker = Picker(tr("Plot"))
         self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.picker.setMinimumWidth(70)
         self.picker.activated.connect(lambda index: self.switch_to(self._kinds[index]))
         self.header.insertWidget(0, self.picker)
         self._kinds: list[type[Plot[Any]]] = []

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Qt, Signal
@@ -10,6 +11,7 @@ from PySide6.QtWidgets import QLayout, QWidget
 
 from core.base.i18n import tr
 from core.lab.experiment_list import title_of
+from gui.base.theme import follow_font, interface_zoom
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
 from gui.controls.help_pages import Page
 from gui.controls.layouts import column, row, sidebar, split
@@ -22,6 +24,10 @@ from gui.tabs.waiting import Waiting
 
 # In the chooser, beside the lab's experiments: the example in view, and the tab's own.
 IN_VIEW, OWN_EXAMPLE = -1, -2
+
+
+def _set_width(side: QWidget) -> None:
+    side.setFixedWidth(max(round(292 * interface_zoom()), 18 * side.fontMetrics().height()))
 
 
 class Tab(QWidget):
@@ -54,7 +60,7 @@ class Tab(QWidget):
         self.waiting.restarted.connect(lambda: self.compute(retry=True))
         bar = sidebar(self.chooser, controls[0], self._results[1])
         side = split(Qt.Orientation.Vertical, (self.guide, 11), (bar, 10))
-        side.setFixedWidth(max(292, 18 * self.fontMetrics().height()))
+        follow_font(side, partial(_set_width, side))
         self.setLayout(row(side, self._results[0], margin=5))
 
     def take_table(self, keys: dict[str, Any]) -> bool:

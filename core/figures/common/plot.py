@@ -69,6 +69,8 @@ class Plot(ABC, Generic[S]):
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         self.figure, self.for_page = figure, for_page
+        # It is to be turned grey, so a hue alone must not be what tells things apart.
+        self.in_grey = False
         self.axes = self.new_axes()
         self._background: object = None
         self._above: list[Artist] = []
@@ -126,7 +128,7 @@ class Plot(ABC, Generic[S]):
             samples, names = zip(*entries, strict=True)
             length = 2.1 if any(isinstance(sample, tuple) for sample in samples) else 1.5
             widths = [text_width(name, SMALL) + (length + 1.3) * SMALL for name in names]
-            columns = _fitting_columns(widths, room + 0.9 * SMALL)
+            columns = fitting_columns(widths, room + 0.9 * SMALL)
             height = SMALL_LINE * -(-len(names) // columns) + 2
             legend = self.figure.legend(
                 samples, names, loc="lower center", ncols=columns,
@@ -152,8 +154,8 @@ class Plot(ABC, Generic[S]):
     @property
     def size(self) -> tuple[float, float]:
         """Of the figure, in points."""
-        width, height = self.figure.get_size_inches() * 72
-        return width, height
+        box = self.figure.bbox_inches
+        return 72 * box.width, 72 * box.height
 
     def background_is(self, *key: object) -> bool:
         """Whether the background was made from exactly this; if not, it is taken to be now."""
@@ -179,11 +181,16 @@ class Plot(ABC, Generic[S]):
         return bool(self.axes.bbox.contains(x, y))
 
 
-def _fitting_columns(widths: list[float], room: float) -> int:
-    """For the fewest rows. A legend fills its columns one after another."""
+def column_widths(widths: list[float], count: int) -> float:
+    """Their sum. A legend fills its columns one after another."""
+    return float(sum(column.max() for column in np.array_split(np.array(widths), count)))
+
+
+def fitting_columns(widths: list[float], room: float) -> int:
+    """For the fewest rows."""
     for rows in range(1, len(widths)):
         count = -(-len(widths) // rows)
-        if sum(column.max() for column in np.array_split(np.array(widths), count)) <= room:
+        if column_widths(widths, count) <= room:
             return count
     return 1
 

@@ -5,6 +5,7 @@ from textwrap import wrap
 
 import numpy as np
 from matplotlib.artist import Artist
+from matplotlib.colors import Colormap
 from matplotlib.figure import Figure
 
 from core.base import notation
@@ -16,6 +17,7 @@ from core.figures.common.plot import SMALL, SMALL_LINE, Plot, S, text_width
 from core.figures.common.scene import Scene
 from core.figures.runs.contributions import Contributions
 from core.figures.runs.neuron_tiles import (
+    GREY_HEAT,
     HEADING,
     HEAT,
     NeuronTiles,
@@ -134,7 +136,11 @@ class NeuronsPlot(Plot[S]):
             self.contributions.frame(0, floor, taken)
         box = (*box[:2], max(box[2], 10), max(box[3], 10))
         blocks = arranged(self._counts, box, self._is_map and self._counts[-1] == 1)
-        self.tiles = NeuronTiles(sheet, self.network, blocks, names)
+        self.tiles = NeuronTiles(sheet, self.network, blocks, names, self._heat)
+
+    @property
+    def _heat(self) -> Colormap:
+        return GREY_HEAT if self.in_grey else HEAT
 
     def _write_notes(self, notes: list[str]) -> float:
         """Along the bottom, beside the colour key. Returns the height that they take."""
@@ -145,7 +151,9 @@ class NeuronsPlot(Plot[S]):
             self.sheet.text(end + 2, 4, high, fontsize=SMALL, color=MUTED)
             self.sheet.text(end - 32, 4, low, fontsize=SMALL, color=MUTED, ha="right")
             steps = np.linspace(0, 1, 16)
-            self.sheet.pcolormesh(end - 30 + 30 * steps, [4, 9], HEAT(steps[None, 1:] - 1 / 30))
+            self.sheet.pcolormesh(
+                end - 30 + 30 * steps, [4, 9], self._heat(steps[None, 1:] - 1 / 30)
+            )
             right = end - 38 - text_width(low, SMALL)
         lines: list[str] = []
         for note in notes:

@@ -11,7 +11,7 @@ import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
-from matplotlib.colors import LinearSegmentedColormap, to_rgba_array
+from matplotlib.colors import Colormap, LinearSegmentedColormap, to_rgba_array
 from matplotlib.patches import BoxStyle, PathPatch
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
@@ -33,7 +33,8 @@ LARGEST, HEADING = 84.0, 20.0
 HEAT = LinearSegmentedColormap.from_list(
     "heat", ["#58a3d8", "#a9d0ea", "#fbfaf6", "#f8d795", "#f0a630"]
 )
-_SHADES = HEAT(np.linspace(0, 1, 255), bytes=True)[:, :3]
+# Its two ends are equally light.
+GREY_HEAT = LinearSegmentedColormap.from_list("grey heat", ["#737373", "#f5f5f5"])
 _SIGNS = to_rgba_array([COLOURS[1], COLOURS[5]], 0.7)
 _HUES = [colour for colour in COLOURS if colour != "#1a1a1a"]
 
@@ -107,8 +108,11 @@ def arranged(counts: list[int], box: tuple[float, ...], ends_large: bool) -> lis
 
 
 class NeuronTiles:
-    def __init__(self, axes: Axes, network: Network, blocks: list[Block], names: list[str]) -> None:
+    def __init__(
+        self, axes: Axes, network: Network, blocks: list[Block], names: list[str], heat: Colormap
+    ) -> None:
         """`names` are the outputs'. It draws heat maps if they are among the blocks."""
+        self._shades = heat(np.linspace(0, 1, 255), bytes=True)[:, :3]
         self.axes, self.network, self.blocks = axes, network, blocks
         self.wires = self._lines(zorder=0.5)
         self.curves = self._lines(linewidths=np.clip(blocks[0].side / 22, 0.8, 1.7), zorder=2)
@@ -177,7 +181,7 @@ class NeuronTiles:
         parts = np.split(shares, np.cumsum([block.count for block in self.blocks[:-1]]))
         if self.images:
             for image, block, part in zip(self.images, self.blocks, parts, strict=True):
-                image.set_data(_mosaic(block, part))
+                image.set_data(self._shades[_mosaic(block, part)])
         else:
             across, curves = np.linspace(0, 1, shares.shape[1]), []
             for block, part in zip(self.blocks, parts, strict=True):
@@ -218,4 +222,4 @@ def _mosaic(block: Block, shares: Matrix) -> Any:
     margin = round(MARGIN * side)
     shades = np.pad(shades, [(0, 0), *[(margin, margin)] * 2], "edge")
     cells = shades.reshape(block.rows, block.columns, *shades.shape[1:])[::-1]
-    return _SHADES[cells.transpose(0, 2, 1, 3).reshape(block.rows * shades.shape[1], -1)]
+    return cells.transpose(0, 2, 1, 3).reshape(block.rows * shades.shape[1], -1)

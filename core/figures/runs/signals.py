@@ -82,6 +82,8 @@ class FilterSignals(Plot[Scene]):
         self.length = LONGEST if self.per_update else SHORTEST
         # The original is drawn in ink, so a black run is restored in the first colour.
         colour = style_of(index).colour.replace(style_of(2).colour, style_of(0).colour)
+        # In grey, a light run would look like the contaminated signal.
+        colour = style_of(0).colour if self.in_grey else colour
         self.restored.set_color(colour)
         self.error.set_color(colour)
         reach = 1.5 * self.source.reach or 1.0

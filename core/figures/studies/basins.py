@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.collections import LineCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 from matplotlib.patheffects import withStroke
@@ -19,6 +20,7 @@ from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED
 from core.compiled import Indices, Matrix, Vector
 from core.compiled.path_thinning import Stroke
+from core.figures.common.greyscale import distinct_greys
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.map_plot import MapPlot, spacing_notes, upright
@@ -26,7 +28,7 @@ from core.figures.common.plane_labels import axis_labels, component_labels
 from core.figures.common.plot import moving_line
 from core.lab.multistart_spec import stand_ins
 from core.problems.surface_grid import SurfaceGrid
-from core.studies.multistart.comparison import ComparedOutcome
+from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.multistart.sample_paths import SamplePaths
 from core.studies.multistart.scene import MultiStartScene
 from core.studies.multistart.text import letters, shown_outcomes
@@ -46,6 +48,11 @@ def shades_of(colours: Sequence[str]) -> Matrix:
     tone = np.clip(1.05 * _LEVELS - 0.62, 0, 1)
     channels = np.frombuffer(bytes.fromhex("".join(colours).replace("#", "")), np.uint8) / 255
     return np.asarray((channels.reshape(-1, 1, 3) * (1 - tint) + tint) * (1 - tone))
+
+
+def outcome_colours(comparison: MultiStartComparison, in_grey: bool) -> list[str]:
+    outcomes = comparison.outcomes
+    return distinct_greys(len(outcomes)) if in_grey else [one.colour for one in outcomes]
 
 
 class Basins(MapPlot[MultiStartScene]):
@@ -74,7 +81,7 @@ class Basins(MapPlot[MultiStartScene]):
         )
         self.coordinates = MapCoordinates.of(grid, spots) if grid else MapCoordinates(self.view)
         self._show_preview()
-        self._colours = [compared.colour for compared in scene.comparison.outcomes]
+        self._colours = outcome_colours(scene.comparison, self.in_grey)
         if self.background_is(self.result, paths, grid, self._colours, self.coordinates):
             return False
         self._compared_of = scene.comparison.compared_of[scene.index]
@@ -90,7 +97,7 @@ class Basins(MapPlot[MultiStartScene]):
             else component_labels(paths.plane if paths else None)
         )
         marks = self._shade_marks(int(taken.max()))
-        shaded = is_map and paths is None
+        shaded = is_map and paths is None and not self.in_grey
         self.frame(
             upright(self.view, self.coordinates.heights), labels,
             shades_of([MUTED])[0] if shaded else None, marks, tr("Iter."),
@@ -107,11 +114,17 @@ class Basins(MapPlot[MultiStartScene]):
         self._mark_outcomes(paths)
         return True
 
+    def _colour_of(self, outcome: ComparedOutcome) -> str:
+        return self._colours[self.scene.comparison.outcomes.index(outcome)]
+
     def _paint(self, starts: Indices) -> Any:
         """RGBA bytes for these starts: white while pending, clear where unfinished."""
         outcomes = self.scene.comparison.outcomes
         palette = np.full((len(outcomes) + 1, SHADES, 4), 255, np.uint8)
-        palette[:-1, :, :3] = 255 * shades_of(self._colours)
+        # In grey, lightness is needed for the outcome, and so cannot show the iterations.
+        palette[:-1, :, :3] = 255 * (
+            to_rgba_array(self._colours)[:, None, :3] if self.in_grey else shades_of(self._colours)
+        )
         palette[
             [k for k, one in enumerate(outcomes) if one.end_point.kind == "unfinished"], :, 3
         ] = 0
@@ -197,7 +210,7 @@ class Basins(MapPlot[MultiStartScene]):
             return
         outcomes = self.scene.comparison.outcomes
         ends = [outcomes[self._compared_of[self.result.outcome_of[k]]] for k in paths.lines]
-        colours, (x, y) = [one.colour for one in ends], np.array(list(paths.tips.values())).T
+        colours, (x, y) = list(map(self._colour_of, ends)), np.array(list(paths.tips.values())).T
         unit: dict[str, Any] = {"transform": self.axes.transAxes, "zorder": 3}
         lines = LineCollection(
             list(paths.lines.values()), colors=colours, linewidths=2 if len(ends) < 10 else 1.1,
@@ -288,7 +301,7 @@ class Basins(MapPlot[MultiStartScene]):
             (
                 Patch(facecolor="white", edgecolor=MUTED, hatch="/////")
                 if compared.end_point.kind == "unfinished"
-                else Patch(color=compared.colour),
+                else Patch(color=self._colour_of(compared)),
                 compared.title
                 + f", F = {notation.number(compared.end_point.value, 3)}"
                 * compared.end_point.is_stationary,

@@ -4,21 +4,22 @@ from typing import Any
 
 import numpy as np
 from matplotlib.artist import Artist
-from matplotlib.colors import to_rgb
+from matplotlib.colors import to_rgb, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
 from core.base import notation
 from core.base.i18n import N_, tr
 from core.base.notation import short
-from core.base.palette import ACCENT, COLOURS, INK, MUTED, PART_COLOURS
+from core.base.palette import ACCENT, COLOURS, INK, MUTED, PART_COLOURS, style_of
 from core.compiled import Indices, Vector
 from core.datasets.dataset import Dataset
 from core.datasets.split import PART_NAMES, TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
+from core.figures.common.greyscale import distinct_greys
 from core.figures.common.map_plot import MapPlot
-from core.figures.common.plot import SURFACE_MAP, Plot, framed
-from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, class_palette, tinted
+from core.figures.common.plot import SURFACE_MAP, Plot, framed, line_properties
+from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, tinted
 from core.figures.common.scales import Scale, extremes
 from core.figures.studies.diagnosis import ClassScores, ErrorHistogram, InputImportance
 from core.figures.studies.series import RecentForecast, SeriesInTime
@@ -118,6 +119,8 @@ class FittedCurve(_PartsChart):
         for code, name in enumerate(target.labels[:MOST_CLASSES_NAMED]):
             colour, members = class_colour(code), x[scene.actual == code][:MOST_DOTS]
             (line,) = self.axes.plot(grid, up.fraction(curves[:, code]), color=colour)
+            if self.in_grey:
+                line.set_linestyle(line_properties(style_of(code))["linestyle"])
             legend.append((line, short(name, 16)))
             self.axes.plot(members, np.full(len(members), 0.02), "|", color=colour)
         name = tr("Probability") if dataset.classifies else short(target.name)
@@ -147,7 +150,7 @@ class Regions(MapPlot[Assessment]):
         # A page has its legend underneath.
         legend = [] if self.for_page else self.legend_entries()
         if dataset.classifies:
-            palette = class_palette(outputs.shape[1])
+            palette = to_rgba_array(self._class_colours())[:, :3]
             sureness = (outputs.max(axis=1) * len(palette) - 1) / (len(palette) - 1)
             pixels = tinted(palette[outputs.argmax(axis=1)], sureness)
             dots = palette[scene.actual]
@@ -171,9 +174,15 @@ class Regions(MapPlot[Assessment]):
             (255 * pixels).astype(np.uint8).reshape(REGION_SIDE, REGION_SIDE, 3), 0.5 / REGION_SIDE
         )
         size = 60 if len(x) < 30 else 13
-        for part, (marker, _) in enumerate(PART_STYLES):
-            rows = _sample(dataset, part)
-            edge = "white" if part == TRAINING and dataset.classifies else INK
+        groups = [(_sample(dataset, part), one[0], part) for part, one in enumerate(PART_STYLES)]
+        if self._shapes_classes:
+            groups = [
+                (rows[scene.actual[rows] == code], style_of(code).marker, part)
+                for rows, _, part in groups
+                for code in np.unique(scene.actual[rows])
+            ]
+        for rows, marker, part in groups:
+            edge = "white" if part == TRAINING and dataset.classifies and not self.in_grey else INK
             self._drawn.append(
                 self.axes.scatter(
                     x[rows],
@@ -187,11 +196,25 @@ class Regions(MapPlot[Assessment]):
             )
         return True
 
+    @property
+    def _shapes_classes(self) -> bool:
+        """In grey, a marker's shape tells its class, and not its part of the table."""
+        return self.in_grey and self.scene.dataset.classifies
+
+    def _class_colours(self) -> list[str]:
+        count = len(self.scene.model.targets[0].labels)
+        return distinct_greys(count) if self.in_grey else list(map(class_colour, range(count)))
+
     def legend_entries(self) -> list[tuple[Artist, str]]:
         def mark(marker: str, colour: str) -> Line2D:
             return Line2D([], [], marker=marker, color=colour, linestyle="")
 
         labels = self.scene.model.targets[0].labels[:MOST_CLASSES_NAMED]
+        if self._shapes_classes:
+            greys = self._class_colours()
+            return [
+                (mark(style_of(k).marker, greys[k]), short(one)) for k, one in enumerate(labels)
+            ]
         parts = (part for part in range(3) if self.scene.dataset.part_sizes[part])
         return [
             *((mark("o", class_colour(code)), short(name)) for code, name in enumerate(labels)),

@@ -17,6 +17,7 @@ from core.figures.common.chart import Chart
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.plot import framed, legend_sample, line_properties
 from core.figures.common.scales import Scale, extremes, extremes_of_ends
+from core.figures.studies.basins import outcome_colours
 from core.problems import Problem
 from core.studies.multistart.results import starts_for
 from core.studies.multistart.scene import MultiStartScene
@@ -85,7 +86,8 @@ class FinalValues(Chart[MultiStartScene]):
         self.frame(scale, heights, marked(tr(self.title), loss), tr("% of starts"), notes=notes)
         owners, columns = np.nonzero(shares)
         low, high = (heights.fraction(part[owners, columns]) for part in (tops - shares, tops))
-        colours = [comparison.outcomes[owner].colour for owner in owners]
+        palette = outcome_colours(comparison, self.in_grey)
+        colours = [palette[owner] for owner in owners]
         self.draw_bars(columns / BINS, 0.88 / BINS, low, high, colours)
 
     def key_of(self, scene: MultiStartScene) -> object:
@@ -216,6 +218,9 @@ class ProfileChart(Chart[MultiStartScene]):
             marked("F", loss_of(scene.problem)),
             {x: compared.title for x, compared in ends.items()},
         )
+        # A long name grows towards the middle, or the figure's edge would cut it.
+        for text, side in zip(self.axes.get_xticklabels(), ("left", "right"), strict=True):
+            text.set(ha=side if len(text.get_text()) > 14 else "center")
         x, y = across.fraction(profile.along), heights.fraction(profile.values)
         self.axes.fill_between(x, 0, y.clip(-1, 2), color=MUTED, alpha=0.12, linewidth=0)
         self.axes.plot(*framed(x, y), color=INK, linewidth=1.5)

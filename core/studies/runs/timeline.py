@@ -6,7 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from core.base import notation
+from core.base.i18n import tr
 from core.studies.runs.results import ExperimentResults
+
+# At normal speed playback takes this long, unless that would be slower than so many steps.
+FULL_SECONDS, SLOWEST_STEPS_PER_SECOND = 12.0, 2.0
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,15 @@ class Timeline:
         lengths = [result.iterations for result in runs.results.values()] or [0]
         longest = max(lengths)
         return Timeline(longest, longest > 20_000 or longest > max(200, 20 * min(lengths)))
+
+    @property
+    def seconds(self) -> float:
+        """That it takes to play, at normal speed."""
+        return min(FULL_SECONDS, max(self.last, 1) / SLOWEST_STEPS_PER_SECOND)
+
+    def caption(self, cursor: float) -> str:
+        now, last = notation.count(int(min(cursor, self.last))), notation.count(self.last)
+        return tr("Iteration {now} of {last}", now=now, last=last)
 
     def fraction(self, iterations: Any) -> Any:
         if self.log:

@@ -35,6 +35,13 @@ class Assessor(OneShot):
         return assessment
 
 
+def assessment_at(moment: Moment, focus: int | None, cursor: float) -> Assessment:
+    """The same run at another iteration."""
+    result = moment.result
+    row = None if cursor >= result.iterations else result.trace.row_at(cursor)
+    return replace(Assessor().answer(replace(moment, row=row)), focus=focus)
+
+
 @dataclass(frozen=True)
 class Case:
     problem: Problem

@@ -12,6 +12,7 @@ from core.lab.network_examples import network_examples
 from core.problems.network.network import MAX_LAYERS, MAX_UNITS
 from core.problems.network.transfer import TRANSFERS
 from core.settings.parameters import Number
+from gui.base.theme import follow_font, interface_zoom
 from gui.controls.forms import Form
 from gui.controls.layouts import column, row
 from gui.controls.spinner import Spinner
@@ -27,6 +28,10 @@ NEURONS = Number(
     "neurons", N_("Neurons"), 1, low=1, high=MAX_UNITS, whole=True,
     help=N_("In this layer. Those of the last layer are the network's outputs."),
 )  # fmt: skip
+
+
+def _narrow(field: QWidget) -> None:
+    follow_font(field, lambda: field.setFixedWidth(round(58 * interface_zoom())))
 
 
 class LayerRow:
@@ -66,7 +71,7 @@ class LayersPage(Page):
         self._grid.setColumnStretch(2, 1)
         self._grid.addWidget(label(tr("Inputs")), 0, 0)
         self._grid.addWidget(self.inputs, 0, 1)
-        self.inputs.setFixedWidth(58)
+        _narrow(self.inputs)
         for place, heading in ((1, tr("Neurons")), (2, tr("Function")), (3, tr("Bias"))):
             self._grid.addWidget(label(heading, "note"), 1, place)
         self.add = tool_button("add", tr("Add a hidden layer"), self._add, labelled=True)
@@ -92,7 +97,7 @@ class LayersPage(Page):
 
     def _add_row(self, index: int) -> None:
         self.rows.append(new := LayerRow(index + 1))
-        new.size.setFixedWidth(self.inputs.width())
+        _narrow(new.size)
         new.size.edited.connect(partial(self._set, index, "size"))
         new.transfer.activated.connect(
             lambda: self._set(index, "transfer", new.transfer.currentData())

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, 
 from core.base import notation
 from core.base.i18n import tr
 from core.tables.pasting import for_spreadsheet
-from gui.base.theme import BACKDROP
+from gui.base.theme import BACKDROP, follow_font
 
 Index = QModelIndex | KeptIndex
 Role = Qt.ItemDataRole
@@ -101,6 +101,9 @@ class PatternGrid(QTableView):
         self.setModel(self.patterns)
         self.setAccessibleName(tr("Patterns"))
         self.setWordWrap(False)
+        follow_font(self, self._measure)
+
+    def _measure(self) -> None:
         height = self.fontMetrics().height()
         across, down = self.horizontalHeader(), self.verticalHeader()
         down.setMinimumSectionSize(10)

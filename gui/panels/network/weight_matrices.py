@@ -13,6 +13,7 @@ from core.base.i18n import N_
 from core.base.palette import INK
 from core.problems.network.weight_layout import weight_name
 from core.settings.parameters import Number
+from gui.base.theme import follow_font
 from gui.controls.layouts import row
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import label, set_property
@@ -38,7 +39,7 @@ class Cell(QWidget):
         self.name = ""
         self.spinner, self.box = Spinner(WEIGHT), QCheckBox()
         self.setLayout(row(self.spinner, self.box))
-        self.setFixedHeight(self.spinner.sizeHint().height())
+        follow_font(self.spinner, lambda: self.setFixedHeight(self.spinner.sizeHint().height()))
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
 
     def show_weight(self, name: str, shown: Shown) -> None:

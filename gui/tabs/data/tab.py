@@ -21,10 +21,10 @@ from core.problems import Problem
 from core.problems.network.metrics import Assessment
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import LiveRuns
-from core.studies.training.tasks import Assessor, Moment
+from core.studies.training.tasks import Assessor, Moment, assessment_at
 from core.tables.notes import Answer, Level
 from gui.base.worker import Worker
-from gui.controls.layouts import column, holding, row, split
+from gui.controls.layouts import Wrapping, column, holding, split
 from gui.controls.widgets import Card, Picker, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
@@ -73,9 +73,9 @@ class DataTab(RunsTab):
         self.surface = SurfacePane(editor, self.playback, self.redraws, exporter)
         plots = split(
             Qt.Orientation.Horizontal,
-            (Pane(self.curves, exporter), 1),
-            (self.fit, 1),
-            (self.surface, 1),
+            (Pane(self.curves, exporter), 11),
+            (self.fit, 10),
+            (self.surface, 11),
         )
         self.exports = DataExports(self, exporter, self._selection)
         export = tool_button("export", tr("Export and predict"), labelled=True)
@@ -83,7 +83,9 @@ class DataTab(RunsTab):
         self.panels = SidePanels(editor, data_offers(editor, self.redraws, exporter))
         self.panels.changed.connect(self._open_panel)
         self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
-        self._foot = holding(column(row(self.playback, self.panels.buttons, export), self.table))
+        self._foot = holding(
+            column(Wrapping(self.playback, self.panels.buttons, export), self.table)
+        )
         work = column(self.notes, holding(column(self._usual, self.panels)), self._foot)
         work.setStretch(1, 1)
         card = Card()
@@ -246,6 +248,10 @@ class DataTab(RunsTab):
             self.focus.set_options(options.items())
             self.focus.setVisible(len(options) > 1)
             self.fit.canvas.show_scene(replace(self._assessment, focus=self.focus.currentData()))
+            # Importance takes a pass over the table for each input, which is too slow to film.
+            is_quick = self.fit.canvas.kind is not InputImportance
+            scenes = partial(assessment_at, self._moment, self.focus.currentData())
+            self.fit.canvas.scenes = scenes if is_quick else None
 
     def shut_down(self) -> None:
         super().shut_down()

@@ -20,7 +20,7 @@ from gui.controls.widgets import ElidedLabel, label
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
-from gui.plots.pane import export_button
+from gui.plots.tools import PlotTools
 from gui.tabs.side_panels import Sheet, SidePanel
 
 PATTERN = Number(
@@ -45,11 +45,10 @@ class StepPanel(SidePanel):
         self.pattern.edited.connect(self._choose_pattern)
         self._pattern_row = holding(row(label(tr("Pattern")), self.pattern))
         self.diagram = Canvas(BackpropDiagram, redraws)
-        self.diagram.most_growth = 1.0
-        self.diagram.setFixedHeight(186)
-        self._export = export_button(self.diagram, exporter)
+        self.diagram.hold_height(186)
+        self._export = PlotTools(self.diagram, exporter)
         self.profile = Canvas(StepProfile, redraws)
-        self._profile_export = export_button(self.profile, exporter)
+        self._profile_export = PlotTools(self.profile, exporter)
         self.sheet = Sheet(tr("Step inspector"))
         top = row(self.title, self._pattern_row, self._export, self._profile_export)
         top.setStretchFactor(self.title, 1)

@@ -22,7 +22,7 @@ from gui.controls.widgets import ElidedLabel, Picker, label, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
-from gui.plots.pane import export_button
+from gui.plots.tools import PlotTools
 from gui.tabs.side_panels import SidePanel
 
 REPORT_SECONDS = 0.2
@@ -96,7 +96,7 @@ class SweepPanel(SidePanel):
         self.csv = tool_button("export", tr("CSV"), self._export, labelled=True)
         options = row(self.measure, label(tr(POINTS.label)), self.points)
         options.setStretchFactor(self.measure, 1)
-        foot = row(self.best, self.bar, self.stop, self.csv, export_button(self.canvas, exporter))
+        foot = row(self.best, self.bar, self.stop, self.csv, PlotTools(self.canvas, exporter))
         foot.setStretchFactor(self.best, 1)
         self._body = holding(column(*self.rows, options, self.canvas, foot, spacing=2))
         self.setLayout(column(self.note, self._body, margin=4))

@@ -25,7 +25,7 @@ from core.studies.runs.results import ExperimentResults
 from core.studies.runs.summary import write_summary
 from core.studies.tasks import LiveExperiment
 from gui.controls.icons import run_icon
-from gui.controls.layouts import MapSplitter, column, holding, row, split
+from gui.controls.layouts import MapSplitter, Wrapping, column, holding, row, split
 from gui.controls.widgets import Card, Picker, label, tip, tool_button
 from gui.lab.document import Drag
 from gui.lab.editor import Editor
@@ -65,6 +65,7 @@ class ExperimentTab(RunsTab):
         self._reported_grid: SurfaceGrid | None = None
         # The runs whose start is being dragged.
         self._dragged: list[int] = []
+        self._shape = False, True
         self.problem = ProblemPanel(editor, kinds, self.redraws, exporter)
         self.start = StartEditor(editor, alone=False)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
@@ -73,7 +74,9 @@ class ExperimentTab(RunsTab):
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
         plots = self._build_plots()
-        self._foot = holding(column(row(self.playback, self.panels.buttons, self.logs), self.table))
+        self._foot = holding(
+            column(Wrapping(self.playback, self.panels.buttons, self.logs), self.table)
+        )
         work = column(plots, self._foot)
         work.setStretch(0, 1)
         self.lay_out((self.problem, start, self.run_list), work)
@@ -84,6 +87,7 @@ class ExperimentTab(RunsTab):
         self.map.start_dragged.connect(self._drag_start)
         self.map.start_dropped.connect(self._drop_start)
         self.map.fit_requested.connect(self._fit)
+        self._plots.reshaped.connect(self._arrange)
         self.surface.turned.connect(self._turn)
         editor.switched.connect(self._leave_the_end)
         self.problem.start_wanted.connect(self._show_start)
@@ -187,11 +191,13 @@ class ExperimentTab(RunsTab):
         self.spacing.button.setVisible(Surface in kinds)
         # The input plane is square, so it takes the whole height.
         is_tall = has_detail and InputPlane in kinds
-        self._upper.setOrientation(HORIZONTAL if has_detail and not is_tall else VERTICAL)
+        is_row = has_detail and not (is_tall or self._plots.is_narrow)
+        self._upper.setOrientation(HORIZONTAL if is_row else VERTICAL)
         self._plots.set_roomy(is_tall)
-        if is_tall != (self._others.orientation() == HORIZONTAL):
+        if (is_tall, is_row) != self._shape:
+            self._shape = is_tall, is_row
             self._others.setOrientation(HORIZONTAL if is_tall else VERTICAL)
-            self._others.setSizes([4000, 6500] if is_tall else [6000, 5000])
+            self._others.setSizes([4000, 6500] if is_tall else [6000, 5000 if is_row else 3400])
         self.panels.refresh()
         self._others.setVisible(not self.panels.key)
         for part in (self._main, self._foot):
