@@ -78,6 +78,8 @@ class ElidedLabel(QLabel):
     at it then shows all of it."""
 
     elision = Qt.TextElideMode.ElideRight
+    # Whether it shows nothing rather than a part.
+    is_whole = False
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
@@ -96,6 +98,8 @@ class ElidedLabel(QLabel):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         text = self.fontMetrics().elidedText(self.text(), self.elision, self.width())
+        if self.is_whole and text != self.text():
+            return
         with QPainter(self) as painter:
             painter.drawText(self.rect(), self.alignment(), text)
 

@@ -52,7 +52,10 @@ class Pane(Card):
 
     def _describe(self) -> None:
         self.title.setText(self.canvas.heading)
-        self.note.setText((self.canvas.plot and self.canvas.plot.subject()) or self._hint)
+        subject = self.canvas.plot and self.canvas.plot.subject()
+        # Part of a name still tells runs apart, but part of a hint says nothing.
+        self.note.is_whole = not subject
+        self.note.setText(subject or self._hint)
 
 
 class SwitchingPane(Pane):

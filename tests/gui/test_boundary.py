@@ -61,3 +61,12 @@ def test_the_books_perceptrons_start_with_their_boundaries_in_sight(window):
         plot = settle(window).detail.plot
         assert len(plot.marks.first.get_xydata())
         assert "Perceptron rule" in texts(plot)
+
+
+def test_a_hint_is_shown_whole_or_not_at_all(single):
+    note = single._main.note
+    needed = note.fontMetrics().horizontalAdvance(note.text())
+    for width, is_shown in ((needed + 5, True), (needed - 20, False)):
+        note.setFixedWidth(width)
+        pixels = np.frombuffer((image := note.grab().toImage()).constBits(), np.uint32)
+        assert (len(np.unique(pixels)) > 1) == is_shown, image.size()
