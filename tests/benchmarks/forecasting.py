@@ -35,7 +35,8 @@ def made_up(kind, years, seed):
 def trained(lines, seed):
     keys = {"kind": "network", "task": "forecast", "table_text": "\n".join(lines)}
     experiment = table_experiment(read_problem(Section(keys, context=Context(seed=seed))))
-    return assess(experiment.problem, solve(experiment, seed).results[0].point)
+    runs = solve(experiment, seed)
+    return assess(runs.problem_of(0), runs.results[0].point)
 
 
 def rms(errors):
@@ -69,7 +70,7 @@ def report(name, cases):
     return [*ratios, *shares]
 
 
-def main(paths, first_seed=1000):
+def main(paths):
     print("| Series | Last value | Last season | A year ahead | In the band | Warned |")
     print("|---|---|---|---|---|---|")
     found = []
@@ -87,7 +88,7 @@ def main(paths, first_seed=1000):
         )
     for kind in ("Additive", "Multiplicative", "Noisy", "Random walk"):
         for years in (4, 10):
-            seeds = range(first_seed, first_seed + MADE_UP)
+            seeds = range(1000, 1000 + MADE_UP)
             report(f"{kind}, {years} years", [(made_up(kind, years, s), 0) for s in seeds])
 
 

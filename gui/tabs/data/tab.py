@@ -71,7 +71,8 @@ class DataTab(RunsTab):
         self.fit.picker.activated.connect(self._ask_for_assessment)
         self._assessment: Assessment | None = None
         self.surface = SurfacePane(editor, self.playback, self.redraws, exporter)
-        plots = split(
+        self._was_series = False
+        self._plots = split(
             Qt.Orientation.Horizontal,
             (Pane(self.curves, exporter), 11),
             (self.fit, 10),
@@ -82,7 +83,7 @@ class DataTab(RunsTab):
         export.setMenu(self.exports)
         self.panels = SidePanels(editor, data_offers(editor, self.redraws, exporter))
         self.panels.changed.connect(self._open_panel)
-        self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (plots, 7))
+        self._usual = split(Qt.Orientation.Vertical, (self.preview, 3), (self._plots, 7))
         self._foot = holding(
             column(Wrapping(self.playback, self.panels.buttons, export), self.table)
         )
@@ -131,6 +132,10 @@ class DataTab(RunsTab):
         self.notes.show_data(self.problem.table, notes, not is_locked)
         self.source.setEnabled(not is_locked)
         self.network.refresh()
+        if self._was_series != bool(dataset.series):
+            # Time needs the width.
+            self._was_series = bool(dataset.series)
+            self._plots.setSizes([1000, 2000 if dataset.series else 1000, 1000])
         self.surface.refresh()
         self._arrange()
         self.preview.show_dataset(dataset, not is_locked)

@@ -322,6 +322,19 @@ def test_a_saved_network_carries_on_a_new_table(tmp_path):
         predicted(model, "month,y\n" + "\n".join(f"{day},5" for day in days(date(2024, 1, 1), 90)))
 
 
+def test_a_network_that_learned_with_no_names_goes_by_place():
+    y = seasonal(60)
+    problem = problem_on({"month": months(60), "y": y}, header=False, **FORMS[2])
+    model = Model.of(problem, problem.default_start(0))
+    lines = [f"{month}-28,{value}" for month, value in zip(months(60), y, strict=True)]
+    when, value, *_ = predicted(model, "\n".join(["day,sales", *lines]))[0].values()
+    assert (when, float(value)) == ("2020-01-28", pytest.approx(next_value(model, y)))
+    with pytest.raises(InputError, match="not spaced"):
+        predicted(model, "\n".join(lines[::3]))
+    with pytest.raises(InputError, match="does not tell the time"):
+        predicted(model, "\n".join(f"{k},{k % 7}.5" for k in range(30)))
+
+
 def test_a_damaged_network_is_refused_or_still_forecasts(tmp_path):
     problem, path = monthly(seasonal(50), **FORMS[0]), tmp_path / "n.json"
     save_model(Model.of(problem, problem.default_start(0)), path)
