@@ -129,7 +129,9 @@ class StepMarks:
 
     @np.errstate(all="ignore")
     def show(self, scene: Scene, coordinates: MapCoordinates) -> None:
-        overlay = scene.overlay if scene.overlay and scene.overlay.view == scene.view else None
+        # A moving slice arrives before the marks for it. The last ones stay until then.
+        is_placed = scene.overlay and scene.overlay.view.projection == scene.view.projection
+        overlay = scene.overlay if is_placed else None
         shown = marks_in(overlay, scene.eigenvectors) if overlay else []
         for name, line in self.lines.items():
             line.set_visible(_LETTERS.get(name, (name,))[0] in shown)

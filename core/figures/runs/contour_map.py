@@ -49,7 +49,8 @@ class ContourMap(MapPlot[Scene]):
             self.axes, linestyle="", marker="*", markersize=17, color="white", markeredgecolor=INK,
             markeredgewidth=0.8, transform=self.axes.transAxes,
         )  # fmt: skip
-        self.footprints = Footprints(self.axes)
+        self.footprints = Footprints(self.axes, for_page)
+        self.layers.append(self.footprints)
         self.marks = StepMarks(self.axes)
         self.exits = self.paths.exits
         self.coordinates: MapCoordinates | None = None

@@ -1,5 +1,7 @@
 """What each method keeps on the map as the timeline moves: a population, a simplex or a region."""
 
+import math
+import time
 from functools import cached_property
 from itertools import combinations
 from typing import Any
@@ -15,11 +17,13 @@ from core.figures.common.map_coordinates import MapCoordinates
 from core.figures.common.plot import framed, moving_line
 from core.figures.common.scene import Scene
 from core.methods.common.footprint import Footprint
+from core.methods.common.run_state import RUNNING
 from core.studies.runs.replay import Replay
 from core.studies.runs.results import ExperimentResults, RunResult
 
-# Points are not logged but replayed. Past this much of a run, that would hold up the drawing.
-SLOWEST_SECONDS = 0.05
+# Points are not logged but replayed: for so long in one frame, and then on in the next. The first
+# row cannot be divided, so it must take no longer than the second figure.
+FRAME_SECONDS, SLOWEST_SECONDS = 0.015, 0.05
 # A trail has the latest simplices, and with two parameters the first ones too.
 LATEST, FIRST = 5, 120
 # With more vertices, only the edges from the best are drawn.
@@ -37,23 +41,26 @@ class KeptPoints:
         self._runs, self._index, self._field = runs, index, field
         self._known: dict[int, Matrix] = {}
         result = runs.results[index]
-        self.last = int(result.iterations * min(1, SLOWEST_SECONDS / max(result.seconds, 1e-9)))
-        # Even the first row may cost an evaluation for each parameter.
-        if self.last < min(result.iterations, runs.experiment.problem.size):
-            self.last = -1
+        # The first row may cost an evaluation for each parameter.
+        share = min(1, runs.experiment.problem.size / max(result.iterations, 1))
+        self.is_slow = result.seconds * share > SLOWEST_SECONDS
 
     @cached_property
     def _replay(self) -> Replay:
         runs, index = self._runs, self._index
         return Replay(runs.experiment, index, runs.seed, runs.results[index])
 
-    def at(self, iterations: list[int]) -> list[Matrix]:
-        """For ascending iterations. The next frame will want most of them again."""
-        self._known = {k: self._known[k] if k in self._known else self._find(k) for k in iterations}
-        return list(self._known.values())
-
-    def _find(self, iteration: int) -> Matrix:
-        return np.array(getattr(self._replay.at(iteration).method_state, self._field))
+    def at(self, iterations: list[int], deadline: float) -> list[Matrix]:
+        """For ascending iterations; none, if the deadline came first. The next frame will want
+        most of them again."""
+        self._known = {k: self._known[k] for k in iterations if k in self._known}
+        for iteration in (k for k in iterations if k not in self._known):
+            state = self._replay.at(iteration, deadline)
+            if state.iteration == iteration or state.stop != RUNNING:
+                self._known[iteration] = np.array(getattr(state.method_state, self._field))
+            if time.perf_counter() > deadline:
+                break
+        return [self._known[k] for k in iterations] if len(self._known) == len(iterations) else []
 
 
 def _edges(simplices: Matrix) -> Matrix:
@@ -69,7 +76,7 @@ class Marks:
 
     def __init__(self, axes: Axes, colour: str) -> None:
         common: dict[str, Any] = {"color": colour, "transform": axes.transAxes}
-        self.fill = Polygon(_NOTHING, alpha=0.16, linewidth=0, animated=True, **common)
+        self.fill = Polygon(_NOTHING, linewidth=0, animated=True, **common)
         axes.add_artist(self.fill)
         self.trail = moving_line(axes, linewidth=0.8, alpha=0.45, **common)
         self.outline = moving_line(axes, linewidth=1.7, **common)
@@ -95,8 +102,10 @@ class Marks:
 
 
 class Footprints:
-    def __init__(self, axes: Axes) -> None:
-        self.axes = axes
+    def __init__(self, axes: Axes, for_page: bool) -> None:
+        self.axes, self._for_page = axes, for_page
+        # Whether the last frame was drawn without some points, for want of time.
+        self.is_behind = False
         self.by_run: dict[int, Marks] = {}
         self._kept: dict[RunResult, KeptPoints] = {}
 
@@ -112,25 +121,32 @@ class Footprints:
                     runs, index, footprint.points
                 )
             if footprint.radius or result in self._kept:
-                self.by_run[index] = Marks(self.axes, style_of(index).colour)
+                marks = self.by_run[index] = Marks(self.axes, style_of(index).colour)
+                # A region can cover the map, whose colours must still be those of its scale.
+                marks.fill.set_alpha(0.05 if footprint.radius else 0.16)
 
     def artists(self) -> list[Artist]:
         return [artist for marks in self.by_run.values() for artist in marks.artists()]
 
     @np.errstate(all="ignore")
     def seek(self, cursor: float) -> None:
+        self.is_behind = False
+        deadline = math.inf if self._for_page else time.perf_counter() + FRAME_SECONDS
         for index, marks in self.by_run.items():
             result, footprint = self.scene.runs.results[index], self._footprint(index)
             iteration = int(min(cursor, result.iterations))
             if footprint.radius:
                 rim = self._rim(result, iteration, footprint.radius)
                 marks.draw(outline=rim, inside=rim)
-            elif iteration > self._kept[result].last:
+            elif self._kept[result].is_slow:
                 marks.draw()
+            elif not (kept := self._kept[result].at(self._wanted(footprint, iteration), deadline)):
+                marks.draw()
+                self.is_behind = True
             elif footprint.is_simplex:
-                self._draw_simplex(marks, self._kept[result], iteration)
+                self._draw_simplex(marks, kept)
             else:
-                marks.draw(self._placed(*self._kept[result].at([iteration])))
+                marks.draw(self._placed(*kept))
 
     def _footprint(self, index: int) -> Footprint:
         return self.scene.runs.experiment.runs[index].method.footprint
@@ -150,11 +166,14 @@ class Footprints:
             return np.array([(left, -1), (left, 2), (right, 2), (right, -1)])
         return np.asarray(centre + reach * np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)]))
 
-    def _draw_simplex(self, marks: Marks, kept: KeptPoints, iteration: int) -> None:
+    def _wanted(self, footprint: Footprint, iteration: int) -> list[int]:
+        if not footprint.is_simplex:
+            return [iteration]
+        first = range(min(iteration, FIRST) if self.scene.problem.size == 2 else 0)
+        return sorted({*first, *range(max(0, iteration - LATEST), iteration + 1)})
+
+    def _draw_simplex(self, marks: Marks, simplices: list[Matrix]) -> None:
         size = self.scene.problem.size
-        first = range(min(iteration, FIRST) if size == 2 else 0)
-        latest = range(max(0, iteration - LATEST), iteration + 1)
-        simplices = kept.at(sorted({*first, *latest}))
         places = self._placed(np.vstack(simplices)).reshape(-1, size + 1, 2)
         inside = places[-1] if size == 2 else _NOTHING
         marks.draw(places[-1], _edges(places[-1:]), inside, _edges(places[:-1]))

@@ -1,5 +1,6 @@
 """Brings a run back to any iteration, with everything that its method had in memory then."""
 
+import math
 import time
 from typing import Any
 
@@ -46,7 +47,8 @@ class Replay:
         restart(self.state, start)
         advance(self.state, 1)
         self._checkpoints: dict[int, list[Any]] = {}
-        self._steps = 1
+        # How many steps are taken at a time, and how many such slices part the checkpoints.
+        self._steps = self._spacing = 1
         self._keep()
 
     def _keep(self) -> None:
@@ -54,12 +56,16 @@ class Replay:
         room = CHECKPOINT_BYTES // sum(array.nbytes for array in memory)
         if len(self._checkpoints) >= min(MOST_CHECKPOINTS, max(2, room)):
             self._checkpoints = dict(sorted(self._checkpoints.items())[::2])
-            self._steps *= 2
+            self._spacing *= 2
         self._checkpoints[self.state.iteration] = [array.copy() for array in memory]
 
-    def at(self, iteration: int) -> RunState:
-        """The state after so many updates, or at the run's end. It is valid until the next call."""
-        state, nearest = self.state, max(k for k in self._checkpoints if k <= iteration)
+    def _nearest(self, iteration: int) -> int:
+        return max(k for k in self._checkpoints if k <= iteration)
+
+    def at(self, iteration: int, deadline: float = math.inf) -> RunState:
+        """The state after so many updates, or at the run's end. It is valid until the next call.
+        If `perf_counter` passes the deadline it is an earlier one, from which that call goes on."""
+        state, nearest = self.state, self._nearest(iteration)
         if not nearest <= state.iteration <= iteration or state.stop != RUNNING:
             for array, kept in zip(
                 _memory(state, state.method_state), self._checkpoints[nearest], strict=True
@@ -68,8 +74,11 @@ class Replay:
         while state.iteration < iteration and state.stop == RUNNING:
             began, steps = time.perf_counter(), min(self._steps, iteration - state.iteration)
             advance(state, steps)
-            if steps == self._steps and time.perf_counter() - began < CHECKPOINT_SECONDS:
+            now, since = time.perf_counter(), state.iteration - self._nearest(state.iteration)
+            if steps == self._steps and now - began < CHECKPOINT_SECONDS:
                 self._steps *= 2
-            elif steps == self._steps and state.stop == RUNNING:
+            elif steps == self._steps <= since // self._spacing and state.stop == RUNNING:
                 self._keep()
+            if now > deadline:
+                break
         return state

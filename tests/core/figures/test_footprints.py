@@ -1,14 +1,21 @@
 """The simplex and the trust region, read off the map's own axes."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 from numpy.testing import assert_allclose
 from scipy.optimize import minimize
 
 from core.explain.inspector import Inspector, StepRequest
+from core.explain.map_overlay import Overlay
+from core.figures.explain.step_marks import StepMarks
+from core.figures.runs import footprints
 from core.figures.runs.contour_map import ContourMap, FunctionCurve
+from core.problems.map_view import View
+from core.problems.plane import Plane
 from tests.core.figures.reading import drawn, read, scene
 
 BANANA = 'kind = "formula"\nformula = "100(y - x^2)^2 + (1 - x)^2"'
@@ -46,10 +53,38 @@ def test_the_simplex_is_that_of_the_cursor_and_the_trail_those_before(iteration)
     assert corners(np.column_stack(read(marks.trail))) == set().union(*earlier)
 
 
-def test_a_slow_run_shows_its_simplex_for_as_long_as_replaying_is_quick():
+def test_a_long_replay_goes_on_over_frames_until_the_simplex_is_drawn(monkeypatch):
+    monkeypatch.setattr(footprints, "FRAME_SECONDS", -1)
     shown = scene(BANANA, SIMPLEX, rest=VIEW)
-    assert len(marks_at(shown, 5, seconds=0.2).dots.get_xdata()) == 3
-    assert len(marks_at(shown, 60, seconds=0.2).dots.get_xdata()) == 0
+    results = {0: replace(shown.runs.results[0], seconds=0.2)}
+    shown = replace(shown, runs=replace(shown.runs, results=results))
+    plot, frames = drawn(ContourMap, shown, 0, size=(400, 400)), 0
+    for iteration in (60, 30):
+        plot.seek(iteration)
+        while plot.is_behind:
+            assert len(plot.footprints.by_run[0].dots.get_xdata()) == 0
+            plot.show(shown)
+            plot.seek(iteration)
+            frames += 1
+        outline = np.column_stack(read(plot.footprints.by_run[0].outline))
+        assert corners(outline) == corners(scipys_simplex(shown.problem, iteration))
+    assert frames > 0
+    assert len(marks_at(shown, 60, seconds=0.2).dots.get_xdata()) == 3
+
+
+def test_marks_stay_while_a_slice_moves_but_not_on_another_plane():
+    problem = 'kind = "formula"\nformula = "x^2 + 2y^2 + 3z^2 + x z"'
+    shown = scene(problem, 'method = "trust-region"')
+    for axes, is_kept in (((0, 1), True), ((0, 2), False)):
+        here, earlier = (
+            View(pair, (-2, -2), (2, 2), Plane.of_axes(np.full(3, at), pair))
+            for pair, at in (((0, 1), 1.0), (axes, 0.5))
+        )
+        overlay = Overlay(earlier, point=np.array([[0.5, 0.5]]))
+        marks = StepMarks(Figure().add_subplot())
+        moved = SimpleNamespace(view=here, overlay=overlay, eigenvectors=False)
+        marks.show(moved, drawn(ContourMap, shown).coordinates)
+        assert marks.lines["point"].get_visible() == is_kept
 
 
 @pytest.mark.parametrize("iteration", [0, 2, 5])
