@@ -74,6 +74,8 @@ class Typing:
         self._guessed: dict[str, float] = {}
         # The latest settings and sweep for each graph, which holds no names.
         self._forms: dict[tuple[Node, ...], tuple[Settings, Sweep | None]] = {}
+        # The latest sweep, whose constants may be missing for now.
+        self._sweep: Sweep | None = None
         self._left: tuple[Settings, Sweep | None] | None = None
 
     def take(
@@ -83,6 +85,8 @@ class Typing:
         if (settings, sweep) != self._left:
             # Something else has changed it, and the earlier forms would undo that.
             self._forms.clear()
+            self._sweep = None
+        self._sweep = sweep or self._sweep
         self._forms[tuple(_rule_in(settings).nodes)] = settings, sweep
         self._known |= {identity(name): value for name, value in constants_in(settings).items()}
         typed = with_text(settings, text, self._known, rate)
@@ -101,8 +105,9 @@ class Typing:
                     guessed.pop(new, None)
             sweep = _with_keys(sweep, renamed)
         self._guessed |= guessed
-        is_kept = sweep and sweep.suits(method_for(RULE, typed), typed)
-        self._left = typed, sweep if is_kept else None
+        method = method_for(RULE, typed)
+        suited = (one for one in (sweep, self._sweep) if one and one.suits(method, typed))
+        self._left = typed, next(suited, None)
         return self._left
 
 

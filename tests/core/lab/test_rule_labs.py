@@ -193,6 +193,7 @@ def test_a_constant_that_is_not_read_survives_opening_and_saving():
     assert constants == {"a": 0.03, "b": 0.6, "spare": 7, "odd.name": 2}
     assert retyped("# v = b*v + g\nx -= a*g") == ({"a": 0.03, "b": 0.6}, None)
     assert retyped("x -= a*g") == ({"a": 0.03}, None)
+    assert retyped("x -= a*g", "x -= a*g/b") == ({"a": 0.03, "b": 0.6}, ["b"])
 
 
 def test_a_renamed_constant_keeps_its_value_and_its_sweep():
