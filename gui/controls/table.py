@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QLocale, QMimeData, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QApplication, QMenu, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QMenu, QTableWidget, QTableWidgetItem
 
 from core.base.i18n import tr
 from core.base.palette import WARNING
-from core.tables.pasting import as_html, as_latex, for_spreadsheet
 from gui.base.theme import follow_font, interface_zoom
+from gui.controls.copying import add_copy_actions, copy_for_spreadsheet
 from gui.controls.widgets import tip, tool_button
 
 
@@ -45,9 +45,7 @@ class Table(QTableWidget):
         self.copier = tool_button("copy", tr("Copy this table"))
         self.copier.setParent(self)
         self.copier.setMenu(menu := QMenu(self.copier))
-        menu.addAction(tr("Copy for Word"), self._copy_for_word)
-        menu.addAction(tr("Copy for a spreadsheet"), self._copy_for_spreadsheet)
-        menu.addAction(tr("Copy as LaTeX"), self._copy_as_latex)
+        add_copy_actions(menu, lambda: [self.headings, *self.rows])
         self.addActions(menu.actions())
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.ActionsContextMenu)
         follow_font(self, self._follow_font)
@@ -146,19 +144,6 @@ class Table(QTableWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):
-            self._copy_for_spreadsheet()
+            copy_for_spreadsheet([self.headings, *self.rows])
         else:
             super().keyPressEvent(event)
-
-    def _copy_for_spreadsheet(self) -> None:
-        rows = [self.headings, *self.rows]
-        QApplication.clipboard().setText(for_spreadsheet(rows, QLocale().decimalPoint()))
-
-    def _copy_for_word(self) -> None:
-        rows, decimal, data = [self.headings, *self.rows], QLocale().decimalPoint(), QMimeData()
-        data.setHtml(as_html(rows, decimal))
-        data.setText(for_spreadsheet(rows, decimal))
-        QApplication.clipboard().setMimeData(data)
-
-    def _copy_as_latex(self) -> None:
-        QApplication.clipboard().setText(as_latex([self.headings, *self.rows]))

@@ -5,12 +5,14 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import QSignalBlocker, Signal
+from PySide6.QtCore import QPoint, QSignalBlocker, Qt, Signal
+from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QTextBrowser, QWidget
 
 from core.base.i18n import tr
 from core.problems import Problem
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
+from gui.controls.copying import add_copy_actions, rows_of
 from gui.controls.layouts import column, row
 from gui.controls.widgets import Card, tool_button
 from gui.lab.editor import Editor
@@ -48,6 +50,19 @@ class Sheet(QTextBrowser):
         self.setAccessibleName(name)
         self.setFrameShape(self.Shape.NoFrame)
         self._html = ""
+
+    def menu_at(self, place: QPoint) -> QMenu:
+        menu, table = self.createStandardContextMenu(), self.cursorForPosition(place).currentTable()
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        # An equation is set as a table of one row.
+        if table and table.rows() > 1:
+            rows = rows_of(table)
+            menu.addSeparator()
+            add_copy_actions(menu, lambda: rows)
+        return menu
+
+    def contextMenuEvent(self, event: QContextMenuEvent) -> None:
+        self.menu_at(event.pos()).popup(event.globalPos())
 
     def show_html(self, html: str) -> None:
         if html != self._html:

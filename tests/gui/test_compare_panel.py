@@ -2,9 +2,11 @@
 
 from PySide6.QtWidgets import QApplication
 
+from core.explain import html
 from core.lab import labfile
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
+from gui.tabs.side_panels import Sheet
 from tests.core.studies.test_compare import VALLEY, lab_of, table
 from tests.gui.driving import click, column, results, settle, trigger, type_in
 
@@ -79,3 +81,12 @@ def test_a_table_has_a_sweep_an_inspector_and_theory(window):
     assert settle(tab).panels.current.measure.currentText() == "Validation error"
     trigger(tab.panels.button.menu(), "Theory")
     assert "Condition number" in settle(tab).panels.current.sheet.toPlainText()
+
+
+def test_a_typeset_table_is_copied_like_any_other(qtbot):
+    qtbot.addWidget(sheet := Sheet(""))
+    sheet.show_html(html.table(["", "α"], [["=a", -2.5e-7]]))
+    sheet.show()
+    place = sheet.cursorRect(sheet.document().find("=a")).center()
+    trigger(sheet.menu_at(place), "Copy for a spreadsheet")
+    assert QApplication.clipboard().text() == "\tα\n'=a\t-2.5e-7"
