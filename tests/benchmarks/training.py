@@ -2,99 +2,21 @@
 
 import contextlib
 import io
-import os
 import tempfile
 import time
-import warnings
 from pathlib import Path
 
 import numpy as np
 from scipy.optimize import least_squares
 
 from core.base.notation import duration
-from core.datasets.split import TEST, TRAINING
 from core.engine.run import Run
-from core.lab.model import RunSpec
-from core.lab.table_defaults import default_run
 from core.methods import METHODS
 from core.problems import read_problem
-from core.problems.network.metrics import assess
-from core.settings.toml_section import Context, Section
-from core.tables import SUFFIXES, read_table
+from core.settings.toml_section import Section
+from core.tables import read_table
+from tests.benchmarks import accuracy
 from tests.benchmarks.timing import best_seconds, compare, report
-
-SEEDS = 10
-
-
-def error_of(problem, outputs, actual):
-    if problem.dataset.classifies:
-        return float(np.mean(outputs != actual))
-    return float(np.sqrt(np.mean((outputs.reshape(actual.shape) - actual) ** 2)))
-
-
-def scikit(problem, solver, seed, actual):
-    """The same rows, scaling and hidden layer; otherwise its defaults, with room to converge."""
-    from sklearn.neural_network import MLPClassifier, MLPRegressor
-
-    kind = MLPClassifier if problem.dataset.classifies else MLPRegressor
-    network = kind(
-        hidden_layer_sizes=(10,), activation="tanh", solver=solver, max_iter=1000, random_state=seed
-    )
-    targets = (
-        actual[problem.dataset.parts == TRAINING]
-        if problem.dataset.classifies
-        else problem.patterns.targets.squeeze()
-    )
-    began = time.perf_counter()
-    with warnings.catch_warnings(action="ignore"):
-        network.fit(problem.patterns.inputs, targets)
-    seconds, outputs = (
-        time.perf_counter() - began,
-        network.predict(problem.dataset._coded(TEST)[0].T),
-    )
-    if not problem.dataset.classifies:
-        columns = zip(problem.dataset.features[1], outputs.reshape(len(outputs), -1).T, strict=True)
-        outputs = np.column_stack([feature.unscaled(values) for feature, values in columns])
-    return error_of(problem, outputs, actual[problem.dataset.parts == TEST]), seconds
-
-
-def ladera(problem, run, seed):
-    began = time.perf_counter()
-    x = Run(problem, run.method, run.settings, problem.default_start(seed), seed).finish().state.x
-    seconds, found, tested = (
-        time.perf_counter() - began,
-        assess(problem, x),
-        problem.dataset.parts == TEST,
-    )
-    outputs = found.outputs.argmax(axis=1) if problem.dataset.classifies else found.outputs
-    return error_of(problem, outputs[tested], found.actual[tested]), seconds
-
-
-def against_scikit(path):
-    scores = {"defaults": [], "Levenberg-Marquardt": [], "lbfgs": [], "adam": []}
-    other = RunSpec("levenberg-marquardt", METHODS["levenberg-marquardt"].defaults())
-    for seed in range(SEEDS):
-        problem = read_problem(
-            Section({"kind": "network", "table": str(path)}, context=Context(seed=seed))
-        )
-        actual = assess(problem, problem.default_start(0)).actual
-        problem.objective()
-        scores["defaults"].append(ladera(problem, default_run(problem), seed))
-        scores["Levenberg-Marquardt"].append(ladera(problem, other, seed))
-        for solver in ("lbfgs", "adam"):
-            scores[solver].append(scikit(problem, solver, seed, actual))
-    means = {name: tuple(np.mean(values, axis=0)) for name, values in scores.items()}
-    solver = min(("lbfgs", "adam"), key=means.get)
-    theirs, slow = means[solver]
-    # The peer has the better of two solvers, so a second method is shown where the first loses.
-    for name in ("defaults", "Levenberg-Marquardt"):
-        ours, spent = means[name]
-        report(
-            f"{path.name}, {name}", f"{duration(spent)}, test error {ours:.4g}",
-            f"scikit-learn {solver}, {duration(slow)}, {theirs:.4g}", slow / spent, "2×",
-        )  # fmt: skip
-        if ours <= theirs:
-            break
 
 
 def random_network(layers, rows):
@@ -179,10 +101,6 @@ def marquardt(layers):
 
 
 def measure():
-    folder = os.environ.get("LADERA_TABLES")
-    for path in sorted(Path(folder).iterdir()) if folder else ():
-        if path.suffix in SUFFIXES:
-            against_scikit(path)
     marquardt([5, 7, 1])
     marquardt([8, 50, 1])
     problem, method = random_network([2, 8, 8, 1], 500), METHODS["backprop"]
@@ -208,3 +126,4 @@ def measure():
             duration(best_seconds(lambda: read_table(path), 2)),
             target="2 s",
         )
+    accuracy.measure()
