@@ -360,10 +360,20 @@ class Experiment:
         if self.multistarts:
             return self
         if self.problem.dataset and (runs := self.active_runs()):
-            return self.with_multistart(0, runs[min(runs)].method)
+            method = runs[min(runs)].method
+            # Starts are compared by their validation error, which a committee has not got.
+            if self.problem.validation and not method.surface(self.problem).validation:
+                method = METHODS["l-bfgs"]
+            return self.with_multistart(0, method)
         keys = ("levenberg-marquardt", "conjugate-gradient", "perceptron", "differential-evolution")
         usable = (METHODS[key] for key in keys if not METHODS[key].obstacle(self.problem))
         return self.with_multistart(0, next(usable))
+
+    @property
+    def multistart_surface(self) -> Problem:
+        """It has validation rows only if every multi-start's method has left them so."""
+        surfaces = (one.method.surface(self.problem) for one in self.multistarts)
+        return next((one for one in surfaces if not one.validation), self.problem)
 
     def with_starts(self, starts: Starts) -> "Experiment":
         """Give every multi-start the same starts."""

@@ -46,7 +46,7 @@ def _iterations(dataset: Dataset, hidden: tuple[int, ...]) -> float:
     (inputs, outputs), rows = dataset.widths, _rows(dataset)
     size = weight_count((inputs, *hidden, outputs))
     cost = size**2 * (_errors(dataset) / 2 + size + 30) + rows * (20 * size + 100 * sum(hidden))
-    return WORK_PER_ROW * (rows + 60) / cost * (rows <= MOST_ROWS)
+    return WORK_PER_ROW * max(rows, 50) / cost * (rows <= MOST_ROWS)
 
 
 def _committee(dataset: Dataset) -> tuple[int, int] | None:
@@ -56,7 +56,7 @@ def _committee(dataset: Dataset) -> tuple[int, int] | None:
     wanted = min(max(supported, FEWEST_NEURONS), MOST_NEURONS)
     for neurons in range(wanted, 2 if errors < MANY_ROWS else FEWEST_NEURONS - 1, -1):
         affordable = int(_iterations(dataset, (neurons,)) / USUAL_ITERATIONS)
-        if affordable >= (3 if neurons > FEWEST_NEURONS else 2):
+        if affordable >= (3 if neurons > FEWEST_NEURONS else 2 if neurons > 3 else 1):
             return min(affordable, MOST_NETWORKS, MOST_IN_ALL // neurons), neurons
     return None
 

@@ -15,7 +15,7 @@ from core.studies.multistart.scene import MultiStartScene, multistart_scene
 
 
 def plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[StudyPlot]:
-    values, *shared = charts_for(experiment.problem)
+    values, *shared = charts_for(experiment.multistart_surface)
     each: list[type[Plot[Any]]] = [Basins, values]
     titles = experiment.multistart_titles()
     for place, name in enumerate(experiment.multistart_names()):

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QMenu, QSplitter
 from core.base.i18n import tr
 from core.explain.map_overlay import Overlay
 from core.export.signals import write_signals
-from core.figures import plots_for
+from core.figures import plots_for, plots_for_methods
 from core.figures.common.plot import Plot
 from core.figures.common.scene import Scene
 from core.figures.runs.diagram import Diagram
@@ -19,6 +19,7 @@ from core.figures.runs.input_plane import InputPlane
 from core.figures.runs.learning_curves import QUANTITIES, LearningCurves, quantities_for
 from core.figures.runs.response import Response
 from core.figures.runs.surface_3d import Surface
+from core.lab.model import Experiment
 from core.problems.surface_grid import SurfaceGrid
 from core.studies.run_study import write_log
 from core.studies.runs.results import ExperimentResults
@@ -51,6 +52,10 @@ from gui.tabs.surface.sweep_panel import SweepPanel
 from gui.tabs.surface.theory_panel import TheoryPanel
 
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
+
+
+def _kinds(experiment: Experiment) -> list[type[Plot[Any]]]:
+    return [*plots_for(experiment.problem), *plots_for_methods(experiment)]
 
 
 def _details(kinds: list[type[Plot[Any]]]) -> list[type[Plot[Any]]]:
@@ -181,7 +186,7 @@ class ExperimentTab(RunsTab):
 
     def _arrange(self) -> None:
         """Show what the problem has, and what the lab's author has not hidden."""
-        is_hidden, kinds = self.editor.is_hidden, plots_for(self.editor.experiment.problem)
+        is_hidden, kinds = self.editor.is_hidden, _kinds(self.editor.experiment)
         has_detail = bool(_details(kinds)) and not is_hidden("detail")
         offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
@@ -217,7 +222,7 @@ class ExperimentTab(RunsTab):
     @property
     def canvases(self) -> list[Canvas]:
         shown = [self.map, self.curves, self.surface, self.detail]
-        kinds = plots_for(self.scene.problem) if self.scene else []
+        kinds = _kinds(self.scene.runs.experiment) if self.scene else []
         return [canvas for canvas in shown if canvas.kind in kinds]
 
     @property
@@ -276,7 +281,7 @@ class ExperimentTab(RunsTab):
 
     def _show(self, scene: Scene) -> None:
         self.scene = scene
-        kinds = plots_for(scene.problem)
+        kinds = _kinds(scene.runs.experiment)
         if self.map.kind is not kinds[0]:
             self.map.set_kind(kinds[0])
         if Surface not in kinds:
