@@ -7,6 +7,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from core.base.errors import InputError
+from core.base.hand_in_file import TABLES, packed_table
 from core.base.i18n import tr
 from core.datasets.builtin import EXAMPLES, example_table
 from core.datasets.network_shares import share_of
@@ -91,6 +92,8 @@ def stated_path(section: Section) -> Path:
         return Path(written).absolute()
     if not PureWindowsPath(written).name or "\0" in written:
         section.reject("table", tr("expected a file's path"))
+    if section.context.is_packed:
+        return folder / TABLES / PureWindowsPath(written).name
     written = written.replace("\\", "/")
     return Path(written if share_of(written) else os.path.normpath(folder / written))
 
@@ -98,7 +101,15 @@ def stated_path(section: Section) -> Path:
 def unknown_share(section: Section) -> str:
     """The network folder that the table is in, if the user has never gone there."""
     share, context = share_of(section.values["table"]), section.context
-    return "" if share == share_of(context.folder) or share in context.shares else share
+    is_known = context.is_packed or share == share_of(context.folder) or share in context.shares
+    return "" if is_known else share
+
+
+def _is_packed(table: Path) -> bool:
+    try:
+        return packed_table(table, 0) is not None
+    except InputError as error:
+        raise TableFault(f"{table.name}: {error}") from error
 
 
 def _locate(section: Section) -> Path:
@@ -107,8 +118,10 @@ def _locate(section: Section) -> Path:
     if folder is None:
         return path
     share, name = unknown_share(section), source_name(section.values)
+    if not share and _is_packed(path):
+        return path
     for place in [folder / name] if share else [path, folder / name]:
-        if os.path.isfile(place):
+        if not section.context.is_packed and os.path.isfile(place):
             return place
     if share:
         raise TableFault(

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from core import RESOURCES
+from core.base import hand_in_file
 from core.base.errors import InputError, cannot_read, cannot_write
 from core.base.files import decode, replacing
 from core.base.i18n import tr
@@ -16,6 +17,7 @@ from core.settings.toml_section import nearest, quoted
 
 __all__ = [
     "SUFFIX",
+    "as_bytes",
     "builtin_labs",
     "dumps",
     "find_lab",
@@ -23,6 +25,7 @@ __all__ = [
     "loads",
     "save",
     "stamp",
+    "text_of",
 ]
 
 SUFFIX = ".ladera"
@@ -54,20 +57,41 @@ def find_lab(name: str) -> Path:
 def load(
     path: Path, shares: Collection[str] = (), folder: Path | None = None, is_draft: bool = False
 ) -> Lab:
-    """`folder` is where its tables' paths start from, if not its own."""
+    """A lab file or a hand-in. `folder` is where its tables' paths start from, if not its own."""
     try:
         with path.open("rb") as file:
             data = file.read(MAX_BYTES + 1)
+            if (is_packed := hand_in_file.is_zip(data)) and len(data) > MAX_BYTES:
+                data = hand_in_file.contents(path)
     except OSError as error:
         raise cannot_read(error) from error
+    folder = path.absolute() if is_packed else folder or path.absolute().parent
     try:
-        if len(data) > MAX_BYTES:
-            raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
-        if (text := decode(data)) is None:
-            raise InputError(tr("it is not a text file"))
-        return loads(text, folder or path.absolute().parent, shares, is_draft)
+        return loads(text_of(data), folder, shares, is_draft, is_packed)
     except InputError as error:
         raise InputError(f"{path.name}: {error}") from error
+
+
+def text_of(data: bytes) -> str:
+    """The lab in the bytes of a lab file or a hand-in. Raises InputError."""
+    if hand_in_file.is_zip(data):
+        if (packed := hand_in_file.unpack(data, hand_in_file.LAB, MAX_BYTES)) is None:
+            raise InputError(tr("it is neither a lab nor a hand-in"))
+        data = packed
+    if (text := decode(_within_limit(data))) is None:
+        raise InputError(tr("it is not a text file"))
+    return text
+
+
+def as_bytes(lab: Lab, folder: Path) -> bytes:
+    """Raises InputError if it could not be opened again."""
+    return _within_limit(dumps(lab, folder).encode())
+
+
+def _within_limit(data: bytes) -> bytes:
+    if len(data) > MAX_BYTES:
+        raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+    return data
 
 
 def stamp(path: Path) -> str:
@@ -80,9 +104,7 @@ def stamp(path: Path) -> str:
 
 
 def save(lab: Lab, path: Path) -> None:
-    data = dumps(lab, path.absolute().parent).encode()
-    if len(data) > MAX_BYTES:
-        raise InputError(tr("a lab file may have up to {size} MB", size=MAX_BYTES >> 20))
+    data = as_bytes(lab, path.absolute().parent)
     try:
         with replacing(path) as file:
             file.write(data)

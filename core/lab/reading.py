@@ -42,13 +42,18 @@ KEYS = (
 
 
 def loads(
-    text: str, folder: Path | None = None, shares: Collection[str] = (), is_draft: bool = False
+    text: str,
+    folder: Path | None = None,
+    shares: Collection[str] = (),
+    is_draft: bool = False,
+    is_packed: bool = False,
 ) -> Lab:
     """An experiment whose table cannot be had is set aside, and the rest opens. A draft of
     unsaved work may have no experiment yet."""
     top = read_top(text)
     top.allow(KEYS)
-    top.context = Context(folder or Path.cwd(), top.setting(SEED), shares=shares)
+    folder = folder or Path.cwd()
+    top.context = Context(folder, top.setting(SEED), shares=shares, is_packed=is_packed)
     sections = top.tables("experiment", MAX_EXPERIMENTS)
     if not (sections or is_draft):
         top.fail(tr("a lab needs at least one [[experiment]] section"))

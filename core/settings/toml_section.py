@@ -48,6 +48,8 @@ class Context:
     shares: Collection[str] = ()
     # The part that each of the table's usable rows is in, where a study has divided them itself.
     parts: Indices | None = None
+    # Whether `folder` is a hand-in, whose lab may read only the tables in it.
+    is_packed: bool = False
 
 
 NO_CONTEXT = Context()

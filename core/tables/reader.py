@@ -6,6 +6,7 @@ from pathlib import Path
 
 from core.base.errors import InputError, cannot_read
 from core.base.files import decode
+from core.base.hand_in_file import packed_table
 from core.base.i18n import N_
 from core.tables import limits
 from core.tables.columns import read_columns
@@ -37,8 +38,9 @@ def read_table(path: Path, options: Mapping[str, str] = {}, may_transpose: bool 
     """One that looks transposed is turned round only with `may_transpose`, or by its option."""
     reading = checked(options)
     try:
-        with path.open("rb") as file:
-            data = file.read(limits.MAX_BYTES + 1)
+        if (data := packed_table(path, limits.MAX_BYTES)) is None:
+            with path.open("rb") as file:
+                data = file.read(limits.MAX_BYTES + 1)
     except OSError as error:
         raise cannot_read(error) from error
     try:
