@@ -9,6 +9,8 @@ from core.base.i18n import tr
 from core.datasets.classes import are_exclusive
 from core.datasets.series import settings as series
 from core.datasets.source import ROLE_KEYS, source_name
+from core.lab.examples import example_at
+from core.lab.homes import Home
 from core.lab.model import Experiment
 from core.lab.table_defaults import default_hidden, default_run, with_defaults
 from core.problems import Problem
@@ -34,8 +36,12 @@ def _has_default_run(experiment: Experiment) -> bool:
 
 def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
     """The user's own choice of runs stays; the one that was chosen for them is chosen again."""
-    fresh = table_experiment(problem)
-    if _has_default_run(experiment):
+    fresh, opening = table_experiment(problem), example_at(Home.TABLES)
+    is_opening = (experiment.problem.source, experiment.runs) == (
+        opening.problem.source,
+        opening.runs,
+    )
+    if is_opening or _has_default_run(experiment):
         return fresh
     # The default size is for a committee to share out.
     problem = (

@@ -5,6 +5,7 @@ import csv
 from PySide6.QtWidgets import QFileDialog
 
 from core.figures.studies.series import RecentForecast
+from core.lab.table_edits import table_experiment
 from tests.gui.driving import settle, trigger, type_in, wait_until
 from tests.gui.test_table_notes import opened
 
@@ -13,6 +14,8 @@ def test_a_year_is_forecast_and_exported(window, tmp_path, monkeypatch):
     tab = opened(window, "date-and-value.csv")
     panel = tab.network.series
     assert tab.fit.canvas.kind is RecentForecast and panel.lags.isVisible()
+    # The opening example's run was not the user's choice, so this is what `ladera train` does.
+    assert tab.editor.experiment.runs == table_experiment(tab.problem).runs
     type_in(panel.lags, "1 2 5")
     settle(tab)
     type_in(panel.forms[0].editors["horizon"], "18")

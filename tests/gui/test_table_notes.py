@@ -46,7 +46,7 @@ def test_one_click_answers_a_question_and_undo_asks_it_again(window):
     tab = opened(window, "sentinel.csv")
     assert tab.notes.isVisible()
     assert "-200" in asked(tab)
-    assert "Nothing was learned" in asked(tab)
+    assert "Nothing may have been learned" in asked(tab)
     answer(tab, "It is a value")
     assert (len(tab.dataset.rows), "-200" in asked(tab)) == (80, False)
     window.document.undo()

@@ -135,7 +135,7 @@ class DataTab(RunsTab):
         if self._was_series != bool(dataset.series):
             # Time needs the width.
             self._was_series = bool(dataset.series)
-            self._plots.setSizes([1000, 2000 if dataset.series else 1000, 1000])
+            self._plots.setSizes([1150, 1750, 1100] if dataset.series else [1000] * 3)
         self.surface.refresh()
         self._arrange()
         self.preview.show_dataset(dataset, not is_locked)
