@@ -126,8 +126,11 @@ def _print_json(results: LabResults, notes: list[list[str]]) -> None:
     for entry, own in zip(entries, notes, strict=True):
         if "data" in entry:
             entry["data"]["notes"] = own
+    whole: dict[str, object] = {"variables": results.lab.values} if results.lab.variables else {}
     # orjson writes a number that is not finite as null.
-    print(orjson.dumps({"experiments": entries}, option=orjson.OPT_SERIALIZE_NUMPY).decode())
+    print(
+        orjson.dumps(whole | {"experiments": entries}, option=orjson.OPT_SERIALIZE_NUMPY).decode()
+    )
 
 
 def _print_tables(results: LabResults) -> None:

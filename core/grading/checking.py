@@ -1,6 +1,7 @@
 """Tries a master's key on many variants, and lists those in which it makes no sense."""
 
 import math
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
@@ -10,7 +11,7 @@ from core.base.errors import InputError
 from core.base.i18n import tr, tr_count
 from core.grading.entries import allowed
 from core.grading.judging import ZERO, Judge, Status, margin
-from core.grading.tasks import OutOfTimeError, Trial
+from core.grading.tasks import TOO_LONG, OutOfTimeError, Trial
 from core.lab.braces import doubtful_braces
 from core.lab.guide import Texts
 from core.lab.model import Lab
@@ -49,7 +50,7 @@ class KeyCheck:
 
     def describe(self, fault: Fault) -> str:
         text = ": ".join(filter(None, [fault.question, fault.text.rstrip(".")])) + "."
-        if not fault.students or self.possible == 1:
+        if len(fault.students) in (0, len(self.variants)):
             return text
         count, first = len(fault.students), fault.students[0]
         where = tr_count(
@@ -89,10 +90,10 @@ def check_key(
         tried[student] = values
         for fault in _faults(judge, student, answers):
             # The same fault has other numbers in each variant.
-            kind = fault.question, "".join(filter(str.isalpha, fault.text.replace("e", "")))
+            kind = fault.question, re.sub(r"-?\d[\d.\xa0]*(e-?\d+)?", "", fault.text)
             if student not in (met := faults.setdefault(kind, fault).students):
                 met.append(student)
-    found = [*faults.values(), *_in_texts(judge.master), *_shared(master, answers)]
+    found = [*faults.values(), *_lacks(judge.master), *_shared(master, answers)]
     return KeyCheck(tried, _possible(master), sorted(found, key=lambda f: not f.is_grave), answers)
 
 
@@ -102,6 +103,7 @@ def _faults(judge: Judge, student: str, answers: dict[str, dict[str, float]]) ->
     except InputError as error:
         yield Fault("", str(error), True)
         return
+    yield from _in_texts(lab)
     for question in lab.questions:
         try:
             if question.kind == TASK:
@@ -127,18 +129,22 @@ def _of_task(judge: Judge, lab: Lab, question: Question) -> Iterator[Fault]:
         try:
             why = trial.failing(allowed(bench, bench.run(name)))
         except OutOfTimeError:
-            why = tr("The runs take too long to judge.")
+            why = tr(TOO_LONG)
         if why:
             yield Fault(question.id, tr("the solution fails. {reason}", reason=why), True)
 
 
-def _in_texts(lab: Lab) -> Iterator[Fault]:
+def _lacks(lab: Lab) -> Iterator[Fault]:
     yield from (Fault("", waiting.reason, True) for waiting in lab.set_aside)
+    for one in lab.questions:
+        if one.kind == TASK and not (one.key.task.solution or one.key.task.follows):
+            yield Fault(one.id, tr("with no solution, nothing shows that it can be done"), False)
+
+
+def _in_texts(lab: Lab) -> Iterator[Fault]:
     texts: list[tuple[str, Texts]] = [("", lab.guide.instructions)]
     for one in lab.questions:
         texts += [(one.id, own) for own in (one.text, *one.choices, one.key.hint, one.key.feedback)]
-        if one.kind == TASK and not (one.key.task.solution or one.key.task.follows):
-            yield Fault(one.id, tr("with no solution, nothing shows that it can be done"), False)
     for question, own in texts if lab.variables else ():
         found = (part for text in own.values() for part in doubtful_braces(text, lab.values))
         for part in dict.fromkeys(found):

@@ -6,25 +6,30 @@ from dataclasses import replace
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.grading.bench import Bench
+from core.grading.tasks import TOO_LONG
 from core.grading.work import Keys
 from core.lab.model import MAX_RUNS, RunSpec
 from core.lab.questions import OWN
 from core.lab.rule_section import DRAFT
 from core.lab.run_section import read_run
-from core.lab.templates import drawn
+from core.lab.templates import drawn, leaves
 from core.methods.rule.method import CONSTANTS, RULE
 from core.settings.toml_section import Context, Section
+
+# Characters in all of a student's runs, beyond which reading them would be slow.
+MOST_TEXT = 100_000
 
 
 def entries(bench: Bench, setup: Keys) -> Iterator[RunSpec | InputError]:
     """Each run that is switched on, or why it cannot be taken."""
-    is_own = bench.question.key.task.start == OWN and "start" not in _locks(bench)
-    unread = ("sweep", DRAFT, *["start"] * (not is_own))
     try:
         sections = Section(setup, context=Context(seed=bench.lab.seed)).tables("run", MAX_RUNS)
+        if sum(len(one) for _, one in leaves(setup.get("run")) if isinstance(one, str)) > MOST_TEXT:
+            raise InputError(tr(TOO_LONG))
     except InputError as error:
         yield error
         return
+    unread = ("sweep", DRAFT, *["start"] * (bench.question.key.task.start != OWN))
     for section in sections:
         if section.values.get("enabled") is not False:
             section.values = {k: one for k, one in section.values.items() if k not in unread}
@@ -55,7 +60,7 @@ def allowed(bench: Bench, run: RunSpec) -> RunSpec:
         key: usual.get(key, one) if _is_locked(key, locks) and (given or "." not in key) else one
         for key, one in run.settings.items()
     }
-    return replace(run, settings=settings)
+    return replace(run, settings=settings, start=None if "start" in locks else run.start)
 
 
 def _is_locked(key: str, locks: set[str]) -> bool:

@@ -12,11 +12,11 @@ from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.grading.bench import Bench, Doubt, Memory
 from core.grading.entries import entries
-from core.grading.tasks import OutOfTimeError, Trial
+from core.grading.tasks import TOO_LONG, OutOfTimeError, Trial
 from core.grading.typed_numbers import Reading, read_number
 from core.grading.vocabulary import WORDS
 from core.grading.work import Keys, Work, work_of
-from core.lab.braces import in_formula, in_prose
+from core.lab.braces import in_prose
 from core.lab.calculation import as_number
 from core.lab.model import Lab, RunSpec
 from core.lab.questions import CHOICE, NUMBER, TASK, Question
@@ -80,9 +80,8 @@ def choice_of(lab: Lab, question: Question, typed: str) -> int | None:
 
 def margin(question: Question, value: float) -> float:
     """How far from `value` an answer may be. One that is just on the edge is right."""
-    return max(question.tolerance * abs(value), question.absolute, ZERO * (abs(value) <= ZERO)) + (
-        ZERO * abs(value)
-    )
+    rounding = ZERO * (abs(value) if abs(value) > ZERO else 1)
+    return max(question.tolerance * abs(value), question.absolute) + rounding
 
 
 class Judge:
@@ -107,7 +106,7 @@ class Judge:
             raise InputError(tr("the key {key} is missing", key='"answer"'))
         is_named = question.kind == CHOICE and formula not in (*lab.values, *WORDS)
         named = choice_of(lab, question, formula) if is_named else None
-        value = named or as_number(bench.value(in_formula(formula, lab.values)))
+        value = named or as_number(bench.value(formula))
         if not math.isfinite(value):
             raise InputError(tr("the key gives no finite number"))
         if question.kind == CHOICE and value not in range(1, len(question.choices) + 1):
@@ -159,21 +158,23 @@ class Judge:
         bench = self.bench(lab, question)
         trial, own = Trial(bench), list(entries(bench, setup))
         given = list(entries(bench, experiment_keys(bench.experiment)))
-        # What the student made comes first, and what is said is about that.
         made = [one for one in own if not any(_is_same(one, other) for other in given)]
+        # What is said is about the latest run that could have been meant for this task.
+        made.reverse()
+        made.sort(key=lambda one: isinstance(one, RunSpec) and not trial.takes(one))
         reasons = []
         for run in (*made, *(one for one in own if one not in made)):
             try:
                 reasons.append(str(run) if isinstance(run, InputError) else trial.failing(run))
             except OutOfTimeError:
-                return Judgement(Status.BY_HAND, reason=tr("The runs take too long to judge."))
+                return Judgement(Status.BY_HAND, reason=tr(TOO_LONG))
             if not reasons[-1]:
                 return Judgement(Status.RIGHT)
         if not made:
             return Judgement(Status.BLANK, reason=tr("No run has been added or changed."))
         if grave := next((doubt.text for doubt in bench.doubts if doubt.is_grave), ""):
             return _no_key(grave)
-        return Judgement(Status.WRONG, reason=reasons[len(made) - 1])
+        return Judgement(Status.WRONG, reason=reasons[0])
 
 
 def _is_same(one: RunSpec | InputError, other: RunSpec | InputError) -> bool:
@@ -197,7 +198,7 @@ def _no_key(cause: object) -> Judgement:
 def _number(question: Question, reading: Reading, value: float) -> Judgement:
     meant = list(reading.values)
     asks_for_percent = any(re.search("%|per ?cent|por ?c[ei]", t) for t in question.text.values())
-    if reading.is_percent and asks_for_percent:
+    if reading.is_percent and (asks_for_percent or abs(value) > 1):
         meant += [100 * one for one in reading.values]
     right = [one for one in meant if abs(one - value) <= margin(question, value)]
     status, reason = Status.RIGHT, ""

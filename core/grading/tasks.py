@@ -4,16 +4,16 @@ import threading
 import time
 from collections.abc import Mapping
 from dataclasses import replace
-from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from core.base import notation
 from core.base.errors import InputError
-from core.base.i18n import tr
+from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.engine.run import Run
+from core.engine.trace import Trace
 from core.grading.bench import Bench
 from core.grading.moved import Moved
 from core.grading.vocabulary import as_point
@@ -25,11 +25,12 @@ from core.methods.rule.method import RULE, TITLE
 from core.problems import Problem
 from core.studies.runs.results import RunJob, RunResult
 
-# For all of one student's runs, on one task.
+# For one run, and for all of a student's on one task.
 SECONDS, LOG_BYTES = 3.0, 2**23
 USUAL_WITHIN, FOLLOWED, MOST_WITHIN = 1000, 25, 10**7
 # The usual `distance`, as a share of the way from the start; and for `follows`, of the path.
 NEAR, SAME_PATH = 1e-3, 1e-4
+TOO_LONG = N_("The runs take too long to judge.")
 _STOPS = ("gradient_tol", "goal", "pattern_error_tol", "max_iterations")
 
 
@@ -37,49 +38,74 @@ class OutOfTimeError(Exception):
     pass
 
 
+class Goal(NamedTuple):
+    below: float | None
+    near: Vector | None = None
+    distance: float = 0.0
+
+    def gap(self, problem: Problem, x: Vector) -> float:
+        if self.near is not None:
+            return float(np.linalg.norm(x - self.near))
+        return float(problem.values(x[None])[0]) - (self.below or 0.0)
+
+    def first_row(self, trace: Trace, shift: Any = 0.0) -> int | None:
+        """That meets it, on a surface that has been moved by `shift`."""
+        is_there = np.isfinite(trace.values)
+        if self.below is not None:
+            is_there &= trace.values <= self.below
+        if self.near is not None:
+            with np.errstate(all="ignore"):
+                gaps = np.linalg.norm(trace.points - shift - self.near, axis=1)
+            is_there &= gaps <= self.distance
+        return int(is_there.argmax()) if is_there.any() else None
+
+
 class Trial:
     """One task in one variant. Raises InputError if the key is at fault."""
 
     def __init__(self, bench: Bench) -> None:
-        self.bench, self.task = bench, bench.question.key.task
-        task = self.task
+        task = bench.question.key.task
+        self.bench, self.task, self._spent = bench, task, 0.0
         if not (task.below or task.near or task.follows or task.test):
             raise InputError(tr("a task needs one of {keys}", keys="below, near, follows, test"))
+        self.methods = (RULE,) if task.follows else task.methods
         is_given = task.start not in ("", OWN)
-        self.start = as_point(bench, bench.value(task.start) if is_given else bench.start)
-        self.within = as_whole(bench.value(task.within), 1, MOST_WITHIN) if task.within else None
-        self.below = as_number(bench.value(task.below)) if task.below else None
-        self.near = as_point(bench, bench.value(task.near)) if task.near else None
-        self.distance = as_number(bench.value(task.distance)) if task.distance else None
-        if self.distance is None and self.near is not None:
-            self.distance = NEAR * float(np.linalg.norm(self.start - self.near))
-        numbers = (self.start, self.below, self.near, self.distance)
-        if not all(np.isfinite(one).all() for one in numbers if one is not None):
-            raise InputError(tr("the key gives no finite number"))
+        self.start = as_point(bench, self._finite(task.start) if is_given else bench.start)
+        self.within = as_whole(self._finite(task.within), 1, MOST_WITHIN) if task.within else None
+        self.distance = as_number(self._finite(task.distance)) if task.distance else None
+        below = as_number(self._finite(task.below)) if task.below else None
+        self.goal = None if below is None else Goal(below)
+        if task.near:
+            near = as_point(bench, self._finite(task.near))
+            usual = NEAR * float(np.linalg.norm(self.start - near))
+            self.goal = Goal(below, near, usual if self.distance is None else self.distance)
         self._paths = self._paths_to_follow(bench.run(task.follows)) if task.follows else []
 
-    @cached_property
-    def _deadline(self) -> float:
-        return time.monotonic() + SECONDS
+    def _finite(self, formula: str) -> Any:
+        if not np.isfinite(value := self.bench.value(formula)).all():
+            raise InputError(tr("the key gives no finite number"))
+        return value
+
+    def takes(self, run: RunSpec) -> bool:
+        return not self.methods or run.method_key in self.methods
 
     def failing(self, run: RunSpec) -> str:
         """Why a run does not do the task; empty if it does. Raises OutOfTimeError."""
-        task, has_goal = self.task, self.below is not None or self.near is not None
-        methods = (RULE,) if task.follows else task.methods
-        if methods and run.method_key not in methods:
-            titles = (tr(METHODS[key].title if key in METHODS else TITLE) for key in methods)
+        problem, goal, start = self.bench.problem, self.goal, self.start
+        if not self.takes(run):
+            titles = (tr(METHODS[key].title if key in METHODS else TITLE) for key in self.methods)
             return tr("The task is for: {methods}.", methods=", ".join(titles))
         if self._leaves_its_rate_unset(run):
             return tr("The learning rate is on auto: choose it yourself.")
-        is_own = task.start == OWN and "start" not in self.bench.lab.guide.locked
-        start = np.array(run.start) if is_own and run.start else self.start
-        if self._gaps(self.bench.problem, start) < self._gaps(self.bench.problem, self.start) / 2:
-            return tr("The start is too near the goal.")
+        if self.task.start == OWN and run.start:
+            start = np.array(run.start)
+            if goal and goal.gap(problem, start) < goal.gap(problem, self.start) / 2 > 0:
+                return tr("The start is too near the goal.")
         run = replace(run, start=tuple(start.tolist()))
         return (
-            (self._not_following(run) if task.follows else "")
-            or (self._not_arriving(run, start) if has_goal else "")
-            or (self._not_passing(run) if task.test else "")
+            self._not_following(run)
+            or (self._not_arriving(run, goal) if goal else "")
+            or (self._not_passing(run) if self.task.test else "")
         )
 
     def _leaves_its_rate_unset(self, run: RunSpec) -> bool:
@@ -92,75 +118,69 @@ class Trial:
     # Running, within the time allowed.
 
     def _finish(self, work: Run | RunJob) -> None:
-        alarm = threading.Timer(self._deadline - time.monotonic(), work.halt)
+        """A run that ends is charged only half the time at most, since the first of a kind may
+        have waited for its code to be compiled."""
+        if self._spent >= SECONDS:
+            raise OutOfTimeError
+        alarm, began = threading.Timer(SECONDS, work.halt), time.monotonic()
         alarm.start()
         try:
             work.finish()
         finally:
             alarm.cancel()
-        if time.monotonic() >= self._deadline:
-            raise OutOfTimeError
+        self._spent += min(time.monotonic() - began, SECONDS / 2)
 
     def _result(self, run: RunSpec) -> RunResult:
-        self._finish(job := RunJob(self.bench.experiment, run, self.bench.lab.seed, LOG_BYTES))
+        job = RunJob(self.bench.experiment, run, self.bench.lab.seed, LOG_BYTES)
+        job.begin()
+        self._finish(job)
+        if job.stopped:
+            raise OutOfTimeError
         return job.result()
 
-    def _rule_log(self, problem: Problem, run: RunSpec, start: Vector, most: int) -> Run:
+    def _rule_trace(self, problem: Problem, run: RunSpec, start: Vector, most: int) -> Trace:
         """A typed rule has no settings to be chosen for it."""
         settings = _unstopped(run, most).settings
-        self._finish(
-            own := Run(problem, run.method, settings, start, self.bench.lab.seed, LOG_BYTES)
-        )
-        return own
+        own = Run(problem, run.method, settings, start, self.bench.lab.seed, LOG_BYTES)
+        self._finish(own)
+        if own.state.objective.halted:
+            raise OutOfTimeError
+        return own.trace
 
     # `below` and `near`.
 
-    def _gaps(self, problem: Problem, x: Vector) -> float:
-        """How far a start is from the goal."""
-        if self.near is not None:
-            return float(np.linalg.norm(x - self.near))
-        return 0.0 if self.below is None else float(problem.values(x[None])[0]) - self.below
-
-    def _arrival(self, values: Vector, points: Matrix) -> int | None:
-        """The first row that meets the goal."""
-        is_there = np.isfinite(values)
-        if self.below is not None:
-            is_there &= values <= self.below
-        if self.near is not None:
-            with np.errstate(all="ignore"):
-                is_there &= np.linalg.norm(points - self.near, axis=1) <= self.distance
-        return int(is_there.argmax()) if is_there.any() else None
-
-    def _not_arriving(self, run: RunSpec, start: Vector) -> str:
-        most = self.within or USUAL_WITHIN
-        is_goal = self.below is not None and self.near is None
-        goal = {"goal": float(np.nextafter(self.below or 0.0, np.inf))} if is_goal else {}
-        trace = self._result(_unstopped(run, most, goal)).trace
-        if (row := self._arrival(trace.values, trace.points)) is None:
+    def _not_arriving(self, run: RunSpec, goal: Goal) -> str:
+        most, is_level = self.within or USUAL_WITHIN, goal.near is None
+        stop = {"goal": float(np.nextafter(goal.below or 0.0, np.inf))} if is_level else {}
+        trace = self._result(_unstopped(run, most, stop)).trace
+        if (row := goal.first_row(trace)) is None:
             return tr(
                 "From the task's start, on the lab's own problem, it does not get there by "
                 "iteration {most}.",
                 most=notation.count(most),
             )
-        if run.method_key == RULE and not self._finds_its_way(run, start, trace.points[row], most):
-            return tr("The rule gets there only from this start, or only on this very surface.")
-        return ""
+        return self._not_finding_its_way(run, goal, trace.points[row], most)
 
-    def _finds_its_way(self, run: RunSpec, start: Vector, end: Vector, most: int) -> bool:
+    def _not_finding_its_way(self, run: RunSpec, goal: Goal, end: Vector, most: int) -> str:
         """A rule that knows where the goal is fails once the surface is moved, and one that knows
         how far to jump fails from another start. An honest one may be unlucky, so it has several
         tries, and more iterations."""
-        problem, way = self.bench.problem, end - start
+        problem, start = self.bench.problem, np.array(run.start)
+        way = end - start
 
         def arrives(on: Problem, x: Vector, shift: Any, iterations: int) -> bool:
-            trace = self._rule_log(on, run, x + shift, iterations).trace
-            return self._arrival(trace.values, trace.points - shift) is not None
+            trace = self._rule_trace(on, run, x + shift, iterations)
+            return goal.first_row(trace, shift) is not None
 
         shifts = (np.linalg.norm(way) * one for one in _directions(problem.size))
         starts = (start + share * way for share in (0.2, 0.1, 0.05))
-        return any(
-            arrives(Moved(problem, shift), start, shift, most + most // 10) for shift in shifts
-        ) and any(arrives(problem, x, 0.0, 2 * most + 10) for x in starts)
+        is_honest = run.method_key != RULE or (
+            any(arrives(Moved(problem, one), start, one, most + most // 10) for one in shifts)
+            and any(arrives(problem, x, 0.0, 2 * most + 10) for x in starts)
+        )
+        if is_honest:
+            return ""
+        return tr("The rule gets there only from this start, or only on this very surface.")
 
     # `follows`.
 
@@ -180,7 +200,7 @@ class Trial:
 
     def _not_following(self, run: RunSpec) -> str:
         for place, path in enumerate(self._paths):
-            own = self._rule_log(self.bench.problem, run, path[0], len(path) - 1).trace.points
+            own = self._rule_trace(self.bench.problem, run, path[0], len(path) - 1).points
             # One that has come to rest stays where it is.
             own = own[np.minimum(np.arange(len(path)), len(own) - 1)]
             allowed = self.distance or SAME_PATH * np.abs(path - path[0]).max()
@@ -201,11 +221,17 @@ class Trial:
         stops = {key: given[key] for key in _STOPS if key in run.settings}
         stops["max_iterations"] = self.within or stops["max_iterations"]
         run = replace(run, settings={**run.settings, **stops})
-        bench = replace(self.bench, student=(run, self._result(run)), doubts=[])
+        result = self._result(run)
+        bench = replace(self.bench, student=(run, result), doubts=[])
         is_true = as_number(bench.value(self.task.test))
         if np.isnan(is_true) or not is_true or any(doubt.is_grave for doubt in bench.doubts):
             return tr("On the lab's own problem, the run does not do what is asked.")
-        return ""
+        # No rule can spell out the many weights that a table needs.
+        fall = result.trace.values[0] - result.value
+        if self.goal or self._paths or bench.problem.dataset or result.failed or not fall > 0:
+            return ""
+        as_low = Goal(result.value + NEAR * fall)
+        return self._not_finding_its_way(run, as_low, result.end, result.iterations)
 
 
 def _unstopped(run: RunSpec, most: int, others: Mapping[str, float] = {}) -> RunSpec:

@@ -4,7 +4,6 @@ import math
 import re
 import unicodedata
 from contextlib import suppress
-from itertools import product
 from typing import NamedTuple
 
 from core.base import notation
@@ -16,7 +15,7 @@ MAX_LENGTH = 200
 
 _SIGNS = str.maketrans("−–—‐‑‒，．％＝’´", "------,.%=''")
 # Whatever comes before the last = sign is the student's working; before < only a name.
-_LABEL = re.compile(r".*(?<![<>!])[=≈≃≅~:]|\s*[^\W\d]\w*\s*(?:[<>]=?|[≤≥])", re.DOTALL)
+_LABEL = re.compile(r".*(?:(?<![<>!])[=≈≃≅~]|[^\W\d]:)|\s*[^\W\d]\w*\s*(?:[<>]=?|[≤≥])", re.DOTALL)
 _UNIT = re.compile(
     r"(?:°|(?<![^\W\d])(?:iterations?|iteraci[oó]n(?:es)?|iter|steps?|pasos?|updates?|epochs?"
     r"|actualizaci[oó]n(?:es)?|[eé]pocas?|evaluations?|evaluaci[oó]n(?:es)?|minim(?:a|um)|times"
@@ -25,7 +24,7 @@ _UNIT = re.compile(
 )
 _PERCENT = re.compile(r"(?:%|per ?cent|por ?ciento)$", re.IGNORECASE)
 _NUMERAL = re.compile(r"(?:\d|[.,](?=\d))(?:[\d.,']|(?<=\d) (?=\d))*")
-_EITHER = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
+_EITHER = re.compile(r"[1-9]\d{0,2}([.,'])\d{3}")
 _GROUPED = re.compile(r"([1-9]\d{0,2}([ .,'])\d{3}(?:\2\d{3})*)(?:(?!\2)[.,](\d*))?")
 _PLAIN = re.compile(r"(\d*)(?:[.,']((?:\d{3} )*\d*))?")
 
@@ -55,11 +54,13 @@ def read_number(typed: str) -> Reading:
     # 9.3e is half typed, not 9.3 times e. A comparison or a list is no number.
     if re.search(r"\d[eE](?![-+]?\d|\^|xp)|[<>≤≥≠\[\"]|, |;", text):
         return Reading()
-    values = []
-    for is_thousands in product((False, True), repeat=2):
-        thousands = {mark for mark, flag in zip(".,", is_thousands, strict=True) if flag}
+    formulas, values = [], []
+    for thousands in ("", ".", ",'", ".,'"):
         with suppress(InputError):
-            values.append(as_number(calculate(_with_points(text, thousands), {})))
+            formulas.append(_with_points(text, thousands))
+    for formula in dict.fromkeys(formulas):
+        with suppress(InputError):
+            values.append(as_number(calculate(formula, {})))
     finite = (value / 100**percents for value in values if math.isfinite(value))
     return Reading(tuple(dict.fromkeys(finite)), bool(percents))
 
@@ -70,7 +71,7 @@ def _plain(character: str) -> str:
     return str(unicodedata.decimal(character, character)).translate(_SIGNS)
 
 
-def _with_points(text: str, thousands: set[str]) -> str:
+def _with_points(text: str, thousands: str) -> str:
     """With each numeral as a formula has it. These marks group thousands where they could."""
 
     def plain(found: re.Match[str]) -> str:

@@ -97,8 +97,7 @@ def bound(lab: Lab, index: int, path: KeyPath, text: str) -> Lab:
     if not lab.variables:
         raise InputError(tr("The lab has no variables yet."))
     is_text = path[-1] in (*FORMULA_KEYS, "name") and CONSTANTS not in path
-    bare = text.replace("{", "(").replace("}", ")") if text.count("{") > 1 else text
-    return _with_value(lab, index, path, text if is_text else f"{{{bare.strip().strip('{}')}}}")
+    return _with_value(lab, index, path, text if is_text or "{" in text else f"{{{text.strip()}}}")
 
 
 def unbound(lab: Lab, index: int, path: KeyPath) -> Lab:

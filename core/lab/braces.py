@@ -3,6 +3,7 @@ are left alone, and so are those that belong to LaTeX."""
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
 
 from core.base.errors import InputError
 from core.lab.calculation import Values, variables_in
@@ -52,7 +53,7 @@ def in_formula(text: str, values: Values) -> str:
         word = re.search(r"(?<![\\\w])\d*([^\W\d]\w*) *\Z", before)
         if _COMMAND.search(before):
             number = f"{{{number}}}"
-        elif word and word[1].lower() not in FUNCTIONS:
+        elif word and word[1].lower() not in (*FUNCTIONS, "return"):
             # x(2) would be x₂.
             number = f"*({number})"
         elif (
@@ -104,6 +105,9 @@ def doubtful_braces(text: str, values: Values) -> list[str]:
 
 
 def names_in(text: str, variables: Collection[str]) -> set[str]:
-    """The variables that its braces may read."""
+    """The variables that its braces may read; or that it does, if it is all one formula."""
+    with suppress(InputError):
+        if "{" in text:
+            return variables_in(text, variables)
     found = (variables_in(one[1], variables) for one, _ in _templates(text, variables))
     return set().union(*found)

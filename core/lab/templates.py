@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 from core.base.errors import InputError
-from core.lab.braces import in_formula, in_prose
+from core.lab.braces import in_formula, in_prose, names_in
 from core.lab.calculation import Values
 from core.lab.toml_text import as_read
 from core.lab.variables import number_of
@@ -23,7 +23,7 @@ KeyPath = tuple[str | int, ...]
 
 FORMULA_KEYS = ("formula", "target", RULE)
 _PLAIN_TEXT = ("table", "table_text", "sheet", "rename", "draft")
-_WHOLE = re.compile(r"\s*\{([^{}]+)\}\s*")
+_WHOLE = re.compile(r"\s*\{.+\}\s*")
 # No key of a lab lies deeper.
 _DEEPEST = 6
 
@@ -95,8 +95,9 @@ def drawn(
             elif key == "name":
                 # Questions find an experiment by its name, so only a run's may vary.
                 new = in_prose(text, values) if len(path) > 1 else text
-            elif key not in _PLAIN_TEXT and (whole := _WHOLE.fullmatch(text)):
-                new = number(whole[1]) if number else number_of(whole[1], values)
+            elif key not in _PLAIN_TEXT and (_WHOLE.fullmatch(text) or names_in(text, values)):
+                # To a formula, braces are brackets, so "-{A}" is one too.
+                new = number(text) if number else number_of(text, values)
         except InputError as error:
             section.fail(f"{spelling(path)} = {quoted(text)}: {error}")
         if new != text:

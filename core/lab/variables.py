@@ -39,7 +39,7 @@ def normal_id(student: str) -> str:
 
 def _plain(character: str) -> str:
     category = unicodedata.category(character)
-    if category[0] == "Z" or category in ("Cc", "Cf"):
+    if category[0] in "ZC":
         return ""
     if category == "Nd":
         return str(unicodedata.decimal(character))
@@ -53,8 +53,8 @@ def tidy(value: float) -> float:
 
 def number_of(formula: str, values: Values) -> float:
     """To 12 digits, so that 3*A is 3.3 where A is 1.1, whatever the machine's rounding."""
-    if formula.strip() in values:
-        return values[formula.strip()]
+    if (name := formula.strip("{ }")) in values:
+        return values[name]
     return rounded(calculate(formula, values), formula)
 
 
@@ -152,8 +152,7 @@ def _read_variable(section: Section, name: str) -> Variable:
             keys.fail(tr("give only one of {keys}", keys="low/high/step, values, formula"))
     given = keys.values[key]
     if isinstance(given, str) and given.strip():
-        formula = keys.text(key, longest=MAX_LENGTH).strip()
-        return Variable(name, formula=re.sub(r"^\{([^{}]+)\}$", r"\1", formula))
+        return Variable(name, formula=keys.text(key, longest=MAX_LENGTH).strip())
     values = given if isinstance(given, list) else [given]
     if not (0 < len(values) <= MAX_VALUES and all(map(is_number, values))):
         keys.reject(

@@ -8,12 +8,14 @@ from core.base.i18n import tr
 from core.datasets import source
 from core.lab.answers import Pin
 from core.lab.braces import names_in
+from core.lab.calculation import variables_in
 from core.lab.model import Experiment, Lab
 from core.lab.questions import NO_KEY, question_keys
 from core.lab.reading import read_experiment
 from core.lab.templates import leaves
+from core.lab.toml_text import as_read
 from core.lab.variables import Variable, read_variables
-from core.lab.writing import experiment_keys
+from core.lab.writing import experiment_keys, problem_keys
 from core.problems import Problem
 from core.settings.toml_section import MAX_TEXT, Context, Section
 
@@ -57,7 +59,7 @@ def redrawn(lab: Lab) -> Lab:
 
 def _keeping_problem(new: Experiment, old: Experiment) -> Experiment:
     """Results are remembered by the problem that they belong to."""
-    is_same = new.problem.source == old.problem.source
+    is_same = as_read(problem_keys(new.problem)) == as_read(problem_keys(old.problem))
     return replace(new, problem=old.problem) if is_same else new
 
 
@@ -100,7 +102,7 @@ def students_copy(master: Lab) -> Lab:
     for variable in reversed(lab.variables):
         if variable.name in needed or not variable.formula:
             kept.insert(0, variable)
-            needed |= names_in(f"{{{variable.formula}}}", lab.values)
+            needed |= variables_in(variable.formula or "0", lab.values)
     return replace(lab, variables=tuple(kept), guide=replace(lab.guide, locked=locked))
 
 

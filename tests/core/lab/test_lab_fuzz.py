@@ -7,22 +7,28 @@ import random
 import re
 import sys
 import time
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
 
 from core.base.errors import InputError
-from core.lab import labfile
+from core.grading.checking import check_key
+from core.grading.judging import judge
+from core.grading.work import read_work
+from core.lab import labfile, variants
 from core.problems.network.metrics import assess
 from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
+from tests.core.grading.class_lab import MASTER
 
 JUNK = [
     "0", "-1", "1e400", "1e99", "-1e99", "1e-320", "nan", "inf", "true", '""', '"x"', "[]", "[[]]",
     "{}", "[1]", "[1, 2]", "[[1, 2], [3]]", '["w1_1_1"]', "99999999999999999999", "1979-05-27",
     "0.5", "3", "200", "[0, 0, 0]", '{ a = 1 }', '"\\u0000"', "[" * 400 + "]" * 400, '"grid"',
     '"softmax"', "[100000, 100000]", '"../x"', "[{}]", "[true, false]", "false", '"1/p"', '"p2"',
-    '"1e99 p"', "[-1e12, 1e12]",
+    '"1e99 p"', "[-1e12, 1e12]", '"{A}"', '"{-A/0}"', '"{B}"', '["{S}", "{A}"]', '"optimum"',
+    '"R"', '"value(1, 2)"', '"own"', '{ en = "{A}" }', '"task"', '"choice"', '"text"',
 ]  # fmt: skip
 
 
@@ -54,6 +60,19 @@ draft = "x = ("
 rule = "x -= 0.1*g"
 '''
 SAMPLES.append(RULE_LAB)
+
+
+def _worked_on():
+    """A practice lab with every key of a class: answers, a pin, and an experiment edited."""
+    lab = labfile.loads(f'practice = true\nstudent = "ana"\n{MASTER}')
+    (given,) = lab.experiments
+    edited = given.with_start([0], (1.0, 1.0))
+    lab = lab.with_experiment(0, edited).with_answer("limit", "0,93").with_answer("stable", "1")
+    return labfile.dumps(lab.with_pin("quick", variants.pin_of(edited, "map", 0, 3)))
+
+
+CLASS_LAB = _worked_on()
+SAMPLES.append(CLASS_LAB)
 KEYS = sorted({*re.findall(r"^(\w+) =", "".join(SAMPLES), re.M), "taps", "hidden", "split", "A"})
 
 
@@ -143,6 +162,24 @@ def test_a_damaged_comparison_is_refused_or_harmless():
             for entry in LabResults(labfile.loads(text)).as_json(0)["compare"]:
                 assert len(entry["values"]) >= 2
     assert 3 < accepted < 100
+
+
+def test_a_damaged_class_lab_is_refused_or_judged():
+    chance, master, accepted = random.Random(0), labfile.loads(MASTER), set()
+    assert {"student", "answer", "near", "follows", "choices", "quick"} < {*KEYS}
+    for _ in range(150):
+        text = damaged(chance, [CLASS_LAB])
+        with suppress(InputError):
+            assert len(judge(master, read_work(text))) == len(master.questions)
+        accepted.add(is_lab := survives(text))
+        if is_lab:
+            lab = labfile.loads(text)
+            check_key(lab, 2)
+            with suppress(InputError):
+                assert not variants.students_copy(lab).has_key
+                for pin in lab.pins.values():
+                    variants.pinned(lab, pin)
+    assert accepted == {True, False}
 
 
 if __name__ == "__main__":
