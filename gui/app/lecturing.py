@@ -34,6 +34,7 @@ class Lecturing(QObject):
 
     def add_menu(self, bar: QMenuBar) -> None:
         menu = bar.addMenu(tr("&View"))
+        menu.setObjectName("view")
         menu.addAction(tr("Fill the &window with a plot"), QKeySequence("F9"), self.fill)
         plots = menu.addMenu(tr("Fill it wit&h"))
         plots.aboutToShow.connect(partial(self._list_plots, plots))
@@ -46,7 +47,7 @@ class Lecturing(QObject):
         menu.addAction(tr("&Smaller"), QKeySequence("Ctrl+-"), partial(self._step, -1))
         menu.addAction(tr("&Normal size"), QKeySequence("Ctrl+0"), partial(self.set_zoom, 1.0))
 
-    def _plots(self) -> list["PlotTools"]:
+    def plots(self) -> list["PlotTools"]:
         """Those in the tab in view, the largest first."""
         if self._window.tabs.current is None:
             return []
@@ -59,7 +60,7 @@ class Lecturing(QObject):
 
     def _list_plots(self, menu: QMenu) -> None:
         menu.clear()
-        for tools in self._plots():
+        for tools in self.plots():
             item = menu.addAction(tools.canvas.heading.replace("&", "&&"), tools.toggle)
             item.setCheckable(True)
             item.setChecked(tools.canvas.is_filling)
@@ -72,7 +73,7 @@ class Lecturing(QObject):
             is_pointed_at = canvas.rect().contains(canvas.mapFromGlobal(QCursor.pos()))
             return canvas.is_filling, is_pointed_at, canvas.hasFocus(), canvas.is_main
 
-        if plots := self._plots():
+        if plots := self.plots():
             max(plots, key=claim).toggle()
 
     def _follow_export(self) -> None:

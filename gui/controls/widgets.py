@@ -104,6 +104,20 @@ class ElidedLabel(QLabel):
             painter.drawText(self.rect(), self.alignment(), text)
 
 
+class YieldingLabel(ElidedLabel):
+    """It has its whole width unless its place is too narrow for that."""
+
+    def __init__(self, role: str = "") -> None:
+        super().__init__(role=role)
+        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+
+    def sizeHint(self) -> QSize:
+        return super().sizeHint() + QSize(2, 0)
+
+    def minimumSizeHint(self) -> QSize:
+        return QSize(20, super().minimumSizeHint().height())
+
+
 class Picker(QComboBox):
     """A drop-down list of (key, text). The wheel scrolls past it unless it has the focus."""
 

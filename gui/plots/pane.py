@@ -3,37 +3,41 @@
 from collections.abc import Sequence
 from typing import Any
 
-from PySide6.QtCore import QSize, Qt
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QToolButton, QWidget
 
 from core.base.i18n import tr
 from core.figures.common.plot import Plot
 from gui.controls.layouts import column, row
-from gui.controls.widgets import Card, ElidedLabel, Picker
+from gui.controls.widgets import Card, ElidedLabel, Picker, YieldingLabel
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas, RedrawQueue
 from gui.plots.tools import PlotTools
 
+LABELLED, BARE = Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle.ToolButtonIconOnly
+# A header's width, in heights of its text.
+NARROW_LINES = 23
 
-class Heading(ElidedLabel):
-    """It has its whole width unless the pane is too narrow for that."""
 
-    def __init__(self) -> None:
-        super().__init__(role="heading")
-        self.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Preferred)
+class Note(ElidedLabel):
+    """A run's name may be cut short, but a hint is shown whole or not at all."""
 
-    def sizeHint(self) -> QSize:
-        return super().sizeHint() + QSize(2, 0)
+    hint = ""
 
-    def minimumSizeHint(self) -> QSize:
-        return QSize(20, super().minimumSizeHint().height())
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if (
+            self.text() != self.hint
+            or self.fontMetrics().horizontalAdvance(self.hint) < self.width()
+        ):
+            super().paintEvent(event)
 
 
 class Pane(Card):
     def __init__(self, canvas: Canvas, exporter: Exporter, *tools: QWidget, hint: str = "") -> None:
         super().__init__()
-        self.canvas, self._hint = canvas, hint
-        self.title, self.note = Heading(), ElidedLabel(hint, role="note")
+        self.canvas = canvas
+        self.title, self.note = YieldingLabel("heading"), Note(role="note")
         top = QWidget()
         self.tools = PlotTools(canvas, exporter, top)
         self.export = self.tools.export
@@ -43,11 +47,28 @@ class Pane(Card):
         header.setStretchFactor(self.note, 1)
         top.setLayout(header)
         self.setLayout(column(top, canvas, margin=1, spacing=0))
+        self._labelled = [
+            tool
+            for tool in tools
+            if isinstance(tool, QToolButton) and tool.toolButtonStyle() == LABELLED
+        ]
+        for button in self._labelled:
+            button.setToolTip(button.text())
+            button.setMinimumWidth(self.export.sizeHint().width())
+        top.installEventFilter(self)
         canvas.drawn.connect(self._describe)
-        self._describe()
+        self.set_hint(hint)
+
+    def eventFilter(self, top: QObject, event: QEvent) -> bool:
+        """In a narrow header the buttons give up their words, before the title does."""
+        if isinstance(event, QResizeEvent):
+            is_narrow = event.size().width() < NARROW_LINES * self.title.fontMetrics().height()
+            for button in self._labelled:
+                button.setToolButtonStyle(BARE if is_narrow else LABELLED)
+        return False
 
     def set_hint(self, hint: str) -> None:
-        self._hint = hint
+        self.note.hint = hint
         self._describe()
 
     def _describe(self) -> None:
@@ -55,7 +76,7 @@ class Pane(Card):
         subject = self.canvas.plot and self.canvas.plot.subject()
         # Part of a name still tells runs apart, but part of a hint says nothing.
         self.note.is_whole = not subject
-        self.note.setText(subject or self._hint)
+        self.note.setText(subject or self.note.hint)
 
 
 class SwitchingPane(Pane):

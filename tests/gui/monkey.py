@@ -355,6 +355,33 @@ class SeriesMonkey(CaseMonkey):
             super().act()
 
 
+class LectureMonkey(Monkey):
+    """It fills the window with plots, zooms, and uses the export's preview."""
+
+    def act(self):
+        from gui.plots.stage import stage_of
+
+        window, chance = self.window, self.random.random()
+        if chance < 0.15:
+            self.choose_from(window.menuBar().findChild(QMenu, "view"))
+        elif chance < 0.3 and (plots := window.lecturing.plots()):
+            self.random.choice(plots).fill.click()
+        elif chance < 0.35 and (plots := window.lecturing.plots()):
+            self.random.choice(plots).export.menu().actions()[1].trigger()
+            for dialog in window.findChildren(QDialog):
+                within = [one for one in self.controls() if dialog.isAncestorOf(one)]
+                for widget in self.random.sample(within, min(5, len(within))):
+                    if isValid(widget):
+                        self.use(widget)
+                        pause(30)
+        elif chance < 0.7 and (stage := stage_of(window)):
+            self.use(self.random.choice([w for w in self.controls() if stage.isAncestorOf(w)]))
+        else:
+            super().act()
+        for dialog in window.findChildren(QDialog):
+            dialog.close()
+
+
 def megabytes():
     # At rest, once the window has collected its garbage.
     pause(1500)

@@ -5,6 +5,7 @@ from tests.gui.driving import settle
 from tests.gui.monkey import (
     CaseMonkey,
     CompareMonkey,
+    LectureMonkey,
     Monkey,
     NetworkMonkey,
     RuleMonkey,
@@ -19,6 +20,12 @@ def test_random_use_raises_nothing(window, tmp_path, tab):
     monkey = Monkey(window, tmp_path, seed=tab)
     monkey.play(120)
     assert len(monkey.history) > 80
+
+
+def test_random_lecturing_raises_nothing(window, tmp_path):
+    monkey = LectureMonkey(window, tmp_path, seed=0)
+    monkey.play(100)
+    assert {"&Larger", "Fill the &window with a plot"} & set(monkey.history)
 
 
 def test_random_edits_to_a_network_raise_nothing(window, tmp_path):

@@ -24,7 +24,7 @@ from gui.base.worker import Worker
 from gui.controls.icons import swatch
 from gui.controls.layouts import MapSplitter, column, holding, row, split
 from gui.controls.table import Table
-from gui.controls.widgets import ElidedLabel, label, tool_button
+from gui.controls.widgets import ElidedLabel, YieldingLabel, label, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.problem_panel import ProblemPanel
@@ -123,8 +123,9 @@ class MultiStartTab(Tab):
     def _progress_row(self) -> QHBoxLayout:
         self.bar = QProgressBar(textVisible=False)
         self.bar.setAccessibleName(tr("Starts finished"))
-        self.bar.setFixedSize(150, 10)
-        self.progress, self.pointed = label(role="note"), ElidedLabel(self._hint(), "note")
+        self.bar.setMinimumSize(40, 10)
+        self.bar.setMaximumSize(150, 10)
+        self.progress, self.pointed = YieldingLabel("note"), ElidedLabel(self._hint(), "note")
         self.pointed.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
         self.stop = QPushButton(tr("Stop computing"))
         self.stop.clicked.connect(self._stop_or_retry)

@@ -70,7 +70,7 @@ class ExperimentTab(RunsTab):
         self._reported_grid: SurfaceGrid | None = None
         # The runs whose start is being dragged.
         self._dragged: list[int] = []
-        self._shape = False, True
+        self._shape = False, False
         self.problem = ProblemPanel(editor, kinds, self.redraws, exporter)
         self.start = StartEditor(editor, alone=False)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
@@ -117,7 +117,7 @@ class ExperimentTab(RunsTab):
         self.planes = Planes(self.editor, self.playback, self)
         self.planes.sampled.connect(self._take_grid)
         self.quantity = Picker(tr("Quantity"))
-        self.quantity.setMinimumContentsLength(5)
+        self.quantity.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
         self.quantity.activated.connect(self._choose_quantity)
         self._panes = {
@@ -194,15 +194,16 @@ class ExperimentTab(RunsTab):
         self.planes.refresh()
         self._main.title.setVisible(self.planes.picker.isHidden())
         self.spacing.button.setVisible(Surface in kinds)
-        # The input plane is square, so it takes the whole height.
+        # The input plane is square, so it takes the whole height, or else the whole width.
         is_tall = has_detail and InputPlane in kinds
-        is_row = has_detail and not (is_tall or self._plots.is_narrow)
+        is_narrow = self._plots.is_narrow
+        is_beside, is_row = is_tall and not is_narrow, has_detail and is_tall == is_narrow
         self._upper.setOrientation(HORIZONTAL if is_row else VERTICAL)
-        self._plots.set_roomy(is_tall)
-        if (is_tall, is_row) != self._shape:
-            self._shape = is_tall, is_row
-            self._others.setOrientation(HORIZONTAL if is_tall else VERTICAL)
-            self._others.setSizes([4000, 6500] if is_tall else [6000, 5000 if is_row else 3400])
+        self._plots.set_roomy(is_tall or (is_narrow and bool(self.panels.key)))
+        if (is_tall, is_narrow) != self._shape:
+            self._shape = is_tall, is_narrow
+            self._others.setOrientation(HORIZONTAL if is_beside else VERTICAL)
+            self._others.setSizes([4000, 6500] if is_tall else [6000, 3400 if is_narrow else 5000])
         self.panels.refresh()
         self._others.setVisible(not self.panels.key)
         for part in (self._main, self._foot):
