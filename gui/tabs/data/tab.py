@@ -12,6 +12,7 @@ from PySide6.QtGui import QKeySequence, QShortcut
 from core.base.i18n import tr
 from core.datasets import source
 from core.datasets.dataset import Dataset
+from core.figures import plots_for_methods
 from core.figures.common.scene import RunsScene
 from core.figures.studies.diagnosis import InputImportance
 from core.figures.studies.fit import Confusion, fit_plots, focuses
@@ -21,6 +22,7 @@ from core.problems import Problem
 from core.problems.network.metrics import Assessment
 from core.studies.runs.results import ExperimentResults, RunResult
 from core.studies.tasks import LiveRuns
+from core.studies.training.description import committees, description
 from core.studies.training.tasks import Assessor, Moment, assessment_at
 from core.tables.notes import Answer, Level
 from gui.base.worker import Worker
@@ -33,7 +35,7 @@ from gui.panels.table_opener import TableOpener
 from gui.panels.table_preview import TARGET, TablePreview
 from gui.panels.table_source import SourcePanel
 from gui.plots.canvas import Canvas
-from gui.plots.pane import Pane, SwitchingPane
+from gui.plots.pane import SwitchingPane
 from gui.tabs.data.explore import data_offers
 from gui.tabs.data.exports import DataExports
 from gui.tabs.data.panels import NetworkPanel
@@ -62,7 +64,8 @@ class DataTab(RunsTab):
         self.notes.answered.connect(self.source.take_answer)
         for panel in (self.source, self.network):
             panel.answered.connect(self._answer)
-        self.curves = Canvas(TrainingCurves, self.redraws)
+        self.learning = SwitchingPane((TrainingCurves,), self.redraws, exporter)
+        self.curves = self.learning.canvas
         self.fit = SwitchingPane((Confusion,), self.redraws, exporter)
         self.focus = Picker(tr("Show"))
         self.focus.activated.connect(self._show_fit)
@@ -74,7 +77,7 @@ class DataTab(RunsTab):
         self._was_series = False
         self._plots = split(
             Qt.Orientation.Horizontal,
-            (Pane(self.curves, exporter), 11),
+            (self.learning, 11),
             (self.fit, 10),
             (self.surface, 11),
         )
@@ -126,9 +129,10 @@ class DataTab(RunsTab):
         dataset, is_locked = self.dataset, self.editor.is_locked("problem")
         notes = dataset.notes
         remarks = [note for note in notes if note.level == Level.REMARK]
-        self.source.show_table(
-            self.problem.source, dataset.table, remarks, *dataset.description()[:2]
-        )
+        experiment = self.editor.experiment
+        lines = *description(experiment)[:2], *committees(experiment)
+        self.source.show_table(self.problem.source, dataset.table, remarks, *lines)
+
         self.notes.show_data(self.problem.table, notes, not is_locked)
         self.source.setEnabled(not is_locked)
         self.network.refresh()
@@ -198,6 +202,7 @@ class DataTab(RunsTab):
 
     def show_report(self, runs: ExperimentResults) -> None:
         self.show_runs(runs)
+        self.learning.offer([TrainingCurves, *plots_for_methods(runs.experiment)])
         self.curves.show_scene(RunsScene(runs, self.editor.selected))
         self._ask_for_assessment()
         self.surface.follow(runs)
@@ -225,7 +230,7 @@ class DataTab(RunsTab):
         result, position, problem = (
             featured[1],
             self.playback.position,
-            self.runs.experiment.problem,
+            self.runs.problem_of(featured[0]),
         )
         moment = Moment(
             problem,
@@ -241,7 +246,8 @@ class DataTab(RunsTab):
         if self._moment:
             self._assessment = assessment
             is_final = self._moment.row is None and self._moment.result.ending
-            if is_final and assessment.problem is self.problem:
+            is_current = self.runs and self.runs.experiment.problem is self.problem
+            if is_final and is_current and assessment.problem is self._moment.problem:
                 own = () if self.editor.is_hidden("table") else assessment.shortfalls
                 self.notes.show_result([*assessment.dataset.giveaways, *own])
             self.fit.offer(fit_plots(assessment.problem))
