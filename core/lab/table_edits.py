@@ -9,7 +9,6 @@ from core.base.i18n import tr
 from core.datasets.classes import are_exclusive
 from core.datasets.series import settings as series
 from core.datasets.source import ROLE_KEYS, source_name
-from core.lab.examples import example_at
 from core.lab.homes import Home
 from core.lab.model import Experiment
 from core.lab.table_defaults import default_hidden, default_run, with_defaults
@@ -36,6 +35,9 @@ def _has_default_run(experiment: Experiment) -> bool:
 
 def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
     """The user's own choice of runs stays; the one that was chosen for them is chosen again."""
+    # Here, since reading a lab imports this module.
+    from core.lab.examples import example_at
+
     fresh, opening = table_experiment(problem), example_at(Home.TABLES)
     is_opening = (experiment.problem.source, experiment.runs) == (
         opening.problem.source,
