@@ -164,7 +164,7 @@ class Trial:
     def _not_finding_its_way(self, run: RunSpec, goal: Goal, end: Vector, most: int) -> str:
         """A rule that knows where the goal is fails once the surface is moved, and one that knows
         how far to jump fails from another start. An honest one may be unlucky, so it has several
-        tries, and more iterations."""
+        tries, and more iterations: many more, if it makes no jump from beside the goal."""
         problem, start = self.bench.problem, np.array(run.start)
         way = end - start
 
@@ -172,11 +172,18 @@ class Trial:
             trace = self._rule_trace(on, run, x + shift, iterations)
             return goal.first_row(trace, shift) is not None
 
+        def from_others(iterations: int) -> bool:
+            starts = (start + share * way for share in (0.2, 0.1, 0.05))
+            return any(arrives(problem, x, 0.0, iterations) for x in starts)
+
+        def stays_near() -> bool:
+            path = self._rule_trace(problem, run, end - way / 10, most).points
+            return bool(np.abs(path - end).max() < np.abs(way).max() / 2)
+
         shifts = (np.linalg.norm(way) * one for one in _directions(problem.size))
-        starts = (start + share * way for share in (0.2, 0.1, 0.05))
         is_honest = run.method_key != RULE or (
             any(arrives(Moved(problem, one), start, one, most + most // 10) for one in shifts)
-            and any(arrives(problem, x, 0.0, 2 * most + 10) for x in starts)
+            and (from_others(2 * most + 10) or (stays_near() and from_others(20 * most + 100)))
         )
         if is_honest:
             return ""
@@ -230,7 +237,7 @@ class Trial:
         fall = result.trace.values[0] - result.value
         if self.goal or self._paths or bench.problem.dataset or result.failed or not fall > 0:
             return ""
-        as_low = Goal(result.value + NEAR * fall)
+        as_low = Goal(result.value + NEAR**2 * fall)
         return self._not_finding_its_way(run, as_low, result.end, result.iterations)
 
 

@@ -31,7 +31,7 @@ def normal_id(student: str) -> str:
     """The same for any two ways of typing one id. A spreadsheet drops a number's leading zeros and
     may group its thousands, so neither counts."""
     folded = unicodedata.normalize("NFKC", unicodedata.normalize("NFKC", student).casefold())
-    text = "".join(map(_plain, folded))
+    text = "".join(map(_plain, folded)).rstrip(".,;")
     if re.fullmatch(r"[0-9]+|[0-9]{1,3}([.,][0-9]{3})+", text):
         return re.sub("[.,]", "", text).lstrip("0") or "0"
     return text

@@ -9,6 +9,7 @@ from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
 from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 
+from core.base.errors import InputError
 from core.base.i18n import tr, tr_lab
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import hand_in_folder, plan_hand_in
@@ -213,7 +214,10 @@ class Window(QMainWindow):
         if dialog.exec():
             seed.commit()
             text = title.text() if title.isModified() else lab.title
-            self.document.edit(replace(lab, title=text).with_seed(int(seed.value or 0)))
+            try:
+                self.document.edit(replace(lab, title=text).with_seed(int(seed.value or 0)))
+            except InputError as error:
+                dialogs.complain(self, str(error))
         dialog.deleteLater()
 
     def _show_title(self) -> None:

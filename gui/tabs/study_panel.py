@@ -212,6 +212,8 @@ class StudyPanel(SidePanel):
             (action.menu, action.title): action
             for action in actions
             if not any(map(self.editor.is_locked, action.changes))
+            # Another seed would give the student other numbers.
+            and (action.seed is None or not self.editor.document.lab.variables)
         }
         if list(self._actions) == before:
             return

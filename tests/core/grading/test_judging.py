@@ -88,9 +88,11 @@ def test_nothing_but_the_students_work_is_read():
         ('answer = "iterations(\'adam\')"\nrun = [{method = "adam", max_iterations = 2}]',
          "9", "by-hand"),
         *(('choices = ["Up", "Down"]\nanswer = 2', *case) for case in [
-            ("2", "right"), ("b)", "right"), (" down", "right"), ("1", "wrong"), ("3", "unreadable"),
+            ("2", "right"), ("b)", "right"), (" down", "right"), ("1", "wrong"),
+            ("3", "unreadable"),
         ]),
-        ('choices = { en = ["Up", "Down"], es = ["Sube", "Baja"] }\nanswer = "Up"', "Sube", "right"),
+        ('choices = { en = ["Up", "Down"], es = ["Sube", "Baja"] }\nanswer = "Up"',
+         "Sube", "right"),
     ],
 )  # fmt: skip
 def test_numbers_and_choices(keys, answer, status):
@@ -123,6 +125,7 @@ def test_a_task_counts_iterations_on_the_masters_problem(keys):
         descent(0.02, max_iterations=1), descent(1e12), {"method": "steepest-descent"},
         rule("x = 1"), rule("x = 0*x + c", c=1), rule("x = x + 3"),
         rule("x = if(k == 1, 1, x - 0.01*g)"), rule("x = x + 3*(k == 1) - 1e-12*g"),
+        rule("x = x + if(k == 1, 3, -0.01*g)"),
         {"method": "nonsense"},
     ],
     ids=str,
@@ -143,6 +146,13 @@ def test_cheap_tricks_fail(keys, trick):
 def test_honest_rules_pass(honest):
     assert on_bowl(REACH, honest).status == "right"
     assert on_bowl("test = \"converged('student')\"", honest).status == "right"
+
+
+def test_an_honest_rule_that_arrives_by_luck_passes():
+    lucky = rule("v = b*v - a*g\nx = x + v", a=0.0021981932380188357, b=0.8744488773595589)
+    text = BOWL.format(top="", keys="below = 1e-4\nwithin = 64").replace("-2, -2", "-1.2, 1")
+    master = labfile.loads(text.replace("(x - 1)^2 + 4(y - 1)^2", "100(y - x^2)^2 + (1 - x)^2"))
+    assert judge(master, Work(experiments=({"name": "", "run": [lucky]},)))["q1"].status == "right"
 
 
 def test_locks_hold():

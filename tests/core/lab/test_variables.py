@@ -89,7 +89,8 @@ def test_the_recipe_never_changes():
 @pytest.mark.parametrize(
     ("typed", "normal"),
     [
-        (" Ana\u00a0María\u200b ", "anamaría"), ("ANAMARI\u0301A", "anamaría"), ("ＡＢ１２", "ab12"),
+        (" Ana\u00a0María\u200b ", "anamaría"), ("ANAMARI\u0301A", "anamaría"),
+        ("ＡＢ１２", "ab12"), ("0123.", "123"),
         ("007", "7"), ("000", "0"), ("1.088.123.456", "1088123456"), ("1 088 123", "1088123"),
         ("A007", "a007"), ("2020–01", "2020-01"), ("1.5", "1.5"), ("١٢", "12"),
         ("Straße", "strasse"),
