@@ -27,6 +27,7 @@ class EffectiveParameters(Plot[RunsScene]):
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
         open_frame(self.axes)
+        self.axes.set_autoscale_on(False)
         self.paths = Paths(self, "plain")
         (self.all_weights,) = self.axes.plot(
             [], [], color=MUTED, linewidth=1, linestyle="--", transform=self.axes.transAxes

@@ -94,7 +94,7 @@ class MultiStartTab(Tab):
             self._map_pane(self.maps[1]),
         ]
         self._panes[1].hide()
-        values, *shared = charts_for(editor.experiment.problem)
+        values, *shared = charts_for(editor.experiment.multistart_surface)
         self.values = Canvas(values, self.redraws)
         self.chart = SwitchingPane(shared, self.redraws, exporter)
         charts = split(Qt.Orientation.Vertical, (Pane(self.values, exporter), 1), (self.chart, 1))
@@ -194,7 +194,9 @@ class MultiStartTab(Tab):
         stopped = self.editor.document.stopped
         stopped.note(MULTISTARTS, comparison.experiment, comparison.seed, comparison.results)
         shown = list(comparison.results)
-        values, by_starts, by_cost, *others = charts_for(scene.problem)
+        values, by_starts, by_cost, *others = charts_for(
+            scene.comparison.experiment.multistart_surface
+        )
         if self.values.kind is not values:
             self.values.set_kind(values)
         self.chart.offer((by_starts, by_cost, *others))
@@ -282,7 +284,9 @@ class MultiStartTab(Tab):
         self.starts.change(low=usual.low, high=usual.high)
 
     def _choose_outcome(self, row: int) -> None:
-        if self.scene and ProfileChart in charts_for(self.scene.problem):
+        if self.scene and ProfileChart in charts_for(
+            self.scene.comparison.experiment.multistart_surface
+        ):
             self._chosen = row
             self.chart.switch_to(ProfileChart)
             self.compute()

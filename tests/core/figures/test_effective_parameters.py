@@ -32,6 +32,7 @@ def test_it_ends_at_the_logged_gamma_under_the_line_of_all_the_weights(key, weig
         ticks.get_ticklocs(), [float(one.get_text()) for one in ticks.get_ticklabels()], 1
     )
     heights = np.array([plot.paths.by_run[1].head.get_ydata()[0], plot.all_weights.get_ydata()[0]])
+    assert plot.axes.get_ylim() == plot.axes.get_xlim() == (0, 1)
     assert list(plot.paths.by_run) == [1]
     assert slope * heights + at_zero == pytest.approx(
         [runs.results[1].trace.column("gamma")[-1], weights]
