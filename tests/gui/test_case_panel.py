@@ -45,7 +45,7 @@ def panel_of(tab):
 
 def by_predict(tab, tmp_path, cells):
     (path := tmp_path / "new.txt").write_text(f"dose,soil,sown\n{cells}\n")
-    model = Model.of(tab.problem, results(tab)[0].point)
+    model = Model.of(tab.runs.problem_of(0), results(tab)[0].point)
     lines = prediction_lines(model, read_table(path, {"header": "yes"}), Dialect())
     return next(csv.DictReader(io.StringIO(b"".join(lines).decode())))
 
@@ -58,7 +58,7 @@ def test_a_typed_case_gets_what_predict_gives(opened, tmp_path):
         DOSE, SOIL, DAYS, strict=True
     )
     assert not panel.prediction.marks
-    trained = DOSE[tab.dataset.parts == 0]
+    trained = DOSE[tab.runs.problem_of(0).dataset.parts == 0]
     for typed, label, day, cells, marks in [
         ("4,5", "loam", "03/02/2021", "4.5,loam,03/02/2021", ["", "", ""]),
         ("1,500.5", "<b>clay", "2030-01-01", "1500.5,<b>clay,2030-01-01",

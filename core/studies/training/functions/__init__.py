@@ -1,6 +1,5 @@
 """A trained network as a function that runs without Ladera, in Python or in MATLAB and Octave."""
 
-from dataclasses import replace
 from pathlib import Path
 
 from core.base.errors import InputError
@@ -30,9 +29,6 @@ def language_of(path: Path) -> Language:
 
 
 def write_function(model: Model, path: Path) -> None:
-    if model.series:
-        # Its inputs are not the user's values, so a warning about their range would mean nothing.
-        model = replace(model, inputs=[replace(one, span=()) for one in model.inputs])
     text = language_of(path).source(model, path.stem)
     with replacing(path) as file:
         file.write(text.encode())
