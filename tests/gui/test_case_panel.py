@@ -45,7 +45,8 @@ def panel_of(tab):
 
 def by_predict(tab, tmp_path, cells):
     (path := tmp_path / "new.txt").write_text(f"dose,soil,sown\n{cells}\n")
-    model = Model.of(tab.runs.problem_of(0), results(tab)[0].point)
+    point = results(tab)[0].point
+    model = Model.of(tab.runs.problem_of(0), point)
     lines = prediction_lines(model, read_table(path, {"header": "yes"}), Dialect())
     return next(csv.DictReader(io.StringIO(b"".join(lines).decode())))
 
