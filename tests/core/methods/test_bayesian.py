@@ -63,6 +63,7 @@ def test_every_iterate_is_the_books(layers, error):
 
 
 @pytest.mark.parametrize("hidden", [5, 20, 40])
+@pytest.mark.long
 def test_spare_weights_change_neither_gamma_nor_the_fit(hidden):
     problem = noisy_sine(hidden)
     run = begin(problem, "bayesian").finish()
@@ -79,6 +80,7 @@ def test_spare_weights_change_neither_gamma_nor_the_fit(hidden):
     ("layers", "targets"),
     [([1, 1], 2 * POINTS + 1), ([1, 3, 1], 0 * POINTS), ([1, 10, 1], np.sin(2 * np.pi * POINTS))],
 )
+@pytest.mark.long
 def test_exact_targets_are_fitted_exactly(layers, targets, seed):
     problem = build("network", layers=layers, inputs=POINTS, targets=targets)
     run = begin(problem, "bayesian", seed=seed, gradient_tol=0, max_iterations=300).finish()
@@ -87,6 +89,7 @@ def test_exact_targets_are_fitted_exactly(layers, targets, seed):
     assert ending_of(run).stop != "diverged"
 
 
+@pytest.mark.long
 def test_it_ends_at_a_minimum_of_its_own_index_and_says_nothing_of_f():
     problem = noisy_sine(3, 60)
     run = begin(problem, "bayesian", tolerance=1e-9).finish()
@@ -96,6 +99,7 @@ def test_it_ends_at_a_minimum_of_its_own_index_and_says_nothing_of_f():
     assert_allclose(beta * 60 * problem.gradient(x), -2 * alpha * x, atol=1e-3)
 
 
+@pytest.mark.long
 def test_a_tables_decay_and_patience_play_no_part():
     ends = [
         begin(build("network", example="sine", **keys), "bayesian").finish()

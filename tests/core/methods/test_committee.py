@@ -49,6 +49,7 @@ def test_one_member_follows_the_formulas():
 @pytest.mark.parametrize(
     "keys", [{"layers": [3, 12, 2]}, {"layers": [3, 6, 9, 1], "bias": [True, False, False]}]
 )
+@pytest.mark.long
 def test_the_network_is_the_mean_of_its_members(keys):
     problem = noisy(**keys)
     run, members = begin(problem, KEY, networks=3).finish(), members_of(problem.network, 3)
@@ -59,6 +60,7 @@ def test_the_network_is_the_mean_of_its_members(keys):
     assert_allclose(problem.network.response(run.state.x, inputs), mean, atol=1e-12)
 
 
+@pytest.mark.long
 def test_a_member_that_is_stuck_is_left_out():
     problem = noisy([1, 10, 1])
     start = problem.default_start(0)
@@ -68,6 +70,7 @@ def test_a_member_that_is_stuck_is_left_out():
     assert run.state.method_state.votes.tolist() == [1, 0] and run.state.value < 0.012
 
 
+@pytest.mark.long
 def test_an_input_that_does_not_help_fades_away():
     problem = noisy([4, 12, 1])
     first_layer = problem.network.matrices(begin(problem, KEY).finish().state.x)[0][0]
