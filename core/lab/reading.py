@@ -116,10 +116,15 @@ def _handed_out(
         if section.values.keys() == {"name"}:
             yield from [by_name[name]] if name in by_name else []
             continue
-        if "problem" not in section and name in present:
-            section.values = {**section.values, "problem": present[name].values["problem"]}
-        with suppress(source.TableFault):
-            yield read_experiment(section, place, values)[0]
+        now = present[name].values["problem"] if name in present else {}
+        section.values = {"problem": now, **section.values}
+        then = section.table("problem").values
+        # Its table may have been moved since, as a hand-in's is.
+        for moved in ({}, {"table": now["table"]}) if "table" in now else ({},):
+            section.values = {**section.values, "problem": {**then, **moved}}
+            with suppress(source.TableFault):
+                yield read_experiment(section, place, values)[0]
+                break
 
 
 def _set_aside(section: Section, place: int, fault: InputError) -> SetAside:

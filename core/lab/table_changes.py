@@ -37,6 +37,9 @@ def relocated(
         lab = replace(
             lab,
             experiments=(*lab.experiments[:place], experiment, *lab.experiments[place:]),
+            handed_out=(*lab.handed_out[:place], experiment, *lab.handed_out[place:])
+            if lab.handed_out
+            else (),
             set_aside=rest,
             changed_tables=tuple(dict.fromkeys([*lab.changed_tables, *[path.name] * has_changed])),
         )

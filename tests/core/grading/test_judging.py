@@ -8,6 +8,7 @@ from core.grading import tasks
 from core.grading.judging import Judge, check_answer, judge
 from core.grading.work import Work, read_work
 from core.lab import labfile, variants
+from core.lab.table_changes import relocated
 from tests.core.grading.class_lab import MASTER
 
 LAB = labfile.loads(MASTER)
@@ -228,6 +229,28 @@ def test_a_practice_labs_key_refers_to_it_as_handed_out():
             True,
         )
         assert master.experiments[0].runs == given.runs
+
+
+def test_a_practice_lab_is_still_checked_once_its_table_has_moved(tmp_path):
+    old, new = tmp_path / "old.csv", tmp_path / "new.csv"
+    for path in (old, new):
+        path.write_text("x,y\n" + "".join(f"{k},{k * k}\n" for k in range(30)))
+    text = """format = 1
+    practice = true
+    answers.q1 = 7
+    question = [{ text = "?", answer = "size", experiment = "t" }]
+    experiment = [
+      { problem = { kind = "filter" } },
+      { name = "t", problem = { kind = "network", table = "old.csv", hidden = [2] } },
+    ]"""
+    lab = labfile.loads(text, tmp_path)
+    given = lab.experiments[1]
+    moved = given.with_problem(given.problem.edited(table=str(new), hidden=[5]))
+    saved = labfile.dumps(lab.with_experiment(1, moved), tmp_path)
+    old.unlink()
+    waiting = labfile.loads(text, tmp_path)
+    for found in (labfile.loads(saved, tmp_path), relocated(waiting, str(old), new)):
+        assert check_answer(found, "q1").status == "right"
 
 
 def test_texts_and_reasons_are_in_the_current_language():
