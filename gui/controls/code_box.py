@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 
 from core.base.palette import MUTED, WARNING
 from core.problems import FormulaError
+from gui.base.theme import follow_font
 from gui.controls.spinner import is_history_key
 
 FEWEST_LINES, MOST_LINES = 3, 11
@@ -80,12 +81,12 @@ class CodeBox(QPlainTextEdit):
         self.setFont(font)
         self._highlighter = _Highlighter(self.document(), colouring)
         self._numbers = _LineNumbers(self)
-        self.setViewportMargins(2 * self.fontMetrics().horizontalAdvance("0") + 1, 0, 0, 0)
         self.updateRequest.connect(lambda: self._numbers.update())
         self.textChanged.connect(self._fit)
-        self._fit()
+        follow_font(self, self._fit)
 
     def _fit(self) -> None:
+        self.setViewportMargins(2 * self.fontMetrics().horizontalAdvance("0") + 1, 0, 0, 0)
         line, document = self.fontMetrics().height() + 1, self.document()
         blocks = map(document.findBlockByNumber, range(min(document.blockCount(), MOST_LINES + 1)))
         # Asking for a block's height lays it out, with its wrapped lines.

@@ -12,6 +12,7 @@ from core import RESOURCES
 from core.base import i18n
 from core.base.i18n import N_, tr
 from core.base.palette import MUTED, RULE
+from gui.base.theme import follow_font
 from gui.controls.layouts import column
 from gui.controls.widgets import Picker
 
@@ -49,8 +50,16 @@ class Page(QTextBrowser):
         self.document().setIndentWidth(20)
         self._formulas: dict[str, QImage] = {}
         self._places: dict[str, Place] = {}
+        self._text, self._em = "", 0
+        follow_font(self, self._follow_font)
+
+    def _follow_font(self) -> None:
+        # Its formulas are pictures, drawn to the size of the text.
+        if self._text and self._em != QFontInfo(self.font()).pixelSize():
+            self.show_markdown(self._text)
 
     def show_markdown(self, text: str) -> None:
+        self._text, self._em = text, QFontInfo(self.font()).pixelSize()
         self._formulas, self._places = {}, {}
         self.clear()
         if text:
