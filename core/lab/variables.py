@@ -9,7 +9,7 @@ import math
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from typing import Any
 
@@ -24,6 +24,7 @@ from core.settings.toml_section import Section, quoted
 MAX_VARIABLES, MAX_VALUES, MAX_STEPS = 50, 1000, 10**12
 _NAME = re.compile(rf"[{LETTER}][{LETTER}0-9_]{{0,23}}")
 _LOW, _HIGH = Number("low", "", None, help=""), Number("high", "", None, help="")
+_DEFAULT = Number("default", "", None, help="")
 _STEP = Number("step", "", None, low=0, low_excluded=True, help="")
 
 
@@ -83,6 +84,8 @@ class Variable:
     step: float = 1
     values: tuple[float, ...] = ()
     formula: str = ""
+    # Its value when there is no student's id, if that is not to be drawn too.
+    default: float | None = None
 
     @property
     def count(self) -> int:
@@ -97,6 +100,8 @@ class Variable:
         return (Decimal(repr(number)) for number in (self.low, self.high, self.step))
 
     def pick(self, seed: int, student: str) -> float:
+        if self.default is not None and not normal_id(student):
+            return self.default
         digest = hashlib.sha256(f"{seed}\n{normal_id(student)}\n{self.name}".encode()).digest()
         place = int.from_bytes(digest, "big") % self.count
         low, _, step = self._as_written
@@ -106,7 +111,10 @@ class Variable:
     def stated(self) -> Any:
         """As a lab file has it."""
         limits = {"low": self.low, "high": self.high, "step": self.step}
-        return self.formula or list(self.values) or limits
+        if self.default is None or self.formula:
+            return self.formula or list(self.values) or limits
+        drawn = {"values": list(self.values)} if self.values else limits
+        return {**drawn, "default": self.default}
 
 
 def draw_values(variables: Sequence[Variable], seed: int, student: str) -> dict[str, float]:
@@ -142,13 +150,15 @@ def _read_variable(section: Section, name: str) -> Variable:
             tr("{name} cannot be a name: use a letter, and then up to 23 letters, digits or _",
                name=quoted(name))
         )  # fmt: skip
-    keys, key = section, name
+    keys, key, default = section, name, None
     if isinstance(section.values[name], dict):
         keys = section.table(name)
-        keys.allow(["low", "high", "step", "values", "formula"])
+        keys.allow(["low", "high", "step", "values", "formula", "default"])
+        if "default" in keys and "formula" not in keys:
+            default = tidy(keys.setting(_DEFAULT))
         if not (key := next((one for one in ("values", "formula") if one in keys), "")):
-            return _read_range(keys, name)
-        if len(keys.values) > 1:
+            return replace(_read_range(keys, name), default=default)
+        if len(keys.values) > 1 + (default is not None):
             keys.fail(tr("give only one of {keys}", keys="low/high/step, values, formula"))
     given = keys.values[key]
     if isinstance(given, str) and given.strip():
@@ -160,7 +170,7 @@ def _read_variable(section: Section, name: str) -> Variable:
             tr("expected a range such as {example}, a list of up to {most} numbers, or a formula",
                example="{ low = 1, high = 2, step = 0.1 }", most=MAX_VALUES),
         )  # fmt: skip
-    return Variable(name, values=tuple(map(tidy, values)))
+    return Variable(name, values=tuple(map(tidy, values)), default=default)
 
 
 def _read_range(keys: Section, name: str) -> Variable:
