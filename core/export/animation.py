@@ -43,8 +43,9 @@ class Playback:
 
 
 def moves(kind: type[Plot[Any]], scene: Any) -> bool:
-    """Whether the plot follows the timeline by itself."""
-    return isinstance(scene, RunsScene) and kind.seek is not Plot.seek
+    """Whether the plot follows the timeline by itself. A scene that holds more than these,
+    such as the Taylor models at a point, is of one moment."""
+    return type(scene) in (RunsScene, Scene) and kind.seek is not Plot.seek
 
 
 def schedule(timeline: Timeline, speed: float, most: int) -> list[tuple[float, int]]:

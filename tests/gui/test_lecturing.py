@@ -225,6 +225,21 @@ def test_a_gif_can_be_cancelled_under_a_filling_plot_and_leaves_nothing(
     assert not any(folder.iterdir())
 
 
+def test_only_plots_that_follow_the_timeline_offer_a_gif(window, single):
+    def offers(canvas):
+        menu = tools_of(canvas).export.menu()
+        menu.aboutToShow.emit()
+        return any("GIF" in action.text() and action.isVisible() for action in menu.actions())
+
+    assert all(map(offers, single.canvases))
+    single.panels.open("point")
+    panel = settle(window).panels.current
+    panel.in_3d.click()
+    settle(window)
+    assert panel.solid.scene
+    assert not any(map(offers, (single.problem.diagram, panel.section, panel.solid)))
+
+
 def test_a_tables_fit_exports_as_it_learns(window, user, tmp_path):
     window.tabs.setCurrentIndex(3)
     tab = settle(window)
