@@ -17,6 +17,8 @@ class Heading:
 @dataclass(frozen=True)
 class Paragraph:
     text: str
+    # In bold, before it.
+    lead: str = ""
 
 
 @dataclass(frozen=True)

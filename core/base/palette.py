@@ -10,6 +10,7 @@ MUTED = "#5d6b78"
 RULE = "#d5dbe1"
 ACCENT = "#0b63a5"
 WARNING = "#b3261e"
+RIGHT = "#1b7a43"
 # The inspector's marks.
 DOWNHILL, MODEL, EIGENVECTORS = "#c2185b", "#6a3fb5", "#00695c"
 # The Taylor models, from order 0 to 4.

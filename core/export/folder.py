@@ -5,15 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from core.base.files import safe_names
+from core.base.hand_in_file import LAB, TABLES
 from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
-from core.lab import labfile
 from core.studies.lab_results import LabResults
 from core.studies.study import AnyStudy, Output, studies, studies_in
 from core.tables.csvfile import Dialect
 
-REPORT, LAB = "report.pdf", f"lab{labfile.SUFFIX}"
-TABLES, MANIFEST = "tables", "contents.sha256"
+REPORT = "report.pdf"
 PICTURE_FORMATS = ("png", "svg", "pdf")
 
 
@@ -34,7 +33,7 @@ def plan_folder(
         for table in study.lab_tables(hidden)
     }
     taken = [table.name for study in every for table in study.lab_tables(())]
-    names = safe_names((one.name for one in experiments), [*taken, REPORT, LAB, TABLES, MANIFEST])
+    names = safe_names((one.name for one in experiments), [*taken, REPORT, LAB, TABLES])
     for index, name in enumerate(names):
         plan |= _plan_files(folder / name, results, index, dialect, hidden)
         if formats:

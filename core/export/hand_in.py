@@ -1,75 +1,60 @@
-"""A hand-in: the report, the logs, and a lab file that reproduces them."""
+"""A hand-in: one file with the report, and a lab that reproduces it. Logs are left out, since
+opening it computes them again."""
 
 import hashlib
-import os
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
-from functools import partial
 from itertools import count
 from pathlib import Path
 
-from core.base.files import is_within, replacing, safe_names
+from core.base.errors import InputError
+from core.base.files import is_within, safe_names
+from core.base.hand_in_file import LAB, REPORT, SUFFIX, TABLES, pack, packed_table
 from core.base.i18n import tr_lab
-from core.export.folder import LAB, MANIFEST, REPORT, TABLES, plan_folder
-from core.export.manifest import with_manifest
-from core.export.plan import Plan
+from core.export.table_copies import reading_from, safe_name, source_of, write_bytes
 from core.lab import labfile
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults
-from core.tables.csvfile import Dialect
+from core.tables import limits
 
 
-def plan_hand_in(folder: Path, results: LabResults, dialect: Dialect) -> Plan:
-    """The report comes first: it takes the longest, and until it is done nothing is replaced."""
-    from core.export.report import write_report
+def write_hand_in(results: LabResults, path: Path) -> None:
+    from core.export.report import report_of
 
-    lab = results.stopped.ending_there(results.lab)
-    plan: Plan = {folder / REPORT: partial(write_report, results)}
-    # Its tables go with it, each under a name of its own, and as they were when they were read.
-    read = {
-        index: (Path(one.problem.source["table"]), one.problem.context.table.data)
-        for index, one in enumerate(lab.experiments)
-        if "table" in one.problem.source
-    }
-    sources = dict.fromkeys([*read.values(), *((Path(one.table), b"") for one in lab.set_aside)])
-    stems = safe_names(path.stem for path, _ in sources)
-    copies = {
-        source: folder / TABLES / f"{stem}{source[0].suffix}"
-        for source, stem in zip(sources, stems, strict=True)
-    }
-    for index, source in read.items():
-        plan[copies[source]] = partial(_write_bytes, source[1])
-        moved = lab.experiments[index].problem.edited(table=str(copies[source]))
-        lab = lab.with_experiment(index, replace(lab.experiments[index], problem=moved))
+    lab, path = results.stopped.ending_there(results.lab), path.absolute()
+    read = [*filter(None, map(source_of, lab.experiments))]
+    sources = dict.fromkeys([*read, *((Path(one.table), b"") for one in lab.set_aside)])
+    names = [Path(safe_name(table)) for table, _ in sources]
+    stems = zip(sources, safe_names(name.stem for name in names), names, strict=True)
+    copies = {source: path / TABLES / f"{stem}{name.suffix}" for source, stem, name in stems}
+    tables = {f"{TABLES}/{copy.name}": data or _earlier(copy) for (_, data), copy in copies.items()}
     waiting = [replace(one, table=str(copies[Path(one.table), b""])) for one in lab.set_aside]
-    plan[folder / LAB] = partial(labfile.save, replace(lab, set_aside=tuple(waiting)))
-    plan |= plan_folder(folder, results, dialect, (), lab.guide.hidden)
-    # An earlier hand-in may have the only copy that is left of a missing table.
-    return with_manifest(folder, plan, [Path(one.table) for one in waiting])
+    lab = replace(reading_from(lab, copies), set_aside=tuple(waiting))
+    members = {LAB: labfile.as_bytes(lab, path), REPORT: report_of(results), **tables}
+    write_bytes(pack({name: data for name, data in members.items() if data}), path)
 
 
-def hand_in_folder(
-    parent: Path, lab: Lab, lab_file: Path | None, in_use: Sequence[Path] = ()
+def _earlier(copy: Path) -> bytes:
+    """The hand-in that is being replaced may have the last copy of a missing table."""
+    with suppress(InputError):
+        return packed_table(copy, limits.MAX_BYTES) or b""
+    return b""
+
+
+def hand_in_path(
+    folder: Path, lab: Lab, lab_file: Path | None, in_use: Sequence[Path] = ()
 ) -> Path:
-    """One for each student and lab. Only an earlier hand-in of theirs is ever replaced, and
-    not one that holds a file in use."""
+    """One for each student and lab, and never one that is in use."""
     title = tr_lab(lab.title) or (lab_file.stem if lab_file else "")
-    whole = " - ".join(filter(None, (lab.author.strip(), title)))
-    (name,) = safe_names([whole])
-    if len(whole) > 50 and name != whole:
+    # An untitled lab's file may have their name in its own already.
+    student = [one for one in (lab.student, lab.author.strip()) if lab.title or one not in title]
+    parts = [*filter(None, (*student, title))]
+    name = " - ".join(safe_names([part])[0][:40].rstrip(". ") for part in parts)
+    if max(map(len, parts), default=0) > 40:
         # Titles often differ only at the end, which has been cut off.
-        name = f"{name[:53].rstrip()} {hashlib.sha256(whole.encode()).hexdigest()[:6]}"
-    candidates = (parent / (name if copy == 1 else f"{name}-{copy}") for copy in count(1))
-    return next(folder for folder in candidates if _is_free(folder, in_use))
-
-
-def _is_free(folder: Path, in_use: Sequence[Path]) -> bool:
-    if any(is_within(path, folder) for path in in_use):
-        return False
-    # Without a list of its files, there is no telling which are left over from before.
-    return os.path.exists(folder / MANIFEST) or not os.path.exists(folder / LAB)
-
-
-def _write_bytes(data: bytes, path: Path) -> None:
-    with replacing(path) as file:
-        file.write(data)
+        name += f" {hashlib.sha256(ascii(parts).encode()).hexdigest()[:6]}"
+    names = (f"{name or '_'}{f'-{copy}' * (copy > 1)}{SUFFIX}" for copy in count(1))
+    return next(
+        folder / one for one in names if not any(is_within(used, folder / one) for used in in_use)
+    )

@@ -1,55 +1,44 @@
-"""The hand-in report: a PDF with the student's name and notes, the settings, tables and figures."""
+"""The hand-in report: a PDF with the student's answers, the settings, tables and figures."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
 
-from core.base import notation
-from core.base.blocks import Block, Heading, Markdown, Paragraph, Pictures, Table
+from core.base.blocks import Block, Heading, Markdown, Paragraph, Pictures
 from core.base.files import replacing
-from core.base.i18n import tr, tr_lab
-from core.datasets.source import DIGEST
+from core.base.i18n import N_, tr, tr_lab
+from core.export.evidence import answers, picture, settings_table, values_in_sight
 from core.export.pdf.document import typeset
 from core.export.pictures import illustrations
-from core.figures.common.page import render
 from core.lab.experiment_list import title_of
-from core.lab.model import Experiment
-from core.lab.sections import SECTIONS
-from core.lab.study_section import Stated
-from core.lab.writing import problem_keys
-from core.methods.rule.method import RULE
+from core.lab.variables import listing
 from core.studies.lab_results import LabResults
 from core.studies.study import studies_in
 
 
-def _settings_text(keys: dict[str, object]) -> str:
-    def shown(value: object) -> str:
-        if isinstance(value, dict):
-            return "{ " + ", ".join(f"{key} = {shown(one)}" for key, one in value.items()) + " }"
-        if isinstance(value, list | tuple):
-            return "[" + ", ".join([*map(shown, value[:12]), *["…"] * (len(value) > 12)]) + "]"
-        return notation.number(value, 10) if isinstance(value, float) else str(value)[:300]
-
-    stated = {key: value for key, value in keys.items() if value is not None}
-    # A rule is given whole, on lines of its own.
-    rule = [f"{RULE} =", str(stated.pop(RULE)).strip()] if RULE in stated else []
-    return "\n".join(
-        [";  ".join(f"{key} = {shown(value)}" for key, value in stated.items()), *rule]
-    )
-
-
 def write_report(results: LabResults, path: Path) -> None:
-    lab, title = results.lab, tr_lab(results.lab.title) or tr("Lab report")
-    subtitle = f"{datetime.now():%Y-%m-%d %H:%M} · {tr('Seed')} {lab.seed}"
     # In memory, so that no file lies half written while the lab is computed.
-    data = typeset(title, lab.author, subtitle, _contents(results))
+    data = report_of(results)
     with replacing(path) as file:
         file.write(data)
 
 
+def report_of(results: LabResults) -> bytes:
+    lab, title = results.lab, tr_lab(results.lab.title) or tr("Lab report")
+    subtitle = f"{datetime.now():%Y-%m-%d %H:%M} · {tr('Seed')} {lab.seed}"
+    student = " · ".join(filter(None, (lab.author, lab.student)))
+    return typeset(title, student, subtitle, _contents(results))
+
+
 def _contents(results: LabResults) -> Iterator[Block]:
     lab = results.lab
+    if values := values_in_sight(lab):
+        words = (
+            N_("This student's values: {values}") if lab.student else N_("Sample values: {values}")
+        )
+        yield Paragraph(tr(words, values=listing(values)))
     yield Markdown(lab.instructions)
+    yield from answers(results)
     if lab.notes:
         yield Heading(tr("Notes"), 1)
         yield Paragraph(lab.notes)
@@ -60,20 +49,11 @@ def _contents(results: LabResults) -> Iterator[Block]:
         yield Paragraph(f"{tr('Not run.')} {waiting.reason}")
 
 
-def _settings(experiment: Experiment, hidden: Collection[str]) -> Iterator[Stated]:
-    if "problem" not in hidden:
-        yield tr("Problem"), problem_keys(experiment.problem) | {DIGEST: None}
-    for section in SECTIONS:
-        yield from section.describe(experiment, hidden)
-
-
 def _experiment(results: LabResults, index: int) -> Iterator[Block]:
     experiment, hidden = results.lab.experiments[index], results.lab.guide.hidden
     yield Heading(title_of(experiment), 1)
-    stated = _settings(results.stopped.ending_there(results.lab).experiments[index], hidden)
-    if settings := [(title, _settings_text(keys)) for title, keys in stated]:
-        yield Table(["", tr("Settings, as in the lab file")], settings)
+    yield from settings_table(results.stopped.ending_there(results.lab).experiments[index], hidden)
     for study in studies_in(experiment, hidden):
         yield from study.report(results.of(study, index), hidden)
     plots = illustrations(results, index, hidden)
-    yield Pictures([(one.title, render(one.kind, one.scene(), "png")) for one in plots])
+    yield Pictures([(one.title, picture(one.kind, one.scene())) for one in plots])

@@ -8,8 +8,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from core.base import i18n
-from core.base.i18n import N_, tr
+from core.base import i18n, notation
+from core.base.i18n import N_, tr, tr_count
 from core.lab.braces import in_prose
 from core.lab.calculation import MAX_LENGTH, Values
 from core.lab.guide import Texts, in_language, read_texts
@@ -94,6 +94,13 @@ class Question:
     @property
     def has_key(self) -> bool:
         return self.key != NO_KEY
+
+
+def heading_of(number: int, question: Question) -> str:
+    # 1.5 is plural.
+    form, count = 1 if question.points == 1 else 2, notation.number(question.points)
+    points = tr_count("{count} point", "{count} points", form, count=count)
+    return f"{tr('Question {number}', number=number)} · {points}"
 
 
 def shown(texts: Texts, values: Values) -> str:

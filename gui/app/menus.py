@@ -13,6 +13,7 @@ from core.lab import labfile
 from gui.app.about import show_about
 from gui.app.experiment_menu import ExperimentMenu
 from gui.controls import help_pages
+from gui.lab.answering import NOTES
 
 if TYPE_CHECKING:
     from gui.app.window import Window
@@ -52,6 +53,7 @@ def build_menus(window: "Window") -> QMenuBar:
     window.history_actions = undo, redo
     menu.addSeparator()
     _add(menu, tr("&Title and random seed…"), window.edit_details)
+    _add(menu, tr("&Notes"), partial(window.tabs.answering.turn_to, NOTES))
 
     window.lecturing.add_menu(bar)
     bar.addMenu(ExperimentMenu(bar, window.tabs))

@@ -8,6 +8,7 @@ from pathlib import Path
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QMenu, QWidget
 
+from core.base.hand_in_file import holder_of
 from core.base.i18n import tr
 from gui.base import dialogs
 from gui.base.dialogs import Button
@@ -39,8 +40,10 @@ class RecentFiles(QObject):
         self._job = files.job
         self._openers = {LABS: lambda path: files.open(str(path)), TABLES: open_table}
         self._tables: set[Path] = set()
-        files.opened.connect(partial(self._note, LABS))
-        files.saved.connect(partial(self._note, LABS))
+        # A student's files are listed only until Ladera closes, since computers are shared.
+        self._personal: list[Path] = []
+        files.opened.connect(self._note_lab)
+        files.saved.connect(self._note_lab)
         document.replaced.connect(self._pass_over_tables)
         document.changed.connect(self._note_tables)
 
@@ -53,17 +56,28 @@ class RecentFiles(QObject):
             self._tables.add(table)
             self._note(TABLES, table)
 
-    def _others(self, kind: str, path: Path) -> list[Path]:
-        return [other for other in self._preferences.recent(kind) if other != path]
+    def _note_lab(self, path: Path) -> None:
+        document = self._document
+        self._note(LABS, path, bool(document.lab.student) or document.on_disk.is_hand_in)
 
-    def _note(self, kind: str, path: Path) -> None:
+    def _note(self, kind: str, path: Path, is_personal: bool = False) -> None:
         path = Path(os.path.normpath(path.absolute()))
-        self._preferences.set_recent(kind, [path, *self._others(kind, path)][:MOST])
+        self._forget(kind, path)
+        if is_personal:
+            self._personal = [path, *self._personal][:MOST]
+        elif not holder_of(path):
+            self._preferences.set_recent(kind, [path, *self._preferences.recent(kind)][:MOST])
+
+    def _forget(self, kind: str, path: Path) -> None:
+        self._personal = [other for other in self._personal if other != path]
+        others = [other for other in self._preferences.recent(kind) if other != path]
+        self._preferences.set_recent(kind, others)
 
     def fill(self, menu: QMenu) -> None:
         menu.clear()
         menu.setToolTipsVisible(True)
         lists = {kind: self._preferences.recent(kind) for kind in self._openers}
+        lists[LABS] = [*self._personal, *lists[LABS]][:MOST]
         for kind, paths in lists.items():
             for path in paths:
                 text = " ".join(f"{path.name} — {path.parent}".split())
@@ -74,13 +88,14 @@ class RecentFiles(QObject):
         menu.addAction(tr("Clear the list"), self._clear).setEnabled(any(lists.values()))
 
     def _clear(self) -> None:
+        self._personal = []
         for kind in self._openers:
             self._preferences.set_recent(kind, [])
 
     def _open(self, kind: str, path: Path) -> None:
         def go_on(exists: bool) -> None:
             if exists:
-                self._note(kind, path)
+                self._note(kind, path, path in self._personal)
                 self._openers[kind](path)
                 return
             # It may be on a stick that will be back.
@@ -89,6 +104,6 @@ class RecentFiles(QObject):
                 dialogs.ask(self._window, question, Button.Yes | Button.No, Button.Yes)
                 == Button.Yes
             ):
-                self._preferences.set_recent(kind, self._others(kind, path))
+                self._forget(kind, path)
 
         self._job.start(partial(os.path.exists, path), go_on, lambda error: None)

@@ -18,14 +18,14 @@ from PySide6.QtGui import QImage
 
 from core import VERSION
 from core.all_kernels import all_kernels
-from core.base import i18n
+from core.base import hand_in_file, i18n
 from core.base.errors import InputError
 from core.base.files import protect
 from core.base.i18n import LANGUAGES, tr
 from core.base.streams import printing, tell
 from core.compiled.backend import store
 from core.export.folder import PICTURE_FORMATS, plan_folder
-from core.export.hand_in import plan_hand_in
+from core.export.hand_in import write_hand_in
 from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
 from core.lab import labfile
@@ -48,6 +48,15 @@ PATIENCE_SECONDS = 180
 # Iterations of each lab's first runs, from independent NumPy programs.
 KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a"}
+PRACTICE = """
+format = 1
+practice = true
+variables = { A = { low = 2, high = 4, step = 0.01 } }
+question = [{ text = "2 / {A}", answer = "2 / lambda_max" }]
+[[experiment]]
+problem = { kind = "quadratic", A = [["{A}", 0], [0, 1]] }
+run = [{ method = "steepest-descent", start = [1, 1], rate = 0.1 }]
+"""
 
 
 class CheckError(Exception):
@@ -75,6 +84,7 @@ class SelfTest:
         yield tr("inspector, theory and sweep"), self._explore
         yield tr("table, training and hand-in"), self._train
         yield tr("full window, preview and GIF"), self._lecture
+        yield tr("question, pin and hand-in"), self._answer
         yield tr("save and open"), self._save_and_open
         for name in KNOWN_COUNTS:
             yield tr("export {name}", name=name), partial(self._export, name)
@@ -148,11 +158,40 @@ class SelfTest:
         self.window.tabs.take_table(self.folder / "Año.ods")
         guide = Guide({"en": r"**F** at $\sqrt{x^2}$"})
         lab = Lab(experiments=(self.settled_tab().editor.experiment,), guide=guide)
-        plan = plan_hand_in(self.folder / "hand-in", LabResults(lab), Dialect())
+        handed_in = self.folder / f"Año{hand_in_file.SUFFIX}"
+        self._carry_out({handed_in: partial(write_hand_in, LabResults(lab))})
+        plan = plan_folder(self.folder / "table", LabResults(labfile.load(handed_in)), Dialect())
         self._carry_out(plan)
         model = load_model(next(path for path in plan if path.suffix == ".json"))
         outputs = model.outputs(model.columns_in(parse_table("1.5\n2.5")))
         require(abs(outputs[0, 0] - 2.25) < 0.3, f"{outputs[0, 0]} ≠ 2.25")
+
+    def _answer(self) -> None:
+        """A practice lab, from the student's id to their hand-in opened again."""
+        from gui.panels.worksheet.boxes import NumberBox
+
+        window, answering = self.window, self.window.tabs.answering
+        window.document.open(labfile.loads(PRACTICE), None)
+        window.id_notice.student.setText("1088123")
+        window.id_notice.ok.click()
+        answering.turn_to(0)
+        sheet, lab = self.settled_tab().worksheet, window.document.lab
+        box, typed = sheet.questions[0].box, f"2/{lab.values['A']:.2f}".replace(".", ",")
+        assert isinstance(box, NumberBox)
+        box.field.insert(typed)
+        sheet.pin.menu().aboutToShow.emit()
+        sheet.pin.menu().actions()[0].trigger()
+        self.wait_until(lambda: answering.is_settled)
+        require(answering.is_right(lab.questions[0]), typed)
+        path = self.folder / f"José{hand_in_file.SUFFIX}"
+        self._carry_out({path: partial(write_hand_in, LabResults(window.document.lab))})
+        window.document.open(Lab(), None)
+        window.files.open(str(path))
+        self.wait_until(lambda: window.document.path == path)
+        lab = window.document.lab
+        require(lab.answers == {"q1": typed} and lab.pins and lab.student, path.name)
+        report = hand_in_file.unpack(path.read_bytes(), hand_in_file.REPORT, 3)
+        require(report == SIGNATURES[".pdf"], hand_in_file.REPORT)
 
     def _lecture(self) -> None:
         from PIL import Image

@@ -9,12 +9,16 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
+from core.base.errors import InputError
 from core.base.i18n import N_, tr
+from core.lab.answers import Pin
 from core.lab.examples import example_at, kinds_at
 from core.lab.homes import Home, home_of
 from core.lab.model import Experiment
+from core.lab.variants import pinned
 from core.problems import Problem
 from gui.controls.layouts import column, discard, scrolling
+from gui.lab.answering import Answering
 from gui.lab.document import Document
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
@@ -84,6 +88,9 @@ class Tabs(QTabWidget):
             )
             for kind in KINDS
         ]
+        self.answering = Answering(document, self)
+        self.answering.experiment_wanted.connect(self._bring_up)
+        self.answering.pin_wanted.connect(self._go_back)
         self.built: dict[int, Tab] = {}
         self._pages = [column() for _ in KINDS]
         for page in self._pages:
@@ -123,6 +130,7 @@ class Tabs(QTabWidget):
         if self._can_build and index not in self.built:
             self.built[index] = KINDS[index].build(self.editors[index], self._exporter)
             self.built[index].run_opened.connect(self.show_run)
+            self.built[index].add_worksheet(self.answering)
             self._pages[index].addWidget(self.built[index])
 
     def _turn(self, index: int) -> None:
@@ -138,7 +146,7 @@ class Tabs(QTabWidget):
             if source.index != editor.index:
                 editor.show_experiment(source.index)
         # An example with one minimum has no basins to show, and a guided lab has its own subject.
-        elif example.problem.optimum is None and not editor.document.lab.guide.text:
+        elif example.problem.optimum is None and not self.answering.pages:
             editor.show_experiment(None, example)
 
     def _follow_multistart(self) -> None:
@@ -188,6 +196,33 @@ class Tabs(QTabWidget):
         self.editors[home].show_experiment(experiment)
         self.editors[home].select(run)
         self.setCurrentIndex(home)
+
+    def _bring_up(self, index: int) -> None:
+        """A question's experiment, with the run that was selected in it."""
+        if self.editor.index != index:
+            tab = self._last = self._tab_for(index)
+            if self.editors[tab].index != index:
+                self.editors[tab].show_experiment(index)
+            self.setCurrentIndex(tab)
+
+    def _go_back(self, pin: Pin) -> None:
+        from core.figures.pinned import is_of_multistart
+
+        document = self.editor.document
+        try:
+            index, experiment = pinned(document.lab, pin)
+        except InputError as error:
+            self.editor.refuse(str(error))
+            return
+        document.edit(document.lab.with_experiment(index, experiment))
+        if is_of_multistart(pin):
+            self._last = MULTISTART
+            self.editors[MULTISTART].show_experiment(index)
+            self.setCurrentIndex(MULTISTART)
+        else:
+            self.show_run(index, pin.run)
+        if self.current:
+            self.current.wanted_pin = pin
 
     def take_table(self, path: Path) -> None:
         """In the tab in view if that one takes tables, and otherwise in Your data."""

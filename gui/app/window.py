@@ -12,13 +12,9 @@ from PySide6.QtWidgets import QApplication, QLineEdit, QMainWindow
 from core.base.errors import InputError
 from core.base.i18n import tr, tr_lab
 from core.export.folder import PICTURE_FORMATS, plan_folder
-from core.export.hand_in import hand_in_folder, plan_hand_in
-from core.export.plan import Plan
 from core.lab.model import SEED, Lab
 from core.settings.toml_section import MAX_TEXT
-from core.studies.lab_results import LabResults
 from core.tables import SUFFIXES
-from core.tables.csvfile import Dialect
 from gui.app.error_reporter import ErrorReporter
 from gui.app.lecturing import Lecturing
 from gui.app.menus import build_menus
@@ -33,9 +29,10 @@ from gui.controls.layouts import column, holding
 from gui.controls.spinner import Spinner
 from gui.lab.document import Document
 from gui.lab.exporter import Exporter
-from gui.lab.hand_in import HandInDialog
+from gui.lab.hand_in import HandInDialog, write_where_chosen
 from gui.lab.lab_files import LabFiles, commit_typing
 from gui.lab.recovery import Recovery
+from gui.lab.student import IdNotice
 from gui.panels.table_notices import TableNotices
 
 
@@ -62,15 +59,16 @@ class Window(QMainWindow):
         self.recent = RecentFiles(
             self, self.document, preferences, self.files, self.tabs.take_table
         )
-        self.setCentralWidget(holding(column(self.notices, self.tabs, spacing=0)))
+        self.id_notice = IdNotice(self.document)
+        self.setCentralWidget(holding(column(self.id_notice, self.notices, self.tabs, spacing=0)))
         self.lecturing = Lecturing(self)
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)
-        # Remembered from one hand-in to the next, but not for whoever next uses this computer.
-        self._student = ""
         self._closing = self._closes_after_export = False
 
         self.document.changed.connect(self._describe_document)
+        self.document.written.connect(self._describe_document)
+        self.tabs.answering.hand_in_wanted.connect(self.hand_in)
         self.tabs.shown.connect(self._show_title)
         self.tabs.said.connect(self.status.say)
         self.files.said.connect(self.status.say)
@@ -137,6 +135,7 @@ class Window(QMainWindow):
         self.setMenuBar(build_menus(self))
         self.tabs.rebuild()
         self.notices.refresh()
+        self.id_notice.refresh()
         self.status.say("")
         self._describe_document()
 
@@ -191,17 +190,11 @@ class Window(QMainWindow):
         if reason := self._refusal_of_results():
             self.complain(reason)
             return
-        dialog = HandInDialog(self, self.document, self._lab_in_view(), self._student)
+        dialog = HandInDialog(self, self.tabs.answering, self._lab_in_view())
         lab = dialog.ask()
-        self._student = dialog.author.text()
         dialog.deleteLater()
         if lab:
-            self.exporter.save_folder(tr("Hand in to a folder"), lab, self._plan_hand_in)
-
-    def _plan_hand_in(self, parent: Path, results: LabResults, dialect: Dialect) -> Plan:
-        in_use = self.document.lab.inputs(self.document.path)
-        folder = hand_in_folder(parent, results.lab, self.document.path, in_use)
-        return plan_hand_in(folder, results, dialect)
+            write_where_chosen(self, self.exporter, self.document, lab)
 
     def edit_details(self) -> None:
         commit_typing()
@@ -277,4 +270,5 @@ class Window(QMainWindow):
         self.leaving.emit()
         self.files.job.shut_down()
         self.preparation.shut_down()
+        self.tabs.answering.shut_down()
         self.tabs.shut_down()

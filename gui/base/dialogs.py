@@ -110,3 +110,6 @@ class FormDialog(QDialog):
         self._form.insertRow(self._form.rowCount() - 1, name, field)
         if name and self.focusWidget() is None:
             field.setFocus()
+
+    def add_wide(self, widget: QWidget) -> None:
+        self._form.insertRow(self._form.rowCount() - 1, widget)

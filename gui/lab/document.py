@@ -3,14 +3,17 @@
 import time
 from collections import deque
 from collections.abc import Hashable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from core.base.hand_in_file import is_hand_in
 from core.lab import labfile
 from core.lab.guide import NO_GUIDE
 from core.lab.model import Lab
+from core.lab.variables import normal_id
 from core.problems import Problem
 from core.studies.stopped import Stopped
 
@@ -32,13 +35,39 @@ class OnDisk:
     notes: str
     # This user chose it as the place to save their work.
     is_own: bool = False
+    student: str = ""
+    has_answers: bool = False
+    is_hand_in: bool = False
+
+    @staticmethod
+    def of(lab: Lab, path: Path | None, is_own: bool = False) -> "OnDisk":
+        stamp, is_packed = (labfile.stamp(path), is_hand_in(path)) if path else ("", False)
+        return OnDisk(
+            stamp, lab.author, lab.notes, is_own, lab.student, _has_answers(lab), is_packed
+        )
 
     def is_outdated(self, path: Path) -> bool:
         return labfile.stamp(path) not in ("", self.stamp)
 
 
+def _has_answers(lab: Lab) -> bool:
+    return bool(lab.answers or lab.pins)
+
+
+def is_for_a_class(lab: Lab) -> bool:
+    return lab.guide != NO_GUIDE or bool(lab.questions or lab.variables)
+
+
+def _writing(lab: Lab) -> dict[str, Any]:
+    """What a student writes is outside the history, so that no undo of a setting takes it away.
+    Each box has an undo of its own."""
+    return {key: getattr(lab, key) for key in ("author", "notes", "answers", "pins")}
+
+
 class Document(QObject):
     changed = Signal()
+    # Only the student's writing has changed, so nothing needs computing or drawing.
+    written = Signal()
     # Another lab was opened in its place; `changed` follows.
     replaced = Signal()
 
@@ -50,7 +79,7 @@ class Document(QObject):
         self, lab: Lab, path: Path | None, on_disk: OnDisk | None = None, saved: bool = True
     ) -> None:
         self.lab, self.path, self.stopped = lab, path, Stopped()
-        self.on_disk = on_disk or OnDisk(labfile.stamp(path) if path else "", lab.author, lab.notes)
+        self.on_disk = on_disk or OnDisk.of(lab, path)
         # A formula that was typed and refused, by the problem that it was meant to replace.
         self.refused_formulas: dict[Problem, str] = {}
         # The network editor's page, while it is unfolded. A layer more or less moves a network to
@@ -59,6 +88,7 @@ class Document(QObject):
         # Each edit has a number, so that undoing back to the saved one counts as saved.
         self._edition = self._latest = 0
         self._saved_edition = 0 if saved else -1
+        self._saved_writing = _writing(lab)
         self._past: deque[tuple[Lab, int]] = deque(maxlen=HISTORY)
         self._future: deque[tuple[Lab, int]] = deque()
         self._gesture: tuple[Hashable, float] = None, 0.0
@@ -67,7 +97,8 @@ class Document(QObject):
 
     @property
     def modified(self) -> bool:
-        return self._edition != self._saved_edition or bool(self.refused_formulas)
+        is_saved = (self._edition, _writing(self.lab)) == (self._saved_edition, self._saved_writing)
+        return not is_saved or bool(self.refused_formulas)
 
     @property
     def is_handout(self) -> bool:
@@ -76,10 +107,13 @@ class Document(QObject):
         lab, file = self.lab, self.on_disk
         if self.path is None:
             return False
+        if file.is_hand_in or normal_id(file.student) != normal_id(lab.student):
+            return True
         if file.is_own:
-            # Students may share one account.
-            return file.author not in ("", lab.author)
-        return lab.guide != NO_GUIDE or (lab.author, lab.notes) != (file.author, file.notes)
+            # Students may share one account, and so may their instructor.
+            is_blank = not (file.student or file.author or file.has_answers)
+            return file.author not in ("", lab.author) or (is_blank and _has_answers(lab))
+        return is_for_a_class(lab) or (lab.author, lab.notes) != (file.author, file.notes)
 
     def edit(self, lab: Lab, gesture: Hashable = None) -> None:
         if lab == self.lab:
@@ -90,6 +124,19 @@ class Document(QObject):
             self._past.append((self.lab, self._edition))
         self._future.clear()
         self._gesture = gesture, time.monotonic()
+        self._edition = self._latest = self._latest + 1
+        self.look(lab)
+
+    def write(self, lab: Lab) -> None:
+        """Take the student's writing from this lab."""
+        self.lab = replace(self.lab, **_writing(lab))
+        self.written.emit()
+
+    def start_over(self, lab: Lab) -> None:
+        """An edit that cannot be undone: what came before it had another student's numbers."""
+        self._past.clear()
+        self._future.clear()
+        self._gesture = None, 0.0
         self._edition = self._latest = self._latest + 1
         self.look(lab)
 
@@ -119,11 +166,15 @@ class Document(QObject):
         if source:
             target.append((self.lab, self._edition))
             lab, self._edition = source.pop()
-            self._gesture = None, 0.0
-            self.look(lab)
+            self._gesture, now = (None, 0.0), self.lab
+            if now.pins and len(now.experiments) == len(lab.experiments):
+                # Pins follow a name that is changed back.
+                for index, experiment in enumerate(lab.experiments):
+                    now = now.with_experiment(index, experiment)
+            self.look(replace(lab, **_writing(now)))
 
     def save(self, path: Path, is_own: bool = True) -> None:
         labfile.save(self.lab, path)
-        self.on_disk = OnDisk(labfile.stamp(path), self.lab.author, self.lab.notes, is_own)
+        self.on_disk, self._saved_writing = OnDisk.of(self.lab, path, is_own), _writing(self.lab)
         self.path, self._saved_edition, self._gesture = path, self._edition, (None, 0.0)
         self.changed.emit()

@@ -1,47 +1,92 @@
-"""Asks for the student's name and notes, and shows what goes into the hand-in."""
+"""Handing in: who the student is, what they have yet to answer, what goes in, and where to."""
 
 from dataclasses import replace
+from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QListWidget, QListWidgetItem, QPushButton, QWidget
 
-from core.base import notation
-from core.base.i18n import tr, tr_lab
+from core.base import hand_in_file
+from core.base.i18n import tr, tr_count, tr_lab
 from core.base.palette import WARNING
 from core.export.contents import Part, only, parts_of
-from core.lab.model import MAX_NOTES, Lab
-from core.settings.toml_section import MAX_TEXT
-from gui.base.dialogs import FormDialog
-from gui.controls.widgets import label, tip
+from core.export.hand_in import hand_in_path, write_hand_in
+from core.lab.model import Lab
+from core.lab.questions import TASK
+from core.lab.variables import normal_id
+from core.lab.variants import with_student
+from core.studies.lab_results import LabResults
+from gui.base import dialogs
+from gui.controls.layouts import holding, row
+from gui.controls.widgets import Fold, label, tip
+from gui.lab.answering import NOTES, Answering
 from gui.lab.document import Document
+from gui.lab.exporter import Exporter
+from gui.lab.student import identify, text_field
 
 
-class HandInDialog(FormDialog):
-    """What is typed goes into the lab at once, so that it is autosaved and survives Cancel."""
-
-    def __init__(self, parent: QWidget, document: Document, in_view: Lab, student: str) -> None:
+class HandInDialog(dialogs.FormDialog):
+    def __init__(self, parent: QWidget, answering: Answering, in_view: Lab) -> None:
         super().__init__(parent, tr("Hand in"))
+        document, self._answering = answering.document, answering
         self._document, self._lab = document, document.stopped.without_their_repeats(in_view)
-        self.author = QLineEdit(in_view.author or student, maxLength=MAX_TEXT)
-        self.notes = QPlainTextEdit(in_view.notes, tabChangesFocus=True)
-        self.too_long = label(role="warning", wrap=True)
+        self.student = text_field(tr("Student id"), in_view.student)
+        self.author = text_field(tr("Your name"), in_view.author)
         folder = document.path.parent if document.path else None
         parts = parts_of(self._lab, document.lab, folder, document.stopped)
-        # A file from outside must not be scrolled out of sight.
+        # A file from outside must not be out of sight, nor work that would be left out.
         self._parts = sorted(parts, key=lambda part: not part.is_table_outside)
         self.contents = self._list_contents()
-        explanation = tr("Writes a PDF report to a folder, with the CSV logs and the lab file.")
-        self.add_row("", label(explanation, "note", wrap=True))
+        fold = Fold(tr("What goes in"), self.contents)
+        if any(part.is_table_outside or not part.is_work for part in parts):
+            fold.toggle()
+        self.missing = label(self._unanswered(), "warning", wrap=True)
+        self.notes = QPushButton(tr("Write notes and answers…"), autoDefault=False)
+        self.notes.clicked.connect(self._write_notes)
+        explanation = label(tr("Writes one file, with the report, the lab and its tables."), "note")
+        self.add_wide(explanation)
+        self._is_class = bool(in_view.variables or in_view.questions or in_view.student)
+        if self._is_class:
+            self.add_row(tr("Student id"), self.student)
         self.add_row(tr("Your name"), self.author)
-        self.add_row(tr("Notes and answers"), self.notes)
-        self.add_row("", self.too_long)
-        self.add_row(tr("What goes in"), self.contents)
-        self.notes.textChanged.connect(self._keep_typing)
-        self.author.textChanged.connect(self._keep_typing)
+        # Another id would change the numbers under the answers.
+        self.student.setEnabled(not (in_view.variables and in_view.student))
+        (self.student if self._is_class and not in_view.student else self.author).setFocus()
+        notes = holding(row(self.notes, None))
+        for part in (self.missing, notes, fold):
+            self.add_wide(part)
+        self.missing.setVisible(bool(self.missing.text()))
+        notes.setVisible(not in_view.questions)
+        self.ok.setText(tr("Hand in anyway") if self.missing.text() else tr("Hand in"))
+        for field in (self.student, self.author):
+            field.textChanged.connect(self._check)
         self.contents.itemChanged.connect(self._check)
         self._check()
-        self.resize(700, 500)
+        fold.button.clicked.connect(lambda: QTimer.singleShot(0, self, self.adjustSize))
+
+    def _unanswered(self) -> str:
+        questions = enumerate(self._lab.questions, 1)
+        left = {str(k): one for k, one in questions if not self._answering.is_answered(one)}
+        blank = [number for number, one in left.items() if one.kind != TASK]
+        tasks, lines = [number for number in left if number not in blank], []
+        if blank:
+            lines.append(
+                tr_count("Question {numbers} has no answer.", "Questions {numbers} have no answer.",
+                         len(blank), numbers=", ".join(blank))
+            )  # fmt: skip
+        if tasks:
+            lines.append(
+                tr_count("Task {numbers} has no pin, so your runs are judged as they are now.",
+                         "Tasks {numbers} have no pin, so your runs are judged as they are now.",
+                         len(tasks), numbers=", ".join(tasks))
+            )  # fmt: skip
+        return "\n".join(lines)
+
+    def _write_notes(self) -> None:
+        """Beside the plots, which this dialog covers."""
+        self.reject()
+        self._answering.turn_to(NOTES)
 
     def _list_contents(self) -> QListWidget:
         contents = QListWidget()
@@ -50,7 +95,7 @@ class HandInDialog(FormDialog):
         contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         contents.setSpacing(2)
         contents.setAlternatingRowColors(True)
-        contents.setFixedHeight(10 * self.fontMetrics().height())
+        contents.setFixedHeight(7 * self.fontMetrics().height())
         for part in self._parts:
             item = QListWidgetItem(_described(part), contents)
             item.setToolTip(tip(item.text()))
@@ -69,28 +114,30 @@ class HandInDialog(FormDialog):
         return [part for part, tick in parts if tick == Qt.CheckState.Checked]
 
     def _check(self) -> None:
-        extra = len(self.notes.toPlainText()) - MAX_NOTES
-        self.too_long.setText(
-            tr("Only the first {most} characters are kept. Shorten the notes by {extra}.",
-               most=notation.count(MAX_NOTES), extra=notation.count(max(extra, 0)))
-        )  # fmt: skip
-        self.too_long.setVisible(extra > 0)
-        has_contents = bool(self._chosen or self._lab.set_aside)
-        self.ok.setEnabled(bool(self.author.text().strip()) and has_contents and extra <= 0)
-
-    def _keep_typing(self) -> None:
-        self._check()
-        self._document.edit(self._signed(self._document.lab), "notes")
-
-    def _signed(self, lab: Lab) -> Lab:
-        return replace(lab, author=self.author.text(), notes=self.notes.toPlainText()[:MAX_NOTES])
+        has_id = normal_id(self.student.text()) or not (self._lab.variables or self._lab.questions)
+        has_contents = self._chosen or self._lab.set_aside
+        self.ok.setEnabled(bool(has_id and self.author.text().strip() and has_contents))
 
     def ask(self) -> Lab | None:
-        """The lab to hand in, unless the student cancels."""
-        if not self.exec():
+        """The lab to hand in, unless the student cancels. A name is kept even then."""
+        is_accepted, before = self.exec(), self._document.lab
+        student = self.student.text() if is_accepted else before.student
+        if not (identify(self, self._document, student, self.author.text()) and is_accepted):
             return None
-        self._keep_typing()
-        return self._signed(only(self._lab, self._chosen))
+        now = self._document.lab
+        lab = replace(only(self._lab, self._chosen), author=now.author)
+        return with_student(lab, now.student)
+
+
+def write_where_chosen(window: QWidget, exporter: Exporter, document: Document, lab: Lab) -> None:
+    inputs, preferences = document.lab.inputs(document.path), exporter.preferences
+    # Where a class opens its lab is no place for one student's answers.
+    folder = preferences.documents if document.is_handout else preferences.folder
+    suggestion = hand_in_path(folder, lab, document.path, inputs)
+    kinds = {tr("Hand-ins"): hand_in_file.SUFFIX}
+    if chosen := dialogs.choose_new_file(window, tr("Hand in"), suggestion, kinds, inputs=inputs):
+        write = partial(write_hand_in, LabResults(lab, document.stopped))
+        exporter.write({chosen[0]: write}, chosen[0])
 
 
 def _described(part: Part) -> str:

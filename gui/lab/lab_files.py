@@ -15,18 +15,20 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from core.base import hand_in_file
 from core.base.errors import InputError
 from core.base.files import is_read_only, safe_names
 from core.base.i18n import tr, tr_lab
 from core.datasets.network_shares import known_shares, remember_share, share_of
+from core.export.plan import carry_out
+from core.export.table_copies import plan_tables, tables_beside
 from core.lab import labfile
-from core.lab.guide import NO_GUIDE
 from core.lab.model import Lab
 from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
-from gui.lab.document import Document, OnDisk
+from gui.lab.document import Document, OnDisk, is_for_a_class
 
 
 def commit_typing() -> None:
@@ -41,7 +43,7 @@ def commit_typing() -> None:
 def _read(name: str, state_folder: Path) -> tuple[Path, Lab, OnDisk]:
     path = labfile.find_lab(name)
     stamp, lab = labfile.stamp(path), labfile.load(path, known_shares(state_folder))
-    return path, lab, OnDisk(stamp, lab.author, lab.notes)
+    return path, lab, replace(OnDisk.of(lab, path), stamp=stamp)
 
 
 class LabFiles(QObject):
@@ -93,7 +95,8 @@ class LabFiles(QObject):
             self._document.open(Lab(), None)
 
     def choose(self) -> None:
-        kinds = f"{tr('Ladera labs')} (*{labfile.SUFFIX} *.toml);;{tr('All files')} (*)"
+        patterns = f"*{labfile.SUFFIX} *{hand_in_file.SUFFIX} *.toml"
+        kinds = f"{tr('Labs and hand-ins')} ({patterns});;{tr('All files')} (*)"
         folder = str(self._preferences.folder)
         if name := QFileDialog.getOpenFileName(self._window, tr("Open a lab"), folder, kinds)[0]:
             self.open(name)
@@ -150,7 +153,8 @@ class LabFiles(QObject):
     def save_as(self) -> bool:
         if self._is_typing_refused():
             return False
-        path, author = self._document.path, self._document.lab.author.strip()
+        path, lab = self._document.path, self._document.lab
+        author = lab.author.strip() or lab.student
         if path and (self._document.is_handout or is_read_only(path)):
             stem = path.stem if author in path.stem else f"{path.stem} - {author}"
             (name,) = safe_names([stem])
@@ -161,22 +165,31 @@ class LabFiles(QObject):
 
     def _save_elsewhere(self, title: str, suggestion: Path) -> bool:
         kinds = {tr("Ladera labs"): labfile.SUFFIX, "TOML": ".toml"}
-        inputs = self._document.lab.inputs()
+        document = self._document
+        inputs = document.lab.inputs(document.path if document.on_disk.is_hand_in else None)
         chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, inputs=inputs)
         return chosen is not None and self._write(chosen[0], is_own=True)
+
+    def _unpack_tables(self, lab_file: Path) -> None:
+        """A lab saved from a hand-in must outlive it."""
+        if any(map(hand_in_file.holder_of, self._document.lab.tables)):
+            lab, tables = tables_beside(self._document.lab, lab_file, hand_in_file.holder_of)
+            carry_out(plan_tables(tables))
+            self._document.look(lab)
 
     def _write(self, path: Path, is_own: bool) -> bool:
         if not (self._document.lab.experiments or self._document.lab.set_aside):
             # With nothing else in the lab, what is on screen is what the user means to save.
             self._keep_example()
         try:
+            self._unpack_tables(path)
             self._document.save(path, is_own)
         except InputError as error:
             dialogs.complain(self._window, str(error))
             return False
         lab = self._document.lab
         # A lab with none of these may yet be handed out, and needs no owner until it has one.
-        if is_own and (lab.author or lab.notes or lab.guide != NO_GUIDE):
+        if is_own and (lab.author or lab.notes or is_for_a_class(lab)):
             self._preferences.note_own(path, lab.author)
         self._preferences.folder = path.parent
         self.saved.emit(path)

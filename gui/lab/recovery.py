@@ -40,6 +40,7 @@ class Recovery(QObject):
         self._written.connect(self._raise_any_error)
         document.replaced.connect(self.clear)
         document.changed.connect(self._follow)
+        document.written.connect(self._follow)
 
     @property
     def is_busy(self) -> bool:

@@ -44,6 +44,10 @@ class RunsTab(Tab):
     def is_settled(self) -> bool:
         return super().is_settled and self.runs is not None and self.runs.finished
 
+    @property
+    def is_computing(self) -> bool:
+        return self.runs is not None and not self.runs.finished
+
     def refresh(self) -> None:
         self.compute()
         self.run_list.refresh()

@@ -10,16 +10,19 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
 from core.base.i18n import tr
+from core.lab.answers import Pin
 from core.lab.experiment_list import title_of
 from gui.base.theme import follow_font, interface_zoom
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
-from gui.controls.help_pages import Page
 from gui.controls.layouts import column, row, sidebar, split
 from gui.controls.veiled import Veiled
 from gui.controls.widgets import Picker
+from gui.lab.answering import Answering
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
+from gui.panels.worksheet.worksheet import Worksheet
 from gui.plots.canvas import Canvas, RedrawQueue
+from gui.tabs.pinning import bring_into_view, pins_of
 from gui.tabs.waiting import Waiting
 
 # In the chooser, beside the lab's experiments: the example in view, and the tab's own.
@@ -45,23 +48,45 @@ class Tab(QWidget):
         self.chooser = Picker(tr("Experiment"))
         self.chooser.setToolTip(tr("Experiment"))
         self.chooser.activated.connect(self._choose_experiment)
-        self.guide = Page(tr("Instructions"))
-        self.guide.setProperty("card", True)
-        self._instructions: str | None = None
+        # One that the student is going back to, until its results have come.
+        self.wanted_pin: Pin | None = None
+        self.worker.reported.connect(self._reach_pin)
+        editor.switched.connect(self._forget_pin)
         self._behind = True
         self._results: list[Veiled] = []
         editor.changed.connect(self._follow)
 
     def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
-        """At the left the lab's instructions, if it has any, above the controls, of which the
-        first is the problem's."""
+        """At the left the controls, of which the first is the problem's."""
         self._results = [Veiled(work), Veiled(column(*controls[1:]))]
         self.waiting = Waiting(self._results[0], self.worker)
         self.waiting.restarted.connect(lambda: self.compute(retry=True))
         bar = sidebar(self.chooser, controls[0], self._results[1])
-        side = split(Qt.Orientation.Vertical, (self.guide, 11), (bar, 10))
+        side = self._side = split(Qt.Orientation.Vertical, (bar, 10))
         follow_font(side, partial(_set_width, side))
         self.setLayout(row(side, self._results[0], margin=5))
+
+    def add_worksheet(self, answering: Answering) -> None:
+        """Above the controls, for as long as the lab has anything for it."""
+        self.worksheet = Worksheet(answering, self.editor, partial(pins_of, self))
+        self._side.insertWidget(0, self.worksheet)
+        self._side.setStretchFactor(0, 11)
+        self._side.setSizes([11_000, 10_000])
+        self.worksheet.refresh()
+
+    def _forget_pin(self) -> None:
+        self.wanted_pin = None
+
+    def _reach_pin(self) -> None:
+        if self.wanted_pin and self.worker.is_current:
+            bring_into_view(self, self.wanted_pin)
+            if not self.is_computing:
+                self._forget_pin()
+
+    @property
+    def is_computing(self) -> bool:
+        """Its timeline may yet grow."""
+        return False
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """Use the table that these lab-file keys name, if this tab has a use for one."""
@@ -98,10 +123,6 @@ class Tab(QWidget):
         # A tab out of sight catches up when it is shown.
         self._behind = not self.isVisible()
         if not self._behind:
-            if (text := self.editor.document.lab.instructions) != self._instructions:
-                self._instructions = text
-                self.guide.show_markdown(text)
-                self.guide.setVisible(bool(text))
             self.refresh()
             is_refused = self.editor.refused_formula is not None
             self._results[0].grey_out(is_refused or self.mistaken_rule is not None)
@@ -127,4 +148,6 @@ class Tab(QWidget):
 
     def shut_down(self) -> None:
         self.editor.changed.disconnect(self._follow)
+        self.editor.switched.disconnect(self._forget_pin)
+        self.worksheet.shut_down()
         self.worker.shut_down()

@@ -7,10 +7,8 @@ from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel
 
-from core.export.folder import MANIFEST
 from core.lab import labfile
 from gui.controls.help_pages import Page
-from gui.lab.hand_in import HandInDialog
 from tests.gui.driving import (
     LEFT,
     click,
@@ -22,7 +20,6 @@ from tests.gui.driving import (
     spot,
     trigger,
     type_in,
-    wait_until,
 )
 
 
@@ -96,7 +93,7 @@ def test_a_click_anywhere_on_the_star_takes_the_best_pair_and_the_next_lab_start
 
 def test_a_guided_lab_locks_and_hides_what_it_says(window):
     tab = open_lab(window, "guided-01-stable-rate")
-    assert "largest stable rate" in tab.guide.toPlainText()
+    assert "largest stable rate" in tab.worksheet.guide.toPlainText()
     assert not (
         tab.run_list.add.isEnabled() or tab.problem.kind.isEnabled() or tab.detail.isVisible()
     )
@@ -127,7 +124,7 @@ def test_instructions_show_no_pictures_or_html(window, tmp_path):
     text = labfile.find_lab("paper-filter").read_text()
     path = tmp_path / "lab.ladera"
     path.write_text('instructions = "<b>plain</b> **bold**"\n' + text)
-    assert open_lab(window, str(path)).guide.toPlainText() == "<b>plain</b> bold"
+    assert open_lab(window, str(path)).worksheet.guide.toPlainText() == "<b>plain</b> bold"
 
 
 def test_instructions_show_mathematics_and_tables(qtbot):
@@ -138,20 +135,3 @@ def test_instructions_show_mathematics_and_tables(qtbot):
     (name,) = re.findall(r'<img src="(.*?)"', page.toHtml())
     picture = page.document().resource(QTextDocument.ResourceType.ImageResource, name)
     assert picture.width() > 2 * picture.height() > 10
-
-
-def test_handing_in_writes_the_report_the_logs_and_the_lab(window, user, tmp_path, monkeypatch):
-    def fill_in(dialog):
-        QTest.keyClicks(dialog.author, "Ana")
-        QTest.keyClicks(dialog.notes, "0.93")
-        return True
-
-    open_lab(window, "guided-01-stable-rate")
-    monkeypatch.setattr(HandInDialog, "exec", fill_in)
-    user.files.append(tmp_path / "out")
-    window.hand_in()
-    wait_until(lambda: not window.exporter.is_busy)
-    names = {path.name for path in (tmp_path / "out").rglob("*") if path.is_file()}
-    assert names == {"report.pdf", "lab.ladera", "summary.csv", "steepest-descent.csv", MANIFEST}
-    lab = labfile.load(tmp_path / "out" / "Ana - 1. Find the largest stable rate" / "lab.ladera")
-    assert (lab.author, lab.notes) == ("Ana", "0.93")

@@ -1,11 +1,13 @@
 """Work is not lost, and not left for others to find."""
 
+import io
 import os
 import shutil
 import sys
 import threading
 
 import pytest
+from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtTest import QTest
@@ -19,7 +21,7 @@ from core.studies.run_study import RUNS
 from gui.app.menus import build_menus
 from gui.base.dialogs import Button
 from gui.lab.hand_in import HandInDialog
-from tests.core.export.test_hand_in import ENDLESS, FILTER, ROWS, TABLE, files_in, summary
+from tests.core.export.test_hand_in import ENDLESS, FILTER, ROWS, TABLE, files_in, members, summary
 from tests.gui.driving import click, settle, type_in, wait_until
 from tests.gui.test_files import autosave, crash, exported, rate_in, set_rate
 
@@ -50,16 +52,29 @@ def hand_in(monkeypatch, user, tmp_path):
     def act(window, meanwhile=None):
         def fill_in(dialog):
             dialog.author.setText("Ana")
-            QTest.keyClicks(dialog.notes, "0.93")
             return meanwhile(dialog) if meanwhile else dialog.ok.isEnabled()
 
+        window.tabs.answering.write_notes(window.document.lab.notes + "0.93")
         monkeypatch.setattr(HandInDialog, "exec", fill_in)
         user.files += [] if meanwhile else [tmp_path / "out"]
+        (tmp_path / "out.handin").unlink(missing_ok=True)
         window.hand_in()
         exported(window)
-        return next((tmp_path / "out").glob("*"), None)
+        return tmp_path / "out.handin"
 
     return act
+
+
+def exported_summary(window, user, folder):
+    user.files.append(folder)
+    window.export_everything(False)
+    exported(window)
+    return summary(folder)
+
+
+def report_text(path):
+    pages = PdfReader(io.BytesIO(members(path)["report.pdf"])).pages
+    return " ".join(" ".join(page.extract_text() for page in pages).split())
 
 
 def notices(window):
@@ -109,7 +124,7 @@ def test_work_is_recovered_and_handed_in_without_its_table(open_window, table_la
     user.answers.append(Button.Yes)
     again = open_window(table_lab)
     assert (again.document.lab.notes, again.notices.isVisible()) == ("0.93", True)
-    assert labfile.load(hand_in(again) / "lab.ladera").set_aside[0].name == "data"
+    assert labfile.load(hand_in(again)).set_aside[0].name == "data"
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="elsewhere, //tmp is only a local folder")
@@ -130,19 +145,19 @@ def test_hidden_layers_half_typed_are_saved_and_handed_in(open_window, table_lab
     window.files.save()
     assert labfile.load(table_lab).experiments[0].problem.network.layers == (1, 4, 3, 1)
     type_in(settle(window).network.hidden, "2", enter=False)
-    for lab in (labfile.load(hand_in(window) / "lab.ladera"), window.document.lab):
+    for lab in (labfile.load(hand_in(window)), window.document.lab):
         assert lab.experiments[0].problem.network.layers == (1, 2, 1)
 
 
-def test_answers_are_autosaved_while_the_dialog_is_open(window, hand_in, tmp_path):
-    def look(dialog):
-        wait_until(lambda: list(tmp_path.rglob("*.autosave")))
-        assert labfile.load(next(tmp_path.rglob("*.autosave")), is_draft=True).notes == "0.93"
-        dialog.notes.setPlainText("a" * (MAX_NOTES + 5))
-        assert not dialog.ok.isEnabled()
-        assert "by 5" in dialog.too_long.text()
-
-    hand_in(window, look)
+def test_notes_are_written_beside_the_map_and_autosaved(window, hand_in, tmp_path):
+    hand_in(window, lambda dialog: dialog.notes.click())
+    notes = settle(window).worksheet.notes
+    assert notes.isVisible()
+    QTest.keyClicks(notes.field, " it is")
+    wait_until(lambda: list(tmp_path.rglob("*.autosave")))
+    assert labfile.load(next(tmp_path.rglob("*.autosave")), is_draft=True).notes == "0.93 it is"
+    notes.field.setPlainText("a" * (MAX_NOTES + 5))
+    assert "by 5" in notes.too_long.text()
     assert window.document.lab.notes == "a" * MAX_NOTES
 
 
@@ -355,7 +370,7 @@ def test_looking_at_a_tab_adds_nothing_to_a_hand_in(open_window, hand_in, lab):
         hand_in(window, look)
     assert len(ticked[0]) == 1
     assert ticked == ticked[:1] * 5
-    (experiment,) = labfile.load(hand_in(window) / "lab.ladera").experiments
+    (experiment,) = labfile.load(hand_in(window)).experiments
     assert (experiment.problem.kind, experiment.multistarts) == ("filter", ())
 
 
@@ -365,7 +380,7 @@ def test_a_file_from_outside_is_listed_and_left_out(open_window, hand_in, tmp_pa
     window, listed = open_window(write_lab(tmp_path / "labs" / "l.ladera", text)), []
     hand_in(window, lambda dialog: listed.append(dialog.contents.item(0).text()))
     assert str(tmp_path / "grades.csv") in listed[0]
-    assert not any("grades" in name for name in files_in(hand_in(window)))
+    assert not any("grades" in name for name in members(hand_in(window)))
 
 
 def open_endless(window, tmp_path, text):
@@ -381,11 +396,11 @@ def test_a_stopped_run_is_not_restarted(window, hand_in, tmp_path):
     iterations = settle(window).runs.results[0].iterations
     tab.editor.show_experiment(1)
     settle(window)
-    row = summary(hand_in(window))[0]
-    assert (row["stop"], int(row["iterations"])) == ("cancelled", iterations)
+    (run,) = labfile.load(hand_in(window)).experiments[0].runs
+    assert run.settings["max_iterations"] == iterations
 
 
-def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
+def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, user, tmp_path):
     (tmp_path / "t.csv").write_text(ROWS)
     text = TABLE.format(table="t.csv", enabled="true").replace(
         "[[experiment.run", "patience = 0\n[[experiment.run"
@@ -394,7 +409,9 @@ def test_stopped_restarts_are_handed_in_as_trained(window, hand_in, tmp_path):
     tab = open_endless(window, tmp_path, text + "rate = 1e-9\nrestarts = 9")
     wait_until(lambda: tab.runs and tab.runs.results[0].seconds)
     tab.playback.stop_requested.emit()
-    result, (row,) = settle(window).runs.results[0], summary(hand_in(window))
+    result = settle(window).runs.results[0]
+    assert "Stopped" in report_text(hand_in(window))
+    (row,) = exported_summary(window, user, tmp_path / "all")
     assert (row["stop"], int(row["restarts"])) == ("cancelled", result.restarts_done)
     assert int(row["iterations"]) == result.iterations > 0
     assert float(row["value"]) == result.value < result.trace.values[0]
@@ -424,7 +441,7 @@ def test_a_stopped_multistart_is_not_restarted(window, hand_in, tmp_path):
     wait_until(lambda: tab.scene and tab.scene.comparison.running)
     click(tab.stop)
     settle(window)
-    assert "report.pdf" in files_in(hand_in(window))
+    assert "report.pdf" in members(hand_in(window))
     click(tab.stop)
     wait_until(lambda: tab.scene.comparison.running)
     assert not window.document.stopped.of(MULTISTARTS, tab.editor.experiment, 0)
@@ -439,7 +456,7 @@ def test_a_stopped_sweep_is_not_restarted(window, hand_in, tmp_path):
     wait_until(lambda: tab.panels.current.result)
     click(tab.panels.current.stop)
     settle(window)
-    assert "slow/steepest-descent-sweep.csv" in files_in(hand_in(window))
+    assert "Parameter sweep" in report_text(hand_in(window))
 
 
 def write_slowly(path):

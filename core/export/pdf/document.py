@@ -69,12 +69,14 @@ def _flowables(block: blocks.Block, scratch: Path) -> Iterator[Flowable]:
         case blocks.Heading(words, level):
             yield CondPageBreak(100)
             yield _plain(words, text.HEADINGS[level])
-        case blocks.Paragraph(words):
+        case blocks.Paragraph(words, lead):
             # A line at a time: ReportLab sets all that is left of a paragraph at each page.
-            *lines, last = words.splitlines() or [""]
+            *lines, last = (text.markup(line or " ") for line in words.splitlines() or [""])
+            bold = f"{text.markup(lead, text.BOLD)} " if lead else ""
             close = text.BODY.clone("", spaceAfter=0)
-            yield from (_plain(line or " ", close) for line in lines)
-            yield _plain(last, text.BODY)
+            for line, style in (*((one, close) for one in lines), (last, text.BODY)):
+                yield Paragraph(bold + line, style)
+                bold = ""
         case blocks.Markdown(source):
             yield from instructions(source, WIDTH, scratch)
         case blocks.Table(headings, rows):

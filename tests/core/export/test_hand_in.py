@@ -1,8 +1,10 @@
 """A hand-in holds what it reported on, and nothing else."""
 
 import csv
-import hashlib
+import re
+import zipfile
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,8 +12,8 @@ import pytest
 from core.base.blocks import Pictures
 from core.export import report
 from core.export.contents import only, parts_of
-from core.export.folder import MANIFEST
-from core.export.hand_in import hand_in_folder, plan_hand_in
+from core.export.folder import plan_folder
+from core.export.hand_in import hand_in_path, write_hand_in
 from core.export.plan import carry_out
 from core.lab import labfile
 from core.lab.examples import example_experiment
@@ -75,8 +77,15 @@ def lab_of(text, folder=None, top=""):
 
 
 def hand_in(lab, folder, stopped=None):
-    carry_out(plan_hand_in(folder, LabResults(lab, stopped), Dialect()))
-    return files_in(folder)
+    """Returns its file."""
+    path = folder / "a.handin"
+    carry_out({path: partial(write_hand_in, LabResults(lab, stopped))})
+    return path
+
+
+def members(path):
+    with zipfile.ZipFile(path) as archive:
+        return {name: archive.read(name) for name in archive.namelist()}
 
 
 def files_in(folder):
@@ -96,10 +105,10 @@ def printed(monkeypatch):
     def typeset(title, author, subtitle, blocks):
         said = (block for block in blocks if not isinstance(block, Pictures))
         texts.extend(getattr(block, "text", str(block)) for block in said)
-        return b""
+        return b"%PDF"
 
     monkeypatch.setattr(report, "typeset", typeset)
-    monkeypatch.setattr(report, "render", lambda kind, scene, _: scenes.update({kind.key: scene}))
+    monkeypatch.setattr(report, "picture", lambda kind, scene: scenes.update({kind.key: scene}))
     return texts, scenes
 
 
@@ -109,20 +118,21 @@ def test_the_table_goes_as_it_was_read(tmp_path, fate):
     table.write_bytes(ROWS.encode())
     lab = lab_of(TABLE.format(table="t.csv", enabled="true"), tmp_path)
     table.write_text("x,y\n1,2\n3,5\n") if fate == "changed" else table.unlink()
-    hand_in(lab, tmp_path / "out")
-    assert (tmp_path / "out/tables/t.csv").read_bytes() == ROWS.encode()
-    again = labfile.load(tmp_path / "out/lab.ladera")
+    path = hand_in(lab, tmp_path / "out")
+    assert members(path)["tables/t.csv"] == ROWS.encode()
+    again = labfile.load(path)
     assert again.changed_tables == ()
     value = solve(again.experiments[0], 0).results[0].value
-    assert value == float(summary(tmp_path / "out")[0]["value"])
+    assert value == solve(lab.experiments[0], 0).results[0].value
 
 
 def test_a_lab_without_its_table_can_be_handed_in(tmp_path, printed):
     lab = lab_of(TABLE.format(table="../gone/t.csv", enabled="true"), tmp_path, 'notes = "42"')
-    assert hand_in(lab, tmp_path / "out") == {"report.pdf", "lab.ladera", "summary.csv", MANIFEST}
+    packed = members(hand_in(lab, tmp_path / "out"))
+    assert set(packed) == {"report.pdf", "lab.ladera"}
     assert "42" in printed[0]
     assert "t.csv was not found" in printed[0][-1]
-    assert 'table = "tables/t.csv"' in (tmp_path / "out/lab.ladera").read_text()
+    assert 'table = "tables/t.csv"' in packed["lab.ladera"].decode()
 
 
 def test_the_last_copy_of_a_lost_table_is_not_cleared_away(tmp_path):
@@ -130,7 +140,7 @@ def test_the_last_copy_of_a_lost_table_is_not_cleared_away(tmp_path):
     (tmp_path / "t.csv").write_text(ROWS)
     hand_in(lab_of(text, tmp_path), tmp_path / "out")
     (tmp_path / "t.csv").unlink()
-    assert "tables/t.csv" in hand_in(lab_of(text, tmp_path), tmp_path / "out")
+    assert "tables/t.csv" in members(hand_in(lab_of(text, tmp_path), tmp_path / "out"))
 
 
 @pytest.mark.parametrize(
@@ -151,11 +161,17 @@ def test_the_last_copy_of_a_lost_table_is_not_cleared_away(tmp_path):
 )
 def test_what_a_lab_hides_stays_hidden(tmp_path, printed, part, secret):
     texts, scenes = printed
-    files = hand_in(lab_of(FILTER), tmp_path)
+
+    def written(lab):
+        hand_in(lab, tmp_path)
+        plan = plan_folder(Path(), LabResults(lab), Dialect(), (), lab.guide.hidden)
+        return [path.name for path in plan]
+
+    files = written(lab_of(FILTER))
     assert secret in f"{texts} {list(scenes)} {files}"
     texts.clear()
     scenes.clear()
-    files = hand_in(lab_of(FILTER, top=f'hide = ["{part}"]'), tmp_path)
+    files = written(lab_of(FILTER, top=f'hide = ["{part}"]'))
     assert secret not in f"{texts} {list(scenes)} {files}"
     assert "map" in scenes
 
@@ -180,10 +196,11 @@ def test_a_stopped_run_goes_as_it_stands_and_its_lab_ends_there(tmp_path, sweep)
     lab, stopped = lab_of(ENDLESS + sweep), Stopped()
     runs = stopped_runs(lab.experiments[0])
     stopped.note(RUNS, runs.experiment, 0, runs.results)
-    hand_in(lab, tmp_path, stopped)
+    path = hand_in(lab, tmp_path, stopped)
+    carry_out(plan_folder(tmp_path, LabResults(lab, stopped), Dialect()))
     (row,), result = summary(tmp_path), runs.results[0]
     assert (row["stop"], int(row["iterations"])) == ("cancelled", result.iterations)
-    again = solve(labfile.load(tmp_path / "lab.ladera").experiments[0], 0).results[0]
+    again = solve(labfile.load(path).experiments[0], 0).results[0]
     assert (again.iterations, again.point) == (result.iterations, result.point)
 
 
@@ -207,59 +224,31 @@ def test_a_stopped_multistart_is_not_run_again(tmp_path, printed):
     assert any("Stopped after 0 of 4 starts" in text for text in printed[0])
 
 
-def test_handing_in_again_clears_only_what_ladera_left(tmp_path):
-    lab, folder = (
-        lab_of(FILTER + FILTER.replace('name = "filter"', 'name = "gone"')),
-        tmp_path / "a",
-    )
-    hand_in(lab, folder)
-    (folder / "filter/.0123456789ab.part").write_text("half a file")
-    (folder / "filter/mine.csv").write_text("mine")
-    (folder / "filter/mine.part").write_text("mine")
-    (folder / "filter/fast-sweep.csv").write_text("edited in a spreadsheet")
-    (tmp_path / "outside.txt").write_text("")
-    with (folder / MANIFEST).open("a") as file:
-        for name in ("../outside.txt", tmp_path / "outside.txt", "filter", "\0"):
-            file.write(f"{hashlib.sha256().hexdigest()}  {name}\n")
-    files = hand_in(replace(lab, experiments=(lab.experiments[0].without_run(0),)), folder)
-    written = {"report.pdf", "lab.ladera", "summary.csv", "filter/other.csv"}
-    mine = {"filter/mine.csv", "filter/mine.part", "filter/fast-sweep.csv"}
-    assert files == {*written, *mine, MANIFEST}
-    assert (tmp_path / "outside.txt").exists()
-    assert not (folder / "gone").exists()
-    assert set((folder / MANIFEST).read_text().splitlines()) == {
-        f"{hashlib.sha256((folder / name).read_bytes()).hexdigest()}  {name}" for name in written
-    }
-
-
-def test_what_a_cancelled_hand_in_wrote_is_cleared_too(tmp_path):
-    lab = lab_of(FILTER)
-    carry_out(dict(list(plan_hand_in(tmp_path, LabResults(lab), Dialect()).items())[:-1]))
-    assert "filter/fast.csv" in files_in(tmp_path)
-    fewer = replace(lab, experiments=(lab.experiments[0].without_run(0),))
-    assert "filter/fast.csv" not in hand_in(fewer, tmp_path)
-
-
-def test_each_lab_has_a_folder_of_its_own(tmp_path):
+def test_each_lab_has_a_file_of_its_own(tmp_path):
     long = "Optimización de superficies de desempeño de redes neuronales, parte "
     labs = [
         *((Lab(long + part, author="Ana"), None) for part in "12"),
         *((Lab(title, author="Ana " * 20), None) for title in "AB"),
         *((Lab(author="Ana"), Path(name)) for name in ("p1.ladera", "p2.ladera")),
     ]
-    folders = [hand_in_folder(tmp_path, *one) for one in labs]
-    assert len(set(folders)) == len(labs)
-    assert max(len(folder.name) for folder in folders) <= 60
-    assert folders == [hand_in_folder(tmp_path, *one) for one in labs]
+    paths = [hand_in_path(tmp_path, *one) for one in labs]
+    assert len(set(paths)) == len(labs)
+    assert max(len(path.name) for path in paths) <= 70
+    assert paths == [hand_in_path(tmp_path, *one) for one in labs]
 
 
-def test_a_folder_in_use_or_of_unknown_contents_is_left_alone(tmp_path):
-    lab, first = lab_of(FILTER, top='author = "Ana"\ntitle = "P"'), tmp_path / "Ana - P"
-    hand_in(lab, first)
-    assert hand_in_folder(tmp_path, lab, None) == first
-    assert hand_in_folder(tmp_path, lab, None, [first / "lab.ladera"]).name == "Ana - P-2"
-    (first / MANIFEST).unlink()
-    assert hand_in_folder(tmp_path, lab, None).name == "Ana - P-2"
+@pytest.mark.parametrize("author", ["../..", "CON", 'a<b>:"c|?*\\', "Ana. ", "", "\0\n"])
+def test_its_name_is_safe_on_windows(tmp_path, author):
+    path = hand_in_path(tmp_path, Lab(author=author), None)
+    assert path.parent == tmp_path
+    assert re.fullmatch(r"(?!CON\.)[\w .]*\w\.handin", path.name)
+
+
+def test_it_is_named_for_the_student_and_never_replaces_what_is_in_use(tmp_path):
+    lab, first = Lab("P", author="Ana", student="12"), tmp_path / "12 - Ana - P.handin"
+    assert hand_in_path(tmp_path, lab, None) == first
+    for used in (first, first / "tables" / "t.csv"):
+        assert hand_in_path(tmp_path, lab, None, [used]).name == "12 - Ana - P-2.handin"
 
 
 def work_in(lab, folder=None):

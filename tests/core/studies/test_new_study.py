@@ -12,8 +12,7 @@ from core.base.errors import InputError
 from core.cli.main import main
 from core.export.contents import only, parts_of
 from core.export.folder import plan_folder
-from core.export.hand_in import plan_hand_in
-from core.export.plan import carry_out
+from core.export.hand_in import write_hand_in
 from core.lab import labfile
 from core.studies.lab_results import LabResults
 from core.studies.run_study import RUNS
@@ -102,9 +101,8 @@ def test_it_is_handed_in_with_the_runs(tmp_path):
     runs, multistarts = parts_of(lab, lab, None, Stopped())
     assert runs.title == "noise: 1 run; Over seeds"
     assert only(lab, [multistarts]).experiments[0].studies == {}
-    carry_out(plan_hand_in(tmp_path, LabResults(only(lab, [runs])), Dialect()))
-    assert (tmp_path / "noise" / "_b_slow-seeds.csv").exists()
-    assert labfile.load(tmp_path / "lab.ladera").experiments[0].studies == {"seeds": {"count": 5}}
+    write_hand_in(LabResults(only(lab, [runs])), tmp_path / "a.handin")
+    assert labfile.load(tmp_path / "a.handin").experiments[0].studies == {"seeds": {"count": 5}}
 
 
 def test_an_export_does_not_repeat_a_run_that_was_stopped():

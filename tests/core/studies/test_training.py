@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 import shutil
 from dataclasses import replace
@@ -8,12 +9,12 @@ import pytest
 from pypdf import PdfReader
 
 from core.base.errors import InputError
+from core.base.hand_in_file import REPORT, unpack
 from core.cli.main import main
 from core.datasets.builtin import EXAMPLES
 from core.datasets.split import TEST, TRAINING, VALIDATION, split_rows
 from core.engine.run import Run
-from core.export.hand_in import plan_hand_in
-from core.export.plan import carry_out
+from core.export.hand_in import write_hand_in
 from core.lab import labfile
 from core.lab.model import Experiment, Lab, RunSpec
 from core.lab.table_defaults import default_run, with_defaults
@@ -25,7 +26,6 @@ from core.settings.toml_section import Context, Section
 from core.studies.lab_results import LabResults
 from core.studies.runs.results import RunJob, solve
 from core.tables import parse_table
-from core.tables.csvfile import Dialect
 from tests.oracles import PENALISING, SMOOTH_METHODS
 
 
@@ -244,10 +244,11 @@ def test_a_lab_works_when_handed_over_with_its_table(saved_lab, tmp_path, capsys
 def test_a_hand_in_reproduces_its_numbers_on_its_own(saved_lab, tmp_path, capsys):
     lab = replace(labfile.load(saved_lab), notes="línea\n" * 90)
     before = run_json(saved_lab, capsys)
-    carry_out(plan_hand_in(tmp_path / "out", LabResults(lab), Dialect()))
+    write_hand_in(LabResults(lab), tmp_path / "a.handin")
     shutil.rmtree(tmp_path / "data")
-    assert run_json(tmp_path / "out" / "lab.ladera", capsys) == before
-    assert len(PdfReader(tmp_path / "out" / "report.pdf").pages) >= 2
+    assert run_json(tmp_path / "a.handin", capsys) == before
+    report = unpack((tmp_path / "a.handin").read_bytes(), REPORT, 2**21)
+    assert len(PdfReader(io.BytesIO(report)).pages) >= 2
 
 
 def test_predict_matches_columns_by_name_and_keeps_text_as_text(saved_lab, tmp_path, capsys):

@@ -1,0 +1,1 @@
+"""The lab's instructions and questions, beside the plots."""
