@@ -6,7 +6,7 @@ import os
 import sys
 from pathlib import Path
 
-COMMANDS = ("run", "labs", "table", "train", "predict", "export", "assign", "self-test")
+COMMANDS = ("run", "labs", "table", "train", "predict", "export", "assign", "mark", "self-test")
 
 
 def main() -> int:

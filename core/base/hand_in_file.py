@@ -21,6 +21,10 @@ REPORT, LAB, TABLES = "report.pdf", "lab.ladera", "tables"
 MAX_BYTES, MAX_UNPACKED_BYTES = 128 << 20, 400 << 20
 # A workbook among its tables is a zip too, and its parts may be counted with the hand-in's.
 MAX_ENTRIES = 5000
+# The other methods unpack without limit, whatever size is asked for.
+COMPRESSIONS = {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}
+# What reading a damaged zip may raise.
+DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError)
 _FIRST_BYTES, _ENTRY = b"PK\x03\x04", b"PK\x01\x02"
 
 
@@ -72,17 +76,14 @@ def _opened(data: bytes) -> Iterator[zipfile.ZipFile]:
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = archive.infolist()
-            # The other methods unpack without limit, whatever size is asked for.
-            if {one.compress_type for one in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+            if {one.compress_type for one in members} - COMPRESSIONS:
                 raise zipfile.BadZipFile
             if sum(one.file_size for one in members) > MAX_UNPACKED_BYTES:
                 raise _too_large()
             yield archive
     except InputError:
         raise
-    except (
-        zipfile.BadZipFile, zlib.error, EOFError, OverflowError, RuntimeError, ValueError
-    ) as error:  # fmt: skip
+    except DAMAGE as error:
         raise InputError(tr("it is damaged, or was not copied whole")) from error
 
 

@@ -10,7 +10,7 @@ from core.base.errors import InputError
 from core.base.files import state_folder
 from core.base.i18n import N_, set_language, system_language, tr, tr_lab
 from core.base.streams import printing, tell
-from core.cli import assign, export, predict, table, train
+from core.cli import assign, export, mark, predict, table, train
 from core.cli.running import add_output_options, figure_formats, run_lab
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
@@ -64,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
     predict.add_parser(commands)
     export.add_parser(commands)
     assign.add_parser(commands)
+    mark.add_parser(commands)
     return parser
 
 

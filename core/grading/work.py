@@ -12,6 +12,7 @@ from core.lab.model import MAX_NOTES, Lab
 from core.lab.questions import MAX_QUESTIONS
 from core.lab.reading import MAX_EXPERIMENTS, name_of, read_top
 from core.lab.writing import experiment_keys
+from core.settings.toml_section import Section
 
 Keys = Mapping[str, Any]
 
@@ -48,7 +49,11 @@ def work_of(lab: Lab) -> Work:
 
 def read_work(text: str) -> Work:
     """From the text of a student's lab file. Raises InputError."""
-    top, about = read_top(text), {}
+    return work_in(read_top(text))
+
+
+def work_in(top: Section) -> Work:
+    about = {}
     with suppress(InputError):
         for question in top.tables("question", MAX_QUESTIONS):
             about[question.text("id")] = question.text("experiment")

@@ -1,0 +1,94 @@
+"""What marking a class gives: the gradebook, and each student's feedback."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from core.base.blocks import Block, Heading, Markdown, Paragraph
+from core.base.files import replacing, safe_names
+from core.base.i18n import tr, tr_lab
+from core.export.plan import Plan
+from core.grading.marking.gathering import FEEDBACK, GRADEBOOK, SPREADSHEET
+from core.grading.marking.gradebook import Cell, Gradebook, Row, points_text
+from core.grading.marking.wording import facts, verdict
+from core.lab.questions import TEXT, shown
+from core.tables.csvfile import Dialect, write_rows
+
+_BEFORE, _AFTER = ("student", "author"), ("total", "out_of", "so_far", "pending", "remarks", "file")
+# Of one answer. The student has the rest.
+_LINES_SHOWN, _LETTERS_SHOWN = 60, 5000
+
+
+def plan_marks(folder: Path, book: Gradebook, spreadsheet: Dialect, shows_key: bool) -> Plan:
+    """The gradebook is written twice: as Moodle imports it, and as Excel opens it."""
+    lines = list(_lines(book))
+    plan: Plan = {
+        folder / name: partial(write_rows, rows=lines, dialect=dialect)
+        for name, dialect in ((GRADEBOOK, Dialect()), (SPREADSHEET, spreadsheet))
+    }
+    papers = [row.paper for row in book.rows]
+    stems = safe_names(f"{one.student[:24]} {one.author}".strip() or "_" for one in papers)
+    title = tr_lab(book.pile.master.title) or tr("Feedback")
+    for row, stem in zip(book.rows, stems, strict=True):
+        name = " · ".join(filter(None, (row.paper.author, row.paper.student)))
+        plan[folder / FEEDBACK / f"{stem}.pdf"] = partial(
+            _write_feedback, title, name, list(_feedback(book, row, shows_key))
+        )
+    return plan
+
+
+def _number(points: float | None) -> float | None:
+    return int(points) if points is not None and points == int(points) else points
+
+
+def _lines(book: Gradebook) -> Iterator[Sequence[object]]:
+    """Moodle refuses a word among the marks, and takes an empty cell for no mark yet."""
+    names = [one.id for one in book.questions]
+    headings = (f"question_{name}" if name in (*_BEFORE, *_AFTER) else name for name in names)
+    yield [*_BEFORE, *headings, *_AFTER]
+    for row in book.rows:
+        paper, total = row.paper, _number(row.total)
+        yield [
+            paper.student, paper.author, *(_number(cell.points) for cell in row.cells),
+            None if row.pending else total, _number(book.most), total, " ".join(row.pending),
+            " ".join(map(str, row.remarks())), paper.file,
+        ]  # fmt: skip
+
+
+def _feedback(book: Gradebook, row: Row, shows_key: bool) -> Iterator[Block]:
+    marks = {"points": points_text(row.total), "most": points_text(book.most)}
+    if row.pending:
+        yield Heading(tr("So far: {points} of {most}", **marks), 1)
+        yield Paragraph(tr("Still to be marked: {questions}.", questions=", ".join(row.pending)))
+    else:
+        yield Heading(tr("Total: {points} of {most}", **marks), 1)
+    for number, cell in enumerate(row.cells, 1):
+        yield Heading(f"{number}. {cell.question.id} — {verdict(cell)}")
+        yield from _answer(cell, shows_key)
+
+
+def _answer(cell: Cell, shows_key: bool) -> Iterator[Block]:
+    question, values = cell.question, cell.paper.values
+    yield Markdown(shown(question.text, values))
+    said = [*facts(cell, shows_key), *[(tr("Comment"), cell.comment)] * bool(cell.comment)]
+    if said:
+        yield Paragraph("\n".join(f"{label}: {_shortened(text)}" for label, text in said))
+    if shows_key and question.kind == TEXT and cell.judgement.expected:
+        yield Markdown(f"**{tr('Model answer')}:** {cell.judgement.expected}")
+    if shows_key:
+        yield Markdown(shown(question.key.feedback, values))
+
+
+def _shortened(text: str) -> str:
+    lines = text.splitlines()
+    kept = "\n".join(lines[:_LINES_SHOWN])[:_LETTERS_SHOWN]
+    return kept + " […]" * (kept != "\n".join(lines))
+
+
+def _write_feedback(title: str, name: str, blocks: Sequence[Block], path: Path) -> None:
+    # ReportLab takes longer to import than a class takes to mark.
+    from core.export.pdf.document import typeset
+
+    data = typeset(title, name, tr("Feedback"), blocks)
+    with replacing(path) as file:
+        file.write(data)
