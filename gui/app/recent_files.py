@@ -45,6 +45,7 @@ class RecentFiles(QObject):
         files.opened.connect(self._note_lab)
         files.saved.connect(self._note_lab)
         document.replaced.connect(self._pass_over_tables)
+        document.changed.connect(self._follow_student)
         document.changed.connect(self._note_tables)
 
     def _pass_over_tables(self) -> None:
@@ -57,8 +58,11 @@ class RecentFiles(QObject):
             self._note(TABLES, table)
 
     def _note_lab(self, path: Path) -> None:
+        self._note(LABS, path, self._preferences.is_personal)
+
+    def _follow_student(self) -> None:
         document = self._document
-        self._note(LABS, path, bool(document.lab.student) or document.on_disk.is_hand_in)
+        self._preferences.is_personal = bool(document.lab.student) or document.on_disk.is_hand_in
 
     def _note(self, kind: str, path: Path, is_personal: bool = False) -> None:
         path = Path(os.path.normpath(path.absolute()))

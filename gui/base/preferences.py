@@ -19,6 +19,9 @@ class Preferences:
         path = str(self.state_folder / "preferences.ini")
         self._settings = QSettings(path, QSettings.Format.IniFormat)
         self._qt_translator = QTranslator()
+        # While a student's lab is open, where they go is remembered only until Ladera closes.
+        self.is_personal = False
+        self._personal_folder: Path | None = None
 
     @property
     def language(self) -> str:
@@ -77,11 +80,14 @@ class Preferences:
     @property
     def folder(self) -> Path:
         """Where file dialogs open."""
-        return Path(str(self._settings.value("folder", str(self.documents))))
+        shared = Path(str(self._settings.value("folder", str(self.documents))))
+        return self._personal_folder or shared
 
     @folder.setter
     def folder(self, folder: Path) -> None:
-        self._settings.setValue("folder", str(folder))
+        self._personal_folder = folder if self.is_personal else None
+        if not self.is_personal:
+            self._settings.setValue("folder", str(folder))
 
     def recent(self, kind: str) -> list[Path]:
         """Newest first."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QObject, Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 
 from core.base import i18n
 from core.base.errors import InputError
@@ -85,7 +85,8 @@ class Answering(QObject):
         self.changed.emit()
         if page >= 0 and ((question := lab.questions[page]).experiment or question.kind == TASK):
             self.show_experiment_of(question)
-        self.focus_wanted.emit()
+        # Once a tab that has just been built is in view.
+        QTimer.singleShot(0, self, self.focus_wanted.emit)
 
     def place_of(self, question: Question) -> int | None:
         """Of its experiment, unless that has left the lab."""

@@ -20,7 +20,7 @@ from core.studies.lab_results import LabResults
 from gui.base import dialogs
 from gui.controls.layouts import holding, row
 from gui.controls.widgets import Fold, label, tip
-from gui.lab.answering import NOTES, Answering
+from gui.lab.answering import NOTES, Answering, needs_id
 from gui.lab.document import Document
 from gui.lab.exporter import Exporter
 from gui.lab.student import identify, text_field
@@ -70,6 +70,8 @@ class HandInDialog(dialogs.FormDialog):
         left = {str(k): one for k, one in questions if not self._answering.is_answered(one)}
         blank = [number for number, one in left.items() if one.kind != TASK]
         tasks, lines = [number for number in left if number not in blank], []
+        if needs_id(self._lab):
+            lines.append(tr("The numbers so far were samples. Your id will give you others."))
         if blank:
             lines.append(
                 tr_count("Question {numbers} has no answer.", "Questions {numbers} have no answer.",

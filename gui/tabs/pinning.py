@@ -9,8 +9,9 @@ from core.figures.pinned import named_in, pin_plot
 from core.lab.answers import Pin
 from core.lab.variants import pin_of
 from gui.controls.playback import PlaybackBar
+from gui.controls.widgets import Picker
 from gui.plots.canvas import Canvas
-from gui.plots.pane import SwitchingPane
+from gui.plots.pane import Pane, SwitchingPane
 from gui.tabs.side_panels import SidePanels
 
 if TYPE_CHECKING:
@@ -37,12 +38,17 @@ def pins_of(tab: "Tab") -> Iterator[tuple[str, Pin]]:
 
 def bring_into_view(tab: "Tab", pin: Pin) -> None:
     """The pinned plot, once the tab has the pinned experiment's results."""
-    study, key, _ = named_in(pin)
+    study, key, choice = named_in(pin)
     if key and (panels := tab.findChild(SidePanels)):
         panels.open(study if study in panels.offers else "")
         panels.refresh()
     for pane in tab.findChildren(SwitchingPane):
         if (place := pane.picker.findData(key)) >= 0:
             pane.picker.activated.emit(place)
+    for pane in (one for one in tab.findChildren(Pane) if choice and one.canvas.kind.key == key):
+        for picker in pane.findChildren(Picker):
+            if (place := picker.findData(int(choice) if choice.isdecimal() else choice)) >= 0:
+                picker.setCurrentIndex(place)
+                picker.activated.emit(place)
     if playback := tab.findChild(PlaybackBar):
         playback.go_to(math.inf if pin.iteration is None else pin.iteration)

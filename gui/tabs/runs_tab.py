@@ -44,9 +44,8 @@ class RunsTab(Tab):
     def is_settled(self) -> bool:
         return super().is_settled and self.runs is not None and self.runs.finished
 
-    @property
-    def is_computing(self) -> bool:
-        return self.runs is not None and not self.runs.finished
+    def has_reached(self, iteration: float) -> bool:
+        return bool(self.runs and self.runs.finished) or self.playback.timeline.last > iteration
 
     def refresh(self) -> None:
         self.compute()

@@ -80,13 +80,12 @@ class Tab(QWidget):
     def _reach_pin(self) -> None:
         if self.wanted_pin and self.worker.is_current:
             bring_into_view(self, self.wanted_pin)
-            if not self.is_computing:
+            if self.has_reached(self.wanted_pin.iteration or 0):
                 self._forget_pin()
 
-    @property
-    def is_computing(self) -> bool:
-        """Its timeline may yet grow."""
-        return False
+    def has_reached(self, iteration: float) -> bool:
+        """Or never will."""
+        return True
 
     def take_table(self, keys: dict[str, Any]) -> bool:
         """Use the table that these lab-file keys name, if this tab has a use for one."""

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
     QLineEdit,
     QMenu,
     QMessageBox,
+    QPlainTextEdit,
     QPushButton,
     QScrollBar,
     QSlider,
@@ -38,6 +39,8 @@ from gui.app.experiment_menu import ExperimentMenu
 from gui.controls.code_box import CodeBox
 from gui.controls.spinner import Spinner
 from gui.panels.network.pattern_grid import PatternGrid
+from gui.panels.worksheet.strip import Chip
+from tests.core.grading.class_lab import MASTER
 from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, NO_KEYS, pick, run_for, settle, spot, type_in, wait_until
 
@@ -74,6 +77,7 @@ class Monkey:
     def answering_dialogs(self):
         def file(*arguments):
             names = ["table.csv", "junk.ladera", "work.ladera", "a.png", "gone/b", "net.json", ""]
+            names.append("work.handin")
             name = self.random.choice(names)
             return name and str(self.folder / name), ""
 
@@ -380,6 +384,31 @@ class LectureMonkey(Monkey):
             super().act()
         for dialog in window.findChildren(QDialog):
             dialog.close()
+
+
+class StudentMonkey(Monkey):
+    """Keeps to a practice lab's worksheet: ids, answers, pins and hints, among edits and undos."""
+
+    def act(self):
+        window, chance = self.window, self.random.random()
+        sheet = window.tabs.current.worksheet
+        own = [one for one in self.controls() if sheet.isAncestorOf(one)]
+        boxes = [one for one in sheet.findChildren(QPlainTextEdit) if one.isVisible()]
+        if not window.document.lab.questions:
+            window.document.open(labfile.loads(f"practice = true\n{MASTER}"), None)
+        elif window.id_notice.isVisible() and chance < 0.5:
+            type_in(window.id_notice.student, self.random.choice([*NUMBERS, *TEXTS]))
+            window.id_notice.ok.click()
+        elif chance < 0.1 and boxes:
+            QTest.keyClicks(boxes[0], self.random.choice(TEXTS))
+        elif chance < 0.2:
+            self.random.choice([window.document.undo, window.document.redo])()
+        elif chance < 0.5 and (on_page := [one for one in own if not isinstance(one, Chip)]):
+            self.use(self.random.choice(on_page))
+        elif chance < 0.7 and own:
+            self.use(self.random.choice(own))
+        else:
+            super().act()
 
 
 def megabytes():

@@ -10,6 +10,7 @@ from tests.gui.monkey import (
     NetworkMonkey,
     RuleMonkey,
     SeriesMonkey,
+    StudentMonkey,
 )
 
 
@@ -26,6 +27,13 @@ def test_random_lecturing_raises_nothing(window, tmp_path):
     monkey = LectureMonkey(window, tmp_path, seed=0)
     monkey.play(100)
     assert {"&Larger", "Fill the &window with a plot"} & set(monkey.history)
+
+
+def test_random_answering_raises_nothing(window, tmp_path):
+    StudentMonkey(window, tmp_path, seed=0).play(150)
+    lab = labfile.loads(labfile.dumps(window.document.lab))
+    assert lab.student
+    assert lab.answers or lab.pins
 
 
 def test_random_edits_to_a_network_raise_nothing(window, tmp_path):

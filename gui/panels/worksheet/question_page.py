@@ -74,6 +74,8 @@ class QuestionPage(QScrollArea):
         return holding(line)
 
     def _go_back(self) -> None:
+        # Or else the box would take the next undo for its own.
+        self.back.setFocus()
         self._answering.pin_wanted.emit(self._answering.document.lab.pins[self.question.id])
 
     def _unpin(self) -> None:
