@@ -1,4 +1,4 @@
-"""Chooses a series' lags, season, differences and logarithm from its training periods alone.
+"""Chooses a series' lags, season, differences and logarithm from the periods before its test.
 
 Each way is judged by a linear autoregression, which takes no time to fit, and by Schwarz's
 criterion: n log(mean squared error) + log(n) for each weight. Lower is better.
@@ -21,6 +21,8 @@ _SEASONS = (1, 2, 4, 8)
 _FOR_LEVELS, _FOR_A_FIND = 8.0, 6.0
 # And for any other step away from the plainest way.
 _FOR_A_CHANGE = 2.0
+# And, over their number, for a season that only a few periods vouch for.
+_FOR_FEW = 25.0
 
 
 @dataclass(frozen=True)
@@ -34,8 +36,9 @@ class Stated:
     seasons: int | None = None
 
 
-def choose(values: Matrix, cycles: Sequence[int], stated: Stated) -> Lagging:
-    """`values` has a column for each target. `cycles` are the seasons of the calendar."""
+def choose(values: Matrix, cycles: Sequence[int], stated: Stated, training: int) -> Lagging:
+    """`values` has a column for each target. `cycles` are the seasons of the calendar. The first
+    `training` periods must hold a season, and some patterns after it."""
     lowest = np.nanmin(values, axis=0)
     floors = tuple((lowest / 10).tolist()) if (lowest > 1e-100).all() else ()
     values = values[-_MOST_PERIODS:]
@@ -46,22 +49,23 @@ def choose(values: Matrix, cycles: Sequence[int], stated: Stated) -> Lagging:
         [np.interp(periods, periods[k], one[k]) for one, k in zip(values.T, known, strict=True)]
     )
     # Many lags would fit a short series by luck, so the rest is chosen as if none were stated.
-    chosen = _best_season(_Judge(values, floors, stated, cycles))
+    chosen = _best_season(_Judge(values, floors, stated, cycles), training - FEWEST_PATTERNS)
     return replace(chosen, lags=stated.lags or chosen.lags)
 
 
-def _best_season(judge: "_Judge") -> Lagging:
+def _best_season(judge: "_Judge", longest: int) -> Lagging:
     values, stated, cycles = judge.values, judge.stated, judge.cycles
     if stated.season is not None:
         return judge.best(stated.season, stated.season + 1)[1]
-    chosen, most = judge.best(0, 1)[1], 0.0
+    chosen = judge.best(0, 1)[1]
     for season in dict.fromkeys([*cycles, *_strongest_cycle(values)]):
-        if (count := len(values) - season - 1) >= FEWEST_PATTERNS:
+        start = max(season, chosen.season) + 1
+        if season <= longest and (count := len(values) - start) >= FEWEST_PATTERNS:
             # Both on the same periods.
-            score, lagging = judge.best(season, season + 1)
-            gain = judge.best(0, season + 1)[0] - score - _FOR_A_FIND * (season not in cycles)
-            if gain / count > most:
-                chosen, most = lagging, gain / count
+            score, lagging = judge.best(season, start)
+            needed = _FOR_A_FIND * bool(season not in cycles or chosen.season) + _FOR_FEW / count
+            if score + needed < judge.best(chosen.season, start)[0]:
+                chosen = lagging
     return chosen
 
 
@@ -83,7 +87,12 @@ def _detrended(values: Vector) -> Vector:
     return np.asarray(values - values.mean() - time * (time @ values) / (time @ time))
 
 
-def _has_trend(values: Matrix) -> bool:
+def _has_trend(values: Matrix, season: int) -> bool:
+    """Large swings can hide one from a line, but not from the change over a whole season."""
+    if 0 < season < len(values) - 1:
+        changes = values[season:] - values[:-season]
+        if (np.abs(changes.mean(axis=0)) > changes.std(axis=0) / 2).any():
+            return True
     return any(np.var(_detrended(one)) < 0.85 * np.var(one) for one in values.T)
 
 
@@ -102,7 +111,7 @@ class _Judge:
 
     def _forms(self, season: int) -> Iterator[Lagging]:
         stated, values = self.stated, self.values
-        has_trend = _has_trend(values)
+        has_trend = _has_trend(values, season)
         logarithms = [False, True] if self.floors else [False]
         most = len(values) // max(season, 1)
         # Later periods will have more seasons behind them, so a tie goes to the longer mean.

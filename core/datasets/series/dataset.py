@@ -24,7 +24,7 @@ from core.datasets.series.timeline import (
     time_columns,
     timeline,
 )
-from core.datasets.split import DEFAULT_SPLIT, PARTS, TRAINING, part_sizes
+from core.datasets.split import DEFAULT_SPLIT, PARTS, TEST, TRAINING, part_sizes
 from core.settings.toml_section import Section, quoted
 from core.tables import Column, Note, Table
 from core.tables.notes import by_level
@@ -184,10 +184,12 @@ class Series(Dataset):
 
     def _read_lagging(self, section: Section, others: list[Column]) -> None:
         stated, count = settings.read_stated(section), len(self.chosen_targets)
-        training, keeps_all = self.timeline.values[: self._training_end], "input_columns" in section
+        # A short series needs its validation periods too, to show its season.
+        end = int(self._known[self._known_parts < TEST][-1]) + 1
+        seen, keeps_all = self.timeline.values[:end], "input_columns" in section
         if np.count_nonzero(self._known_parts == TRAINING) < choosing.FEWEST_PATTERNS:
             section.fail(tr("too few periods are left for training"))
-        if stated.logarithm and not np.nanmin(training[:, :count]) > 1e-100:
+        if stated.logarithm and not np.nanmin(seen[:, :count]) > 1e-100:
             section.reject("logarithm", tr("it needs values above 0"))
         cycles = self.timeline.spacing.cycles
         if self.time_columns and self.time_columns[0].amounts is None:
@@ -195,15 +197,14 @@ class Series(Dataset):
             cycles = (len(self.time_columns[0].labels),)
 
         def work_out() -> tuple[Lagging, list[int], Matrix]:
-            lagging, used = choosing.choose(training[:, :count], cycles, stated), list[int]()
+            lagging = choosing.choose(seen[:, :count], cycles, stated, self._training_end)
+            used: list[int] = []
             if others:
-                lagging, used = choosing.with_others(
-                    training, lagging, bool(stated.lags), keeps_all
-                )
+                lagging, used = choosing.with_others(seen, lagging, bool(stated.lags), keeps_all)
             kept = [*range(count), *(count + k for k in used)]
             return lagging, used, lagging.filled(self.timeline.values[:, kept])
 
-        given = self._given, self._training_end, stated, keeps_all
+        given = self._given, self._training_end, end, stated, keeps_all
         # `coded` is the series as the lagging takes them, with no gaps.
         self.lagging, used, self.coded = self.table.remembered("lagging", given, work_out)
         self.other_inputs = [others[k] for k in used]

@@ -17,6 +17,9 @@ PERIOD_NAME = re.compile(
     r"(year|a[ñn]o|month|mes|quarter|trimestre|week|semana|per[ií]odo?|date|fecha)(e?s)?\b", re.I
 )
 _YEARS = 1600, 2200
+# As in III, Q3, T3, Trim. III, 3T and 3er trimestre.
+_QUARTER = re.compile(r"(?:[qt][a-z]*\W*)??(iv|i{1,3}|[1-4])(?:\W*[a-zº]{0,3}\W*[qt][a-z]*)?\.?")
+_ROMAN = {"i": "1", "ii": "2", "iii": "3", "iv": "4"}
 
 
 def _are_years(column: Column) -> bool:
@@ -40,8 +43,21 @@ def _months(column: Column) -> Vector | None:
         return (column.numbers - 1) * months_each if is_cycle else None
     if column.times is not None or not 4 <= len(column.labels) <= 12:
         return None
-    days = times_of(replace(column, labels=tuple(f"{name} 1970" for name in column.labels)))[:, 0]
+    names = _as_quarters(column.labels) or column.labels
+    days = times_of(replace(column, labels=tuple(f"{name} 1970" for name in names)))[:, 0]
     return None if (np.isnan(days) & ~column.missing).any() else np.round(days / 30.4)
+
+
+def _as_quarters(labels: Sequence[str]) -> list[str]:
+    """Q1 to Q4, if that is what they all are."""
+    found = [_QUARTER.fullmatch(label.lower()) for label in labels]
+    names = [f"Q{_ROMAN.get(one[1], one[1])}" for one in found if one]
+    return names if len(names) == len(labels) else []
+
+
+def _carried_down(years: Vector) -> Vector:
+    """A sheet often names each year once, beside its first month."""
+    return years[np.maximum.accumulate(np.where(np.isnan(years), 0, np.arange(len(years))))]
 
 
 def time_columns(table: Table, others: Sequence[Column] = ()) -> list[Column]:
@@ -53,7 +69,8 @@ def time_columns(table: Table, others: Sequence[Column] = ()) -> list[Column]:
     within = [one for one in columns if _months(one) is not None]
     if years := [one for one in columns if _are_years(one)]:
         return years[:1] + within[:1] * (len(years[0].distinct) < 0.6 * table.rows)
-    if named := [one for one in within if not one.is_number]:
+    # With no year, I to IV are as likely to be grades or groups.
+    if named := [one for one in within if not one.is_number and _are_periods(one)]:
         return named[:1]
     for column in sorted(columns[:2], key=lambda one: not is_named_as_time(one)):
         if column.numbers is not None and len(column.distinct) == table.rows > 2:
@@ -64,6 +81,11 @@ def time_columns(table: Table, others: Sequence[Column] = ()) -> list[Column]:
             if is_listed and np.isclose(steps, np.median(steps), rtol=0.02).mean() > 0.8:
                 return [column]
     return []
+
+
+def _are_periods(column: Column) -> bool:
+    is_roman = all(label.lower() in _ROMAN for label in column.labels)
+    return not is_roman or is_named_as_time(column)
 
 
 def is_named_as_time(column: Column) -> bool:
@@ -112,7 +134,7 @@ def read_times(columns: Sequence[Column], rows: int) -> tuple[Vector, str] | Non
     if len(columns) == 2:
         if (within := _months(last)) is None:
             return None
-        months = months + within
+        months = _carried_down(months) + within
     elif not (first.distinct % 1).any() or np.nanmax(np.abs(months - np.round(months))) > 0.1:
         return first.numbers, ""
     # Years with decimals, such as 1949.083, are months too.

@@ -211,6 +211,44 @@ def test_years_and_months_may_be_in_two_columns_or_have_no_year():
     assert problem_on({"mes": names, "y": y}).dataset.values[:, 0].tolist() == y.tolist()
 
 
+@pytest.mark.parametrize(
+    "quarters",
+    ["I,II,III,IV", "T1,T2,T3,T4", "1T,2T,3T,4T", "Trim. I,Trim. II,Trim. III,Trim. IV",
+     "1er trimestre,2do trimestre,3er trimestre,4to trimestre", "Qtr1,Qtr2,Qtr3,Qtr4"],
+)  # fmt: skip
+@pytest.mark.parametrize("once", [False, True])
+def test_quarters_are_read_as_people_write_them(quarters, once):
+    y = (100 + 2 * np.arange(24) + np.tile([-8, 3, -2, 9], 6)).tolist()
+    years = ["" if once and k % 4 else 2018 + k // 4 for k in range(24)]
+    problem = problem_on({"year": years, "part": quarters.split(",") * 6, "y": y})
+    assert problem.dataset.values[:, 0].tolist() == y and future(problem)[0] == "2024-Q1"
+
+
+def test_roman_numerals_with_no_year_are_groups():
+    problem = problem_on({"stage": ["I", "II", "III", "IV"] * 10, "y": seasonal(40)})
+    assert problem.dataset.task == "regression" and "series" not in said(problem.dataset.notes)
+
+
+@pytest.mark.parametrize("count", [24, 30])
+def test_two_years_show_a_season_and_its_trend(count):
+    ratios = []
+    for seed in range(10):
+        found = trained(monthly(seasonal(count, seed)))
+        lagging, scores = found.dataset.lagging, found.metrics["test"]
+        # A mean of earlier seasons would fall ever further behind the trend.
+        assert lagging.season == 12 and (lagging.differences or lagging.seasons == 1)
+        ratios.append(scores["rmse"] / scores["baseline"])
+    assert max(ratios) < 1 and np.median(ratios) < 0.5
+
+
+def test_a_week_does_not_displace_the_day_that_explains_it():
+    hours = [datetime(2024, 3, 1) + timedelta(hours=k) for k in range(400)]
+    for seed in range(8):
+        t, noise = np.arange(400), np.random.default_rng(seed).normal(size=400)
+        y = (50 + 0.02 * t + 10 * np.sin(np.pi * t / 12) + noise).round(2)
+        assert problem_on({"when": hours, "y": y}).dataset.lagging.season == 24
+
+
 def test_missing_periods_are_filled_from_the_past_and_never_scored():
     y, kept = seasonal(60), np.delete(np.arange(60), [30, 55])
     columns = {"month": np.array(months(60))[kept], "y": y[kept]}
