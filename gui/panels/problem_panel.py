@@ -108,7 +108,8 @@ class ProblemPanel(Card):
         self.heading.setText(tr(problem.title))
         for widget in (self.diagram, self._export):
             # A lab's instructions, or a recording's controls, take its room.
-            is_crowded = self._editor.document.lab.guide.text or problem.table
+            lab = self._editor.document.lab
+            is_crowded = lab.guide.text or lab.questions or problem.table
             widget.setVisible(Diagram.suits(problem) and not (is_locked or is_crowded))
         self.diagram.show_scene(Setup(problem, None if self._is_oblique else self._editor.view))
         self.formula.setVisible(bool(problem.formula))

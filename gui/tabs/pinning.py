@@ -42,9 +42,9 @@ def bring_into_view(tab: "Tab", pin: Pin) -> None:
     if key and (panels := tab.findChild(SidePanels)):
         panels.open(study if study in panels.offers else "")
         panels.refresh()
-    for pane in tab.findChildren(SwitchingPane):
-        if (place := pane.picker.findData(key)) >= 0:
-            pane.picker.activated.emit(place)
+    for switch in tab.findChildren(SwitchingPane):
+        if (place := switch.picker.findData(key)) >= 0:
+            switch.picker.activated.emit(place)
     for pane in (one for one in tab.findChildren(Pane) if choice and one.canvas.kind.key == key):
         for picker in pane.findChildren(Picker):
             if (place := picker.findData(int(choice) if choice.isdecimal() else choice)) >= 0:

@@ -159,7 +159,7 @@ class MultiStartTab(Tab):
     def _experiments(self) -> dict[int, str]:
         editor, options = self.editor, super()._experiments()
         is_in_view = editor.index is None and editor.experiment.problem is editor.example.problem
-        if is_in_view or editor.document.lab.guide.text:
+        if is_in_view or editor.document.lab.guide.text or editor.document.lab.questions:
             return options
         return options | {OWN_EXAMPLE: tr("The paper's network (example)")}
 

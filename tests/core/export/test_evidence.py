@@ -113,7 +113,8 @@ def test_every_plot_can_be_pinned_and_found_again(tmp_path, drawn, kind):
         list(evidence.answers(results))
     assert [one[0] for one in drawn] == [plot.kind for plot in plots]
     if kind == "table":
-        early = assess(experiment.problem, results.of(RUNS, 0).results[0].trace.points[1])
+        runs = results.of(RUNS, 0)
+        early = assess(runs.experiment.problem, runs.results[0].trace.points[1])
         fits = [scene for _, scene, _ in drawn if isinstance(scene, type(early))]
         assert fits
         assert all((scene.outputs == early.outputs).all() for scene in fits)
