@@ -1,24 +1,32 @@
 """Many runs of one method, on every core, through the engine's one loop and with no logs.
 
-Each run has a start, and may have a seed and settings of its own.
+Each run has a start, and may have a seed and settings of its own. Where the method and the
+problem allow, a thread keeps a stack of runs under way, and refills the place of each that ends.
 """
 
+import threading
 from collections.abc import Callable, Mapping
 from functools import partial
 
 import numpy as np
 
-from core.compiled import Indices, Matrix, Struct, Vector, kernel
+from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
+from core.compiled.lanes import LANES
 from core.compiled.linalg import copy
 from core.engine.pool import Pool, core_count
 from core.engine.run import advance, new_state, rewind
+from core.engine.stack import PLACES, Stack, can_stack, new_stack, stack_code
 from core.engine.trace import LEADING_COLUMNS
 from core.methods import Method
-from core.methods.common.run_state import CANCELLED, RunState
+from core.methods.common.run_state import CANCELLED, RUNNING, RunState
 from core.problems import Problem
 from core.settings.parameters import Settings
 
 LARGEST_CHUNK = 4096
+# Between looks at which runs have left a stack.
+UPDATES_AT_ONCE = 16
+# Fewer updates than this take less time than compiling a stack's code.
+WORTH_STACKING = 1_000_000
 
 
 class BatchResults(Struct):
@@ -48,26 +56,67 @@ class BatchResults(Struct):
     curves: Matrix
 
 
+@helper
+def _begin(results: BatchResults, run: RunState, i: int) -> None:
+    for s in range(results.swept_count):
+        run.method_numbers[results.swept_slots[s]] = results.swept[i, s]
+    run.seed = run.objective.seed = results.seeds[i]
+    run.rows = 0
+    rewind(run, results.starts[i])
+
+
+@helper
+def _record(results: BatchResults, run: RunState, i: int) -> None:
+    results.stops[i], results.values[i] = run.stop, run.value
+    results.scores[i] = run.validation_value if run.validates else run.value
+    results.iterations[i], results.evaluations[i] = run.iteration, run.evaluations
+    results.gradients[i], results.hessians[i] = run.gradients, run.hessians
+    results.last_values[i] = run.last_value
+    copy(results.ends[i], run.x, run.size)
+    for row in range(0 if run.stop == CANCELLED else run.room):
+        results.curves[i, row] = run.log[min(row, run.rows - 1), 1]
+
+
+@helper
+def _update_stack(results: BatchResults, run: RunState, stack: Stack, held: int) -> int:
+    """Returns how many places are still held. They are always the first ones."""
+    stack.repeat(stack.numbers, (held + LANES - 1) // LANES, UPDATES_AT_ONCE)
+    for place in range(held - 1, -1, -1):
+        if stack.numbers[place // LANES * stack.group_length + place % LANES]:
+            continue
+        stack.get(stack.numbers, place, stack.cells)
+        run.stop = RUNNING
+        results.advance(run, UPDATES_AT_ONCE)
+        if run.stop != RUNNING:
+            _record(results, run, stack.holders[place])
+            held -= 1
+            stack.get(stack.numbers, held, stack.cells)
+            stack.holders[place] = stack.holders[held]
+        stack.put(stack.numbers, place, stack.cells)
+    return held
+
+
 @kernel
-def run_each(results: BatchResults, run: RunState, chosen: Indices, count: int) -> None:
-    for k in range(count):
-        i = chosen[k]
-        for s in range(results.swept_count):
-            run.method_numbers[results.swept_slots[s]] = results.swept[i, s]
-        run.seed = run.objective.seed = results.seeds[i]
-        run.rows = 0
-        rewind(run, results.starts[i])
-        results.advance(run, run.max_iterations + 1)
-        results.stops[i], results.values[i] = run.stop, run.value
-        results.scores[i] = run.validation_value if run.validates else run.value
-        results.iterations[i], results.evaluations[i] = run.iteration, run.evaluations
-        results.gradients[i], results.hessians[i] = run.gradients, run.hessians
-        results.first_values[i], results.last_values[i] = run.first_value, run.last_value
-        copy(results.ends[i], run.x, run.size)
-        if run.stop == CANCELLED:
-            return
-        for row in range(run.room):
-            results.curves[i, row] = run.log[min(row, run.rows - 1), 1]
+def run_each(
+    results: BatchResults, run: RunState, stack: Stack, chosen: Indices, count: int
+) -> None:
+    taken = held = 0
+    while (taken < count or held) and not run.objective.halted:
+        if taken == count or 0 < stack.room == held:
+            held = _update_stack(results, run, stack, held)
+            continue
+        i = chosen[taken]
+        taken += 1
+        _begin(results, run, i)
+        # A run joins the stack after its start and its first update.
+        results.advance(run, 2 if stack.room else run.max_iterations + 1)
+        results.first_values[i] = run.first_value
+        if run.stop == RUNNING:
+            stack.put(stack.numbers, held, stack.cells)
+            stack.holders[held] = i
+            held += 1
+        else:
+            _record(results, run, i)
 
 
 def _new_results(starts: Matrix, seed: int | Indices) -> BatchResults:
@@ -118,6 +167,13 @@ class Batch(Pool):
         self._states = [new_state(problem, method, settings, 0) for _ in range(count)]
         if with_curves:
             self._make_room_for_curves()
+        self._stacks = [Stack() for _ in self._states]
+        self._new_code = partial(stack_code, problem, method, settings)
+        # Taken, for good, by the thread that compiles.
+        self._compiling = threading.Lock()
+        updates = sum(state.max_iterations for state in self._states[:1]) * len(starts)
+        is_worth_it = updates >= WORTH_STACKING and len(starts) >= 2 * count and not with_curves
+        self._wants_stacks = is_worth_it and can_stack(problem, method, settings)
         run_each.load()
         # A run's row of the results may be read once it is marked here.
         self.finished = np.zeros(len(starts), bool)
@@ -131,15 +187,24 @@ class Batch(Pool):
         self.results.curves = np.full((len(self._order), self._states[0].room), np.nan)
 
     def start(self, new_review: Callable[[], Review] = lambda: lambda chosen: None) -> None:
-        self._start_threads(partial(self._run, state, new_review()) for state in self._states)
+        self._start_threads(partial(self._run, k, new_review()) for k in range(len(self._states)))
 
     def halt(self) -> None:
         super().halt()
         for state in self._states:
             state.objective.halted = 1
 
-    def _run(self, state: RunState, review: Review, chosen: Indices) -> None:
-        run_each(self.results, state, chosen, len(chosen))
+    def _run(self, thread: int, review: Review, chosen: Indices) -> None:
+        run_each(self.results, self._states[thread], self._stacks[thread], chosen, len(chosen))
         chosen = chosen[self.results.stops[chosen] != CANCELLED]
         review(chosen)
         self.finished[chosen] = True
+        if self._wants_stacks and self._compiling.acquire(blocking=False):
+            self.make_stacks()
+
+    def make_stacks(self) -> bool:
+        """Other threads go on meanwhile, a run at a time, which gives the same numbers."""
+        if code := self._new_code():
+            self._stacks = [new_stack(code, state) for state in self._states]
+            self._smallest_chunk = min(PLACES, -(-len(self._order) // len(self._states)))
+        return code is not None

@@ -27,6 +27,7 @@ class Pool:
     def __init__(self, order: Indices, largest_chunk: int) -> None:
         self.halted = False
         self._order, self._largest_chunk = order, largest_chunk
+        self._smallest_chunk = 1
         self._taken, self._lock = 0, threading.Lock()
         self._threads: list[threading.Thread] = []
         self._error: BaseException | None = None
@@ -89,6 +90,7 @@ class Pool:
     def _take(self, size: int) -> Indices:
         with self._lock:
             # Smaller towards the end, so that no thread is left alone with a long chunk.
-            size = max(1, min(size, (len(self._order) - self._taken) // (2 * len(self._threads))))
+            share = (len(self._order) - self._taken) // (2 * len(self._threads))
+            size = max(self._smallest_chunk, min(size, share))
             self._taken += size
             return self._order[self._taken - size : self._taken]

@@ -112,6 +112,10 @@ def _write_row(run: RunState) -> None:
     run.rows += 1
 
 
+# A run that comes to one of these leaves its stack, for `advance` to take that update.
+SELDOM = _is_flat, _end
+
+
 @kernel
 def advance(run: RunState, steps: int) -> None:
     """Take up to `steps` updates; evaluating the start counts as one. Pauses on a full log."""

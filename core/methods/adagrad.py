@@ -27,6 +27,7 @@ METHOD = Method(
     state=Adaptive,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     written=lambda settings, step: Written(
         (
             "s = s + g^2",

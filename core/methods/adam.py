@@ -59,6 +59,7 @@ METHOD = Method(
     state=Adam,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     written=lambda settings, step: Written(
         (
             "m = beta1*m + (1 - beta1)*g",

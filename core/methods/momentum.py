@@ -66,6 +66,7 @@ METHOD = Method(
     state=Momentum,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     written=lambda settings, step: Written(
         (
             "dx = gamma*dx - (1 - gamma)*alpha*g",

@@ -36,6 +36,7 @@ METHOD = Method(
     state=Nesterov,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     written=lambda settings, step: Written(
         (
             "y = x + gamma*dx",

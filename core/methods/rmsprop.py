@@ -31,6 +31,7 @@ METHOD = Method(
     state=RMSProp,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     written=lambda settings, step: Written(
         (
             "s = rho*s + (1 - rho)*g^2",

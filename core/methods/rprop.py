@@ -8,7 +8,7 @@ either one is 0:                          x ← x − sign(g) Δ
 import numpy as np
 
 from core.base.i18n import N_, tr
-from core.compiled import Struct, Vector, kernel
+from core.compiled import Struct, Vector, helper, kernel
 from core.compiled.linalg import fill
 from core.methods.common.method import Method
 from core.methods.common.run_state import RUNNING, RunState
@@ -34,18 +34,23 @@ def init(run: RunState, state: Rprop) -> None:
     fill(state.change, 0.0, run.size)
 
 
+@helper
+def _move(run: RunState, state: Rprop, i: int) -> None:
+    sign = np.sign(run.gradient[i])
+    if sign * state.signs[i] < 0:
+        state.steps[i] = max(state.eta_minus * state.steps[i], state.step_min)
+        state.change[i], state.signs[i] = -state.change[i], 0.0
+    else:
+        if sign * state.signs[i] > 0:
+            state.steps[i] = min(state.eta_plus * state.steps[i], state.step_max)
+        state.change[i], state.signs[i] = -sign * state.steps[i], sign
+    run.x[i] += state.change[i]
+
+
 @kernel
 def step(run: RunState, state: Rprop) -> int:
     for i in range(run.size):
-        sign = np.sign(run.gradient[i])
-        if sign * state.signs[i] < 0:
-            state.steps[i] = max(state.eta_minus * state.steps[i], state.step_min)
-            state.change[i], state.signs[i] = -state.change[i], 0.0
-        else:
-            if sign * state.signs[i] > 0:
-                state.steps[i] = min(state.eta_plus * state.steps[i], state.step_max)
-            state.change[i], state.signs[i] = -sign * state.steps[i], sign
-        run.x[i] += state.change[i]
+        _move(run, state, i)
     return RUNNING
 
 
@@ -79,6 +84,7 @@ METHOD = Method(
     state=Rprop,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     rule=lambda values: (
         "sign(g[k−1]) = {signs_before}    Δ: {steps_before} → {steps}",
         (tr("Δ grows where g kept its sign; elsewhere it shrinks, and the step is undone.")),

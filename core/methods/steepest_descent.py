@@ -36,6 +36,7 @@ METHOD = Method(
     state=StepLength,
     init=init,
     step=step,
+    stacks=lambda settings: settings["step"] in ("fixed", "decreasing"),
     written=lambda settings, step: written_move(["p = -g"], settings, step),
     contraction=_contraction,
     prepare=lambda problem, settings: wolfe_fields(problem, 0.1),

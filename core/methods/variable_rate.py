@@ -84,6 +84,7 @@ METHOD = Method(
     state=VariableRate,
     init=init,
     step=step,
+    stacks=lambda settings: True,
     rule=lambda values: (
         "Δx = γ Δx[k−1] − (1 − γ) α g,   γ = {momentum_before},   α = {alpha_before}",
         "Δx[k−1] = {change_before}   ⇒   Δx = {change}   x + Δx = {trial}",

@@ -76,6 +76,8 @@ class Problem(ABC):
     names: tuple[str, ...]
     # Whether its Hessian is the same everywhere.
     is_quadratic = False
+    # Whether its `evaluate` can take many points side by side: its loops do not depend on x.
+    stacks = False
     # False for a staircase, as behind a hard limit. Its derivatives are then NaN.
     has_gradient = True
     # Whether its method adds a penalty to F, so that runs do not end where F is stationary.

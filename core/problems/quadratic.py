@@ -77,7 +77,7 @@ class Quadratic(Problem):
         Number("c", N_("Constant"), 0.0, symbol="c", step=0.1, help=N_("F at the origin.")),
     )
     example: ClassVar = {"A": [[2, 1], [1, 2]], "d": [0, 0]}
-    is_quadratic = True
+    is_quadratic = stacks = True
 
     def __init__(self, section: Section) -> None:
         super().__init__(section)

@@ -7,6 +7,7 @@ from importlib import import_module
 PARTS = (
     "engine",
     "multistart",
+    "basins",
     "training",
     "comparison",
     "scaling",

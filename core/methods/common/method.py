@@ -106,6 +106,9 @@ class Method:
     # Those fields, if the columns have other names.
     column_fields: tuple[str, ...] = ()
     footprint: Footprint = field(default_factory=Footprint)
+    # Whether many runs can be updated side by side: with these settings `step` never fails, and
+    # its loops are as long for one run as for another.
+    stacks: Callable[[Settings], bool] = lambda settings: False
     uses_gradient: bool = True
     # Whether it uses one only to finish with, and so can do without.
     gradient_is_optional: bool = False

@@ -9,6 +9,7 @@ import math
 from core.compiled import Indices, Matrix, Vector, helper, kernel
 from core.compiled.lanes import LANES, load, spread, store
 from core.compiled.linalg import add_scaled, copy, dot, fill
+from core.compiled.stacking import is_stacked
 from core.methods.common.linear_system import LinearSystem, solve_system
 from core.methods.common.run_state import RUNNING, SINGULAR, RunState
 from core.methods.rule.operations import (
@@ -115,6 +116,13 @@ def _entry(state: Machine, register: int, i: int, j: int) -> float:
 
 
 @helper
+def _chosen(state: Machine, test: int, then: int, otherwise: int, i: int, j: int) -> float:
+    if _entry(state, test, i, j) != 0:
+        return _entry(state, then, i, j)
+    return _entry(state, otherwise, i, j)
+
+
+@helper
 def _operate(operation: int, a: float, b: float) -> float:
     if operation < LESS:
         return operate(operation, a, b)
@@ -137,7 +145,7 @@ def _each_element(
     for i in range(size if shape == MATRIX else 1):
         for j in range(1 if shape == NUMBER else size):
             if operation == IF:
-                entry = _entry(state, b if _entry(state, a, i, j) != 0 else c, i, j)
+                entry = _chosen(state, a, b, c, i, j)
             else:
                 entry = _operate(operation, _entry(state, a, i, j), _entry(state, b, i, j))
             if shape == NUMBER:
@@ -314,7 +322,7 @@ def step(run: RunState, state: Machine) -> int:
         elif operation <= IF:
             _each_element(state, operation, out, a, b, code[at + 4], size)
         elif operation >= SKIP_IF_NONE:
-            if _is_skipped(operation, r[a], size if shapes[a] else 1):
+            if not is_stacked() and _is_skipped(operation, r[a], size if shapes[a] else 1):
                 at = b - WIDTH
         elif not _on_whole_vectors(run, state, operation, out, a, b):
             state.position = at

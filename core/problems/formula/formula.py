@@ -159,6 +159,7 @@ class FormulaProblem(Problem):
     title = N_("Formula")
     keys = ("formula", "variables")
     example: ClassVar = {"formula": PRESETS["quartic"].formula}
+    stacks = True
 
     formula: Formula
 

@@ -1,0 +1,133 @@
+"""A start ends in the same place alone, in a stack, in a sweep and on any number of threads."""
+
+import numpy as np
+import pytest
+
+import ladera
+from core.compiled.backend import store
+from core.engine import batch as batches
+from core.engine.batch import Batch
+from core.engine.run import Run
+from core.engine.stack import can_stack
+from core.methods import METHODS
+from core.methods.rule.method import typed_method
+from core.problems.formula.functions import FUNCTIONS
+from core.settings.parameters import Number
+from tests.oracles import formula, quadratic
+
+pytestmark = pytest.mark.skipif(store.DEBUGGING, reason="plain Python takes one run at a time")
+
+RULES = {
+    "adam": """m = b1*m + (1 - b1)*g
+        v = b2*v + (1 - b2)*g^2
+        x = x - alpha*(m/(1 - b1^k))/(sqrt(v/(1 - b2^k)) + 1e-8)""",
+    "remembered numbers": """t = (1 + sqrt(1 + 4t^2))/2
+        m = (t - 1)/t*m - alpha*clip(g, -1, 1)
+        x = x + m""",
+    "branches": """a = if(mod(k, 7) == 0, alpha*cos(k), alpha*exp(-k/50))
+        d = if(g*before < 0, d/2, if(abs(g) > 1, sign(g), tanh(g)))
+        before = g
+        x = x - a*d""",
+    "no number": "x = x - alpha*g/floor(abs(x))",
+}
+WAYS = {
+    **{
+        key: (method, {})
+        for key, method in METHODS.items()
+        if method.stacks(method.defaults() | {"step": "fixed"})
+    },
+    "decreasing": (METHODS["steepest-descent"], {"step": "decreasing"}),
+    **{name: (typed_method(text), {}) for name, text in RULES.items()},
+}
+
+
+def random_formula(random, functions, size):
+    def part():
+        a, b = random.integers(1, size + 1, 2)
+        return f"({random.uniform(-1, 1):.2f} x{a} + {random.uniform(-1, 1):.2f} x{b}^{b})"
+
+    terms = [
+        f"{name}({', '.join(part() for _ in range(FUNCTIONS[name].fewest))})" for name in functions
+    ]
+    bowl = [f"(x{i + 1} - {random.uniform(-1, 1):.2f})^2" for i in range(size)]
+    return formula(" + ".join(terms + bowl))
+
+
+def random_quadratic(random, size):
+    root = random.normal(size=(size, size))
+    return quadratic(
+        (root @ root.T / size - 0.05 * np.eye(size)).tolist(), random.normal(size=size).tolist()
+    )
+
+
+def check(random, problem, method, keys, count=90):
+    """Returns the stops that it met."""
+    settings = method.defaults() | keys | {"max_iterations": int(random.integers(60, 300))}
+    settings |= {"goal": random.choice([None, 0.3]), "gradient_tol": random.choice([None, 1e-2, 0])}
+    starts = random.normal(size=(count, problem.size)) * random.choice([0.3, 2, 30], (count, 1))
+    starts[:4] = np.array([0, 1e-160, 1e7, 1e200])[:, None]
+    filled = method.filled(problem, settings)
+    numbers = [
+        one.key for one in method.parameters if isinstance(one, Number) and one.applies(filled)
+    ]
+    sweep = {key: filled[key] * random.uniform(0, 1, count) ** 0.5 for key in numbers}
+    stops = set()
+    for threads, swept in ((1, {}), (3, sweep)):
+        batch = Batch(
+            problem, method, settings, 0, starts, random.permutation(count), swept, threads
+        )
+        assert can_stack(problem, method, settings) and batch.make_stacks()
+        batch.start()
+        batch.finish()
+        got = batch.results
+        columns = (got.stops, got.iterations, got.evaluations, got.gradients, got.hessians,
+                   got.values, got.first_values, got.last_values, got.ends)  # fmt: skip
+        for i, row in enumerate(np.column_stack(columns)):
+            own = settings | {key: values[i] for key, values in swept.items()}
+            run = Run(problem, method, own, starts[i]).finish()
+            alone = run.state
+            expected = (alone.stop, alone.iteration, *run.counts,
+                        alone.value, alone.first_value, alone.last_value, *alone.x)  # fmt: skip
+            assert row.tolist() == list(expected) or np.array_equal(row, expected, equal_nan=True)
+        stops |= set(got.stops)
+    return stops
+
+
+@pytest.mark.parametrize("way", WAYS)
+def test_every_method_ends_where_it_would_alone(way):
+    random = np.random.default_rng(list(way.encode()))
+    usual = ["exp", "sin", "cos", "tanh", "abs", "max", "hypot", "log", "pow"]
+    problems = (
+        random_formula(random, random.choice(usual, 2), int(random.integers(1, 4))),
+        random_quadratic(random, int(random.choice([2, 5, 9]))),
+    )
+    assert len(set().union(*(check(random, one, *WAYS[way]) for one in problems))) > 1
+
+
+@pytest.mark.parametrize("name", {one: name for name, one in reversed(FUNCTIONS.items())}.values())
+def test_every_function_gives_the_bits_that_it_gives_alone(name):
+    random = np.random.default_rng(list(name.encode()))
+    problem = random_formula(random, [name], 2)
+    assert len(check(random, problem, METHODS["momentum"], {"rate": 0.001}, count=40)) > 1
+
+
+def test_a_large_batch_is_stacked_and_a_small_one_is_not(monkeypatch):
+    made, new_stack = [], batches.new_stack
+    monkeypatch.setattr(batches, "new_stack", lambda *given: made.append(1) or new_stack(*given))
+    surface = ladera.formula("(x^2 + y - 11)^2 + (x + y^2 - 7)^2")
+    for count, is_stacked in ((16, False), (4096, True)):
+        found = ladera.multistart(surface, method="momentum", rate=0.005, starts=count)
+        assert len(found.minima) == 4
+        assert bool(made) == is_stacked
+
+
+def test_a_stack_stops_when_it_is_halted():
+    method, problem = METHODS["momentum"], formula("x + sin(y)")
+    settings = method.defaults() | {"max_iterations": 10**12}
+    batch = Batch(problem, method, settings, 0, np.ones((200, 2)), threads=2)
+    assert batch.make_stacks()
+    batch.start()
+    batch.wait(0.01)
+    batch.halt()
+    batch.finish()
+    assert not batch.finished.any()
