@@ -12,6 +12,7 @@ import zlib
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from unicodedata import normalize
 
 from core.base.errors import InputError, cannot_read
 from core.base.i18n import tr
@@ -62,9 +63,11 @@ def unpack(data: bytes, name: str, most: int) -> bytes | None:
     """One member, or None if there is none so named. Of one that is over `most` bytes, only one
     more is read. Raises InputError."""
     with _opened(data) as archive:
-        if name not in archive.namelist():
+        # macOS writes ñ as two characters.
+        names = {normalize("NFC", one): one for one in archive.namelist()}
+        if (name := normalize("NFC", name)) not in names:
             return None
-        with archive.open(name) as member:
+        with archive.open(names[name]) as member:
             return member.read(most + 1)
 
 

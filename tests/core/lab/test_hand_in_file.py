@@ -47,6 +47,13 @@ def test_it_names_no_file_outside(tmp_path, table):
     assert lab.set_aside[0].table.startswith(str(tmp_path / "a.handin" / "tables"))
 
 
+def test_an_accent_may_be_written_either_way(tmp_path):
+    (tmp_path / "a.handin").write_bytes(
+        pack({LAB: lab_on("año.csv"), "tables/an\u0303o.csv": ROWS})
+    )
+    assert labfile.load(tmp_path / "a.handin").experiments[0].problem.table.data == ROWS
+
+
 def test_limits(monkeypatch):
     lab = lab_on("t.csv")
     for data, words in (
