@@ -15,6 +15,7 @@ from core.cli.running import add_output_options, figure_formats, run_lab
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
 from core.lab import labfile
+from core.lab.lab_folder import read_placed
 from core.lab.variants import with_student
 from core.tables.notes import as_keys
 
@@ -84,7 +85,11 @@ def main(arguments: Sequence[str]) -> int:
 
 def _labs(options: argparse.Namespace) -> None:
     labs = labfile.builtin_labs()
-    print_columns([[name, tr_lab(labfile.load(path).title)] for name, path in labs.items()])
+    rows = [[name, tr_lab(labfile.load(path).title)] for name, path in labs.items()]
+    for lab in read_placed(known_shares(state_folder())):
+        why = tr("Cannot be opened: {reason}", reason=lab.reason)
+        rows.append([lab.name, why if lab.reason else lab.title])
+    print_columns(rows)
 
 
 def _run(options: argparse.Namespace) -> None:

@@ -86,11 +86,15 @@ def run_lab(
     lab: Lab, lab_file: Path | None, options: argparse.Namespace, how: Callable[[Answer], str]
 ) -> None:
     """`how` spells the answers to its notes."""
-    results = LabResults(lab)
+    # Whoever has a lab with its key, or one with no questions, is not being examined on it.
+    is_examined = lab.guide.is_copy or (lab.questions and not lab.has_key)
+    results = LabResults(lab, is_whole=not is_examined)
     if options.out is not None:
         _write_files(results, lab_file, options)
     notes = [
-        findings(results.of(RUNS, index), how) if experiment.problem.table else []
+        findings(results.of(RUNS, index), how)
+        if experiment.problem.table and "table" not in results.hidden
+        else []
         for index, experiment in enumerate(lab.experiments)
     ]
     named = (
@@ -110,7 +114,12 @@ def run_lab(
 def _write_files(results: LabResults, lab_file: Path | None, options: argparse.Namespace) -> None:
     dialect = Dialect.spreadsheet(",") if options.decimal_comma else Dialect()
     plan = plan_folder(
-        options.out, results, dialect, figure_formats(options), (), picture_options(options)
+        options.out,
+        results,
+        dialect,
+        figure_formats(options),
+        results.hidden,
+        picture_options(options),
     )
     if options.report:
         # Matplotlib takes longer to import than most labs take to run.
@@ -135,7 +144,7 @@ def _print_json(results: LabResults, notes: list[list[str]]) -> None:
 
 def _print_tables(results: LabResults) -> None:
     for index, experiment in enumerate(results.lab.experiments):
-        printed = (study for study in studies_in(experiment) if study.is_printed)
+        printed = (study for study in studies_in(experiment, results.hidden) if study.is_printed)
         blocks = [block for study in printed for block in study.printed(results.of(study, index))]
         print(title_of(experiment))
         for block in blocks:

@@ -1,6 +1,7 @@
 """The students' copy of a master, with its tables beside it."""
 
 import os
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -15,11 +16,13 @@ from core.lab.model import Lab
 from core.lab.variants import students_copy
 
 
-def write_assignment(master: Lab, master_file: Path | None, out: Path) -> list[Path]:
+def write_assignment(
+    master: Lab, master_file: Path | None, out: Path, copy: Callable[[Lab], Lab] = students_copy
+) -> list[Path]:
     """Returns the tables that must be handed out with it. Raises InputError."""
     if master.set_aside:
         raise InputError(master.set_aside[0].reason)
-    lab, tables = tables_beside(students_copy(master), out)
+    lab, tables = tables_beside(copy(master), out)
     plan = plan_tables(tables)
     plan[out] = partial(labfile.save, lab)
     protect(master.inputs(master_file), plan)
@@ -34,5 +37,8 @@ def write_assignment(master: Lab, master_file: Path | None, out: Path) -> list[P
 
 def _holds_a_key(path: Path) -> bool:
     with suppress(InputError):
-        return os.path.isfile(path) and labfile.load(path).has_key
+        # A practice lab's copy has one too, and is made to be replaced by the next.
+        return (
+            os.path.isfile(path) and (lab := labfile.load(path)).has_key and not lab.guide.is_copy
+        )
     return False

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import NamedTuple
 
 from core.base import notation
 from core.base.errors import InputError
@@ -32,6 +33,12 @@ class Fault:
     is_grave: bool
     # An id that has each of the variants in which it was met; none if it is in no one of them.
     students: list[str] = field(default_factory=list)
+
+
+class Tried(NamedTuple):
+    # The right number, or the right choice's position.
+    value: float | None
+    faults: list[Fault]
 
 
 @dataclass(frozen=True)
@@ -106,17 +113,25 @@ def _faults(judge: Judge, student: str, answers: dict[str, dict[str, float]]) ->
     yield from _in_texts(lab)
     for question in lab.questions:
         try:
-            if question.kind == TASK:
-                yield from _of_task(judge, lab, question)
-            elif question.kind != TEXT:
-                value, doubts = judge.expected(lab, question)
-                answers[question.id][student] = value
-                yield from (Fault(question.id, *doubt) for doubt in doubts)
-                if abs(value) <= ZERO and question.tolerance and not question.absolute:
-                    text = tr("the answer is 0, which needs an absolute tolerance")
-                    yield Fault(question.id, text, False)
+            value, faults = try_question(lab, question, judge)
         except InputError as error:
-            yield Fault(question.id, str(error), True)
+            value, faults = None, [Fault(question.id, str(error), True)]
+        if value is not None:
+            answers[question.id][student] = value
+        yield from faults
+
+
+def try_question(lab: Lab, question: Question, judge: Judge | None = None) -> Tried:
+    """Its key in one variant. Raises InputError if that has a mistake."""
+    judge = judge or Judge(lab)
+    if question.kind in (TASK, TEXT):
+        return Tried(None, [*_of_task(judge, lab, question)] if question.kind == TASK else [])
+    value, doubts = judge.expected(lab, question)
+    faults = [Fault(question.id, *doubt) for doubt in doubts]
+    if abs(value) <= ZERO and question.tolerance and not question.absolute:
+        text = tr("the answer is 0, which needs an absolute tolerance")
+        faults.append(Fault(question.id, text, False))
+    return Tried(value, faults)
 
 
 def _of_task(judge: Judge, lab: Lab, question: Question) -> Iterator[Fault]:

@@ -1,12 +1,13 @@
 """An instructor's part of a lab: instructions, and controls that are locked or hidden."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
 from core.base import i18n
 from core.methods import METHODS
 from core.methods.rule.method import CONSTANTS, RULE
+from core.settings.parameters import Number
 from core.settings.toml_section import Section
 
 MAX_INSTRUCTIONS = 50_000
@@ -14,8 +15,20 @@ MAX_INSTRUCTIONS = 50_000
 LOCKABLE = ("problem", "start", "runs", "seed")
 HIDEABLE = (
     *LOCKABLE[:3], "surface", "curves", "detail", "table", "inspector", "theory", "point", "case",
+    "multistart", "as_rule",
 )  # fmt: skip
-KEYS = ("instructions", "lock", "hide")
+KEYS = ("instructions", "lock", "hide", "students_copy")
+_NUMBERS = [
+    p.key for method in METHODS.values() for p in method.parameters if isinstance(p, Number)
+]
+# The other parts whose numbers a panel prints, so that hiding any of them hides that panel too.
+_PRINTS = {
+    "inspector": ("problem", "start", "runs", RULE, CONSTANTS, *_NUMBERS),
+    "point": ("problem", "start", "theory"),
+    "theory": ("problem", "runs", *_NUMBERS),
+    "pictures": ("problem",),
+    "sweep": ("runs",),
+}
 
 # Markdown, by language.
 Texts = Mapping[str, str]
@@ -41,6 +54,8 @@ class Guide:
     instructions: Texts
     locked: tuple[str, ...] = ()
     hidden: tuple[str, ...] = ()
+    # Whether it was written for students, who may then not edit any of this in the window.
+    is_copy: bool = False
 
     @property
     def text(self) -> str:
@@ -49,6 +64,15 @@ class Guide:
 
 
 NO_GUIDE = Guide({})
+
+
+def hides_panel(hidden: Collection[str], key: str) -> bool:
+    return any(part in hidden for part in (key, *_PRINTS.get(key, ())))
+
+
+def hides_setting(hidden: Collection[str], key: str) -> bool:
+    """A rule's constants are hidden together."""
+    return "runs" in hidden or key.partition(".")[0] in hidden
 
 
 def read_guide(section: Section, studies: Iterable[str]) -> Guide:
@@ -60,8 +84,12 @@ def read_guide(section: Section, studies: Iterable[str]) -> Guide:
         section.words(key, [*parts, *settings]) if section.values.get(key, []) != [] else ()
         for key, parts in (("lock", LOCKABLE), ("hide", (*HIDEABLE, *studies)))
     )
-    return Guide(instructions, locked, hidden)
+    return Guide(instructions, locked, hidden, section.flag("students_copy", False))
 
 
 def guide_keys(guide: Guide) -> dict[str, Any]:
-    return {"lock": guide.locked or None, "hide": guide.hidden or None}
+    return {
+        "students_copy": guide.is_copy or None,
+        "lock": guide.locked or None,
+        "hide": guide.hidden or None,
+    }

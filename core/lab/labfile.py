@@ -39,10 +39,15 @@ def builtin_labs() -> dict[str, Path]:
 
 
 def find_lab(name: str) -> Path:
-    """A file, or else a built-in lab."""
+    """A file, or else a built-in lab or one from the folder beside the program."""
     path, builtin = Path(name), builtin_labs()
     if name in builtin and not path.is_file():
         return builtin[name]
+    # Listing them reads lab files, which needs this module.
+    from core.lab import lab_folder
+
+    if path.parts[:1] == (lab_folder.NAME,) and not path.is_file():
+        path = lab_folder.placed_labs().get(path.as_posix(), path)
     if not path.suffix and not os.path.exists(path):
         raise InputError(
             tr(

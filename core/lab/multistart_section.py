@@ -33,8 +33,8 @@ class MultiStartSection(StudySection):
         left_out = dict.fromkeys(
             ["name", DRAFT, *hidden, *(START_KEYS if "start" in hidden else ())]
         )
-        titles = experiment.multistart_titles()
-        for place, one in enumerate(() if "runs" in hidden else experiment.multistarts):
+        titles, is_hidden = experiment.multistart_titles(), {"runs", self.key} & {*hidden}
+        for place, one in enumerate(() if is_hidden else experiment.multistarts):
             yield titles[place], _multistart_keys(one) | left_out
 
     def without(self, experiment: Experiment) -> Experiment:

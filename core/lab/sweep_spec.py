@@ -55,10 +55,12 @@ class Axis:
         return word_of(self.key)
 
     @staticmethod
-    def default(problem: Problem, method: Method, settings: Settings, key: str) -> "Axis":
+    def default(
+        problem: Problem, method: Method, settings: Settings, key: str, with_limit: bool = True
+    ) -> "Axis":
         """A rate up to just past its limit; a fraction over its whole range; else some decades."""
         one, value = sweepable(method, settings)[key], settings[key]
-        if key == "rate" and (limit := method.stability_limit(problem, settings)):
+        if with_limit and key == "rate" and (limit := method.stability_limit(problem, settings)):
             return Axis(key, _round(0.01 * limit.rate), _round(1.15 * limit.rate), False)
         if one.high <= 2 and not one.log:
             return Axis(
@@ -109,12 +111,19 @@ class Sweep:
     measure: str = "iterations"
 
     @staticmethod
-    def default(problem: Problem, method: Method, settings: Settings, keys: list[str]) -> "Sweep":
+    def default(
+        problem: Problem,
+        method: Method,
+        settings: Settings,
+        keys: list[str],
+        with_limit: bool = True,
+    ) -> "Sweep":
+        """Its ranges tell of a stability limit only `with_limit`."""
         work = (settings["max_iterations"] or USUAL_ITERATIONS) * (problem.cost + 100)
         is_slow = work > 2e7 or bool(problem.dataset)
         is_long = bool(problem.dataset) and (work > 2e9 or needs_matrix in method.needs)
         points = ((240, 96), (40, 20), (12, 6))[is_slow + is_long][len(keys) - 1]
-        axes = tuple(Axis.default(problem, method, settings, key) for key in keys)
+        axes = tuple(Axis.default(problem, method, settings, key, with_limit) for key in keys)
         return Sweep(axes, points, measures(problem, method)[0])
 
     def on(self, problem: Problem, method: Method, restarts: int) -> "Sweep":

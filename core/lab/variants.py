@@ -89,7 +89,20 @@ def _unanswered(lab: Lab) -> Lab:
 
 def as_master(lab: Lab, seed: int) -> Lab:
     """A practice lab, to be set for marks. Another seed gives every student other numbers."""
-    return _unanswered(lab).with_seed(seed)
+    return replace(_unanswered(lab), guide=replace(lab.guide, is_copy=False)).with_seed(seed)
+
+
+def _handed(lab: Lab) -> Lab:
+    locked = tuple(dict.fromkeys([*lab.guide.locked, "seed"]))
+    return replace(lab, guide=replace(lab.guide, locked=locked, is_copy=True))
+
+
+def copy_for_class(lab: Lab) -> Lab:
+    """A practice lab keeps its key, by which students check their answers."""
+    if not lab.practice:
+        return students_copy(lab)
+    blank = _handed(_unanswered(lab))
+    return replace(blank, practice=True, handed_out=blank.experiments)
 
 
 def students_copy(master: Lab) -> Lab:
@@ -97,13 +110,12 @@ def students_copy(master: Lab) -> Lab:
     marking takes the master's."""
     lab = _unanswered(master)
     lab = replace(lab, questions=tuple(replace(one, key=NO_KEY) for one in lab.questions))
-    locked = tuple(dict.fromkeys([*lab.guide.locked, "seed"]))
     needed, kept = _names_read(lab), list[Variable]()
     for variable in reversed(lab.variables):
         if variable.name in needed or not variable.formula:
             kept.insert(0, variable)
             needed |= variables_in(variable.formula or "0", lab.values)
-    return replace(lab, variables=tuple(kept), guide=replace(lab.guide, locked=locked))
+    return _handed(replace(lab, variables=tuple(kept)))
 
 
 def _names_read(lab: Lab) -> set[str]:

@@ -59,13 +59,19 @@ class RunStudy(Study[RunResult, ExperimentResults]):
     ) -> ExperimentResults:
         return ExperimentResults(experiment, seed, parts)
 
+    def concealing(self, result: ExperimentResults, hidden: tuple[str, ...]) -> ExperimentResults:
+        return result.concealing(hidden)
+
     def is_kept(self, part: RunResult) -> bool:
         return part.stopped
 
     def add_json(self, result: ExperimentResults, entry: dict[str, Any]) -> None:
-        if result.experiment.problem.dataset:
+        if result.experiment.problem.dataset and "problem" not in result.hidden:
             entry["data"] = data_json(result, as_keys)
         entry["runs"] = [run_json(result, index) for index in result.results]
+        if "table" in result.hidden:
+            kept = ("name", "method", "settings")
+            entry["runs"] = [{key: run[key] for key in kept} for run in entry["runs"]]
 
     def tables(self, experiment: Experiment) -> Iterator[Output]:
         names, active = experiment.run_names(), experiment.active_runs()
@@ -86,7 +92,7 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             yield Output(SUMMARY, write_summary)
 
     def report(self, result: ExperimentResults, hidden: Collection[str]) -> Iterator[Finding]:
-        if dataset := result.experiment.problem.dataset:
+        if (dataset := result.experiment.problem.dataset) and "problem" not in hidden:
             yield _described(result.experiment)
         if result.results and "table" not in hidden:
             yield Table(*comparison(result, "theory" not in hidden))
@@ -97,12 +103,12 @@ class RunStudy(Study[RunResult, ExperimentResults]):
             for run in shown.results if dataset and dataset.classifies else ():
                 title = result.experiment.run_titles()[run]
                 yield from classes_report(assessment_of(result, run), title)
-            yield from _forecasts(result)
+            yield from _forecasts(shown)
 
     def printed(self, result: ExperimentResults) -> Iterator[Finding]:
-        if result.experiment.problem.dataset:
+        if result.experiment.problem.dataset and "problem" not in result.hidden:
             yield _described(result.experiment)
-        if result.results:
+        if result.results and "table" not in result.hidden:
             yield Table(*comparison(result))
             yield from _forecasts(result)
 
@@ -164,12 +170,17 @@ def assessment_of(runs: ExperimentResults, run: int) -> Assessment:
     return assess(*_trained(runs, run))
 
 
-def write_log(trace: Trace, dialect: Dialect, path: Path) -> None:
-    write_blocks(path, trace.columns, [trace.rows], dialect)
+def write_log(trace: Trace, dialect: Dialect, path: Path, hidden: Collection[str] = ()) -> None:
+    """Where a lab hides the start, the log begins after it."""
+    columns, rows = [*trace.columns], trace.rows[int("start" in hidden) :]
+    if len(shown := [k for k, name in enumerate(columns) if name not in hidden]) < len(columns):
+        write_blocks(path, [columns[k] for k in shown], [rows[:, shown]], dialect)
+    else:
+        write_blocks(path, columns, [rows], dialect)
 
 
 def _write_log(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:
-    write_log(runs.results[run].trace, dialect, path)
+    write_log(runs.results[run].trace, dialect, path, runs.hidden)
 
 
 def _write_trained(

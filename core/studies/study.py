@@ -77,6 +77,10 @@ class Study(ABC, Generic[P, R]):
     @abstractmethod
     def result(self, experiment: Experiment, seed: int, parts: dict[int, P]) -> R: ...
 
+    def concealing(self, result: R, hidden: tuple[str, ...]) -> R:
+        """Without what a guided lab hides. Files, JSON and the report get only this."""
+        return result
+
     def runs_at(self, experiment: Experiment, places: Collection[int]) -> Collection[int]:
         """The runs that the jobs at these places repeat, in a study that repeats runs."""
         return places

@@ -12,6 +12,7 @@ from core.base.i18n import LANGUAGES, tr, tr_lab
 from core.lab import labfile
 from gui.app.about import show_about
 from gui.app.experiment_menu import ExperimentMenu
+from gui.app.instructor_menu import InstructorMenu
 from gui.controls import help_pages
 from gui.lab.answering import NOTES
 
@@ -60,6 +61,9 @@ def build_menus(window: "Window") -> QMenuBar:
 
     labs = bar.addMenu(tr("&Labs"))
     labs.aboutToShow.connect(partial(_list_labs, labs, window))
+    labs.aboutToShow.connect(partial(window.placed.list_in, labs))
+
+    bar.addMenu(InstructorMenu(bar, window))
 
     menu = bar.addMenu(tr("Lan&guage"))
     group = QActionGroup(menu)

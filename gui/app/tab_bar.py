@@ -103,6 +103,7 @@ class Tabs(QTabWidget):
             editor.changed.connect(self.shown)
         self.editors[MULTISTART].changed.connect(self._follow_multistart)
         document.replaced.connect(self._show_first_experiment)
+        document.changed.connect(self._offer_multistart)
         self.rebuild()
 
     @property
@@ -124,6 +125,14 @@ class Tabs(QTabWidget):
             self.setTabText(index, tr(kind.title))
         self.tabBar().setAccessibleName(tr("Parts of the laboratory"))
         self._build_current()
+
+    def _offer_multistart(self) -> None:
+        is_offered = not self.editor.is_hidden("multistart")
+        if is_offered != self.isTabVisible(MULTISTART):
+            if not is_offered and self.currentIndex() == MULTISTART:
+                self.setCurrentIndex(0)
+            self.setTabEnabled(MULTISTART, is_offered)
+            self.setTabVisible(MULTISTART, is_offered)
 
     def _build_current(self) -> None:
         index = self.currentIndex()
@@ -180,9 +189,9 @@ class Tabs(QTabWidget):
 
     def _tab_for(self, index: int) -> int:
         experiment = self.editor.document.lab.experiments[index]
-        return (
-            MULTISTART if experiment.multistarts and not experiment.runs else self._home_of(index)
-        )
+        is_its_tab = experiment.multistarts and not experiment.runs
+        is_offered = not self.editor.is_hidden("multistart")
+        return MULTISTART if is_its_tab and is_offered else self._home_of(index)
 
     def show_experiment(self, index: int) -> None:
         """In the tab in view, if that one can show it."""

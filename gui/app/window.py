@@ -16,8 +16,10 @@ from core.lab.model import SEED, Lab
 from core.settings.toml_section import MAX_TEXT
 from core.tables import SUFFIXES
 from gui.app.error_reporter import ErrorReporter
+from gui.app.instructor import Instructor
 from gui.app.lecturing import Lecturing
 from gui.app.menus import build_menus
+from gui.app.placed_labs import PlacedLabs
 from gui.app.recent_files import RecentFiles
 from gui.app.startup import Preparation
 from gui.app.status import Status
@@ -25,7 +27,7 @@ from gui.app.tab_bar import MULTISTART, Tabs
 from gui.base import dialogs
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
-from gui.controls.layouts import column, holding
+from gui.controls.layouts import column, holding, row
 from gui.controls.spinner import Spinner
 from gui.lab.document import Document
 from gui.lab.exporter import Exporter
@@ -47,7 +49,7 @@ class Window(QMainWindow):
         preferences.apply_language()
         self.document = Document(Lab())
         self.files = LabFiles(
-            self, self.document, preferences, self._refusal, lambda: self.tabs.editor.keep_example()
+            self, self.document, preferences, self.refusal, lambda: self.tabs.editor.keep_example()
         )
         self.recovery = Recovery(self, self.document, preferences.state_folder, self.files.job)
         self.reporter = ErrorReporter(self, preferences.state_folder)
@@ -60,7 +62,12 @@ class Window(QMainWindow):
             self, self.document, preferences, self.files, self.tabs.take_table
         )
         self.id_notice = IdNotice(self.document)
-        self.setCentralWidget(holding(column(self.id_notice, self.notices, self.tabs, spacing=0)))
+        self.beside = row(self.tabs, spacing=0)
+        self.strips = column(self.id_notice, self.notices, self.beside, spacing=0)
+        self.strips.setStretchFactor(self.beside, 1)
+        self.setCentralWidget(holding(self.strips))
+        self.instructor = Instructor(self)
+        self.placed = PlacedLabs(self, preferences, self.files.open)
         self.lecturing = Lecturing(self)
         self.setMenuBar(build_menus(self))
         self.setAcceptDrops(True)
@@ -136,6 +143,7 @@ class Window(QMainWindow):
         self.tabs.rebuild()
         self.notices.refresh()
         self.id_notice.refresh()
+        self.instructor.follow_language(code)
         self.status.say("")
         self._describe_document()
 
@@ -145,7 +153,7 @@ class Window(QMainWindow):
         place = len(lab.experiments) if editor.index is None else editor.index
         return lab.with_experiment(place, editor.experiment)
 
-    def _refusal(self) -> str:
+    def refusal(self) -> str:
         """Enter what has been typed. If the lab does not hold what is on screen, say why."""
         reasons: list[str] = []
         signals, note = [editor.refused for editor in self.tabs.editors], reasons.append
@@ -156,8 +164,8 @@ class Window(QMainWindow):
         commit_typing()
         for signal in signals:
             signal.disconnect(note)
-        if reasons:
-            return reasons[0]
+        if reason := next(iter(reasons), self.instructor.desk.mistake):
+            return reason
         for index in (self.tabs.currentIndex(), *range(self.tabs.count())):
             # Multi-start can show any experiment, but a formula's own tab is its place.
             is_place = index != MULTISTART or index == self.tabs.currentIndex()
@@ -176,7 +184,7 @@ class Window(QMainWindow):
                     "A rule in “{experiment}” has a mistake, so it has no results. Mend it first.",
                     experiment=tr_lab(experiment.name),
                 )
-        return self._refusal()
+        return self.refusal()
 
     def export_everything(self, spreadsheet: bool) -> None:
         if reason := self._refusal_of_results():
@@ -201,7 +209,7 @@ class Window(QMainWindow):
         dialog, lab = dialogs.FormDialog(self, tr("Title and random seed")), self.document.lab
         title, seed = QLineEdit(tr_lab(lab.title), maxLength=MAX_TEXT), Spinner(SEED)
         seed.show_value(lab.seed)
-        seed.setEnabled("seed" not in lab.guide.locked)
+        seed.setEnabled(not self.tabs.editor.is_locked("seed"))
         dialog.add_row(tr("Title"), title)
         dialog.add_row(tr(SEED.label), seed)
         if dialog.exec():
@@ -237,7 +245,8 @@ class Window(QMainWindow):
 
     def place_status(self) -> None:
         tabs = self.tabs.tabBar().sizeHint()
-        self.status.room = QSize(max(0, self.width() - tabs.width() - 60), tabs.height())
+        width = self.width() - (panel.width() if (panel := self.instructor.panel) else 0)
+        self.status.room = QSize(max(0, width - tabs.width() - 60), tabs.height())
         self.status.updateGeometry()
 
     def _may_leave_export(self) -> bool:
@@ -264,11 +273,13 @@ class Window(QMainWindow):
 
     def shut_down(self) -> None:
         self._closing = True
+        self.instructor.shut_down()
         self.recovery.shut_down()
         # Before the process may end, since this clears away half-written files.
         self.exporter.shut_down()
         self.leaving.emit()
         self.files.job.shut_down()
+        self.placed.job.shut_down()
         self.preparation.shut_down()
         self.tabs.answering.shut_down()
         self.tabs.shut_down()

@@ -24,6 +24,7 @@ PAGES = {
     "using": N_("Using Ladera"),
     "methods": N_("The methods"),
     "rules": N_("Your own rule"),
+    "setting": N_("Setting a lab"),
     "paper": N_("Where Ladera differs from the paper"),
 }
 _STYLE = f"""

@@ -64,6 +64,9 @@ class Answering(QObject):
     @property
     def pages(self) -> list[int]:
         lab = self.document.lab
+        if self.document.is_setting:
+            # The editor shows them, and needs the room.
+            return []
         self._notes_wanted |= bool(lab.notes)
         has_notes = self._notes_wanted or bool(lab.questions)
         instructions = [INSTRUCTIONS] * bool(lab.guide.text)

@@ -3,17 +3,20 @@
 import time
 from collections import deque
 from collections.abc import Hashable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, Signal
 
+from core.base.errors import InputError
 from core.base.hand_in_file import is_hand_in
 from core.lab import labfile
 from core.lab.guide import NO_GUIDE
 from core.lab.model import Lab
 from core.lab.variables import normal_id
+from core.lab.variants import with_student
 from core.problems import Problem
 from core.studies.stopped import Stopped
 
@@ -68,6 +71,8 @@ class Document(QObject):
     changed = Signal()
     # Only the student's writing has changed, so nothing needs computing or drawing.
     written = Signal()
+    # An undo or a redo is about to be shown.
+    travelled = Signal()
     # Another lab was opened in its place; `changed` follows.
     replaced = Signal()
 
@@ -76,8 +81,15 @@ class Document(QObject):
         self.open(lab, None)
 
     def open(
-        self, lab: Lab, path: Path | None, on_disk: OnDisk | None = None, saved: bool = True
+        self,
+        lab: Lab,
+        path: Path | None,
+        on_disk: OnDisk | None = None,
+        saved: bool = True,
+        is_trial: bool = False,
     ) -> None:
+        """A trial is an instructor's look at the students' copy, in which no work can be lost."""
+        self.is_trial, self.is_setting, self._own_student = is_trial, False, ""
         self.lab, self.path, self.stopped = lab, path, Stopped()
         self.on_disk = on_disk or OnDisk.of(lab, path)
         # A formula that was typed and refused, by the problem that it was meant to replace.
@@ -98,14 +110,14 @@ class Document(QObject):
     @property
     def modified(self) -> bool:
         is_saved = (self._edition, _writing(self.lab)) == (self._saved_edition, self._saved_writing)
-        return not is_saved or bool(self.refused_formulas)
+        return not self.is_trial and (not is_saved or bool(self.refused_formulas))
 
     @property
     def is_handout(self) -> bool:
         """Whether its file may be one that a whole class opens: nothing in a file can prove
         that it is not, so only the user's own choice of it does."""
         lab, file = self.lab, self.on_disk
-        if self.path is None:
+        if self.path is None or (self.is_setting and not (file.is_hand_in or file.has_answers)):
             return False
         if file.is_hand_in or normal_id(file.student) != normal_id(lab.student):
             return True
@@ -114,6 +126,19 @@ class Document(QObject):
             is_blank = not (file.student or file.author or file.has_answers)
             return file.author not in ("", lab.author) or (is_blank and _has_answers(lab))
         return is_for_a_class(lab) or (lab.author, lab.notes) != (file.author, file.notes)
+
+    @property
+    def kept(self) -> Lab:
+        """The lab as it is saved: the id whose variant an instructor looks at is no part of it."""
+        with suppress(InputError):
+            return with_student(self.lab, self._own_student) if self.is_setting else self.lab
+        return self.lab
+
+    def begin_setting(self, is_setting: bool) -> None:
+        """While it is being set, the lab is as it will be handed out, and its locks are lifted."""
+        lab, self.is_setting = self.kept, is_setting
+        self._own_student = lab.student
+        self.look(replace(lab, handed_out=lab.experiments if lab.practice else ()))
 
     def edit(self, lab: Lab, gesture: Hashable = None) -> None:
         if lab == self.lab:
@@ -142,6 +167,8 @@ class Document(QObject):
 
     def look(self, lab: Lab) -> None:
         """A change of view: saved with the lab, but not work that could be lost."""
+        if self.is_setting and lab.handed_out:
+            lab = replace(lab, handed_out=())
         self.stopped.follow_renames(self.lab, lab)
         self.lab = lab
         for gone in self.refused_formulas.keys() - {one.problem for one in lab.experiments}:
@@ -171,10 +198,11 @@ class Document(QObject):
                 # Pins follow a name that is changed back.
                 for index, experiment in enumerate(lab.experiments):
                     now = now.with_experiment(index, experiment)
+            self.travelled.emit()
             self.look(replace(lab, **_writing(now)))
 
     def save(self, path: Path, is_own: bool = True) -> None:
-        labfile.save(self.lab, path)
-        self.on_disk, self._saved_writing = OnDisk.of(self.lab, path, is_own), _writing(self.lab)
+        labfile.save(lab := self.kept, path)
+        self.on_disk, self._saved_writing = OnDisk.of(lab, path, is_own), _writing(lab)
         self.path, self._saved_edition, self._gesture = path, self._edition, (None, 0.0)
         self.changed.emit()

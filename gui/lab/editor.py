@@ -9,6 +9,7 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab import experiment_list
 from core.lab.carried_rates import with_safe_rates
+from core.lab.guide import NO_GUIDE, Guide
 from core.lab.model import Experiment, RunSpec
 from core.lab.network_edits import with_usable_run
 from core.problems import Problem
@@ -89,14 +90,18 @@ class Editor(QObject):
                 self.show_experiment(index)
         return self.refused_formula is not None
 
+    @property
+    def guide(self) -> Guide:
+        """The one in force: an instructor who is setting the lab is not held to their own."""
+        return NO_GUIDE if self.document.is_setting else self.document.lab.guide
+
     def is_hidden(self, part: str) -> bool:
-        return part in self.document.lab.guide.hidden
+        # A rule's constants go together.
+        return part.partition(".")[0] in self.guide.hidden
 
     def is_locked(self, part: str) -> bool:
         """What is hidden cannot be changed in some other way either."""
-        # A rule's constants are locked together.
-        part = part.partition(".")[0]
-        return part in self.document.lab.guide.locked or self.is_hidden(part)
+        return part.partition(".")[0] in self.guide.locked or self.is_hidden(part)
 
     @property
     def has_fixed_experiments(self) -> bool:
@@ -133,7 +138,8 @@ class Editor(QObject):
         )
         self.selected = max(0, min(self.selected, len(self._held.runs) - 1))
         listed = [(index, experiments[index].name) for index in self.choices]
-        state = self._held, self.seed, self.selected, listed, self.refused_formula
+        limits = self.guide.locked, self.guide.hidden
+        state = self._held, self.seed, self.selected, listed, self.refused_formula, limits
         if state != self._announced:
             self._announced = state
             self.changed.emit()

@@ -17,12 +17,12 @@ from PySide6.QtWidgets import (
 
 from core.base import hand_in_file
 from core.base.errors import InputError
-from core.base.files import is_read_only, safe_names
+from core.base.files import is_read_only, is_within, safe_names
 from core.base.i18n import tr, tr_lab
 from core.datasets.network_shares import known_shares, remember_share, share_of
 from core.export.plan import carry_out
 from core.export.table_copies import plan_tables, tables_beside
-from core.lab import labfile
+from core.lab import lab_folder, labfile
 from core.lab.model import Lab
 from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
@@ -67,6 +67,8 @@ class LabFiles(QObject):
         self._window, self._document, self._preferences = window, document, preferences
         # A lab may bring a large table with it.
         self.job = BackgroundJob(self)
+        # Files that no save may replace.
+        self.spared: list[Path] = []
         self._shares = {""}
         document.changed.connect(self._remember_shares)
 
@@ -118,7 +120,8 @@ class LabFiles(QObject):
         if was_modified and not self._document.modified:
             self.open(str(path))
             return
-        is_builtin = path in labfile.builtin_labs().values()
+        # Like those that are built in, the labs beside the program belong to the whole class.
+        is_builtin = path in labfile.builtin_labs().values() or is_within(path, lab_folder.folder())
         on_disk = replace(on_disk, is_own=self._preferences.is_own(path, lab.author))
         self._document.open(lab, None if is_builtin else path.absolute(), on_disk)
         if not is_builtin:
@@ -167,6 +170,10 @@ class LabFiles(QObject):
         kinds = {tr("Ladera labs"): labfile.SUFFIX, "TOML": ".toml"}
         document = self._document
         inputs = document.lab.inputs(document.path if document.on_disk.is_hand_in else None)
+        inputs += [
+            *self.spared,
+            *(() if document.is_setting else lab_folder.placed_labs().values()),
+        ]
         chosen = dialogs.choose_new_file(self._window, title, suggestion, kinds, inputs=inputs)
         return chosen is not None and self._write(chosen[0], is_own=True)
 

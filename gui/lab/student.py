@@ -74,7 +74,8 @@ class IdNotice(QFrame):
 
     def refresh(self) -> None:
         lab = self._document.lab
-        if needs_id(lab):
+        is_wanted = needs_id(lab) and not self._document.is_setting
+        if is_wanted:
             self.words.setText(
                 tr("These are sample numbers. Enter your student id to get your own.")
             )
@@ -88,7 +89,7 @@ class IdNotice(QFrame):
                 self.author.setText(lab.author)
                 self._enable()
                 QTimer.singleShot(0, self, self.student.setFocus)
-        self.setVisible(needs_id(lab))
+        self.setVisible(is_wanted)
 
     def _enable(self) -> None:
         self.ok.setEnabled(bool(normal_id(self.student.text())))

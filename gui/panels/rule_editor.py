@@ -44,7 +44,7 @@ def as_rule_button(convert: Callable[[], None]) -> QToolButton:
 
 def offer_as_rule(button: QToolButton, editor: Editor, spec: Spec, is_open: bool) -> None:
     """A rule would get round a lab's locks on the method's settings."""
-    keys = "runs", RULE, CONSTANTS, *(one.key for one in spec.method.parameters)
+    keys = "as_rule", "runs", RULE, CONSTANTS, *(one.key for one in spec.method.parameters)
     is_offered = is_open and bool(spec.method.written) and not any(map(editor.is_locked, keys))
     button.setVisible(is_offered)
     if is_offered:

@@ -103,10 +103,10 @@ class RunSettings(QWidget):
         if self.rule:
             self.rule.refresh()
         self.form.show_settings(
-            {**self._run.settings, "restarts": self._run.restarts}, self._editor.document.lab.guide
+            {**self._run.settings, "restarts": self._run.restarts}, self._editor.guide
         )
         if self.stops:
-            self.stops.show_settings(self._run.settings, self._editor.document.lab.guide)
+            self.stops.show_settings(self._run.settings, self._editor.guide)
             if not self._is_training:
                 self.start.refresh()
             if self.name.text() not in (self._run.name, tr_lab(self._run.name)):

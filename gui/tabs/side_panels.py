@@ -10,6 +10,7 @@ from PySide6.QtGui import QContextMenuEvent
 from PySide6.QtWidgets import QMenu, QStackedWidget, QTabBar, QTextBrowser, QWidget
 
 from core.base.i18n import tr
+from core.lab.guide import hides_panel
 from core.problems import Problem
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
 from gui.controls.copying import add_copy_actions, rows_of
@@ -76,8 +77,6 @@ class Offer(NamedTuple):
     build: Callable[[], SidePanel]
     # Why it is not offered on a problem, if it is not.
     obstacle: Callable[[Problem], str] = lambda problem: ""
-    # Other parts that it would give away, so that hiding one hides it too.
-    reveals: tuple[str, ...] = ()
     # Whether it takes the room of the map, playback and the runs' table too.
     is_wide: bool = False
     # Whether it has a button of its own beside the menu.
@@ -126,9 +125,9 @@ class SidePanels(Card):
 
     def refresh(self) -> None:
         """Offer those that suit the problem, and that the lab's author has not hidden."""
-        is_hidden, problem = self._editor.is_hidden, self._editor.experiment.problem
+        hidden, problem = self._editor.guide.hidden, self._editor.experiment.problem
         offered = {
-            key: not (any(map(is_hidden, (key, *offer.reveals))) or offer.obstacle(problem))
+            key: not (hides_panel(hidden, key) or offer.obstacle(problem))
             for key, offer in self.offers.items()
         }
         if self.key and not offered[self.key]:

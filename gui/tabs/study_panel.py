@@ -135,9 +135,7 @@ class StudyPanel(SidePanel):
     def follow(self, scene: Any, iteration: int) -> None:
         section, experiment = self._study.section, self.editor.experiment
         offered = section.parameters_for(experiment.problem)
-        self.form.show_settings(
-            section.settings(experiment), self.editor.document.lab.guide, offered
-        )
+        self.form.show_settings(section.settings(experiment), self.editor.guide, offered)
         self.kept.setChecked(section.is_in(experiment))
         self._ask(Request(self._with_study(experiment), self.editor.seed))
 
@@ -172,7 +170,7 @@ class StudyPanel(SidePanel):
         experiment, document = self.result.experiment, self.editor.document
         if self.worker.is_current:
             document.stopped.note(self._study, experiment, self.result.seed, self.result.parts)
-        hidden, is_running = document.lab.guide.hidden, self._is_running
+        hidden, is_running = self.editor.guide.hidden, self._is_running
         self._show_findings(list(self._study.report(self.result, hidden)))
         self._show_actions(list(self._study.actions(self.result)))
         plots = plots_of(self._study, experiment, hidden)

@@ -2,25 +2,27 @@
 
 import math
 import textwrap
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from core.base import notation
 from core.base.i18n import tr
 from core.figures.common.plot import SMALL
 from core.problems import Problem
 from core.problems.map_view import View
-from core.problems.plane import FIXED, HESSIAN, PRINCIPAL, Plane, Source
+from core.problems.plane import FIXED, HESSIAN, PLANES, PRINCIPAL, Plane, Source
 
 LONGEST_TITLE, MOST_LISTED = 40, 7
 
 
-def axis_labels(problem: Problem, view: View) -> tuple[str, str]:
+def axis_labels(problem: Problem, view: View, hidden: Collection[str] = ()) -> tuple[str, str]:
     """With what the symbols stand for, where they are not parameters."""
     across, up = view.symbols(problem.names)
     if not (view.is_oblique and view.plane and (source := view.plane.source)):
         return across, "F" if view.is_line else up
     if source.curvatures is None:
         notes = [tr("principal component {n}", n=n) for n in (1, 2)]
+    elif "theory" in hidden:
+        return across, up
     else:
         notes = ["λ = " + notation.number(one, 3).replace("-", "−") for one in source.curvatures]
     return f"{across} ({notes[0]})", f"{up} ({notes[1]})"
@@ -34,13 +36,17 @@ def component_labels(plane: Plane | None) -> tuple[str, str]:
     return first, second
 
 
-def plane_notes(problem: Problem, view: View, brief: bool = False) -> list[str]:
+def plane_notes(
+    problem: Problem, view: View, hidden: Collection[str] = (), brief: bool = False
+) -> list[str]:
     """Which plane it is and through which point; then, of a principal plane, what it holds."""
     if not (view.plane and (source := view.plane.source)):
         return []
     if source.kind == FIXED:
         if problem.optimum is not None:
             return [tr("Fixed slice through the nearest minimum")]
+        if "start" in hidden or "problem" in hidden:
+            return [tr(PLANES[FIXED])]
         return [tr("Fixed slice through {point}", point=_listed(view.plane))]
     run = source.run[:LONGEST_TITLE] + "…" * (len(source.run) > LONGEST_TITLE)
     if source.is_kept:

@@ -73,12 +73,12 @@ class ContourMap(MapPlot[Scene]):
         self.marks.show(scene, coordinates)
         if self.background_is(scene.grid, coordinates):
             return False
-        self.draw_background(coordinates, axis_labels(scene.problem, scene.view))
+        self.draw_background(coordinates, axis_labels(scene.problem, scene.view, scene.runs.hidden))
         return True
 
     def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
         scene = self.scene
-        notes = plane_notes(scene.problem, scene.view)
+        notes = plane_notes(scene.problem, scene.view, scene.runs.hidden)
         notes += [tr("Paths are projected")] * bool(notes) + loss_notes(scene)
         self.draw_surface(scene.grid, labels, notes)
 

@@ -99,7 +99,8 @@ class Surface(Plot[Scene]):
         return True
 
     def _notes(self) -> list[str]:
-        notes = plane_notes(self.scene.problem, self.scene.view, brief=not self.for_page)
+        scene = self.scene
+        notes = plane_notes(scene.problem, scene.view, scene.runs.hidden, brief=not self.for_page)
         if notes:
             notes += [tr("Paths are at their own F"), *loss_notes(self.scene)]
         return wrapped(notes, self.size[0] - 8)

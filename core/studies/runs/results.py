@@ -94,6 +94,15 @@ class ExperimentResults:
     experiment: Experiment
     seed: int
     results: dict[int, RunResult]
+    # What a guided lab hides, for whatever shows these.
+    hidden: tuple[str, ...] = ()
+
+    def concealing(self, hidden: tuple[str, ...]) -> "ExperimentResults":
+        """As a student may see them. What is not in them no view can give away."""
+        results = self.results
+        if "theory" in hidden:
+            results = {index: _without_limit(result) for index, result in results.items()}
+        return replace(self, results=results, hidden=hidden) if hidden else self
 
     @property
     def finished(self) -> bool:
@@ -102,6 +111,12 @@ class ExperimentResults:
     def problem_of(self, index: int) -> Problem:
         """As that run's method sees it, which may have other rows for training."""
         return self.experiment.runs[index].method.surface(self.experiment.problem)
+
+
+def _without_limit(result: RunResult) -> RunResult:
+    if (ending := result.ending) and ending.limit:
+        result = replace(result, ending=replace(ending, cause="too-fast", limit=None))
+    return replace(result, rate_limit=None) if result.rate_limit else result
 
 
 def run_keys(experiment: Experiment, seed: int) -> dict[int, Hashable]:

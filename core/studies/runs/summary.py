@@ -33,7 +33,7 @@ def _summary_rows(runs: ExperimentResults) -> Iterator[dict[str, object]]:
         yield {
             "experiment": experiment.name,
             "run": names[index],
-            "method": run.method_key,
+            "method": None if "runs" in runs.hidden else run.method_key,
             "stop": ending.stop,
             "end": ending.shape or ending.cause,
             "iterations": result.iterations,

@@ -44,8 +44,9 @@ class DataExports(QMenu):
                     (tr(title), partial(writer, problem, result.point))
                     for title, writer in trained_tables(problem).values()
                 ),
-                (tr("Training log"), partial(write_log, result.trace)),
-                (tr("Comparison table"), partial(write_summary, [runs])),
+                (tr("Training log"), partial(write_log, result.trace, hidden=runs.hidden)),
+                *[(tr("Comparison table"), partial(write_summary, [runs]))]
+                * ("table" not in runs.hidden),
             ):
                 self.addAction(f"{name}…", partial(save, name, write))
             self.addSeparator()

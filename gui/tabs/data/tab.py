@@ -92,7 +92,7 @@ class DataTab(RunsTab):
         )
         work = column(self.notes, holding(column(self._usual, self.panels)), self._foot)
         work.setStretch(1, 1)
-        card = Card()
+        card = self._source_card = Card()
         card.setLayout(column(self.source, margin=5))
         self.lay_out((card, self.network, self.run_list), work)
 
@@ -133,9 +133,16 @@ class DataTab(RunsTab):
         lines = *description(experiment)[:2], *committees(experiment)
         self.source.show_table(self.problem.source, dataset.table, remarks, *lines)
 
-        self.notes.show_data(self.problem.table, notes, not is_locked)
+        self.notes.show_data(
+            self.problem.table,
+            notes[: 0 if self.editor.is_hidden("problem") else None],
+            not is_locked,
+        )
         self.source.setEnabled(not is_locked)
         self.network.refresh()
+        for part in (self._source_card, self.network, self.preview):
+            part.setVisible(not self.editor.is_hidden("problem"))
+        self.learning.setVisible(not self.editor.is_hidden("curves"))
         if self._was_series != bool(dataset.series):
             # Time needs the width.
             self._was_series = bool(dataset.series)
@@ -201,6 +208,7 @@ class DataTab(RunsTab):
             self.editor.attempt(lambda old: with_choices(old, change()))
 
     def show_report(self, runs: ExperimentResults) -> None:
+        runs = runs.concealing(self.editor.guide.hidden)
         self.show_runs(runs)
         self.learning.offer([TrainingCurves, *plots_for_methods(runs.experiment)])
         self.curves.show_scene(RunsScene(runs, self.editor.selected))

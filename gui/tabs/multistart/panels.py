@@ -155,7 +155,7 @@ class MethodCard(Card):
         form.edited.connect(self._set)
         form.show_settings(
             self._editor.experiment.multistarts[self._index].settings,
-            self._editor.document.lab.guide,
+            self._editor.guide,
         )
         return form
 
@@ -174,9 +174,7 @@ class MethodCard(Card):
         if not self._is_open:
             set_property(self.title, "role", "" if self._spec().draft is None else "warning")
         for form in self.forms:
-            form.show_settings(
-                experiment.multistarts[self._index].settings, self._editor.document.lab.guide
-            )
+            form.show_settings(experiment.multistarts[self._index].settings, self._editor.guide)
 
     def show_automatic(self, chosen: Settings) -> None:
         self._chosen = chosen

@@ -108,7 +108,8 @@ class SweepPanel(SidePanel):
     def follow(self, scene: RunsScene, iteration: int) -> None:
         experiment = self.editor.experiment
         run = experiment.active_runs().get(self.editor.selected)
-        known = sweepable(run.method, run.settings) if run else {}
+        every = sweepable(run.method, run.settings) if run else {}
+        known = {key: one for key, one in every.items() if not self.editor.is_hidden(key)}
         result = scene.runs.results.get(self.editor.selected)
         is_current = result and scene.runs.experiment.runs == experiment.runs
         self._chosen = {**result.settings} if result and is_current else {}
@@ -148,7 +149,13 @@ class SweepPanel(SidePanel):
         )
         if is_same and shown and [axis.key for axis in shown.axes] == keys:
             return shown
-        return Sweep.default(experiment.problem, run.method, {**run.settings, **self._chosen}, keys)
+        return self._default(run, keys)
+
+    def _default(self, run: RunSpec, keys: list[str]) -> Sweep:
+        problem, with_limit = self.editor.experiment.problem, not self.editor.is_hidden("theory")
+        return Sweep.default(
+            problem, run.method, {**run.settings, **self._chosen}, keys, with_limit
+        )
 
     def _ask(self, request: SweepRequest) -> None:
         if request != self._request:
@@ -188,9 +195,7 @@ class SweepPanel(SidePanel):
     def _choose_keys(self) -> None:
         keys = list(dict.fromkeys(filter(None, (line.picker.currentData() for line in self.rows))))
         if run := self._request.run:
-            usual = Sweep.default(
-                self.editor.experiment.problem, run.method, {**run.settings, **self._chosen}, keys
-            )
+            usual = self._default(run, keys)
             self._change(axes=usual.axes, points=usual.points)
 
     def _set_range(self, place: int, name: str, value: Any) -> None:

@@ -130,10 +130,8 @@ class ExperimentTab(RunsTab):
         parts = self.editor, self.redraws, self.exporter
         offers = {
             "inspector": Offer(tr("Step inspector"), self._step_panel),
-            "point": Offer(tr("At a point"), self._point_panel, reveals=("theory",)),
-            "pictures": Offer(
-                tr("Pictures"), partial(PicturePanel, self.editor), why_no_pictures, ("problem",)
-            ),
+            "point": Offer(tr("At a point"), self._point_panel),
+            "pictures": Offer(tr("Pictures"), partial(PicturePanel, self.editor), why_no_pictures),
             "theory": Offer(tr("Theory"), partial(TheoryPanel, *parts)),
             "sweep": Offer(tr("Parameter sweep"), partial(SweepPanel, *parts)),
         }
@@ -264,7 +262,7 @@ class ExperimentTab(RunsTab):
             self._update_panel()
 
     def show_report(self, report: tuple[ExperimentResults, SurfaceGrid]) -> None:
-        runs, grid = report
+        runs, grid = report[0].concealing(self.editor.guide.hidden), report[1]
         if grid is not self._reported_grid:
             self._grid = self._reported_grid = grid
             # It takes the place of any that was asked for before.
@@ -373,12 +371,14 @@ class ExperimentTab(RunsTab):
         titles = runs.experiment.run_titles()
         for index, result in runs.results.items():
             text = tr("Log of {run}…", run=titles[index].replace("&", "&&"))
-            write = partial(write_log, result.trace)
+            write = partial(write_log, result.trace, hidden=runs.hidden)
             menu.addAction(run_icon(index), text, partial(save, titles[index], write))
         menu.addSeparator()
-        if self.scene.problem.signals and (featured := self.scene.featured):
+        has_signals = self.scene.problem.signals and not {"problem", "detail"} & {*runs.hidden}
+        if has_signals and (featured := self.scene.featured):
             name = tr("Signals of {run}", run=titles[featured[0]])
             signals = partial(write_signals, runs, featured[0])
             menu.addAction(name.replace("&", "&&") + "…", partial(save, name, signals))
-        write = partial(write_summary, [runs])
-        menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))
+        if "table" not in runs.hidden:
+            write = partial(write_summary, [runs])
+            menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))

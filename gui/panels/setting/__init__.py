@@ -1,0 +1,1 @@
+"""The instructor's editor of a lab."""
