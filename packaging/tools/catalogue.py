@@ -51,8 +51,9 @@ def messages() -> dict[tuple[str | None, str, str], str]:
 
 def _names(table: dict[str, Any]) -> Iterator[str]:
     yield from (table[key] for key in ("title", "name") if key in table)
-    for value in table.values():
-        for item in value if isinstance(value, list) else []:
+    for key, value in table.items():
+        # A question's own runs are never shown.
+        for item in value if isinstance(value, list) and key != "question" else []:
             if isinstance(item, dict):
                 yield from _names(item)
 
