@@ -68,6 +68,17 @@ def test_a_lab_has_the_same_surfaces_and_takes_the_same_steps(name, open_lab):
             assert results[names.index(run)].trace.values[2] == pytest.approx(value, rel=1e-9), run
 
 
+@pytest.mark.parametrize("is_by_hand", [False, True])
+def test_layers_and_a_start_on_an_orange_file_keep_its_third_class(is_by_hand, tmp_path):
+    path = shutil.copytree(RELEASED, tmp_path / "released") / "orange.ladera"
+    if is_by_hand:
+        path.write_text(path.read_text().replace("patience = 20", ""))
+    for _ in range(2):
+        lab = labfile.load(path)
+        assert solve(lab.experiments[0], 0).results[0].value == pytest.approx(0.7785347948261212)
+        labfile.save(lab, path)
+
+
 def test_a_hand_in_keeps_its_name_and_answers(open_lab):
     lab = open_lab("hand-in/lab.ladera")
     assert (lab.author, lab.notes) == ("Año 2, grupo B", "R² ≈ 0,9")

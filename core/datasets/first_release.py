@@ -8,6 +8,7 @@ from core.datasets import source
 from core.datasets.roles import CLOCK_NAME, TARGET_NAME, Y_NAME
 from core.settings.toml_section import Section
 from core.tables import Column, Table
+from core.tables.options import ONE_ROW
 
 # It never wrote these, and every later release does.
 CHOICES = {"dates": "labels", "gaps": "leave-out", "equal_rows": "separate", "gap_values": []}
@@ -35,6 +36,10 @@ def spells_out_size(experiment: Section) -> bool:
 def with_its_choices(stated: Section) -> Section:
     section = Section({**stated.values, "transpose": "no"}, stated.place, stated.context)
     table, _ = source.read_source(section)
+    if table.is_declared:
+        # It took Orange's row of roles for data, and so "class" for one more class.
+        section = Section({**section.values, "header": ONE_ROW}, stated.place, stated.context)
+        table, _ = source.read_source(section)
     if "target_columns" in section:
         targets = source.read_columns(section, "target_columns", table)
     else:

@@ -220,6 +220,8 @@ def _read_plain(section: Section, place: int) -> tuple[Experiment, bool]:
         # Layers or a start that were written by hand may fit only the columns of those days.
         with suppress(InputError):
             if first_release.spells_out_size(section):
+                # Afresh, since `keys` now holds the table as it is read today.
+                keys = section.table("problem")
                 return _read_on(first_release.with_its_choices(keys), section, place)
         raise error from None
 

@@ -22,7 +22,7 @@ _END_LINES = 30
 _CHUNK = 1 << 20
 
 
-def cut_text(text: str, separator: str, decimal: str) -> Grid:
+def cut_text(text: str, separator: str, decimal: str, may_declare: bool = True) -> Grid:
     head = text[:4000].rstrip("\0")
     if len(_CONTROL.findall(head)) > 1 + len(head) / 20 or _MARKUP.match(head):
         raise not_a_table()
@@ -43,7 +43,8 @@ def cut_text(text: str, separator: str, decimal: str) -> Grid:
             grid.add(number, split_spaces(line))
     else:
         _read_marked(lines, grid)
-    take_orange_header(grid)
+    if may_declare:
+        take_orange_header(grid)
     if grid.separator == "tab" and not grid.declared:
         _collapse_tabs(grid)
     return grid

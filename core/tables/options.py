@@ -9,6 +9,8 @@ from core.settings.toml_section import Section
 from core.tables.notes import Answer, answers
 
 AUTO = "auto"
+# A header of names alone, though the next rows look like Orange's types and roles.
+ONE_ROW = "one-row"
 # Its value is a sheet's name, so it is not a Choice. Empty: the first sheet that holds a table.
 SHEET = "sheet"
 
@@ -41,6 +43,7 @@ READING = (
             AUTO: N_("Detect"),
             "yes": N_("First row has names"),
             "no": N_("First row has data"),
+            ONE_ROW: N_("Names only, no types"),
         },
         help=N_("Whether the first row, below any title, names the columns."),
     ),

@@ -12,7 +12,7 @@ from core.tables import limits
 from core.tables.columns import read_columns
 from core.tables.delimited import cut_text, not_a_table
 from core.tables.grid import Grid
-from core.tables.options import AUTO, SHEET, checked, reading_answers
+from core.tables.options import AUTO, ONE_ROW, SHEET, checked, reading_answers
 from core.tables.spreadsheet import cut_workbook, is_workbook
 from core.tables.table import Table
 from core.tables.transposing import looks_transposed, transpose
@@ -52,14 +52,15 @@ def read_table(path: Path, options: Mapping[str, str] = {}, may_transpose: bool 
             raise not_a_table()
         return replace(parse_table(text, reading, may_transpose), data=data)
     except InputError as error:
-        error.args = (f"{path.name}: {error}", *error.args[1:])
+        error.args = (f"{path.name}: {error.args[0]}", *error.args[1:])
         raise
 
 
 def parse_table(text: str, options: Mapping[str, str] = {}, may_transpose: bool = False) -> Table:
     reading = checked(options)
     limits.check_bytes(len(text))
-    return _table(cut_text(text, reading["separator"], reading["decimal"]), reading, may_transpose)
+    grid = cut_text(text, reading["separator"], reading["decimal"], reading["header"] != ONE_ROW)
+    return _table(grid, reading, may_transpose)
 
 
 def _table(
@@ -69,9 +70,10 @@ def _table(
     sheet: str = "",
     sheets: tuple[str, ...] = (),
 ) -> Table:
-    turned = options["transpose"]
+    turned, is_one_row = options["transpose"], options["header"] == ONE_ROW
+    has_names = "yes" if is_one_row else options["header"]
     if turned == AUTO:
-        is_open = not grid.declared and options["header"] != "yes"
+        is_open = not grid.declared and has_names != "yes"
         guess = looks_transposed(grid) if is_open else None
         turned = "yes" if guess and may_transpose else "no"
         if guess is not None:
@@ -83,13 +85,14 @@ def _table(
             ).asking(*reading_answers("transpose", turned, "yes", "no"))  # fmt: skip
     if turned == "yes":
         transpose(grid)
-    header = trim(grid, options["header"])
+    header = trim(grid, has_names)
     columns, decimal = read_columns(grid, header, options["decimal"])
     reading = {
         "separator": grid.separator or "none",
         "decimal": decimal,
-        "header": "no" if header is None else "yes",
+        "header": "no" if header is None else ONE_ROW if is_one_row else "yes",
         "transpose": turned,
         SHEET: sheet,
     }
-    return Table(tuple(columns), len(grid.lines), reading, sheets, tuple(grid.notes))
+    notes, is_declared = tuple(grid.notes), bool(grid.declared)
+    return Table(tuple(columns), len(grid.lines), reading, sheets, notes, is_declared)

@@ -133,6 +133,8 @@ class Table:
     reading: Mapping[str, str]
     sheets: tuple[str, ...] = ()
     notes: tuple[Note, ...] = ()
+    # Whether the file states its columns' types, as Weka's and Orange's do.
+    is_declared: bool = False
     # The file as it was when it was read, which is what a hand-in must carry.
     data: bytes = field(default=b"", repr=False)
     _worked_out: dict[str, tuple[Hashable, Any]] = field(
