@@ -17,6 +17,9 @@ from core.tables import Column
 from core.tables.cells import Amount, amount, is_gap, spelling
 from core.tables.dates import ORDERS, times_of
 
+# In spreads from the centre. Its square is still a number.
+_FURTHEST = 1e120
+
 
 def labelled(column: Column) -> tuple[tuple[str, ...], Indices]:
     """Any column as labels, and each row's index among them; −1 for a gap."""
@@ -178,8 +181,10 @@ class Feature:
             return values[None]
         return np.where(np.isnan(values), np.nan, np.arange(self.width)[:, None] == values)
 
+    @np.errstate(over="ignore")
     def scaled(self, values: Vector) -> Vector:
-        return (values - self.centre) / self.spread
+        """A row that did not train may be any number of spreads away, but must stay finite."""
+        return np.clip((values - self.centre) / self.spread, -_FURTHEST, _FURTHEST)
 
     def unscaled(self, values: Vector) -> Vector:
         return values * self.spread + self.centre
