@@ -19,6 +19,8 @@ from core.studies.study import StudyResult
 
 # Runs that reach one minimum still differ in F: by up to this much of its unit, or of itself.
 SAME_F, SAME_DIGITS = 1e-9, 1e-9
+# With fewer pairs, the test has little power.
+FEW = 10
 USUAL_OVERLAP = USUAL_VALIDATION / (1 - USUAL_VALIDATION)
 
 
@@ -80,12 +82,18 @@ class Verdict(NamedTuple):
     # How much worse it is, on average; exactly 0 if it is the same every time.
     gap: float
     pairs: int
-    # In how many of them it did better.
+    # In how many of them it did better, and worse.
     wins: int
+    losses: int
 
     @property
     def is_clear(self) -> bool:
         return self.p < LEVEL
+
+    @property
+    def is_usually_behind(self) -> bool:
+        """A few very bad repeats widen the spread, and can hide that from a test of the mean."""
+        return self.losses >= max(FEW, 0.9 * self.pairs)
 
 
 @dataclass(frozen=True, eq=False)
@@ -216,7 +224,7 @@ class Standings(StudyResult[Repeats]):
             overlap = dataset.split[VALIDATION] / dataset.split[TRAINING] or USUAL_OVERLAP
         chances = against_the_best([paired_p(row, overlap) for row in paired])
         verdicts = [
-            Verdict(float(p), Spread.of(row).mean, len(row), int((row < 0).sum()))
+            Verdict(float(p), Spread.of(row).mean, len(row), int(sum(row < 0)), int(sum(row > 0)))
             for p, row in zip(chances, paired, strict=True)
         ]
         others = [*entries[:first], *entries[first + 1 :]]

@@ -8,13 +8,11 @@ from core.base.blocks import Table
 from core.base.i18n import tr
 from core.datasets.folds import is_in_time_order
 from core.lab.compare_section import size_name
-from core.studies.compare.standings import Contest, Entry, Spread, Standings, Verdict
+from core.studies.compare.standings import FEW, Contest, Entry, Spread, Standings, Verdict
 from core.studies.runs.comparison_table import evaluations_text
 
 # Times that differ by a smaller factor could change places on another day.
 CLEARLY_QUICKER = 1.5
-# With fewer pairs, the test has little power.
-FEW = 10
 
 
 def measure_name(standings: Standings, name: str = "value") -> str:
@@ -59,6 +57,8 @@ def _verdict(verdict: Verdict, fails_more: bool) -> str:
     if verdict.gap == 0 and verdict.p == 1:
         return tr("the same")
     p = "p < 0.001" if verdict.p < 0.001 else f"p = {verdict.p:.3f}"
+    if not verdict.is_clear and verdict.is_usually_behind:
+        return tr("usually behind, not proven ({p})", p=p)
     if not verdict.is_clear:
         return tr("within the noise ({p})", p=p)
     return tr("worse ({p})", p=p) if verdict.gap > 0 else tr("better ({p})", p=p)
@@ -133,6 +133,14 @@ def _on_methods(standings: Standings, contest: Contest) -> Iterator[str]:
         else:
             yield tr("{name} is best among those that fail least.", name=best)
         return
+    if behind := [entry for entry in level if contest.others[entry].is_usually_behind]:
+        yield tr(
+            "{name} beat {others} in nearly every repeat, but by margins too uneven to prove it.",
+            name=best,
+            others=_listed(standings, behind),
+        )
+    if not (level := [entry for entry in level if entry not in behind]):
+        return
     yield tr(
         "{name} has the best mean, but these repeats cannot tell it from {others}.",
         name=best,
@@ -152,6 +160,8 @@ def _on_sizes(standings: Standings) -> Iterator[str]:
         if level := standings.size_contests[chosen.run].level:
             sizes = ", ".join(size_name(entry.hidden or ()) for entry in level)
             yield tr("These repeats cannot tell that size from {sizes}.", sizes=sizes)
+        elif chosen.weights == max(entry.weights for entry in standings.entries):
+            yield tr("It is the largest tried, so a larger one may do better still.")
     elif len(standings.cases.sizes) > 1 and not standings.cases.can_choose_size:
         yield tr("With no validation rows, no size is chosen.")
 

@@ -305,3 +305,33 @@ def test_equal_methods_are_seldom_called_different():
 )  # fmt: skip
 def test_a_mean_has_the_digits_that_its_deviation_allows(mean, sd, shown):
     assert text.plus_minus(Spread(mean, sd)) == shown
+
+
+def with_values(standings, *values):
+    """The same comparison, had each entry's repeats come out so."""
+    part = standings.parts[0]
+    finished = {
+        place: [
+            replace(repeats[0], number=k, value=one, validation=one) for k, one in enumerate(own)
+        ]
+        for (place, repeats), own in zip(part.finished.items(), values, strict=True)
+    }
+    return replace(standings, parts={0: replace(part, finished=finished)})
+
+
+def test_a_method_that_always_loses_is_not_put_down_to_noise():
+    best = 0.8 + 0.01 * np.arange(20)
+    standings = with_values(compared(table()), best, best + np.tile([0.2, 0.2, 0.2, 9], 5))
+    said, row = " ".join(text.conclusions(standings)), text.table(standings).rows[1]
+    assert row[-2] == "0 of 20" and row[-1].startswith("usually behind, not proven (p = 0.")
+    assert "in nearly every repeat" in said and "cannot tell" not in said
+    standings = with_values(standings, best, best + np.tile([-0.2, 0.2, 0.2, 9], 5))
+    assert text.table(standings).rows[1][-1].startswith("within the noise")
+
+
+@pytest.mark.parametrize("gain", [1, -1])
+def test_it_says_when_the_chosen_size_is_the_largest_tried(gain):
+    standings = compared(table(), '{method = "bfgs"}', "repeats = 2, hidden = [1, 2]")
+    small = 2 + 0.01 * np.arange(20)
+    said = " ".join(text.conclusions(with_values(standings, small, small - gain)))
+    assert ("largest tried" in said) == (gain > 0)
