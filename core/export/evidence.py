@@ -28,6 +28,8 @@ from core.lab.variants import pinned
 from core.lab.writing import experiment_keys, problem_keys
 from core.methods.rule.method import RULE
 from core.studies.lab_results import LabResults
+from core.studies.run_study import RUNS
+from core.studies.runs.results import ExperimentResults
 
 # Of the figure. At half the page's width that is some 200, which keeps a hand-in small.
 DOTS_PER_INCH = 110
@@ -95,23 +97,30 @@ def _evidence(results: LabResults, pin: Pin) -> Iterator[Block]:
     except InputError as error:
         yield Paragraph(tr("Its pin cannot be shown: {cause}", cause=error))
         return
+    if experiment_keys(experiment) != experiment_keys(lab.experiments[index]):
+        results = LabResults(lab.with_experiment(index, experiment), results.stopped)
     if found := find_plot(experiment, pin, hidden):
         study, plot = found
-        if experiment_keys(experiment) != experiment_keys(lab.experiments[index]):
-            results = LabResults(lab.with_experiment(index, experiment), results.stopped)
         caption = f"{title_of(experiment)} · {plot.title}"
         if pin.iteration is not None:
             caption += f" · {tr('Iteration {number}', number=notation.count(int(pin.iteration)))}"
         yield Pictures(
             [(caption, picture(plot.kind, *pinned_scene(plot, results.of(study, index), pin)))]
         )
-    yield from settings_table(experiment, hidden, tr("Pinned settings"))
+    yield from settings_table(experiment, results.of(RUNS, index), hidden, tr("Pinned settings"))
 
 
 def settings_table(
-    experiment: Experiment, hidden: Collection[str], heading: str = ""
+    experiment: Experiment, runs: ExperimentResults, hidden: Collection[str], heading: str = ""
 ) -> Iterator[Table]:
     stated = [one for section in SECTIONS for one in section.describe(experiment, hidden)]
+    titles = experiment.run_titles()
+    chosen = {titles[index]: result.settings for index, result in runs.results.items()}
+    for title, keys in stated:
+        # Trial runs chose it, and without it the run could not be repeated elsewhere.
+        rate = chosen.get(title, {}).get("rate")
+        if rate and keys.get("rate", 0) is None and "rate" not in hidden:
+            keys["rate"] = f"{notation.number(rate, 10)} ({tr('auto')})"
     if "problem" not in hidden:
         stated.insert(0, (tr("Problem"), problem_keys(experiment.problem) | {DIGEST: None}))
     if rows := [(title, _settings_text(keys)) for title, keys in stated]:

@@ -13,6 +13,7 @@ from core.export.pictures import illustrations
 from core.lab.experiment_list import title_of
 from core.lab.variables import listing
 from core.studies.lab_results import LabResults
+from core.studies.run_study import RUNS
 from core.studies.study import studies_in
 
 
@@ -52,7 +53,8 @@ def _contents(results: LabResults) -> Iterator[Block]:
 def _experiment(results: LabResults, index: int) -> Iterator[Block]:
     experiment, hidden = results.lab.experiments[index], results.lab.guide.hidden
     yield Heading(title_of(experiment), 1)
-    yield from settings_table(results.stopped.ending_there(results.lab).experiments[index], hidden)
+    as_it_ran = results.stopped.ending_there(results.lab).experiments[index]
+    yield from settings_table(as_it_ran, results.of(RUNS, index), hidden)
     for study in studies_in(experiment, hidden):
         yield from study.report(results.of(study, index), hidden)
     plots = illustrations(results, index, hidden)

@@ -1,6 +1,7 @@
 """The pages: a title, the blocks in order, and a footer."""
 
 import io
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
@@ -91,7 +92,9 @@ def _plain(words: str, style: ParagraphStyle) -> Paragraph:
 
 
 def _cell(words: str, style: ParagraphStyle) -> Cell:
-    return lambda _: _plain(words, style)
+    # Several targets' scores stay on one line, and their baselines may go below.
+    joined = re.sub(r"(?<=\d) / (?=[-\d])", "\u00a0/\u00a0", words)
+    return lambda _: _plain(joined, style)
 
 
 def _side_by_side(pictures: Sequence[tuple[str, bytes]]) -> Table:

@@ -11,7 +11,9 @@ from core.base.palette import MUTED, RULE
 # Lengths are in points.
 PADDING = 3.5
 # A short cell, such as "2.1 ms", is not wrapped, and a sentence is not squeezed into a sliver.
-SHORT_LINE, MOST_LINES = 36, 3
+SHORT_LINE, MOST_LINES = 36, 2
+# Lines break at words, and so are not quite full.
+FULL = 0.85
 # A heading taller than this is not repeated on each page.
 TALLEST_HEADING = 120
 # A cell's paragraph, for a column so many points wide.
@@ -39,7 +41,7 @@ def _sizes(column: Sequence[Cell], width: float) -> tuple[float, float]:
     paragraphs = [cell(widest) for cell in column]
     word = max(paragraph.minWidth() for paragraph in paragraphs)
     line = max(map(_unbroken_width, paragraphs[1:]), default=0)
-    least = min(max(word, min(line, SHORT_LINE), line / MOST_LINES), widest)
+    least = min(max(word, min(line, SHORT_LINE), line / MOST_LINES / FULL), widest)
     # The spare point keeps rounding from breaking a word.
     return least + 2 * PADDING + 1, max(least, line) + 2 * PADDING + 1
 

@@ -10,7 +10,7 @@ from pypdf import PdfReader
 
 from core.base.blocks import Heading, Markdown, Paragraph, Table
 from core.export.pdf.document import MARGIN, WIDTH, typeset
-from core.export.report import write_report
+from core.export.report import report_of, write_report
 from core.lab import labfile
 from core.studies.lab_results import LabResults
 
@@ -98,3 +98,25 @@ def test_a_labs_report_holds_its_instructions_notes_results_and_plots(tmp_path):
     for words in ("1. Press Run (F5) and watch", TYPED[0], "rate = 0.1", "Iterations"):
         assert words in text_of(pages)
     assert sum(len(page.images) for page in pages) == 4
+
+
+@pytest.mark.parametrize("hide", ["", 'hide = ["rate"]'])
+def test_an_automatic_rate_is_among_the_settings_unless_it_is_hidden(hide):
+    lab = labfile.loads(
+        f'format = 1\n{hide}\n[[experiment]]\nrun = [{{method = "steepest-descent"}}]\n'
+        'problem = {kind = "formula", formula = "400x^2 + y^2"}'
+    )
+    results = LabResults(lab)
+    rate = results.as_json(0)["runs"][0]["settings"]["rate"]
+    said = text_of(PdfReader(io.BytesIO(report_of(results))).pages)
+    assert (f"rate = {rate} (auto)" in said) == ("rate =" in said) == (not hide)
+
+
+def test_scores_and_endings_wrap_into_two_lines_at_most():
+    ending = "Convergió: el error más la penalización de los pesos dejó de bajar"
+    row = ["Levenberg-Marquardt", *["1,000"] * 6, *["0.3827 / 0.9372 (10.1 / 9.56)"] * 3, ending]
+    (page,) = pages_of(Table(["Iteraciones"] * len(row), [row]))
+    lines = page.extract_text().replace("\u00a0", " ").splitlines()
+    for whole in ("0.3827 / 0.9372", "(10.1 / 9.56)"):
+        assert sum(line.count(whole) for line in lines) == 3
+    assert any(ending in " ".join(lines[k : k + 2]) for k in range(len(lines)))
