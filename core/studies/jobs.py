@@ -91,10 +91,11 @@ class LiveJobs(Generic[P]):
             if key not in self._jobs:
                 self._jobs[key] = start(place)
 
-    def clear(self) -> None:
+    def rest(self) -> None:
+        """Gives up those under way. The others need not be done again when they are next wanted."""
         self._keys = {}
-        while self._jobs:
-            self._jobs.popitem()[1].abandon()
+        for key in [key for key, job in self._jobs.items() if job.busy]:
+            self._jobs.pop(key).abandon()
 
     def forget_stopped(self) -> None:
         """So that they start again."""

@@ -61,7 +61,7 @@ class LiveExperiment(LiveRuns):
 
 
 class LiveStudy(LiveJobs[Any]):
-    """A declared study of the experiment that is asked for. None lets its jobs go."""
+    """A declared study of the experiment that is asked for. None lets it rest."""
 
     def __init__(self, study: DeclaredStudy[Any]) -> None:
         super().__init__()
@@ -70,7 +70,7 @@ class LiveStudy(LiveJobs[Any]):
     def take(self, request: Request | None) -> None:
         self._request = request
         if request is None:
-            self.clear()
+            self.rest()
             return
         if request.retry:
             self.forget_stopped()

@@ -24,6 +24,8 @@ class Table(QTableWidget):
         self.headings: Sequence[str] = ()
         self.rows: Sequence[Sequence[str]] = ()
         self._most_rows, self._yielding = most_rows, yielding
+        # The headings of columns that are hidden, in turn, where room is short. They are copied.
+        self.spare: Sequence[str] = ()
         self._wanted: list[int] = []
         self.setEditTriggers(self.EditTrigger.NoEditTriggers)
         self.setSelectionBehavior(self.SelectionBehavior.SelectRows)
@@ -109,6 +111,14 @@ class Table(QTableWidget):
     def _share_width(self) -> None:
         """Where room is short, the columns that yield give way, in turn."""
         widths, least = list(self._wanted), round(110 * interface_zoom())
+        if len(widths) != len(self.headings):
+            # It was resized while taking other columns, which are yet to be measured.
+            return
+        hidden = self._hide_spare(least)
+        widths = [width * (column not in hidden) for column, width in enumerate(widths)]
+        if self.spare and widths:
+            # The last is a sentence, which is cut short before the names are.
+            widths[-1] = min(widths[-1], least)
         for column in self._yielding if widths else ():
             excess = sum(widths) - self.viewport().width()
             widths[column] -= max(0, min(excess, widths[column] - least))
@@ -119,6 +129,21 @@ class Table(QTableWidget):
             self.setColumnWidth(column, width)
         if widths:
             self.setColumnWidth(len(widths) - 1, 60)
+
+    def _hide_spare(self, least: int) -> list[int]:
+        """Pointing at a row's name tells what is hidden of it."""
+        headings, widths, hidden = self.headings, self._wanted, list[int]()
+        excess = sum(widths[:-1]) + least - self.viewport().width()
+        for column in (headings.index(one) for one in self.spare if one in headings):
+            if excess > 0:
+                hidden.append(column)
+                excess -= widths[column]
+        for column in range(len(headings)):
+            self.setColumnHidden(column, column in hidden)
+        for r, cells in enumerate(self.rows if self.spare else ()):
+            lines = [f"{headings[c]}: {cells[c]}" for c in sorted(hidden) if cells[c]]
+            self._cell(r, 0).setToolTip(tip(" · ".join([cells[0], *lines])))
+        return hidden
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QSizePolicy
 
 from core.base.i18n import tr
 from core.studies.run_study import RUNS
-from core.studies.runs.comparison_table import comparison
+from core.studies.runs.comparison_table import comparison, spare_headings
 from core.studies.runs.results import ExperimentResults, log_share
 from core.studies.runs.timeline import Timeline
 from core.studies.tasks import Request
@@ -66,6 +66,7 @@ class RunsTab(Tab):
         self.editor.document.stopped.note(RUNS, runs.experiment, runs.seed, results)
         self.playback.show_progress(Timeline.of(runs), not runs.finished)
         headings, rows = comparison(runs, not self.editor.is_hidden("theory"))
+        self.table.spare = spare_headings(runs)
         self.table.show_rows(
             headings, rows, list(map(run_icon, results)),
             [result.failed for result in results.values()], steady or not runs.finished,

@@ -136,7 +136,10 @@ class Assessment:
             means = np.array([[target.centre for target in self.model.targets]])
             rule = series.in_own_units(means)
             for key, plain in (("last_season", series.earlier(season)), ("without_network", rule)):
-                scores[key] = float(np.sqrt(((plain[chosen] - actual) ** 2).mean()))
+                squares = (plain[chosen] - actual) ** 2
+                scores[key] = float(np.sqrt(squares.mean()))
+                for k, target in enumerate(self.model.targets if actual.shape[1] > 1 else ()):
+                    scores[f"{key}_{target.name}"] = float(np.sqrt(squares[:, k].mean()))
         return scores
 
 

@@ -4,7 +4,8 @@ from functools import partial
 
 from core.base import notation
 from core.base.i18n import tr, tr_count
-from core.datasets.split import PARTS
+from core.datasets.dataset import Dataset
+from core.datasets.split import PARTS, TEST
 from core.lab.model import RunSpec
 from core.methods.backprop import patterns_per_update
 from core.settings.parameters import Settings
@@ -34,6 +35,24 @@ def comparison(
     if not any(columns[tr("Paper")]):
         del columns[tr("Paper")]
     return list(columns), [list(row) for row in zip(*columns.values(), strict=True)]
+
+
+def spare_headings(runs: ExperimentResults) -> list[str]:
+    """Of the columns that a narrow table can do without, the least needed first."""
+    if not (dataset := runs.experiment.problem.dataset):
+        return []
+    validation = f"{_measure(dataset)[1]} {tr('validation')}"
+    return [
+        "∇²F, J",
+        "∇F",
+        tr("Kept"),
+        tr("Evaluations"),
+        *[validation] * bool(dataset.part_sizes[TEST]),
+    ]
+
+
+def _measure(dataset: Dataset) -> tuple[str, str]:
+    return ("accuracy", tr("Accuracy")) if dataset.classifies else ("rmse", tr("RMSE"))
 
 
 def starts_tried(run: RunSpec, result: RunResult) -> int:
@@ -95,7 +114,7 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
         notation.count(r.restored) if r.restored is not None else "" for r in runs.results.values()
     ]
     columns = {tr("Kept"): kept} if any(kept) else {}
-    key, title = ("accuracy", tr("Accuracy")) if dataset.classifies else ("rmse", tr("RMSE"))
+    key, title = _measure(dataset)
     for part in parts:
         pairs = zip(column(part, key), column(part, "baseline"), strict=True)
         heading = f"{title} {titles[part]}"
@@ -103,6 +122,8 @@ def _metric_columns(runs: ExperimentResults) -> dict[str, list[str]]:
             own and f"{own} ({baseline})" for own, baseline in pairs
         ]
     if dataset.series:
+        if dataset.series.lagging.season:
+            columns[tr("No network")] = column(parts[-1], "without_network")
         # R² would flatter any series with a trend.
         columns[f"{tr('MAPE')} {titles[parts[-1]]} (%)"] = column(parts[-1], "mape")
     elif not dataset.classifies:

@@ -158,7 +158,7 @@ class LiveSweep(LiveJobs[SweepResult]):
     def take(self, request: SweepRequest) -> None:
         self._request, run, sweep = request, request.run, request.sweep
         if not (run and sweep):
-            self.clear()
+            self.rest()
             return
         # The settings swept make no difference, so a click on the plot recomputes nothing.
         fixed = run.changed(settings={**run.settings, **dict.fromkeys(sweep.grid())})
