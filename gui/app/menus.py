@@ -41,6 +41,7 @@ def build_menus(window: "Window") -> QMenuBar:
     _add(export, tr("With standard CSV…"), partial(window.export_everything, False), "Ctrl+E")
     _add(export, tr("With CSV for this computer's spreadsheet…"),
          partial(window.export_everything, True), "Ctrl+Shift+E")  # fmt: skip
+    _add(menu, tr("Export the re&port…"), window.export_report)
     # On macOS, Qt's Ctrl+H is ⌘H, which hides the application.
     _add(menu, tr("&Hand in…"), window.hand_in,
          "Ctrl+Shift+H" if sys.platform == "darwin" else "Ctrl+H")  # fmt: skip

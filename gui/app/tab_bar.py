@@ -151,11 +151,12 @@ class Tabs(QTabWidget):
 
     def _bring_to_multistart(self, source: Editor) -> None:
         editor, example = self.editors[MULTISTART], source.experiment
+        lab = editor.document.lab
         if source.index is not None:
             if source.index != editor.index:
                 editor.show_experiment(source.index)
         # An example with one minimum has no basins to show, and a guided lab has its own subject.
-        elif example.problem.optimum is None and not self.answering.pages:
+        elif example.problem.optimum is None and not (lab.guide.text or lab.questions):
             editor.show_experiment(None, example)
 
     def _follow_multistart(self) -> None:

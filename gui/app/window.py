@@ -14,6 +14,7 @@ from core.base.i18n import tr, tr_lab
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.lab.model import SEED, Lab
 from core.settings.toml_section import MAX_TEXT
+from core.studies.lab_results import LabResults
 from core.tables import SUFFIXES
 from gui.app.error_reporter import ErrorReporter
 from gui.app.instructor import Instructor
@@ -193,6 +194,17 @@ class Window(QMainWindow):
         self.preferences.spreadsheet_csv = spreadsheet
         plan = partial(plan_folder, formats=PICTURE_FORMATS, hidden=self.document.lab.guide.hidden)
         self.exporter.save_folder(tr("Export everything to a folder"), self._lab_in_view(), plan)
+
+    def export_report(self) -> None:
+        """As a hand-in would hold it."""
+        from core.export.report import write_report
+
+        if reason := self._refusal_of_results():
+            self.complain(reason)
+        elif chosen := self.exporter.choose(tr("Lab report"), tr("Lab report"), {"PDF": ".pdf"}):
+            lab = self.document.lab if self.document.lab.experiments else self._lab_in_view()
+            write = partial(write_report, LabResults(lab, self.document.stopped))
+            self.exporter.write({chosen[0]: write}, chosen[0])
 
     def hand_in(self) -> None:
         if reason := self._refusal_of_results():

@@ -121,7 +121,9 @@ class Answering(QObject):
     def is_answered(self, question: Question) -> bool:
         lab = self.document.lab
         if question.kind == TASK:
-            return question.id in lab.pins or self.is_right(question)
+            verdict = self.verdict(question)
+            is_untouched = verdict is not None and verdict.status == "blank"
+            return (question.id in lab.pins and not is_untouched) or self.is_right(question)
         return bool(lab.answers.get(question.id, "").strip())
 
     def is_checked(self, question: Question) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import QPoint, Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QWidget
 
@@ -61,7 +61,8 @@ class Tab(QWidget):
         self._results = [Veiled(work), Veiled(column(*controls[1:]))]
         self.waiting = Waiting(self._results[0], self.worker)
         self.waiting.restarted.connect(lambda: self.compute(retry=True))
-        bar = sidebar(self.chooser, controls[0], self._results[1])
+        self._methods = controls[-1]
+        bar = self._controls = sidebar(self.chooser, controls[0], self._results[1])
         side = self._side = split(Qt.Orientation.Vertical, (bar, 10))
         follow_font(side, partial(_set_width, side))
         self.setLayout(row(side, self._results[0], margin=5))
@@ -73,6 +74,14 @@ class Tab(QWidget):
         self._side.setStretchFactor(0, 11)
         self._side.setSizes([11_000, 10_000])
         self.worksheet.refresh()
+        self.worksheet.turned.connect(self._show_methods)
+
+    def _show_methods(self) -> None:
+        """Under a question there is little room, and a locked problem is the least use."""
+        if self.editor.is_locked("problem") and self._methods.isVisible():
+            enough = min(self._methods.height(), 12 * self.fontMetrics().height())
+            foot = self._methods.mapTo(self._controls.widget(), QPoint(0, enough))
+            self._controls.ensureVisible(0, foot.y(), 0, 0)
 
     def _forget_pin(self) -> None:
         self.wanted_pin = None

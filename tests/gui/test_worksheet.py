@@ -5,6 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from pypdf import PdfReader
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QLabel, QMenu, QTextBrowser
@@ -312,6 +313,10 @@ def test_handing_in_and_opening_it_again(graded, user, monkeypatch, tmp_path):
     graded.files.open(str(path))
     wait_until(lambda: graded.document.path == path)
     assert labfile.dumps(graded.document.lab) == written
+    user.files.append(tmp_path / "report.pdf")
+    graded.export_report()
+    exported(graded)
+    assert "0,93" in PdfReader(tmp_path / "report.pdf").pages[0].extract_text()
     graded.recent.fill(menu := QMenu(graded))
     assert menu.actions()[0].text().startswith(path.name)
 

@@ -110,7 +110,7 @@ class QuestionPage(QScrollArea):
         if question.kind == TASK and question.id not in lab.pins:
             advice = tr("Set it up with the controls below, then pin it as your answer.")
             reason = tr("Pin it, so that it stays your answer.") if is_right else reason or advice
-        elif question.kind == TASK and is_wrong:
+        elif question.kind == TASK and verdict and verdict.status in (Status.WRONG, Status.BLANK):
             reason += " " + tr("That is the pinned set-up. Pin again to try another.")
         self.reason.setText(reason)
         self.reason.setVisible(bool(reason))

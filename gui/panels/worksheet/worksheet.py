@@ -4,7 +4,7 @@ or the student's notes. A lab with only instructions shows nothing else."""
 from collections.abc import Callable, Iterable
 from functools import partial
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QLayout, QMenu, QPushButton, QSizePolicy, QStackedWidget
 
@@ -26,6 +26,9 @@ from gui.panels.worksheet.strip import Mark, Standing, Strip
 
 
 class Worksheet(Card):
+    # The student has chosen a page.
+    turned = Signal()
+
     def __init__(
         self, answering: Answering, editor: Editor, pins: Callable[[], Iterable[tuple[str, Pin]]]
     ) -> None:
@@ -179,6 +182,7 @@ class Worksheet(Card):
     def _take_focus(self) -> None:
         if self.isVisible():
             self._stack.currentWidget().setFocus(Qt.FocusReason.OtherFocusReason)
+            self.turned.emit()
 
     def _list_plots(self) -> None:
         menu = self.pin.menu()
