@@ -1,12 +1,9 @@
 """A report's account of the student's work: their values, their answers, and what they pinned to
 each. It reads nothing of a question's key, and shows nothing that the lab hides."""
 
-import io
 import math
 from collections.abc import Collection, Iterator
 from typing import Any
-
-from PIL import Image
 
 from core.base import notation
 from core.base.blocks import Block, Heading, Markdown, Paragraph, Pictures, Table
@@ -36,12 +33,7 @@ DOTS_PER_INCH = 110
 
 
 def picture(kind: type[Plot[Any]], scene: object, cursor: float = math.inf) -> bytes:
-    """A PNG in 256 colours, which halves its size."""
-    drawn, data = page_figure(kind, scene, cursor).as_bytes("png", dpi=DOTS_PER_INCH), io.BytesIO()
-    image = Image.open(io.BytesIO(drawn)).convert("RGB")
-    # The octree would be quicker, but turns white paper grey.
-    image.quantize(method=Image.Quantize.MEDIANCUT).save(data, "png", compress_level=1)
-    return data.getvalue()
+    return page_figure(kind, scene, cursor).as_bytes("png", dpi=DOTS_PER_INCH)
 
 
 def values_in_sight(lab: Lab) -> dict[str, float]:
