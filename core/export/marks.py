@@ -8,7 +8,7 @@ from core.base.blocks import Block, Heading, Markdown, Paragraph
 from core.base.files import replacing, safe_names
 from core.base.i18n import tr, tr_lab
 from core.export.plan import Plan
-from core.grading.marking.gathering import FEEDBACK, GRADEBOOK, SPREADSHEET
+from core.grading.marking.gathering import FEEDBACK, GRADEBOOK, NOT_MARKED, SPREADSHEET
 from core.grading.marking.gradebook import Cell, Gradebook, Row, points_text
 from core.grading.marking.wording import facts, verdict
 from core.lab.questions import TEXT, shown
@@ -26,6 +26,7 @@ def plan_marks(folder: Path, book: Gradebook, spreadsheet: Dialect, shows_key: b
         folder / name: partial(write_rows, rows=lines, dialect=dialect)
         for name, dialect in ((GRADEBOOK, Dialect()), (SPREADSHEET, spreadsheet))
     }
+    plan[folder / NOT_MARKED] = partial(write_rows, rows=list(_left_out(book)), dialect=spreadsheet)
     papers = [row.paper for row in book.rows]
     stems = safe_names(f"{one.student[:24]} {one.author}".strip() or "_" for one in papers)
     title = tr_lab(book.pile.master.title) or tr("Feedback")
@@ -55,15 +56,25 @@ def _lines(book: Gradebook) -> Iterator[Sequence[object]]:
         ]  # fmt: skip
 
 
+def _left_out(book: Gradebook) -> Iterator[Sequence[str]]:
+    yield "file", "why"
+    yield from book.pile.unreadable
+    for row in book.rows:
+        why = tr("{file} has the same id, and counts", file=row.paper.file)
+        yield from ((one.file, why) for one in row.others)
+    yield from book.pile.ignored
+
+
 def _feedback(book: Gradebook, row: Row, shows_key: bool) -> Iterator[Block]:
     marks = {"points": points_text(row.total), "most": points_text(book.most)}
     if row.pending:
         yield Heading(tr("So far: {points} of {most}", **marks), 1)
-        yield Paragraph(tr("Still to be marked: {questions}.", questions=", ".join(row.pending)))
+        numbers = (str(k) for k, cell in enumerate(row.cells, 1) if cell.points is None)
+        yield Paragraph(tr("Questions still to be marked: {numbers}.", numbers=", ".join(numbers)))
     else:
         yield Heading(tr("Total: {points} of {most}", **marks), 1)
     for number, cell in enumerate(row.cells, 1):
-        yield Heading(f"{number}. {cell.question.id} — {verdict(cell)}")
+        yield Heading(f"{tr('Question {number}', number=number)} — {verdict(cell)}")
         yield from _answer(cell, shows_key)
 
 
@@ -71,8 +82,7 @@ def _answer(cell: Cell, shows_key: bool) -> Iterator[Block]:
     question, values = cell.question, cell.paper.values
     yield Markdown(shown(question.text, values))
     said = [*facts(cell, shows_key), *[(tr("Comment"), cell.comment)] * bool(cell.comment)]
-    if said:
-        yield Paragraph("\n".join(f"{label}: {_shortened(text)}" for label, text in said))
+    yield from (Paragraph(_shortened(text), f"{label}:") for label, text in said)
     if shows_key and question.kind == TEXT and cell.judgement.expected:
         yield Markdown(f"**{tr('Model answer')}:** {cell.judgement.expected}")
     if shows_key:

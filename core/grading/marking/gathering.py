@@ -24,7 +24,8 @@ from core.base.i18n import tr
 from core.grading.marking.marks import MARKS_SUFFIX
 from core.lab import labfile
 
-GRADEBOOK, SPREADSHEET, FEEDBACK = "gradebook.csv", "gradebook-excel.csv", "feedback"
+GRADEBOOK, SPREADSHEET = "gradebook.csv", "gradebook-excel.csv"
+NOT_MARKED, FEEDBACK = "not-marked.csv", "feedback"
 MAX_ENTRIES, MAX_FOLDER_ENTRIES, MAX_ZIP_DEPTH, MAX_FOLDER_DEPTH = 5000, 50_000, 5, 20
 # A zip may unpack to so many bytes, and so many times its own size. An entry counts for some
 # bytes however small it is, and a lab's for several each, since they are slow to parse.
@@ -180,7 +181,7 @@ def _is_output(path: PurePosixPath, folders: set[PurePosixPath]) -> bool:
     """Of an earlier marking."""
     if path.suffix == ".pdf" and path.parent.name == FEEDBACK:
         return path.parent.parent in folders
-    return path.name in (GRADEBOOK, SPREADSHEET) or path.name.endswith(MARKS_SUFFIX)
+    return path.name in (GRADEBOOK, SPREADSHEET, NOT_MARKED) or path.name.endswith(MARKS_SUFFIX)
 
 
 def _goes_with_a_lab(path: PurePosixPath, folders: set[PurePosixPath]) -> bool:

@@ -1,6 +1,5 @@
 """The marks of a class: the judge's, with the instructor's over them."""
 
-import hashlib
 import math
 import re
 import unicodedata
@@ -16,8 +15,7 @@ from core.grading.judging import Judgement, Status
 from core.grading.marking.likeness import Likeness, Likenesses
 from core.grading.marking.marks import HandMark, Marks
 from core.grading.marking.papers import Paper, Pile
-from core.grading.work import Keys
-from core.lab.questions import TASK, Question
+from core.lab.questions import Question
 
 
 @dataclass(frozen=True)
@@ -26,7 +24,6 @@ class Cell:
 
     paper: Paper
     question: Question
-    setup: Keys
     hand: HandMark | None
     likeness: Likeness | None
 
@@ -38,10 +35,9 @@ class Cell:
     def typed(self) -> str:
         return self.paper.work.answers.get(self.question.id, "").strip()
 
-    @cached_property
+    @property
     def digest(self) -> str:
-        answer = self.setup.get("run") if self.question.kind == TASK else self.typed.split()
-        return hashlib.sha256(ascii(answer).encode()).hexdigest()[:16]
+        return self.paper.digests[self.question.id]
 
     @property
     def is_outdated(self) -> bool:
@@ -174,7 +170,7 @@ class Gradebook:
     def row_of(self, paper: Paper, files: Sequence[Paper] = ()) -> Row:
         given = self.marks.given.get(paper.key, {})
         cells = (
-            Cell(paper, one, self.pile.setup(paper, one), given.get(one.id),
+            Cell(paper, one, given.get(one.id),
                  self.likenesses.get((paper, one.id)))
             for one in self.questions
         )  # fmt: skip

@@ -4,8 +4,10 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import CancelledError
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from itertools import islice
 from pathlib import Path
 
 from core.base import notation
@@ -24,10 +26,11 @@ from core.settings.toml_section import Section
 
 # So many files of one student's are judged.
 MAX_FILES = 20
-# Parsing a dotted key takes memory as the square of its parts.
-_ENDLESS_KEY = re.compile(
-    r"""(?:\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+){32}"""
-)
+# Parsing TOML takes a kilobyte for each key, and for a dotted one the square of its parts.
+MAX_KEYS = 100_000
+_PART = r"""\.[ \t]*+(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+"""
+_ENDLESS_KEY = re.compile(f"(?:{_PART}){{32}}")
+_KEY = re.compile(rf"[={{]|\][ \t\r]*+[\n#]|{_PART}(?=\.)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -38,7 +41,10 @@ class Paper:
     digest: str
     work: Work
     values: Values
+    # By question: the verdict, the experiment that goes with the answer, and the answer's digest.
     judgements: Mapping[str, Judgement]
+    setups: Mapping[str, Keys]
+    digests: Mapping[str, str]
     # Whether the student saw the numbers that the master gives them.
     has_same_seed: bool = True
 
@@ -75,14 +81,6 @@ class Pile:
     # The master itself, and copies that nobody has worked on.
     ignored: list[Listed] = field(default_factory=list)
 
-    def setup(self, paper: Paper, question: Question) -> Keys:
-        """What the student pinned to an answer; for a task, else their experiment."""
-        with suppress(InputError):
-            if question.kind == TASK or question.id in paper.work.pins:
-                place = self.master.index_of(question.experiment)
-                return paper.work.setup(question.id, self.master.experiments[place].name, place)
-        return {}
-
 
 def read_pile(
     master: Lab,
@@ -109,8 +107,13 @@ def read_pile(
             continue
         try:
             read = _paper(judge, found, files)
-        except (InputError, RecursionError) as error:
-            why = str(error) if isinstance(error, InputError) else tr("it is nested too deep")
+        except CancelledError:
+            raise
+        except Exception as error:
+            # Whatever one file does, the rest of the class is marked.
+            why = str(error)
+            if not isinstance(error, InputError):
+                why = tr("it could not be checked: {cause}", cause=why)
             pile.unreadable.append(Listed(found.file, printable(why)))
             continue
         if isinstance(read, Paper):
@@ -121,8 +124,8 @@ def read_pile(
 
 
 def _paper(judge: Judge, found: Found, files: Counter[str]) -> Paper | Listed:
-    if _ENDLESS_KEY.search(found.text):
-        raise InputError(tr("it is nested too deep"))
+    if any(islice(_KEY.finditer(found.text), MAX_KEYS, None)) or _ENDLESS_KEY.search(found.text):
+        raise InputError(tr("it has far more keys than a lab does"))
     master, top = judge.master, read_top(found.text)
     work, questions, sender = work_in(top), _questions(top), sender_of(found.file)
     if not _is_this_lab(master, work, questions):
@@ -143,8 +146,30 @@ def _paper(judge: Judge, found: Found, files: Counter[str]) -> Paper | Listed:
     with suppress(InputError):
         values = draw_values(master.variables, master.seed, work.student)
     has_same_seed = not master.variables or top.values.get("seed", master.seed) == master.seed
-    digest = hashlib.sha256(found.text.encode()).hexdigest()[:16]
-    return Paper(found.file, found.saved, digest, work, values, judgements, has_same_seed)
+    setups = {one.id: _setup(master, work, one) for one in master.questions}
+    digests = {
+        one.id: _digest(
+            setups[one.id].get("run") if one.kind == TASK else work.answers.get(one.id, "").split()
+        )
+        for one in master.questions
+    }
+    return Paper(
+        found.file, found.saved, _digest(found.text), work, values, judgements, setups, digests,
+        has_same_seed,
+    )  # fmt: skip
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(ascii(value).encode()).hexdigest()[:16]
+
+
+def _setup(master: Lab, work: Work, question: Question) -> Keys:
+    """What the student pinned to an answer; for a task, else their experiment."""
+    with suppress(InputError):
+        if question.kind == TASK or question.id in work.pins:
+            place = master.index_of(question.experiment)
+            return work.setup(question.id, master.experiments[place].name, place)
+    return {}
 
 
 def _questions(top: Section) -> tuple[Question, ...]:
@@ -160,9 +185,10 @@ def _is_this_lab(master: Lab, work: Work, questions: tuple[Question, ...]) -> bo
     alike = sum(wording.get(one.id) == one.text for one in questions)
     if 2 * alike > len(questions):
         return True
-    shares_ids = not wording.keys().isdisjoint([*work.about, *work.answers])
+    ids = [*work.about, *work.answers]
+    shares_ids = not wording.keys().isdisjoint(ids)
     if work.title and master.title:
-        return work.title == master.title and shares_ids
+        return work.title == master.title and (shares_ids or not ids)
     return shares_ids and (bool(alike) or not questions)
 
 

@@ -1,5 +1,6 @@
 """What is said of an answer, in the marking window and in the student's feedback."""
 
+import reprlib
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
@@ -10,7 +11,8 @@ from core.grading.judging import STATUS_NAMES, Status
 from core.grading.marking.gradebook import Cell, points_text
 from core.grading.work import Keys
 from core.lab.questions import CHOICE, NUMBER, TEXT
-from core.methods.rule.method import RULE
+from core.methods.rule.method import CONSTANTS, RULE
+from core.settings.parameters import is_number
 
 _RUNS_SHOWN, _KEYS_SHOWN = 8, 30
 
@@ -57,11 +59,18 @@ def setup_text(setup: Keys) -> str:
 
 
 def _run_text(keys: dict[str, Any]) -> str:
-    stated = islice((key for key in keys if key not in ("method", RULE, "sweep")), _KEYS_SHOWN)
+    if isinstance(constants := keys.get(CONSTANTS), dict):
+        keys = constants | keys
+    unsaid = ("method", RULE, CONSTANTS, "sweep")
+    stated = islice((key for key in keys if key not in unsaid), _KEYS_SHOWN)
     settings = ", ".join(f"{key[:40]} = {_value_text(keys[key])}" for key in stated)
     rule = f"\n{keys[RULE][:4000].strip()}" if isinstance(keys.get(RULE), str) else ""
     return f"• {_value_text(keys.get('method', '?'))}: {settings}{rule}"
 
 
 def _value_text(value: object) -> str:
-    return notation.short(str(value)[:200].replace("'", ""), 80)
+    if isinstance(value, list) and all(map(is_number, value)):
+        return notation.point(value[:13], 8, most=12)
+    if isinstance(value, float):
+        return notation.number(value, 8)
+    return notation.short(value if isinstance(value, str) else reprlib.repr(value), 120)

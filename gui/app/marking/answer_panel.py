@@ -2,7 +2,7 @@
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QColor, QFont, QKeyEvent, QTextBlockFormat, QTextCharFormat
-from PySide6.QtWidgets import QLineEdit, QPushButton
+from PySide6.QtWidgets import QLineEdit, QPushButton, QSizePolicy
 
 from core.base import notation
 from core.base.i18n import tr
@@ -10,9 +10,9 @@ from core.base.palette import INK, MUTED, WARNING
 from core.grading.marking.gradebook import Cell, Row, choice_mark, points_text
 from core.grading.marking.wording import facts, setup_text, verdict
 from core.lab.questions import TEXT, shown
-from gui.base.theme import follow_font
+from gui.base.theme import BACKDROP, follow_font
 from gui.controls.help_pages import Page
-from gui.controls.layouts import column, row, split
+from gui.controls.layouts import column, holding, row
 from gui.controls.widgets import Card, ElidedLabel, Picker, label, set_property
 
 
@@ -39,25 +39,28 @@ class AnswerPanel(Card):
         super().__init__()
         self._cell: Cell | None = None
         self._asked = ""
+        self._first_points: float | None = None
         self.title, self.verdict = ElidedLabel(role="heading"), label(role="heading")
         self.files, self.opener = (
             Picker(tr("The file that counts")),
             QPushButton(tr("Open the work")),
         )
-        self.files.setToolTip(tr("The file that counts"))
+        self._choice = holding(row(label(tr("The file that counts")), self.files))
+        self.files.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.question, self.answer = Page(tr("Question")), Page(tr("Answer"))
         self.points, self.most = _Field(), label()
         self.comment = _Field(placeholderText=tr("A comment for the student"), maxLength=2000)
         self.points.setAccessibleName(tr("Points"))
         self.comment.setAccessibleName(tr("Comment"))
         self.keeper, self.hint = QPushButton(tr("Keep the mark")), label(role="note", wrap=True)
-        self.question.setStyleSheet("QTextBrowser { background: #f6f8fa; }")
-        pages = split(Qt.Orientation.Vertical, (self.question, 2), (self.answer, 3))
+        self.question.setStyleSheet(f"QTextBrowser {{ background: {BACKDROP}; }}")
+        self.question.document().documentLayout().documentSizeChanged.connect(self._fit_question)
+        pages = column(self.question, self.answer)
         marking = row(label(tr("Points")), self.points, self.most, self.keeper, None, self.verdict)
         heading = row(self.title, self.opener)
         heading.setStretch(0, 1)
         layout = column(
-            heading, self.files, pages, marking, self.comment, self.hint, margin=8, spacing=6
+            heading, self._choice, pages, marking, self.comment, self.hint, margin=8, spacing=6
         )
         layout.setStretchFactor(pages, 1)
         self.setLayout(layout)
@@ -70,11 +73,15 @@ class AnswerPanel(Card):
         self.files.activated.connect(lambda: self.chosen.emit(self.files.currentData()))
         follow_font(self, lambda: self.points.setFixedWidth(4 * self.fontMetrics().height()))
 
+    def _fit_question(self) -> None:
+        """A short question leaves its room to the answer."""
+        self.question.setMaximumHeight(round(self.question.document().size().height()) + 2)
+
     def show_cell(self, student: Row, cell: Cell) -> None:
         self.title.setText(f"{cell.question.id} · {student.paper.name}")
-        self.files.setVisible(bool(student.others))
+        self._choice.setVisible(bool(student.others))
         self.files.set_options(
-            (choice_mark(one), f"{_time(one.saved)} · {one.author} · {one.file}")
+            (choice_mark(one), f"{_time(one.saved)} · {one.sender or one.author} · {one.file}")
             for one in student.files
         )
         self.files.setCurrentIndex(student.files.index(student.paper))
@@ -84,7 +91,7 @@ class AnswerPanel(Card):
         if asked != self._asked:
             self._asked = asked
             self.question.show_markdown(asked)
-        points = cell.hand_points if cell.is_by_hand else None
+        points = self._first_points = cell.hand_points if cell.is_by_hand else None
         self.points.setText("" if points is None else points_text(points))
         self.points.selectAll()
         self.comment.setText(cell.comment)
@@ -120,7 +127,7 @@ class AnswerPanel(Card):
             self._add(
                 tr("Note"), cell.likeness.text, WARNING if cell.likeness.is_striking else MUTED
             )
-        if runs := setup_text(cell.setup):
+        if runs := setup_text(cell.paper.setups[cell.question.id]):
             is_pinned = cell.question.id in cell.paper.work.pins
             self._add(tr("Pinned set-up") if is_pinned else tr("The student's runs"), runs)
         if cell.question.kind == TEXT and cell.paper.work.notes:
@@ -150,14 +157,14 @@ class AnswerPanel(Card):
             self.points.insert(text)
 
     def _mark(self) -> bool:
-        """False if the points cannot be taken. The last that could are then kept."""
+        """False if the points cannot be taken. The mark is then as it was before typing."""
         if (cell := self._cell) is None:
             return False
         typed, most = self.points.text().strip(), cell.question.points
         points = notation.parse_number(typed)
         is_valid = not typed or (points is not None and 0 <= points <= most)
         if not is_valid:
-            points = cell.hand_points if cell.is_by_hand else None
+            points = self._first_points
         self.marked.emit(cell.marked(points, self.comment.text().strip()))
         if not is_valid:
             self._say(tr("Type a number from 0 to {most}.", most=points_text(most)), "warning")

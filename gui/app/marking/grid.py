@@ -24,14 +24,14 @@ _PENDING, _BY_HAND = ("?", NOTICE), ("✎", FREE)
 _LOOKS = {
     Status.RIGHT: ("✓", "#dff2e3"),
     Status.WRONG: ("✗", "#fbe3e0"),
-    Status.UNREADABLE: ("≠", "#fbe3e0"),
+    Status.UNREADABLE: ("⊘", "#fbe3e0"),
     Status.BLANK: ("–", TRACK),
     Status.BY_HAND: ("·", "white"),
 }
 
 
 def legend() -> str:
-    return tr("✓ correct   ✗ incorrect   ≠ unreadable   – no answer   ? to mark   ✎ by hand   "
+    return tr("✓ correct   ✗ incorrect   ⊘ unreadable   – no answer   ? to mark   ✎ by hand   "
               "! see the note")  # fmt: skip
 
 
@@ -42,7 +42,8 @@ def _look(cell: Cell) -> tuple[str, str]:
 
 
 def _text(cell: Cell) -> str:
-    points = "" if cell.points is None else f" {points_text(cell.points)}"
+    is_blank = cell.judgement.status is Status.BLANK and not cell.is_by_hand
+    points = "" if cell.points is None or is_blank else f" {points_text(cell.points)}"
     is_flagged = cell.is_outdated or (cell.likeness and cell.likeness.is_striking)
     return _look(cell)[0] + points + " !" * bool(is_flagged)
 

@@ -217,6 +217,7 @@ def test_endless_files_are_listed_and_spoil_nobody_elses(course, ana):
         "many.zip": zipped({str(k): b"" for k in range(5001)}),
         "bzip.zip": zipped({"a.ladera": b"format = 1"}, zipfile.ZIP_BZIP2),
         "keys.ladera": b"format = 1\n" + b"a." * 500_000 + b"a = 1",
+        "tables.ladera": b"format = 1\n" + b"".join(b"[a%d.b.c]\n" % k for k in range(60_000)),
         "lists.ladera": b"format = 1\na = " + b"[" * 100_000,
     }
     climbing = {"../../../up.ladera": ana.lab(course.copy), "/top.txt": b"x"}
