@@ -31,6 +31,8 @@ class InstructorMenu(QMenu):
             self._command(tr("&Write the students' copy…"), instructor.write_copy),
         ]
         self.addSeparator()
+        self._command(tr("Mark hand-&ins…"), self._mark).setShortcut("Ctrl+M")
+        self.addSeparator()
         self._command(tr("&How to set a lab"), partial(help_pages.show, window, "setting"))
         self.aboutToShow.connect(self._enable)
 
@@ -38,6 +40,11 @@ class InstructorMenu(QMenu):
         action = self.addAction(text)
         action.triggered.connect(lambda: act())
         return action
+
+    def _mark(self) -> None:
+        from gui.app.marking.window import open_marking
+
+        open_marking(self._window)
 
     def _enable(self) -> None:
         document, may_set = self._window.document, self._window.instructor.may_set

@@ -85,6 +85,7 @@ class SelfTest:
         yield tr("table, training and hand-in"), self._train
         yield tr("full window, preview and GIF"), self._lecture
         yield tr("question, pin and hand-in"), self._answer
+        yield tr("marking a class"), self._mark
         yield tr("save and open"), self._save_and_open
         for name in KNOWN_COUNTS:
             yield tr("export {name}", name=name), partial(self._export, name)
@@ -192,6 +193,31 @@ class SelfTest:
         require(lab.answers == {"q1": typed} and lab.pins and lab.student, path.name)
         report = hand_in_file.unpack(path.read_bytes(), hand_in_file.REPORT, 3)
         require(report == SIGNATURES[".pdf"], hand_in_file.REPORT)
+
+    def _mark(self) -> None:
+        """Two students in a zip, one right and one wrong, down to the gradebook and the PDFs."""
+        from core.export.marks import plan_marks
+        from core.lab.variants import students_copy, with_student
+        from gui.app.marking.window import open_marking
+
+        master, files = labfile.loads(PRACTICE), {}
+        for student, top in (("007", 2), ("008", 3)):
+            lab = with_student(students_copy(master), student)
+            text = labfile.dumps(lab.with_answer("q1", f"{top}/{lab.values['A']}"))
+            name = f"Muñoz {student}_1_assignsubmission_file_/a{hand_in_file.SUFFIX}"
+            files[name] = hand_in_file.pack({hand_in_file.LAB: text.encode()})
+        (moodle := self.folder / "moodle.zip").write_bytes(hand_in_file.pack(files))
+        labfile.save(master, path := self.folder / f"master{labfile.SUFFIX}")
+        marking = open_marking(self.window)
+        marking.add([moodle])
+        marking.set_master(path)
+        self.wait_until(lambda: marking.session.book)
+        book = marking.session.book
+        assert book is not None
+        totals = [row.total for row in book.rows]
+        require(totals == [1, 0], f"{totals} ≠ [1, 0]")
+        self._carry_out(plan_marks(self.folder / "marks", book, Dialect.spreadsheet(","), True))
+        marking.close()
 
     def _lecture(self) -> None:
         from PIL import Image

@@ -25,6 +25,7 @@ PAGES = {
     "methods": N_("The methods"),
     "rules": N_("Your own rule"),
     "setting": N_("Setting a lab"),
+    "marking": N_("Marking a class"),
     "paper": N_("Where Ladera differs from the paper"),
 }
 _STYLE = f"""

@@ -13,6 +13,7 @@ PARTS = (
     "scaling",
     "library",
     "rule",
+    "marking",
     "window",
     "launch",
 )

@@ -1,16 +1,18 @@
 import json
 
 import pytest
+import rtoml
 from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 
 from core.cli.main import main
 from core.grading.marking.marks import load_marks, marks_file
-from gui.app.marking.window import open_marking
+from gui.app.instructor_menu import InstructorMenu
+from gui.app.marking.window import MarkingWindow, open_marking
 from gui.base.dialogs import Button
 from tests.core.grading.simulated_class import MASTER, Student, assigned, written
-from tests.gui.driving import LEFT, NO_KEYS, click, pick, settle, wait_until
+from tests.gui.driving import LEFT, NO_KEYS, click, pick, settle, trigger, wait_until
 
 LIMIT, WHY = 0, 4
 ANA, EVA, LUIS = (Student(*one).solved() for one in [("1", "Ana"), ("2", "Eva"), ("3", "Luis")])
@@ -46,7 +48,9 @@ def copy(tmp_path):
 
 @pytest.fixture
 def marking(window, user, tmp_path, copy):
-    marking = open_marking(window)
+    menu = window.findChild(InstructorMenu)
+    trigger(menu, "Mark hand")
+    marking = window.findChild(MarkingWindow)
     files = {f"{one.name}.handin": one.hand_in(copy) for one in (ANA, LUIS)}
     drop(marking, written(tmp_path / "in", files | {"alone.pdf": b"%PDF"}))
     user.files.append(tmp_path / "master.ladera")
@@ -136,6 +140,18 @@ def test_the_work_opens_and_the_files_are_exported(marking, window, user, tmp_pa
     names = {path.name for path in (tmp_path / "out").rglob("*.*")}
     assert names >= {"gradebook.csv", "gradebook-excel.csv", "1 Ana.pdf", "3 Luis.pdf"}
     assert "alone.pdf" in (tmp_path / "out" / "not-marked.csv").read_text("utf-8")
+
+
+def test_a_pin_is_shown_and_opened(marking, window, tmp_path, copy):
+    setup = rtoml.loads(copy)["experiment"][0]
+    setup["run"][0]["rate"] = 0.77
+    lab = EVA.lab(copy, pins={"why": {"setup": setup}})
+    drop(marking, written(tmp_path / "late", {"Eva.ladera": lab}))
+    marking.grid.go_to(1, WHY)
+    assert "rate = 0.77" in marking.panel.answer.toPlainText()
+    click(marking.panel.opener)
+    assert settle(window).editor.experiment.runs[0].settings["rate"] == 0.77
+    assert (window.tabs.answering.page, window.document.modified) == (WHY, False)
 
 
 def test_it_follows_the_language(marking, window):

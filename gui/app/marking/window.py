@@ -1,6 +1,7 @@
 """The marking window."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -29,6 +30,7 @@ from core.grading.marking.papers import as_lab
 from core.lab import labfile
 from core.lab.model import Lab
 from core.lab.table_changes import change_notices
+from core.lab.variants import pinned
 from core.tables.csvfile import Dialect
 from gui.app.marking.answer_panel import AnswerPanel
 from gui.app.marking.grid import Grid, legend
@@ -348,15 +350,24 @@ class MarkingWindow(QMainWindow):
         """As a lab with no file, so that nothing can be saved over the hand-in."""
         if self.session.book and (found := self._current()):
             job = partial(as_lab, self.session.book.pile.master, found[0].paper)
-            self._main.files.job.start(job, self._show_work, self._complain)
+            show = partial(self._show_work, self.grid.place[1])
+            self._main.files.job.start(job, show, self._complain)
 
     def _complain(self, error: InputError) -> None:
         dialogs.complain(self, str(error))
 
-    def _show_work(self, work: tuple[Lab, list[str]]) -> None:
+    def _show_work(self, question: int, work: tuple[Lab, list[str]]) -> None:
         lab, left_out = work
         if self._main.files.may_discard():
+            if pin := lab.pins.get(lab.questions[question].id):
+                # As an edit, it would leave something to be saved.
+                with suppress(InputError):
+                    lab = lab.with_experiment(*pinned(lab, pin))
             self._main.document.open(lab, None)
+            answering = self._main.tabs.answering
+            answering.turn_to(question)
+            if pin:
+                answering.pin_wanted.emit(pin)
             # It would stay in front of the main window.
             self.hide()
             self._main.activateWindow()
