@@ -24,6 +24,7 @@ from core.figures.common.plot import (
     label_width,
     round_ticks,
     set_ticks,
+    text_width,
 )
 from core.figures.common.scales import Scale
 from core.problems.map_view import View
@@ -75,7 +76,11 @@ class MapPlot(Plot[S]):
         self.axes.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
         size = 10 if len(labels[0]) < 10 else 8
         self.axes.set_xlabel(labels[0], fontsize=size)
-        self.axes.set_ylabel(labels[1], fontsize=size)
+        # Beside a small map it would run into the notes. The other axis says what it stands for.
+        is_crowded = bool(notes) and text_width(labels[1], size) > side
+        self.axes.set_ylabel(
+            labels[1].partition(" (")[0] if is_crowded else labels[1], fontsize=size
+        )
         self.scale.set_visible(colours is not None)
         if colours is not None:
             start = left + spare + side + 6
