@@ -114,6 +114,11 @@ def is_date(text: str) -> bool:
     return not np.isnan(_days([spelling(text)])).all()
 
 
+def month_named(text: str) -> int:
+    """From 1; or 0 if it is no month's name."""
+    return _MONTHS.get(text.lower().rstrip("."), 0)
+
+
 def times_of(column: Column) -> Vector:
     """A row for each row, a column for each of ORDERS. NaN for whatever is not a date."""
     days = np.vstack([_days(_texts(column)), [np.nan, np.nan]])

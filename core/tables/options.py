@@ -11,6 +11,7 @@ from core.tables.notes import Answer, answers
 AUTO = "auto"
 # A header of names alone, though the next rows look like Orange's types and roles.
 ONE_ROW = "one-row"
+STACK = "stack"
 # Its value is a sheet's name, so it is not a Choice. Empty: the first sheet that holds a table.
 SHEET = "sheet"
 
@@ -49,7 +50,8 @@ READING = (
     ),
     Choice(
         "transpose", N_("Patterns"), AUTO,
-        options={AUTO: N_("Detect"), "no": N_("One in each row"), "yes": N_("One in each column")},
+        options={AUTO: N_("Detect"), "no": N_("One in each row"), "yes": N_("One in each column"),
+                 STACK: N_("Months by years")},
         help=N_("Whether to transpose the table, because each of its columns is a pattern."),
     ),
 )  # fmt: skip

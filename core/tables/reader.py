@@ -12,8 +12,9 @@ from core.tables import limits
 from core.tables.columns import read_columns
 from core.tables.delimited import cut_text, not_a_table
 from core.tables.grid import Grid
-from core.tables.options import AUTO, ONE_ROW, SHEET, checked, reading_answers
+from core.tables.options import AUTO, ONE_ROW, SHEET, STACK, checked, reading_answers
 from core.tables.spreadsheet import cut_workbook, is_workbook
+from core.tables.stacking import months_by_years, stack
 from core.tables.table import Table
 from core.tables.transposing import looks_transposed, transpose
 from core.tables.trimming import trim
@@ -72,6 +73,14 @@ def _table(
 ) -> Table:
     turned, is_one_row = options["transpose"], options["header"] == ONE_ROW
     has_names = "yes" if is_one_row else options["header"]
+    if turned == AUTO and may_transpose and months_by_years(grid):
+        turned = STACK
+        grid.note(
+            N_("The years and their months were joined into one series. Is that right?")
+        ).asking(*reading_answers("transpose", STACK, "no"))
+    if turned == STACK:
+        stack(grid)
+        has_names = "no"
     if turned == AUTO:
         is_open = not grid.declared and has_names != "yes"
         guess = looks_transposed(grid) if is_open else None

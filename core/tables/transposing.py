@@ -28,7 +28,7 @@ def looks_transposed(grid: Grid) -> bool | None:
     has_names = all(kind(row[0]) == "word" for row in rows[1:])
     width = max(map(extent, rows)) - has_names
     cells = [spread(filled(row[has_names:]), 200) for row in rows]
-    values = [[_value(cell) for cell in row if kind(cell) == "number"] for row in cells]
+    values = [[rough_value(cell) for cell in row if kind(cell) == "number"] for row in cells]
     words = [[cell for cell in row if kind(cell) == "word"] for row in cells]
     is_text = [len(text) > len(numbers) for text, numbers in zip(words, values, strict=True)]
     # Words that never repeat are a header; those that do are the patterns' classes.
@@ -56,7 +56,7 @@ def looks_transposed(grid: Grid) -> bool | None:
     return has_names or has_classes or _rows_are_variables(numbers)
 
 
-def _value(cell: Cell) -> float:
+def rough_value(cell: Cell) -> float:
     read = amount(spelling(cell), ".") or amount(spelling(cell), ",")
     return float(np.clip(read.value, -1e100, 1e100)) if read else 0.0
 

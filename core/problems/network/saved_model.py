@@ -25,6 +25,7 @@ from core.settings.toml_section import Section, quoted
 from core.tables import Column, Note, Table, read_table
 from core.tables.dates import ORDERS, dates_in
 from core.tables.notes import Answer
+from core.tables.options import STACK
 
 # A release that knows only the first would take a series' changes for its values.
 FORMAT, SERIES_FORMAT = 1, 2
@@ -229,6 +230,9 @@ class Model:
 
     def read(self, path: Path, options: Mapping[str, str]) -> Table:
         """A table to predict for: transposed if the one it learned from was, and that fits."""
+        if self.series:
+            with suppress(InputError):
+                return read_table(path, {"transpose": STACK, **options})
         if self.is_transposed:
             with suppress(InputError):
                 table = read_table(path, {"transpose": "yes", **options})

@@ -13,6 +13,7 @@ from core.export.pdf.document import MARGIN, WIDTH, typeset
 from core.export.report import report_of, write_report
 from core.lab import labfile
 from core.studies.lab_results import LabResults
+from core.studies.run_study import RUNS
 
 TYPED = [
     "x* = (1,1), a*b*c and **2**",
@@ -95,7 +96,7 @@ def test_a_labs_report_holds_its_instructions_notes_results_and_plots(tmp_path):
     lab = replace(labfile.load(labfile.find_lab("guided-01-stable-rate")), notes=TYPED[0])
     write_report(LabResults(lab), tmp_path / "report.pdf")
     pages = PdfReader(tmp_path / "report.pdf").pages
-    for words in ("1. Press Run (F5) and watch", TYPED[0], "rate = 0.1", "Iterations"):
+    for words in ("Steepest descent moves by", TYPED[0], "rate = 0.1", "Iterations"):
         assert words in text_of(pages)
     assert sum(len(page.images) for page in pages) == 4
 
@@ -107,7 +108,7 @@ def test_an_automatic_rate_is_among_the_settings_unless_it_is_hidden(hide):
         'problem = {kind = "formula", formula = "400x^2 + y^2"}'
     )
     results = LabResults(lab)
-    rate = results.as_json(0)["runs"][0]["settings"]["rate"]
+    rate = results.of(RUNS, 0).results[0].settings["rate"]
     said = text_of(PdfReader(io.BytesIO(report_of(results))).pages)
     assert (f"rate = {rate} (auto)" in said) == ("rate =" in said) == (not hide)
 
