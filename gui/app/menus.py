@@ -82,8 +82,9 @@ def build_menus(window: "Window") -> QMenuBar:
 
 def _list_labs(menu: QMenu, window: "Window") -> None:
     if menu.isEmpty():
-        family = ""
+        course, family = menu.addMenu(tr("The &course")), ""
         for name, path in labfile.builtin_labs().items():
-            if family != (family := name.partition("-")[0]):
+            where = course if name.startswith("guided-") else menu
+            if where is menu and family != (family := name.partition("-")[0]):
                 menu.addSeparator()
-            _add(menu, tr_lab(labfile.load(path).title), partial(window.files.open, str(path)))
+            _add(where, tr_lab(labfile.load(path).title), partial(window.files.open, str(path)))

@@ -172,10 +172,10 @@ class Tabs(QTabWidget):
 
     def _show_first_experiment(self) -> None:
         """With fresh tabs, so that no panel left open in one lab hides part of the next. A lab
-        that has a table in it was most likely saved for that."""
+        that has a table in it was most likely saved for that, unless it has questions."""
         self.shut_down()
         lab = self.editor.document.lab
-        if tables := self.editors[DATA].choices:
+        if (tables := self.editors[DATA].choices) and not lab.questions:
             self._last = self._tab_for(tables[0])
         elif lab.experiments:
             self._last = self._tab_for(0)

@@ -5,7 +5,7 @@ import re
 import pytest
 from PySide6.QtGui import QTextDocument
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QLabel
+from PySide6.QtWidgets import QLabel, QMenu
 
 from core.lab import labfile
 from gui.controls.help_pages import Page
@@ -135,3 +135,14 @@ def test_instructions_show_mathematics_and_tables(qtbot):
     (name,) = re.findall(r'<img src="(.*?)"', page.toHtml())
     picture = page.document().resource(QTextDocument.ResourceType.ImageResource, name)
     assert picture.width() > 2 * picture.height() > 10
+
+
+def test_the_labs_menu_lists_the_course_in_order_apart_from_the_examples(window):
+    labs = next(one for one in window.findChildren(QMenu) if one.title() == "&Labs")
+    labs.aboutToShow.emit()
+    course = labs.findChild(QMenu)
+    numbers = [one.text().partition(".")[0] for one in course.actions()]
+    assert numbers == [str(k) for k in range(1, 16)]
+    assert not any(one.text()[:1].isdigit() for one in labs.actions())
+    trigger(course, "14.")
+    assert settle(window).editor.experiment.name == "Generalization"

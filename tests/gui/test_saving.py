@@ -359,6 +359,9 @@ def test_refused_text_in_a_field_stops_a_save(open_window, own_lab, table_lab, u
 @pytest.mark.parametrize("lab", [None, "guided-01-stable-rate"])
 def test_looking_at_a_tab_adds_nothing_to_a_hand_in(open_window, hand_in, lab):
     window, ticked = open_window(lab), []
+    if lab:
+        type_in(window.id_notice.student, "1088123")
+        window.id_notice.ok.click()
     set_rate(window, "0.4")
 
     def look(dialog):
