@@ -142,6 +142,12 @@ def test_the_work_opens_and_the_files_are_exported(marking, window, user, tmp_pa
     assert "alone.pdf" in (tmp_path / "out" / "not-marked.csv").read_text("utf-8")
 
 
+def test_a_hand_in_dropped_during_a_check_is_not_lost(marking, tmp_path, copy):
+    click(marking.rechecker)
+    drop(marking, written(tmp_path / "late", {"Eva.handin": EVA.hand_in(copy)}))
+    assert len(shown(marking, WHY)) == 3
+
+
 def test_a_pin_is_shown_and_opened(marking, window, tmp_path, copy):
     setup = rtoml.loads(copy)["experiment"][0]
     setup["run"][0]["rate"] = 0.77

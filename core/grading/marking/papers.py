@@ -78,7 +78,7 @@ class Pile:
     master: Lab
     papers: list[Paper] = field(default_factory=list)
     unreadable: list[Listed] = field(default_factory=list)
-    # The master itself, and copies that nobody has worked on.
+    # The master itself, copies that nobody has worked on, and files downloaded twice.
     ignored: list[Listed] = field(default_factory=list)
 
 
@@ -99,7 +99,7 @@ def read_pile(
                name=master_file.name)
         )  # fmt: skip
     judge, files = Judge(master), Counter[str]()
-    pile = Pile(judge.master)
+    pile, sent = Pile(judge.master), dict[tuple[str, str], str]()
     for found in gather(paths, master.inputs()):
         progress(len(pile.papers))
         if isinstance(found, Listed):
@@ -116,10 +116,15 @@ def read_pile(
                 why = tr("it could not be checked: {cause}", cause=why)
             pile.unreadable.append(Listed(found.file, printable(why)))
             continue
-        if isinstance(read, Paper):
-            pile.papers.append(read)
-        else:
+        if isinstance(read, Listed):
             pile.ignored.append(read)
+        elif read.sender and (read.sender, read.digest) in sent:
+            # Each download from Moodle holds all that the last one did.
+            why = tr("it is the same as {file}", file=sent[read.sender, read.digest])
+            pile.ignored.append(Listed(read.file, why))
+        else:
+            sent[read.sender, read.digest] = read.file
+            pile.papers.append(read)
     return pile
 
 

@@ -65,6 +65,7 @@ class MarkingWindow(QMainWindow):
         self.session = Session(self, main.preferences.state_folder)
         # Hand-ins that came before the master, or during a check.
         self._waiting: list[Path] = []
+        self._checks_again = False
         self._shown: tuple[str, str] = ("", "")
         self._unsaved = ""
         self.setAcceptDrops(True)
@@ -165,6 +166,9 @@ class MarkingWindow(QMainWindow):
     def add(self, paths: Sequence[Path]) -> None:
         """All the hand-ins are checked again, against the master as it now is."""
         self._waiting += paths
+        self._checks_again = self.session.job.is_busy
+        if self._checks_again:
+            return
         if self.session.master_file:
             self.session.check(self.session.master_file, self._waiting)
             self._show_progress(0)
@@ -211,9 +215,12 @@ class MarkingWindow(QMainWindow):
 
     def _take_checked(self) -> None:
         assert self.session.master_file
-        self._waiting = []
         self._preferences.set_recent(MASTERS, [self.session.master_file])
         self._show_book()
+        if self._checks_again:
+            self.add([])
+        else:
+            self._waiting = []
 
     def _refuse(self, reason: str) -> None:
         self._show_marks()

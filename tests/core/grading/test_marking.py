@@ -130,6 +130,12 @@ def test_a_neighbours_file_sent_unchanged_earns_its_sender_nothing(course, ana):
     assert "Al Gil handed in a file with this id" in counted["remarks"][1]
 
 
+def test_a_second_download_from_moodle_repeats_nobody(course, ana):
+    moodle = zipped({"Ana Pérez_1_assignsubmission_file_/a.handin": ana.hand_in(course.copy)})
+    result = course.mark({"first.zip": moodle, "second.zip": moodle})
+    assert (len(result["students"]), result["repeated"], len(result["ignored"])) == (1, [], 1)
+
+
 def test_whatever_is_not_marked_is_listed(course, ana):
     other = rtoml.loads(course.copy) | {"title": "Saddles"}
     for question in other["question"][:4]:
