@@ -1,6 +1,7 @@
 """Tying an experiment's numbers to the lab's variables, for the editor of a lab."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 from core.base.errors import InputError
@@ -88,8 +89,10 @@ def _with_value(lab: Lab, index: int, path: KeyPath, value: Any) -> Lab:
         defaults, (*owner, key, _) = _keys(lab, index, True), path
         lists = [(*owner, one) for one in (["start"] if key == "start" else ["low", "high", "log"])]
         keys = as_read(changed_at(keys, {one: located(defaults, one)[1] for one in lists}))
-    keys = changed_at(keys, {path: value})
-    return lab.with_experiment(index, reread(lab, keys, experiment.problem, index))
+    new = reread(lab, changed_at(keys, {path: value}), experiment.problem, index)
+    # What the paper reports does not hold for every variant.
+    runs = (replace(run, paper_iterations=None, paper_seconds=None) for run in new.runs)
+    return lab.with_experiment(index, replace(new, runs=tuple(runs)))
 
 
 def bound(lab: Lab, index: int, path: KeyPath, text: str) -> Lab:

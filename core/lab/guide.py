@@ -21,9 +21,10 @@ KEYS = ("instructions", "lock", "hide", "students_copy")
 _NUMBERS = [
     p.key for method in METHODS.values() for p in method.parameters if isinstance(p, Number)
 ]
+_WORKING = ("runs", RULE, CONSTANTS, *_NUMBERS)
 # The other parts whose numbers a panel prints, so that hiding any of them hides that panel too.
 _PRINTS = {
-    "inspector": ("problem", "start", "runs", RULE, CONSTANTS, *_NUMBERS),
+    "inspector": ("problem", "start", *_WORKING),
     "point": ("problem", "start", "theory"),
     "theory": ("problem", "runs", *_NUMBERS),
     "pictures": ("problem",),
@@ -68,6 +69,11 @@ NO_GUIDE = Guide({})
 
 def hides_panel(hidden: Collection[str], key: str) -> bool:
     return any(part in hidden for part in (key, *_PRINTS.get(key, ())))
+
+
+def hides_working(hidden: Collection[str]) -> bool:
+    """Whether what a method works out at each step would give away something hidden."""
+    return any(part in hidden for part in _WORKING)
 
 
 def hides_setting(hidden: Collection[str], key: str) -> bool:

@@ -11,6 +11,7 @@ from core.base.files import safe_names
 from core.base.i18n import tr_count
 from core.datasets.split import PARTS
 from core.engine.trace import RUN_BYTES, Trace
+from core.lab.guide import hides_working
 from core.lab.model import Experiment, Lab
 from core.problems import Problem
 from core.problems.network import saved_model
@@ -171,12 +172,10 @@ def assessment_of(runs: ExperimentResults, run: int) -> Assessment:
 
 
 def write_log(trace: Trace, dialect: Dialect, path: Path, hidden: Collection[str] = ()) -> None:
-    """Where a lab hides the start, the log begins after it."""
-    columns, rows = [*trace.columns], trace.rows[int("start" in hidden) :]
-    if len(shown := [k for k, name in enumerate(columns) if name not in hidden]) < len(columns):
-        write_blocks(path, [columns[k] for k in shown], [rows[:, shown]], dialect)
-    else:
-        write_blocks(path, columns, [rows], dialect)
+    """A lab may hide the start, which is the first row, or what the method's own columns tell."""
+    columns = [*trace.columns]
+    count = len(columns) - len(trace.own_columns) * hides_working(hidden)
+    write_blocks(path, columns[:count], [trace.rows[int("start" in hidden) :, :count]], dialect)
 
 
 def _write_log(run: int, runs: ExperimentResults, dialect: Dialect, path: Path) -> None:

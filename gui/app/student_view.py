@@ -54,7 +54,7 @@ class StudentView(Window):
         self.banner.heading.setText(tr("As a student sees it"))
         self.banner.words.setText(tr("Nothing that you do here changes your lab."))
         self.back.setText(tr("Back to your lab"))
-        self.student.setPlaceholderText(tr("Student id"))
+        self.student.setPlaceholderText(tr("any id"))
         self.student.setAccessibleName(tr("Student id"))
         if not self.student.isModified():
             self.student.setText(self.document.lab.student)

@@ -35,6 +35,7 @@ class StartEditor(QWidget):
             self.grid.edited.connect(self._set)
             replace_widget(old, self.grid)
         self.setEnabled(bool(experiment.runs) and not editor.is_locked("start"))
+        self.grid.setVisible(not editor.is_hidden("start"))
         if experiment.runs:
             self.grid.show_values(
                 experiment.start_of(experiment.runs[editor.selected], editor.seed)
@@ -91,7 +92,7 @@ class RunSettings(QWidget):
         named = row(label(tr("Name")), self.name)
         content = holding(column(self.stops, named, heading, self.start, spacing=2))
         for widget in (heading, self.start):
-            widget.setHidden(self._is_training)
+            widget.setHidden(self._is_training or self._editor.is_hidden("start"))
         return content
 
     def show_automatic(self, chosen: Settings) -> None:

@@ -39,6 +39,7 @@ from gui.app.experiment_menu import ExperimentMenu
 from gui.controls.code_box import CodeBox
 from gui.controls.spinner import Spinner
 from gui.panels.network.pattern_grid import PatternGrid
+from gui.panels.setting.desk import Box
 from gui.panels.worksheet.strip import Chip
 from tests.core.grading.class_lab import MASTER
 from tests.core.studies.test_training import as_text, leaves
@@ -109,6 +110,9 @@ class Monkey:
             for _ in range(actions):
                 self.act()
                 pause(self.random.choice([0, 0, 2, 10, 40]))
+            if panel := self.window.instructor.panel:
+                # A check that ends may ask where to write the students' copy.
+                panel.check.stop.click()
             self.window.exporter.cancel()
             wait_until(lambda: not self.window.files.job.is_busy)
 
@@ -409,6 +413,27 @@ class StudentMonkey(Monkey):
             self.use(self.random.choice(own))
         else:
             super().act()
+
+
+class SettingMonkey(Monkey):
+    """Keeps to the editor of a lab, and now and then changes the experiment under it."""
+
+    def act(self):
+        window, choose, chance = self.window, self.random.choice, self.random.random()
+        if not (panel := window.instructor.panel):
+            window.instructor.toggle()
+        elif chance < 0.12:
+            panel.tabs.setCurrentIndex(choose([0, 1, 1, 2, 2, 2, 3, 4]))
+        elif chance < 0.2:
+            choose([window.document.undo, window.document.redo])()
+        elif chance < 0.27:
+            self.use(choose(self.controls()))
+        elif chance < 0.4 and (
+            boxes := [one for one in panel.findChildren(Box) if one.isVisible()]
+        ):
+            choose(boxes).insertPlainText(choose([*TEXTS, "{A}", "\n", "$x^2$"]))
+        else:
+            self.use(choose([one for one in self.controls() if panel.isAncestorOf(one)]))
 
 
 def megabytes():

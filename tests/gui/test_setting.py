@@ -12,6 +12,7 @@ from gui.app.instructor_menu import InstructorMenu
 from gui.panels.setting import words
 from tests.core.grading.class_lab import MASTER
 from tests.gui.driving import pick, settle, trigger, type_in, wait_until
+from tests.gui.monkey import SettingMonkey
 
 Button = QMessageBox.StandardButton
 
@@ -220,3 +221,14 @@ def test_labs_beside_the_program_are_listed_and_never_overwritten(
     assert main(["run", "labs/week 1.5/a.b"]) == main(["labs"]) == 0
     printed = capsys.readouterr().out
     assert "labs/week 1.5/a.b" in printed and "needs a newer Ladera" in printed
+
+
+@pytest.mark.parametrize("seed", [0, 1])
+def test_random_use_of_the_editor_raises_nothing_and_leaves_a_lab_that_opens(
+    master, tmp_path, seed
+):
+    monkey = SettingMonkey(master, tmp_path, seed)
+    monkey.play(150)
+    assert "Line Name" in monkey.history
+    lab = master.document.lab
+    assert labfile.dumps(labfile.loads(labfile.dumps(lab))) == labfile.dumps(lab)

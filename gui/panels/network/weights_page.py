@@ -70,7 +70,11 @@ class WeightsPage(Page):
         is_choosing = can_choose and self.choosing.isChecked()
         self.note.setText(tr("Tick the weights that training may change.") if is_choosing else note)
         free, editable = set(() if self._source == TEACHER else problem.names), self._editable()
+        is_hidden = editor.is_hidden("start") and self._source != TEACHER
+        if is_hidden:
+            self.note.setText(tr("This lab hides the starting weights."))
         for layer in self.layers:
+            layer.setVisible(not is_hidden)
             layer.setEnabled(values is not None)
             shown = self._as_set()[0] if values is None else values
             layer.show_weights(Shown(shown, free, editable, is_choosing))

@@ -135,13 +135,14 @@ class CheckPage(DeskPage):
         replace_widget(old, self._findings)
 
     def _fault(self, check: KeyCheck, fault: Fault) -> QWidget:
-        card, students = Card(), fault.students if len(check.variants) > 1 else []
+        card, students = Card(), fault.students if len(fault.students) < len(check.variants) else []
         text = check.describe(fault)
         text = sentence(text) if not fault.question else text
         body = column(label(text, "warning" if fault.is_grave else "", wrap=True), margin=5)
+        names = [html.escape(check.variants[one]) for one in students[:MOST_LINKS]]
         links = [
-            f'<a href="{place}">{html.escape(check.variants[student])}</a>'
-            for place, student in enumerate(students[:MOST_LINKS])
+            f'<a href="{place}">{name.replace(" = ", "&nbsp;=&nbsp;")}</a>'
+            for place, name in enumerate(names)
         ] or [f'<a href="0">{tr("Go to it")}</a>'] * bool(fault.question)
         view = partial(self._view, fault.question, students or [self.desk.lab.student])
         if links:

@@ -71,7 +71,7 @@ class QuestionForm(QWidget):
         self.preview = Preview()
         self.preview.setFixedHeight(self.text.box.maximumHeight())
         self.choices = self._field(
-            "choices", Box(tr("Choices"), 3, tr("One on each line")),
+            "choices", Box(tr("Choices"), 3, tr("The choices, one on each line")),
             lambda q: edits.choices_text(q, desk.language),
             lambda q, text: edits.with_choices(q, desk.language, text), by_language=True,
         )  # fmt: skip
@@ -114,33 +114,26 @@ class QuestionForm(QWidget):
         self.rates: list[Field] = []
 
     def _lay_out(self) -> None:
-        rows = self._rows = form()
         first = row(self.name, self.kind, label(tr(POINTS.label)), self.numbers[POINTS.key])
         first.setStretch(0, 2)
         first.setStretch(1, 3)
-        rows.addRow(first)
-        rows.addRow(tr("Experiment"), self.about)
-        rows.addRow(self.text)
-        rows.addRow(self.preview)
-        rows.addRow(tr("Choices"), self.choices)
-        rows.addRow(row(label(tr("Key"), "heading"), None, self.words))
-        rows.addRow(self.answer)
-        rows.addRow(self.model)
-        rows.addRow(self.value)
+        task, margins, more = form(), form(), form()
         for key, (title, _) in GOALS.items():
-            rows.addRow(tr(title), self.goals[key])
+            task.addRow(tr(title), self.goals[key])
         for picker in (self.method, *self.runs.values()):
-            rows.addRow(picker.accessibleName(), picker)
+            task.addRow(picker.accessibleName(), picker)
         for one in (TOLERANCE, ABSOLUTE):
-            rows.addRow(tr(one.label), self.numbers[one.key])
-        self._own_runs = holding(column(self._key_runs, row(self.take, None), spacing=2))
-        rows.addRow(self._own_runs)
-        more = form()
+            margins.addRow(tr(one.label), self.numbers[one.key])
         more.addRow(tr("Hint"), self.hint)
         more.addRow(tr("Feedback"), self.feedback)
+        self._task, self._margins = holding(task), holding(margins)
+        self._own_runs = holding(column(self._key_runs, row(self.take, None), spacing=2))
         self.more = Fold(tr("Hint and feedback"), holding(more))
-        rows.addRow(self.more)
-        self.setLayout(rows)
+        self.setLayout(
+            column(first, self.about, self.text, self.preview, self.choices,
+                   row(label(tr("Key"), "heading"), None, self.words), self.answer, self.model,
+                   self._task, self.value, self._margins, self._own_runs, self.more)
+        )  # fmt: skip
 
     @property
     def _question(self) -> Question:
@@ -267,15 +260,12 @@ class QuestionForm(QWidget):
             self.model: kind == TEXT,
             self.value: kind != TEXT,
             self._own_runs: kind != TEXT,
-            self.numbers[TOLERANCE.key]: kind == NUMBER,
-            self.numbers[ABSOLUTE.key]: kind == NUMBER,
+            self._margins: kind == NUMBER,
+            self._task: kind == TASK,
+            self.words: kind != TEXT,
         }
-        wanted |= dict.fromkeys(
-            [*self.goals.values(), self.method, *self.runs.values()], kind == TASK
-        )
         for widget, is_wanted in wanted.items():
-            self._rows.setRowVisible(widget, is_wanted)
-        self.words.setVisible(kind != TEXT)
+            widget.setVisible(is_wanted)
         keys = [(one.kind, one.key, one.choices, one.experiment) for one in lab.questions]
         asked = self._desk.question, keys, question.absolute, lab.experiments, lab.values, lab.guide
         if asked != self._asked:
@@ -320,7 +310,14 @@ class QuestionForm(QWidget):
 
     def _try(self) -> None:
         lab = self._desk.lab
-        if self._desk.question < len(lab.questions):
+        if self._desk.question >= len(lab.questions):
+            return
+        key = self._question.key
+        if not any((key.answer, key.task.near, key.task.below, key.task.test, key.task.follows)):
+            is_task = self._question.kind == TASK
+            goal = tr("Give it a goal: a point, a value of F, a test, or a run to follow.")
+            self._say(goal if is_task else tr("Its value will appear here."), "note")
+        else:
             job = partial(try_question, lab, self._question)
             self.job.start(job, partial(self._show_value, self._asked), self._show_mistake)
 

@@ -83,6 +83,9 @@ class VariableCard(Card):
         )  # fmt: skip
 
     def _with(self, lab: Lab, variable: Variable) -> Lab:
+        usual, values = variable.default, variable.values
+        if usual is not None and not (usual in values or variable.low <= usual <= variable.high):
+            variable = replace(variable, default=None)
         return with_variables(lab, put(lab.variables, self._index, variable))
 
     def _choose_kind(self) -> None:

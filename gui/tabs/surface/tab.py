@@ -186,7 +186,9 @@ class ExperimentTab(RunsTab):
         """Show what the problem has, and what the lab's author has not hidden."""
         is_hidden, kinds = self.editor.is_hidden, _kinds(self.editor.experiment)
         has_detail = bool(_details(kinds)) and not is_hidden("detail")
-        offers = {"surface": Surface in kinds, "curves": True, "detail": has_detail}
+        # Beside the editor of a lab there is room for only two small plots.
+        is_full = has_detail and self._plots.is_narrow and self.editor.document.is_setting
+        offers = {"surface": Surface in kinds and not is_full, "curves": True, "detail": has_detail}
         for key, pane in self._panes.items():
             pane.setVisible(offers[key] and not is_hidden(key))
         self.planes.refresh()
