@@ -24,6 +24,7 @@ from core.lab import labfile
 from core.studies.lab_results import LabResults
 from core.tables.csvfile import Dialect
 from gui.controls.widgets import Fold
+from gui.panels.network.editor import NetworkEditor
 from gui.plots.canvas import Canvas
 from tests.gui.driving import settle
 
@@ -144,7 +145,7 @@ def in_tab(window, tab, folder):
     if playback := getattr(tab, "playback", None):
         playback.go_to(0)
         yield from on_screen(window, "at the start")
-    if network := getattr(getattr(tab, "problem", None), "network", None):
+    for network in tab.findChildren(NetworkEditor):
         for page in range(network.bar.count()):
             network.bar.setCurrentIndex(page)
             yield from on_screen(window, "network")
