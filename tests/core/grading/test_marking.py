@@ -10,11 +10,13 @@ import rtoml
 
 from core.base.hand_in_file import LAB, pack
 from core.cli.main import main
+from core.export.hand_in import write_hand_in
 from core.export.marks import plan_marks
 from core.grading.marking.gradebook import Gradebook
 from core.grading.marking.marks import Marks, change_marks, marks_file
 from core.grading.marking.papers import as_lab, read_pile
 from core.lab import labfile
+from core.studies.lab_results import LabResults
 from core.tables.csvfile import Dialect
 from tests.core.grading.simulated_class import (
     MASTER,
@@ -91,6 +93,15 @@ def test_every_mark_of_35_students_is_right(course, form):
     assert [everyone[0].name in remark for remark in copier["remarks"]] == [True] * 3
     assert marks[everyone[4].id]["missing"] == list(everyone[4].points)
     assert not marks[everyone[1].id]["remarks"]
+
+
+def test_a_hand_in_as_the_window_writes_it_is_marked(course, ana):
+    course.inbox.mkdir()
+    write_hand_in(
+        LabResults(labfile.loads(ana.lab(course.copy).decode())), course.inbox / "a.handin"
+    )
+    result = course.mark({})
+    assert (result["students"][0]["points"], result["unreadable"]) == (ana.points, [])
 
 
 def test_nothing_but_the_answers_and_the_work_is_trusted(course, ana):
