@@ -27,6 +27,8 @@ UNCLEAR, HIGHER, LEVEL, ONE_SIDED, LOWER, TILTED, UNDEFINED = range(7)
 WIDENING = 8.0
 # What a shell shows within NEAR is about the point. A level floor is followed as far as FAR.
 NEAR, FAR = 0.1, 1e7
+# Points on a circle that may be a crease.
+ROUND_CREASE = 24
 
 
 @helper
@@ -90,6 +92,26 @@ def _descend(probe: Probe, radius: float) -> float:
 
 
 @helper
+def _round_crease(probe: Probe, radius: float, height: float) -> float:
+    """Move `aim`, which is at `height`, to the lowest point on its great circle through `best_aim`.
+
+    A descent can stick in a narrow crease. Where two have, that circle is the crease.
+    """
+    aim, turn, moved, size = probe.aim, probe.turn, probe.candidate, probe.size
+    add_scaled(turn, aim, -dot(aim, probe.best_aim, size), probe.best_aim, size)
+    length = math.sqrt(dot(turn, turn, size))
+    for k in range(1, ROUND_CREASE if length > 1e-3 else 0):
+        angle = 2 * math.pi * k / ROUND_CREASE
+        for i in range(size):
+            moved[i] = math.cos(angle) * probe.best_aim[i] + math.sin(angle) * turn[i] / length
+        there = _height(probe, moved, radius, False)
+        if there < height:
+            height = there
+            copy(aim, moved, size)
+    return height
+
+
+@helper
 def _measure(probe: Probe, radius: float) -> float:
     """At `best_aim`: the height, its rounding, and the change that the slope there would give."""
     height = _height(probe, probe.best_aim, radius, True)
@@ -123,6 +145,8 @@ def shell(probe: Probe, radius: float, low_enough: float) -> float:
         copy(probe.aim, probe.best_aim, size)
         if start < 0 or _aim_at_start(probe, start):
             height = _descend(probe, radius)
+            if soft > 2:
+                height = _round_crease(probe, radius, height)
             if height < lowest:
                 lowest = height
                 copy(probe.best_aim, probe.aim, size)
