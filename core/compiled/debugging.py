@@ -119,7 +119,8 @@ def stand_in(kind: Any, value: Any) -> Any:
 def _with_quiet_math(function: Any) -> Any:
     """The same code, with `math` replaced for it and its helpers but not for their modules."""
     names = dict(function.__globals__)
-    for name in names.keys() & function.__code__.co_names:
+    # A helper called exp may well mention np.exp.
+    for name in (names.keys() & function.__code__.co_names) - {function.__name__}:
         if names[name] is math:
             names[name] = _QUIET_MATH
         elif isinstance(names[name], FunctionType) and names[name] in HELPERS:

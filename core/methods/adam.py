@@ -6,6 +6,7 @@ s ← β₂ s + (1 − β₂) g²     ŝ = s / (1 − β₂ᵏ)      x ← x −
 
 from core.base.i18n import N_
 from core.compiled import Vector, kernel
+from core.compiled.elementary import power
 from core.compiled.linalg import fill
 from core.methods.common.adaptive import GUARD, Adaptive, descend, forget, square_memory
 from core.methods.common.method import Method, learning_rate
@@ -33,7 +34,7 @@ def init(run: RunState, state: Adam) -> None:
 @kernel
 def step(run: RunState, state: Adam) -> int:
     k = run.iteration + 1.0
-    state.correction1, state.correction2 = 1 - state.beta1**k, 1 - state.beta2**k
+    state.correction1, state.correction2 = 1 - power(state.beta1, k), 1 - power(state.beta2, k)
     for i in range(run.size):
         g = run.gradient[i]
         state.mean[i] = state.beta1 * state.mean[i] + (1 - state.beta1) * g

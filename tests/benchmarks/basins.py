@@ -1,7 +1,8 @@
 """Basin maps and sweeps of formulas, against JAX's `jit` and `vmap`.
 
 JAX makes the same updates and the same stop tests, in two ways, and the faster counts: a
-`while_loop` for each start, or one loop for all that holds finished starts still.
+`while_loop` for each start, or one loop for all that holds finished starts still. A third way
+is bare: it has no F and no tests, and its time is scaled to the same number of updates.
 """
 
 import time
@@ -88,7 +89,14 @@ def jax_maps(text, update, tolerance):
         first = 1.0, jax.vmap(begin)(x, y)
         return jax.lax.while_loop(lambda state: goes_on(state[1]).any(), advance, first)[1][:3]
 
-    return jax.jit(jax.vmap(until_it_stops)), jax.jit(all_at_once)
+    def bare(x, y, rate):
+        def untested(k, run):
+            moved = step((0, *run[:2], 0, measure(*run[:2])[1], *run[2:]), rate, k)
+            return *moved[1:3], *moved[5:]
+
+        return jax.lax.fori_loop(1, LIMIT + 1, untested, (x, y, *begin(x, y)[5:]))[:2]
+
+    return jax.jit(jax.vmap(until_it_stops)), jax.jit(all_at_once), jax.jit(jax.vmap(bare))
 
 
 def processor_seconds(work, repeats=3):
@@ -124,17 +132,22 @@ def row(title, text, half, method, keys, update, rates, is_sweep=False):
         lambda: (_code.cache_clear(), stack_code(problem, method, settings)), 1
     )
     given, timings = (*starts.T.copy(), rates), []
-    for peer in jax_maps(text, update, 1e-6):
+    *peers, bare = jax_maps(text, update, 1e-6)
+    for peer in peers:
         assert abs(peer(*given)[0].sum() / updates - 1) < 0.02, "it must do the same work"
         timings.append(processor_seconds(lambda peer=peer: jax.block_until_ready(peer(*given)), 1))
     theirs = min(timings)
+    least = processor_seconds(lambda: jax.block_until_ready(bare(*given)), 1)
+    least *= updates / (LIMIT * SIDE**2)
     times = " | ".join(f"{1000 * one:.0f} ms" for one in (compiling, ours, whole, theirs))
-    ratios = f"{theirs / ours:.1f}× | {theirs / whole:.1f}×"
+    ratios = f"{theirs / ours:.1f}× | {theirs / whole:.1f}× | {least / ours:.1f}×"
     print(f"| {title} | {updates / SIDE**2:.0f} | {times} | {ratios} |", flush=True)
 
 
 def measure():
-    print("| Map | Updates | Compiling | Runs | With verdicts | JAX | Ratio | With verdicts |")
+    print(
+        "| Map | Updates | Compiling | Runs | With verdicts | JAX | Ratio | With verdicts | Bare |"
+    )
     for title, (text, half, rate) in FORMULAS.items():
         row(title, text, half, METHODS["momentum"], {"rate": rate, "gamma": 0.9}, momentum, rate)
     text, half, _ = FORMULAS["Himmelblau"]

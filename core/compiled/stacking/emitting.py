@@ -28,6 +28,9 @@ _INSTRUCTIONS = {
     "or": "or {T} {0}, {1}",
     "not": "icmp eq {T} {0}, zeroinitializer",
     "select": "select {T} {0}, {D} {1}, {D} {2}",
+    "bits of": "bitcast {D} {0} to {B}",
+    "from bits": "bitcast {B} {0} to {D}",
+    **{f"bit {name}": name + " {B} {0}, {1}" for name in ("sub", "and", "shl", "ashr")},
 }
 
 
@@ -92,7 +95,7 @@ class _Writer:
         self._settled = {
             one.position: one
             for one in read
-            if one.position not in moving and one.operands and not one.is_test
+            if one.position not in moving and one.operands and one.is_double
         }
         held = [*(before.position for _, before, _ in traced.cells), *self._settled]
         self._row_of = {position: row for row, position in enumerate(held, 1)}
@@ -173,6 +176,10 @@ class _Writer:
                 name = self._do(f"load {_DOUBLES}, ptr {row}, align 8")
             elif symbol.operation == "constant":
                 name = _constant(symbol.detail)
+            elif symbol.operation == "bit mask":
+                name = _spread("i64", symbol.detail)
+            elif symbol.operation == "entry":
+                name = self._entries(symbol.detail, names[symbol.operands[0].position])
             elif symbol.operation == "call":
                 function, count = symbol.detail
                 name = self._call(function, count, [names[one.position] for one in symbol.operands])
@@ -184,8 +191,24 @@ class _Writer:
 
     def _instruction(self, operation: str, *operands: str) -> str:
         if operation in _INSTRUCTIONS:
-            return self._do(_INSTRUCTIONS[operation].format(*operands, D=_DOUBLES, T=_TRUTHS))
+            return self._do(
+                _INSTRUCTIONS[operation].format(*operands, D=_DOUBLES, T=_TRUTHS, B=_BITS)
+            )
+        if operation == "small whole":
+            # Only the newest processors can convert 64 bits.
+            short = self._do(f"trunc {_BITS} {operands[0]} to <{LANES} x i32>")
+            return self._do(f"sitofp <{LANES} x i32> {short} to {_DOUBLES}")
         return self._apply(f"llvm.{operation}.v{LANES}f64", _DOUBLES, list(operands))
+
+    def _entries(self, table: int, indices: str) -> str:
+        """Of the table at an address."""
+        entries = "poison"
+        for lane in range(LANES):
+            index = self._do(f"extractelement {_BITS} {indices}, i64 {lane}")
+            at = self._do(f"getelementptr double, ptr inttoptr (i64 {table} to ptr), i64 {index}")
+            entry = self._do(f"load double, ptr {at}")
+            entries = self._do(f"insertelement {_DOUBLES} {entries}, double {entry}, i64 {lane}")
+        return entries
 
     def _apply(self, function: str, kind: str, operands: list[str]) -> str:
         kinds = ", ".join([kind] * len(operands))

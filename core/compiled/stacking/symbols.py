@@ -32,6 +32,7 @@ class Symbol:
         # A constant's value, a cell's address, or the name of a function.
         self.detail = detail
         self.is_test = operation in _TESTS
+        self.is_double = not (self.is_test or operation.startswith("bit"))
         self.position = len(tape.symbols)
         # Of a count: what it is known not to be under.
         self.least: float | None = None
@@ -46,6 +47,14 @@ class Symbol:
 
     def __ne__(self, other: Any) -> Any:
         return self.tape.negation(self == other)
+
+    def __and__(self, other: Any) -> Any:
+        return self.tape.both(self, other)
+
+    def __or__(self, other: Any) -> Any:
+        return self.tape.either(self, other)
+
+    __rand__, __ror__ = __and__, __or__
 
     def __neg__(self) -> "Symbol":
         return self.tape.apply("negate", self)
@@ -64,6 +73,25 @@ class Symbol:
 
     def __index__(self) -> int:
         raise UnstackableError("an index or a loop's length differs from run to run")
+
+
+def _on_bits(instruction: str) -> Callable[["Bits", Any], "Bits"]:
+    def method(self: "Bits", other: Any) -> "Bits":
+        tape = self.symbol.tape
+        operand = other.symbol if isinstance(other, Bits) else tape.make("bit mask", detail=other)
+        return Bits(tape.make(instruction, self.symbol, operand))
+
+    return method
+
+
+class Bits:
+    """A double's, as a whole number."""
+
+    def __init__(self, symbol: Symbol) -> None:
+        self.symbol = symbol
+
+    __sub__, __and__ = _on_bits("bit sub"), _on_bits("bit and")
+    __lshift__, __rshift__ = _on_bits("bit shl"), _on_bits("bit ashr")
 
 
 def _is_truth(value: Any) -> bool:
@@ -126,6 +154,10 @@ class Tape:
             return b if left == 1 else a
         if operation == "+" and a.least is not None and right == 0:
             return a
+        # Adding 0 would change −0, which a sum of sizes or squares never meets.
+        is_square = b.operation == "*" and b.operands[0] is b.operands[1]
+        if operation == "+" and left == 0 and (is_square or b.operation == "fabs"):
+            return b
         result = self.make(operation, a, b)
         if operation == "+" and a.least is not None and right is not None:
             result.least = a.least + right
@@ -173,3 +205,33 @@ class Tape:
             return self.either(self.both(test, then), self.both(self.negation(test), otherwise))
         then, otherwise = self.number(then), self.number(otherwise)
         return then if then is otherwise else self.make("select", test, then, otherwise)
+
+    def simplified(self, test: Any) -> Any:
+        """The same truth, with each comparison that it cannot do without made just once."""
+        needed, parts = True, self._parts(test)
+        for comparison in (one for one in parts if one.operation in COMPARISONS):
+            for holds in (True, False):
+                if self._given(test, comparison, not holds) is False:
+                    needed = self.both(needed, comparison if holds else self.negation(comparison))
+                    test = self._given(test, comparison, holds)
+        return self.both(needed, test)
+
+    def _parts(self, test: Any) -> list[Symbol]:
+        """Down to its comparisons, each after its operands."""
+        parts, waiting = {}, [test] if isinstance(test, Symbol) else []
+        while waiting:
+            if (part := waiting.pop()).position not in parts:
+                parts[part.position] = part
+                waiting += () if part.operation in COMPARISONS else part.operands
+        return [parts[position] for position in sorted(parts)]
+
+    def _given(self, test: Any, comparison: Symbol, holds: bool) -> Any:
+        joins: dict[str, Any] = {"and": self.both, "or": self.either, "not": self.negation}
+        known: dict[int, Any] = {}
+        for part in self._parts(test):
+            if part.operation in joins:
+                test = joins[part.operation](*(known[one.position] for one in part.operands))
+            else:
+                test = holds if part is comparison else part
+            known[part.position] = test
+        return test

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from core.compiled import lanes
+from core.compiled import elementary, lanes
 from core.compiled.kernel import HELPERS, Kernel
 from core.compiled.lanes import LANES
 from core.compiled.stacking import is_stacked
-from core.compiled.stacking.symbols import Symbol, Tape, UnstackableError
+from core.compiled.stacking.symbols import Bits, Symbol, Tape, UnstackableError
 from core.compiled.structs import Struct
 
 # Calls of helpers, past which tracing would take longer than it is likely to save.
@@ -95,7 +95,7 @@ class Tracer(Tape):
                 changes[before.position] = cell, before, self.number(after)
             elif cell.is_whole and (isinstance(after, Symbol) or after != before):
                 raise UnstackableError(f"{cell.path} does not stay as it is")
-        stays, needed = self._ways[0].stays, set()
+        stays, needed = self.simplified(self._ways[0].stays), set()
         waiting = [stays, *(before for cell, before, _ in changes.values() if cell.path[0] in kept)]
         while waiting:
             if (symbol := waiting.pop()).position not in needed:
@@ -180,15 +180,26 @@ class Tracer(Tape):
     def stand_in(self, function: Any) -> Any:
         """The same code, among stand-ins for the modules and helpers that it names."""
         if function not in self._stand_ins:
-            names = function.__globals__ | {"max": self._larger, "min": self._smaller}
+            names = function.__globals__ | {
+                "max": self._larger,
+                "min": self._smaller,
+                "float": self._as_float,
+            }
+            copy = FunctionType(function.__code__, names, None, function.__defaults__)
+            self._stand_ins[function] = partial(self._call, copy)
             for name in names.keys() & function.__code__.co_names:
                 value = names[name]
                 if value is math or value is np or isinstance(value, FunctionType):
                     is_known = value in self._stand_ins or value in HELPERS
                     names[name] = self.stand_in(value) if is_known else value
-            copy = FunctionType(function.__code__, names, None, function.__defaults__)
-            self._stand_ins[function] = partial(self._call, copy)
         return self._stand_ins[function]
+
+    def _as_float(self, value: Any) -> Symbol:
+        return (
+            self.make("small whole", value.symbol)
+            if isinstance(value, Bits)
+            else self.number(value)
+        )
 
     def _larger(self, a: Any, b: Any) -> Any:
         return self.select(b > a, b, a)
@@ -215,6 +226,11 @@ class Tracer(Tape):
             np: numpy,
             math: SimpleNamespace(
                 inf=math.inf, nan=math.nan, sqrt=sqrt, isnan=is_nan, hypot=_leave
+            ),
+            elementary.bits_of: lambda x: Bits(self.apply("bits of", x)),
+            elementary.from_bits: lambda bits: self.make("from bits", bits.symbol),
+            elementary.entry: lambda table, i: self.make(
+                "entry", i.symbol, detail=table.ctypes.data
             ),
             is_stacked: lambda: True,
             lanes.spread: lambda number: lanes.as_lanes(np.full(LANES, self.number(number))),

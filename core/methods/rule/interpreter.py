@@ -38,7 +38,7 @@ from core.methods.rule.operations import (
     UNEQUAL,
     VALUE,
 )
-from core.problems.formula.interpreter import ADD, DIVIDE, MULTIPLY, SQRT, SUBTRACT, operate
+from core.problems.formula.interpreter import ADD, DIVIDE, MULTIPLY, SQRT, SUBTRACT, compute
 
 # An instruction is its operation, then the registers of its result and of three operands. A jump
 # has its destination in place of the second operand.
@@ -125,7 +125,7 @@ def _chosen(state: Machine, test: int, then: int, otherwise: int, i: int, j: int
 @helper
 def _operate(operation: int, a: float, b: float) -> float:
     if operation < LESS:
-        return operate(operation, a, b)
+        return compute(operation, a, b)
     if operation == LESS:
         return 1.0 if a < b else 0.0
     if operation == AT_MOST:

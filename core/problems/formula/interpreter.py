@@ -9,6 +9,7 @@ import math
 import numpy as np
 
 from core.compiled import Indices, Matrix, Vector, helper, kernel
+from core.compiled.elementary import cos, exp, log, power, sin, tanh
 from core.problems.objective import Objective
 
 (
@@ -98,11 +99,39 @@ def operate(operation: int, a: float, b: float) -> float:
 
 
 @helper
+def compute(operation: int, a: float, b: float) -> float:
+    """As kernels do it, with their own versions of the commonest functions."""
+    if ADD <= operation <= MULTIPLY:
+        # Most are these, which a test finds sooner than a table of jumps does.
+        result = operate(operation, a, b)
+    elif operation == EXP:
+        result = exp(a)
+    elif operation == LOG:
+        result = log(a)
+    elif operation == SIN:
+        result = sin(a)
+    elif operation == COS:
+        result = cos(a)
+    elif operation == TANH:
+        result = tanh(a)
+    elif operation == POWER:
+        result = math.nan if math.isnan(a) | math.isnan(b) else power(a, b)
+    elif operation == LOGSIG:
+        result = 1 / (1 + exp(-a))
+    else:
+        result = operate(operation, a, b)
+    return result
+
+
+@helper
 def _run(formula: FormulaObjective, first: int, end: int) -> None:
     registers = formula.registers
+    last = registers[first - 1]
     for k in range(first, end):
-        a, b = registers[formula.left[k]], registers[formula.right[k]]
-        registers[k] = operate(formula.operations[k], a, b)
+        # Reading back what has only just been stored takes longer than most operations do.
+        a = last if formula.left[k] == k - 1 else registers[formula.left[k]]
+        b = registers[formula.right[k]]
+        registers[k] = last = compute(formula.operations[k], a, b)
 
 
 @helper
