@@ -187,7 +187,16 @@ class Batch(Pool):
         self.results.curves = np.full((len(self._order), self._states[0].room), np.nan)
 
     def start(self, new_review: Callable[[], Review] = lambda: lambda chosen: None) -> None:
+        self._new_review = new_review
         self._start_threads(partial(self._run, k, new_review()) for k in range(len(self._states)))
+
+    def resume(self) -> None:
+        """After a halt, take up the runs that had not finished, each from its start."""
+        self.finish()
+        for state in self._states:
+            state.objective.halted = 0
+        self._reopen(self._order[~self.finished[self._order]])
+        self.start(self._new_review)
 
     def halt(self) -> None:
         super().halt()

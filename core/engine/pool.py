@@ -38,9 +38,14 @@ class Pool:
             threading.Thread(target=self._work, args=(work,), name="batch", daemon=True)
             for work in works
         ]
-        self._began = self._ended = time.perf_counter()
+        now = time.perf_counter()
+        # Time spent before a halt still counts.
+        self._began, self._ended = now - (self._ended - self._began), now
         for thread in self._threads:
             thread.start()
+
+    def _reopen(self, order: Indices) -> None:
+        self.halted, self._order, self._taken = False, order, 0
 
     @property
     def busy(self) -> bool:

@@ -122,7 +122,11 @@ class Starts:
         return np.ascontiguousarray(self.low + shares * np.subtract(self.high, self.low))
 
     def _grid_places(self) -> Indices:
-        return np.arange(self.count)[:, None] // self.side ** np.arange(len(self.low)) % self.side
+        side, size = self.side, len(self.low)
+        axes = [
+            np.tile(np.arange(side).repeat(side**k), side ** (size - 1 - k)) for k in range(size)
+        ]
+        return np.array(axes).T
 
     def order(self) -> Indices:
         """The order to run them in."""

@@ -79,7 +79,14 @@ def test_a_slow_method_gets_a_coarse_grid_and_can_be_stopped(tab):
     wait_until(lambda: tab.worker.is_current and tab.scene.comparison.results[0].finished)
     assert "left" in tab.progress.text()
     click(tab.stop)
-    assert 0 < result(tab).finished < 1024
+    stopped = result(tab)
+    assert 0 < stopped.finished < 1024
+    assert tab.stop.text() == "Continue"
+    click(tab.stop)
+    wait_until(lambda: tab.scene.comparison.results[0].finished > stopped.finished)
+    assert tab.scene.comparison.results[0].ends is stopped.ends
+    click(tab.stop)
+    assert result(tab).stopped
 
 
 def test_starts_by_hand_begin_with_the_three_routes(tab):

@@ -61,6 +61,8 @@ class Basins(MapPlot[MultiStartScene]):
 
     def __init__(self, figure: Figure, for_page: bool = False) -> None:
         super().__init__(figure, for_page)
+        self._contoured: SurfaceGrid | None = None
+        self._contours: list[Any] = []
         # It shows through wherever a start is unfinished.
         self.axes.patch.set(hatch="/////", hatchcolor="#b9c1c9", hatch_linewidth=0.6)
         unit: dict[str, Any] = {"transform": self.axes.transAxes}
@@ -106,13 +108,22 @@ class Basins(MapPlot[MultiStartScene]):
         if grid and problem.size == 1:
             self._draw_line(grid)
         elif grid:
-            self.draw_contours(grid, INK, 0.3)
+            self._draw_levels(grid)
         if paths:
             self._draw_samples(paths)
         elif problem.size == 2:
             self._draw_starts()
         self._mark_outcomes(paths)
         return True
+
+    def _draw_levels(self, grid: SurfaceGrid) -> None:
+        """The basins change far more often than the contours over them."""
+        if grid is self._contoured:
+            self._drawn += [self.axes.add_collection(one, autolim=False) for one in self._contours]
+        else:
+            count = len(self._drawn)
+            self.draw_contours(grid, INK, 0.3)
+            self._contoured, self._contours = grid, self._drawn[count:]
 
     def _colour_of(self, outcome: ComparedOutcome) -> str:
         return self._colours[self.scene.comparison.outcomes.index(outcome)]

@@ -113,6 +113,10 @@ class MultiStartJob(BatchJob[MultiStartResult]):
         self._last: MultiStartResult | None = None
         self.batch.start(self._new_review)
 
+    def resume(self) -> None:
+        self.batch.resume()
+        self._last = None
+
     def _new_review(self) -> Review:
         return partial(self._review, Classifier(self.problem), self.batch.results)
 

@@ -13,7 +13,7 @@ from core.problems.surface_grid import SurfaceGrid, surface_grid
 from core.studies.jobs import LiveJobs
 from core.studies.multistart.comparison import ComparedOutcome, MultiStartComparison
 from core.studies.multistart.outcomes import EndPoint
-from core.studies.multistart.results import MultiStartResult
+from core.studies.multistart.results import MultiStartJob, MultiStartResult
 from core.studies.multistart.sample_paths import SamplePaths, has_sample_paths, sample_paths
 from core.studies.multistart.text import shown_outcomes
 from core.studies.multistart_study import MULTISTARTS
@@ -105,11 +105,12 @@ class LiveMultiStarts(LiveJobs[MultiStartResult]):
         experiment, self._request = request.experiment, request
         if experiment.problem is not self._problem:
             self._problem, self._remembered = experiment.problem, []
-        if request.retry:
-            self.forget_stopped()
         keys = MULTISTARTS.jobs(experiment, request.seed)
         shown = {place: keys[place] for place in request.shown}
         self.keep_up(shown, partial(MULTISTARTS.start, experiment, request.seed))
+        for job in self._jobs.values():
+            if request.retry and job.stopped and isinstance(job, MultiStartJob):
+                job.resume()
         follow.load()
 
     def report(self) -> MultiStartScene:

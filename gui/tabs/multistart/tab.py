@@ -242,11 +242,11 @@ class MultiStartTab(Tab):
         self.bar.setRange(0, max(total, 1))
         self.bar.setValue(done)
         self.bar.setVisible(done < total)
+        self.stop.setText(tr("Stop computing") if comparison.running else tr("Continue"))
         self.stop.setVisible(done < total)
         # With no basin map, the best start has no place where it could be clicked.
         self.best.setVisible(scene.problem.size > 2 and not self.editor.is_locked("start"))
         self.best.setEnabled(comparison.best_start(self._selected_in(scene)) is not None)
-        self.stop.setText(tr("Stop computing") if comparison.running else tr("Start again"))
         counts = {"done": notation.count(done), "total": notation.count(total)}
         if comparison.running:
             left = notation.duration(max(1, round(comparison.seconds_left())))

@@ -135,6 +135,23 @@ def test_cancelling_keeps_what_is_finished():
     assert 0 < result.finished == np.count_nonzero(result.outcome_of != PENDING) < len(SQUARE)
 
 
+def test_a_stopped_map_resumes_to_the_same_result():
+    problem = formula("(x^2 + y - 11)^2 + (x + y^2 - 7)^2")
+    one = spec("momentum", replace(SQUARE, count=128**2), rate=0.001, max_iterations=5000)
+    whole, job, finished = run_multistart(problem, one, 0), MultiStartJob(problem, one, 0), 0
+    for _ in range(2):
+        while job.batch.finished.sum() == finished:
+            job.work(0.0005)
+        job.abandon()
+        finished = job.result().finished
+        job.resume()
+        assert job.result().finished >= finished
+    resumed = job.finish()
+    assert not job.stopped and resumed.finished == 128**2
+    for name in ("ends", "stops", "iterations", "evaluations", "outcome_of"):
+        np.testing.assert_array_equal(getattr(resumed, name), getattr(whole, name))
+
+
 @pytest.mark.parametrize("share", [0.001, 0.05, 0.404, 0.95])
 def test_the_starts_advised_are_the_fewest_that_give_the_chance(share):
     count = starts_for(0.95, share)
