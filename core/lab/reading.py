@@ -53,7 +53,14 @@ def loads(
     top = read_top(text)
     top.allow(KEYS)
     folder = folder or Path.cwd()
-    top.context = Context(folder, top.setting(SEED), shares=shares, is_packed=is_packed)
+    own = guide.read_guide(top, [study.key for study in SECTIONS if study.repeats_runs])
+    top.context = Context(
+        folder,
+        top.setting(SEED),
+        shares=shares,
+        is_packed=is_packed,
+        with_limits="theory" not in own.hidden,
+    )
     sections = top.tables("experiment", MAX_EXPERIMENTS)
     if not (sections or is_draft):
         top.fail(tr("a lab needs at least one [[experiment]] section"))
@@ -74,7 +81,7 @@ def loads(
         top.text("title"),
         top.setting(SEED),
         tuple(experiments),
-        guide.read_guide(top, [study.key for study in SECTIONS if study.repeats_runs]),
+        own,
         top.text("author"),
         top.text("notes", longest=MAX_NOTES),
         tuple(set_aside),

@@ -105,7 +105,7 @@ def _with_sweep(run: RunSpec, section: Section, problem: Problem) -> RunSpec:
     keys = [key_of[word] for word in words]
     if len(keys) > 2:
         section.reject("vary", tr("expected one or two names"))
-    usual = Sweep.default(problem, run.method, run.settings, keys)
+    usual = Sweep.default(problem, run.method, run.settings, keys, section.context.with_limits)
     axes = list(usual.axes)
     for side in ("low", "high"):
         if side in section:

@@ -23,7 +23,7 @@ from core.settings.toml_section import MAX_TEXT, Context, Section
 def reread(lab: Lab, keys: Mapping[str, Any], problem: Problem, place: int = 0) -> Experiment:
     """An experiment's keys, with the lab's values. If they name a table it is that of `problem`,
     which is not read again."""
-    context = Context(seed=lab.seed)
+    context = Context(seed=lab.seed, with_limits="theory" not in lab.guide.hidden)
     section = Section(keys, f"experiment[{place + 1}]", context)
     own = section.table("problem").values
     if problem.table and ("table" in own or "table_text" in own):

@@ -50,6 +50,8 @@ class Context:
     parts: Indices | None = None
     # Whether `folder` is a hand-in, whose lab may read only the tables in it.
     is_packed: bool = False
+    # Whether a default may depend on a stability limit, which a lab can hide.
+    with_limits: bool = True
 
 
 NO_CONTEXT = Context()

@@ -15,6 +15,8 @@ from gui.lab.document import is_for_a_class
 if TYPE_CHECKING:
     from gui.app.window import Window
 
+HELP_PAGE = "setting"
+
 
 class InstructorMenu(QMenu):
     def __init__(self, parent: QWidget, window: "Window") -> None:
@@ -33,7 +35,7 @@ class InstructorMenu(QMenu):
         self.addSeparator()
         self._command(tr("Mark hand-&ins…"), self._mark).setShortcut("Ctrl+M")
         self.addSeparator()
-        self._command(tr("&How to set a lab"), partial(help_pages.show, window, "setting"))
+        self._command(tr("&How to set a lab"), partial(help_pages.show, window, HELP_PAGE))
         self.aboutToShow.connect(self._enable)
 
     def _command(self, text: str, act: Callable[[], object]) -> QAction:

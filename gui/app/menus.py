@@ -12,7 +12,7 @@ from core.base.i18n import LANGUAGES, tr, tr_lab
 from core.lab import labfile
 from gui.app.about import show_about
 from gui.app.experiment_menu import ExperimentMenu
-from gui.app.instructor_menu import InstructorMenu
+from gui.app.instructor_menu import HELP_PAGE, InstructorMenu
 from gui.controls import help_pages
 from gui.lab.answering import NOTES
 
@@ -75,7 +75,8 @@ def build_menus(window: "Window") -> QMenuBar:
 
     menu = bar.addMenu(tr("&Help"))
     for page, title in help_pages.PAGES.items():
-        _add(menu, tr(title), partial(help_pages.show, window, page), "F1" * (page == "using"))
+        if page != HELP_PAGE:
+            _add(menu, tr(title), partial(help_pages.show, window, page), "F1" * (page == "using"))
     _add(menu, tr("&About Ladera"), partial(show_about, window))
     return bar
 

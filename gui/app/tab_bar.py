@@ -36,7 +36,11 @@ class TabKind:
     # Adds what the tab needs to an experiment that lacks it.
     prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment
 
-    def suits(self, problem: Problem) -> bool:
+    def suits(self, document: Document, problem: Problem) -> bool:
+        if self.home is None and "theory" in document.guide.hidden and problem.optimum is not None:
+            # Opening the tab would print the optimum, so only the lab's author may ask for that.
+            lab = document.lab
+            return any(one.multistarts for one in lab.experiments if one.problem is problem)
         return self.home in (None, home_of(problem))
 
 
@@ -84,7 +88,11 @@ class Tabs(QTabWidget):
         self._exporter, self._can_build = exporter, False
         self.editors = [
             Editor(
-                document, kind.suits, example_at(kind.home or Home.MULTILAYER), self, kind.prepare
+                document,
+                partial(kind.suits, document),
+                example_at(kind.home or Home.MULTILAYER),
+                self,
+                kind.prepare,
             )
             for kind in KINDS
         ]
@@ -153,7 +161,7 @@ class Tabs(QTabWidget):
         editor, example = self.editors[MULTISTART], source.experiment
         lab = editor.document.lab
         if source.index is not None:
-            if source.index != editor.index:
+            if source.index != editor.index and source.index in editor.choices:
                 editor.show_experiment(source.index)
         # An example with one minimum has no basins to show, and a guided lab has its own subject.
         elif example.problem.optimum is None and not (lab.guide.text or lab.questions):

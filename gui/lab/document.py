@@ -13,7 +13,7 @@ from PySide6.QtCore import QObject, Signal
 from core.base.errors import InputError
 from core.base.hand_in_file import is_hand_in
 from core.lab import labfile
-from core.lab.guide import NO_GUIDE
+from core.lab.guide import NO_GUIDE, Guide
 from core.lab.model import Lab
 from core.lab.variables import normal_id
 from core.lab.variants import with_student
@@ -126,6 +126,11 @@ class Document(QObject):
             is_blank = not (file.student or file.author or file.has_answers)
             return file.author not in ("", lab.author) or (is_blank and _has_answers(lab))
         return is_for_a_class(lab) or (lab.author, lab.notes) != (file.author, file.notes)
+
+    @property
+    def guide(self) -> Guide:
+        """The one in force: an instructor who is setting the lab is not held to their own."""
+        return NO_GUIDE if self.is_setting else self.lab.guide
 
     @property
     def kept(self) -> Lab:

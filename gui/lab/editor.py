@@ -9,7 +9,7 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab import experiment_list
 from core.lab.carried_rates import with_safe_rates
-from core.lab.guide import NO_GUIDE, Guide
+from core.lab.guide import Guide
 from core.lab.model import Experiment, RunSpec
 from core.lab.network_edits import with_usable_run
 from core.problems import Problem
@@ -92,8 +92,7 @@ class Editor(QObject):
 
     @property
     def guide(self) -> Guide:
-        """The one in force: an instructor who is setting the lab is not held to their own."""
-        return NO_GUIDE if self.document.is_setting else self.document.lab.guide
+        return self.document.guide
 
     def is_hidden(self, part: str) -> bool:
         # A rule's constants go together.

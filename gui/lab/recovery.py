@@ -73,7 +73,7 @@ class Recovery(QObject):
             )
             # Beside a lab that a whole class opens, the next student would be offered it.
             beside = not document.is_handout
-            self._last = self._disk.submit(self._draft.write, document.lab, label, beside)
+            self._last = self._disk.submit(self._draft.write, document.kept, label, beside)
 
     def clear(self) -> None:
         self._timer.stop()

@@ -189,7 +189,7 @@ def test_whatever_is_done_each_tab_shows_its_own_and_names_differ(window, rename
         chance.choice(acts)()
         assert len({name.lower() for name in names(window)}) == len(names(window))
         for kind, editor in zip(KINDS, window.tabs.editors, strict=True):
-            assert kind.suits(editor.experiment.problem)
+            assert kind.suits(editor.document, editor.experiment.problem)
             if editor.index is not None:
                 assert editor.experiment.name == names(window)[editor.index]
             elif kind.home:

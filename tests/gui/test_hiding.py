@@ -46,6 +46,7 @@ method = "steepest-descent"
 rate = 0.0137931
 start = {START}
 max_iterations = 7
+sweep = {{ vary = ["rate"], points = 3 }}
 [[experiment.run]]
 name = "wild"
 method = "steepest-descent"
@@ -171,7 +172,7 @@ def everything(window, path, capsys):
     for index in range(len(lab.experiments)):
         window.tabs.show_run(index)
         yield from in_tab(window, settle(window), folder)
-        if window.tabs.isTabVisible(2) and lab.experiments[index].multistarts:
+        if window.tabs.isTabVisible(2) and not lab.experiments[index].problem.table:
             window.tabs.setCurrentIndex(2)
             yield from in_tab(window, settle(window), folder)
     for menu in window.menuBar().findChildren(QMenu):
@@ -234,3 +235,12 @@ def test_what_is_hidden_is_hidden_everywhere(open_window, tmp_path, capsys, part
         assert {secret for _, secret in leaks(texts, part)} == {
             *SECRETS.get(part, [WORDS.get(part)])
         }
+
+
+def test_a_sweeps_usual_range_says_nothing_of_a_hidden_limit():
+    def top(hidden, scale):
+        text = LAB.replace("HIDDEN", hidden).replace(str(A.tolist()), str((scale * A).tolist()))
+        return labfile.loads(text).experiments[0].runs[0].sweep.axes[0].high
+
+    assert top("", 1) == pytest.approx(1.15 * 2 / EIGENVALUES[-1], 0.02)
+    assert top('"theory"', 1) == top('"theory"', 3)

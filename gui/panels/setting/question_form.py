@@ -333,6 +333,9 @@ class QuestionForm(QWidget):
             lines.insert(0, tr("In this variant: {value}", value=value))
         elif is_sound and question.key.task.solution:
             lines.insert(0, tr("The solution does the task in this variant."))
+        elif not (lines or question.key.task.follows):
+            self._say(tr("Add a run that does the task, and move it into the key."), "note")
+            return
         self._say("\n".join(lines), "heading" if is_sound else "warning")
 
     def _show_mistake(self, error: InputError) -> None:
