@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from core.base.i18n import tr
@@ -28,7 +29,10 @@ class PlotTools(QWidget):
         menu = QMenu(self.export)
         menu.addAction(tr("Save as PNG, SVG or PDF…"), self._save)
         menu.addAction(tr("Export with a preview…"), self._preview)
-        self._animation = menu.addAction(tr("Export the playback as a GIF…"), self._animate)
+        # Not the menu's own: PySide can disown a menu's actions while they are still in use.
+        self._animation = QAction(tr("Export the playback as a GIF…"), self)
+        self._animation.triggered.connect(self._animate)
+        menu.addAction(self._animation)
         menu.addAction(tr("Copy"), self._copy)
         menu.aboutToShow.connect(self._offer)
         self.export.setMenu(menu)
