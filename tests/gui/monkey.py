@@ -82,6 +82,9 @@ class Monkey:
             name = self.random.choice(names)
             return name and str(self.folder / name), ""
 
+        def several(*arguments):
+            return [*filter(None, file()[:1])], ""
+
         def answer(box):
             box.deleteLater()
             chosen = self.random.choice(box.buttons()) if box.buttons() else None
@@ -98,7 +101,11 @@ class Monkey:
 
         return (
             patch.multiple(
-                QFileDialog, getSaveFileName=file, getOpenFileName=file, getExistingDirectory=folder
+                QFileDialog,
+                getSaveFileName=file,
+                getOpenFileName=file,
+                getOpenFileNames=several,
+                getExistingDirectory=folder,
             ),
             patch.object(QMessageBox, "exec", answer),
             patch.object(QDialog, "exec", fill_in),
