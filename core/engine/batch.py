@@ -25,6 +25,8 @@ from core.settings.parameters import Settings
 LARGEST_CHUNK = 4096
 # Between looks at which runs have left a stack.
 UPDATES_AT_ONCE = 16
+# Fewer runs than this are quicker one at a time.
+FEWEST_STACKED = 4
 # Fewer updates than this take less time than compiling a stack's code.
 WORTH_STACKING = 1_000_000
 
@@ -80,13 +82,15 @@ def _record(results: BatchResults, run: RunState, i: int) -> None:
 @helper
 def _update_stack(results: BatchResults, run: RunState, stack: Stack, held: int) -> int:
     """Returns how many places are still held. They are always the first ones."""
-    stack.repeat(stack.numbers, (held + LANES - 1) // LANES, UPDATES_AT_ONCE)
+    is_few = held < FEWEST_STACKED
+    if not is_few:
+        stack.repeat(stack.numbers, (held + LANES - 1) // LANES, UPDATES_AT_ONCE)
     for place in range(held - 1, -1, -1):
-        if stack.numbers[place // LANES * stack.group_length + place % LANES]:
+        if not is_few and stack.numbers[place // LANES * stack.group_length + place % LANES]:
             continue
         stack.get(stack.numbers, place, stack.cells)
         run.stop = RUNNING
-        results.advance(run, UPDATES_AT_ONCE)
+        results.advance(run, run.max_iterations if is_few else UPDATES_AT_ONCE)
         if run.stop != RUNNING:
             _record(results, run, stack.holders[place])
             held -= 1
@@ -172,7 +176,7 @@ class Batch(Pool):
         # Taken, for good, by the thread that compiles.
         self._compiling = threading.Lock()
         updates = sum(state.max_iterations for state in self._states[:1]) * len(starts)
-        is_worth_it = updates >= WORTH_STACKING and len(starts) >= 2 * count and not with_curves
+        is_worth_it = updates >= WORTH_STACKING and len(starts) >= LANES * count and not with_curves
         self._wants_stacks = is_worth_it and can_stack(problem, method, settings)
         run_each.load()
         # A run's row of the results may be read once it is marked here.
@@ -215,5 +219,8 @@ class Batch(Pool):
         """Other threads go on meanwhile, a run at a time, which gives the same numbers."""
         if code := self._new_code():
             self._stacks = [new_stack(code, state) for state in self._states]
-            self._smallest_chunk = min(PLACES, -(-len(self._order) // len(self._states)))
+            # No result shows until its chunk is done, so long runs go in small ones.
+            is_long = self._states[0].max_iterations * code.length > 1e8
+            share = -(-len(self._order) // len(self._states))
+            self._smallest_chunk = min(2 * LANES if is_long else PLACES, share)
         return code is not None

@@ -14,18 +14,18 @@ from core.compiled.backend import store
 from core.compiled.lanes import LANES, lane_matrix
 from core.compiled.stacking.emitting import StackCode
 from core.compiled.stacking.symbols import UnstackableError
-from core.compiled.stacking.tracing import Cell, Tracer
+from core.compiled.stacking.tracing import FLAG, OWN, RESULT, SHARED, Cell, Tracer
 from core.engine.run import SELDOM, advance, new_state, restart
 from core.methods import Method
-from core.methods.common.run_state import RunState
+from core.methods.common.run_state import RUNNING, RunState
 from core.problems import Problem
 from core.settings.parameters import Settings
 
 PLACES = 64
 # Past these, compiling would take long, and a stack would outgrow the processor's cache.
-MOST_PARAMETERS, MOST_COST = 32, 1500
+MOST_PARAMETERS, MOST_COST = 32, 3000
 _RESULTS = ("x", "iteration", "evaluations", "gradients", "hessians")
-_OWN = (*_RESULTS, "value", "gradient", "goal", "gradient_tol", "max_iterations")
+_OWN = ("value", "gradient", "goal", "gradient_tol", "max_iterations")
 
 
 class Stack(Struct):
@@ -46,21 +46,20 @@ class Stack(Struct):
 
 def can_stack(problem: Problem, method: Method, settings: Settings) -> bool:
     is_small = problem.size <= MOST_PARAMETERS and problem.cost <= MOST_COST
-    return problem.stacks and is_small and method.stacks(settings) and not store.DEBUGGING
+    is_plain = problem.stacks and not problem.validation and not store.DEBUGGING
+    return is_small and is_plain and method.stacks(settings)
 
 
-def _varies(cell: Cell) -> bool:
-    is_methods = cell.path[0] in ("method_state", "method_numbers")
-    return cell.path[0] in _OWN or (is_methods and not cell.is_whole)
+def _role(cell: Cell) -> int:
+    if cell.path[0] in ("method_state", "method_numbers"):
+        return FLAG if cell.is_whole else OWN
+    return RESULT if cell.path[0] in _RESULTS else OWN if cell.path[0] in _OWN else SHARED
 
 
 def stack_code(problem: Problem, method: Method, settings: Settings) -> StackCode | None:
     """Settings that are real numbers are each run's own, so changing one compiles nothing."""
-    state, declared = (
-        method.state.fields,
-        ((one, method.field_of(one.key)) for one in method.parameters),
-    )
-    choices = [one.key for one, name in declared if name and state[name].kind is int]
+    reals = {name for name, field in method.state.fields.items() if field.kind is float}
+    choices = (one.key for one in method.parameters if method.field_of(one.key) not in reals)
     return _code(problem, method, tuple((key, settings[key]) for key in choices))
 
 
@@ -71,10 +70,11 @@ def _code(
     run = new_state(problem, method, method.defaults() | dict(choices), 0)
     # As a run is once it has made an update.
     restart(run, np.zeros(run.size))
-    method.init(run, run.method_state)
+    advance(run, 1)
+    run.stop = RUNNING
     method.step(run, run.method_state)
     try:
-        return StackCode(Tracer(_varies, SELDOM).trace(advance, run, 1, kept=_RESULTS))
+        return StackCode(Tracer(_role, SELDOM).trace(advance, run, 1))
     except UnstackableError:
         return None
 

@@ -142,6 +142,7 @@ METHOD = Method(
     state=Backprop,
     init=init,
     step=step,
+    stacks=lambda settings: settings.get("update") == "batch",
     rule=_rule,
     contraction=fixed_rate_contraction,
     prepare=prepare,

@@ -24,13 +24,16 @@ from core.base.files import protect
 from core.base.i18n import LANGUAGES, tr
 from core.base.streams import printing, tell
 from core.compiled.backend import store
+from core.engine.stack import stack_code
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import write_hand_in
 from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
 from core.lab import labfile
+from core.lab.examples import example_problem
 from core.lab.guide import Guide
 from core.lab.model import Lab
+from core.methods import METHODS
 from core.problems.network.saved_model import load_model
 from core.studies.lab_results import LabResults
 from core.studies.run_study import SUMMARY
@@ -122,6 +125,9 @@ class SelfTest:
         """Every one, since a damaged file shows only when a lab first needs it."""
         for kernel in all_kernels():
             kernel.load()
+        # A stack's code is compiled on the spot, even in a bundle.
+        problem, method = example_problem("formula"), METHODS["adam"]
+        require(stack_code(problem, method, method.defaults()), tr("compiled code"))
 
     def _run_lab(self, name: str) -> None:
         tabs = self.window.tabs

@@ -48,6 +48,8 @@ class StackCode:
     def __init__(self, traced: Traced) -> None:
         writer = _Writer(traced)
         self.cells, self.rows = [cell for cell, _, _ in traced.cells], writer.rows
+        # In operations, for one call.
+        self.length = len(traced.symbols)
         library = _compiled(writer.module())
         self.repeat, self.put, self.get = (
             Entry(library.get_function_address(name), library) for name in ("repeat", "put", "get")

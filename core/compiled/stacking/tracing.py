@@ -19,10 +19,16 @@ from core.compiled.kernel import HELPERS, Kernel
 from core.compiled.lanes import LANES
 from core.compiled.stacking import is_stacked
 from core.compiled.stacking.symbols import Bits, Symbol, Tape, UnstackableError
-from core.compiled.structs import Struct
+from core.compiled.structs import LaneMatrix, Struct
 
-# Calls of helpers, past which tracing would take longer than it is likely to save.
-MOST_CALLS = 50_000
+# Past these, compiling would take more than about half a second.
+MOST_CALLS, MOST_SYMBOLS = 20_000, 8000
+# What a cell is to the runs of a stack:
+# SHARED  the same for all, and taken as it is in the struct that is traced;
+# FLAG    the same, but another run may change it meanwhile, so it is put back with a run;
+# OWN     each run's own, and left out if no result or test depends on it;
+# RESULT  each run's own, and always kept.
+SHARED, FLAG, OWN, RESULT = range(4)
 _C_NAMES = {
     name: name.replace("arc", "a").replace("power", "pow")
     for name in ("exp", "expm1", "log", "log1p", "power", "sin", "cos", "tan", "arcsin", "arccos",
@@ -70,33 +76,35 @@ class _Way:
 
 
 class Tracer(Tape):
-    """`varies` says of a cell whether it may differ from run to run. Such a count is never
-    negative. The other cells are taken as they are in the struct that is traced."""
+    """`role` gives each cell's. A count that differs from run to run is never negative."""
 
-    def __init__(self, varies: Callable[[Cell], bool], seldom: Collection[Any]) -> None:
+    def __init__(self, role: Callable[[Cell], int], seldom: Collection[Any]) -> None:
         super().__init__()
-        self._varies, self._calls = varies, 0
-        self._ways = [_Way({})]
+        self._role, self._calls = role, 0
+        self._ways: list[_Way] = []
         # By address: each cell that was read before it was written, and what it held.
         self._found: dict[int, tuple[Cell, Any]] = {}
         self._written: dict[int, tuple[Cell, Any]] = {}
         self._stand_ins = self._primitives() | dict.fromkeys(seldom, _leave)
 
-    def trace(
-        self, kernel: Kernel[..., None], struct: Struct, *rest: int, kept: Collection[str]
-    ) -> Traced:
-        """`kept` are the fields that are wanted. What they never depend on is left out."""
+    def trace(self, kernel: Kernel[..., None], struct: Struct, *rest: int) -> Traced:
+        call = partial(self.stand_in(kernel.function), _StructView(self, struct, ()), *rest)
         with np.errstate(all="ignore"):
-            self.stand_in(kernel.function)(_StructView(self, struct, ()), *rest)
+            way = self._every_way(call, {})
+        if not isinstance(stays := self.simplified(way.stays), Symbol):
+            raise UnstackableError("every run would leave at once")
         changes = {}
         for address, (cell, before) in self._found.items():
-            after = self._ways[0].writes.get(address, before)
-            if self._varies(cell):
+            after, role = way.writes.get(address, before), self._role(cell)
+            if role in (OWN, RESULT):
                 changes[before.position] = cell, before, self.number(after)
             elif cell.is_whole and (isinstance(after, Symbol) or after != before):
                 raise UnstackableError(f"{cell.path} does not stay as it is")
-        stays, needed = self.simplified(self._ways[0].stays), set()
-        waiting = [stays, *(before for cell, before, _ in changes.values() if cell.path[0] in kept)]
+            elif role == FLAG and address in way.writes:
+                carried = self.make("cell", detail=address)
+                changes[carried.position] = cell, carried, carried
+        needed = set()
+        waiting = [stays, *(one for cell, one, _ in changes.values() if self._role(cell) != OWN)]
         while waiting:
             if (symbol := waiting.pop()).position not in needed:
                 needed.add(symbol.position)
@@ -109,7 +117,7 @@ class Tracer(Tape):
             if address in way.writes:
                 return way.writes[address]
         if address not in self._found:
-            if self._varies(cell):
+            if self._role(cell) in (OWN, RESULT):
                 held = self.make("cell", detail=address)
                 held.least = 0 if cell.is_whole else None
             self._found[address] = cell, held
@@ -145,8 +153,8 @@ class Tracer(Tape):
     def _every_way(self, call: Callable[[], Any], decided: dict[int, bool]) -> _Way:
         """A test that is not yet decided is taken to hold, and then, from the last one, not to."""
         self._calls += 1
-        if self._calls > MOST_CALLS:
-            raise UnstackableError("there are too many ways through it")
+        if self._calls > MOST_CALLS or len(self.symbols) > MOST_SYMBOLS:
+            raise UnstackableError("it is too long")
         way = _Way(dict(decided))
         self._ways.append(way)
         try:
@@ -191,7 +199,7 @@ class Tracer(Tape):
                 value = names[name]
                 if value is math or value is np or isinstance(value, FunctionType):
                     is_known = value in self._stand_ins or value in HELPERS
-                    names[name] = self.stand_in(value) if is_known else value
+                    names[name] = self.stand_in(value) if is_known else _refuse
         return self._stand_ins[function]
 
     def _as_float(self, value: Any) -> Symbol:
@@ -214,6 +222,12 @@ class Tracer(Tape):
         def is_nan(a: Any) -> Any:
             return a != a
 
+        def bits_of(x: Any) -> Bits:
+            return Bits(self.apply("bits of", x))
+
+        def from_bits(bits: Bits) -> Symbol:
+            return self.make("from bits", bits.symbol)
+
         numpy = SimpleNamespace(
             **{name: partial(self.call, c_name) for name, c_name in _C_NAMES.items()},
             sqrt=sqrt,
@@ -227,20 +241,29 @@ class Tracer(Tape):
             math: SimpleNamespace(
                 inf=math.inf, nan=math.nan, sqrt=sqrt, isnan=is_nan, hypot=_leave
             ),
-            elementary.bits_of: lambda x: Bits(self.apply("bits of", x)),
-            elementary.from_bits: lambda bits: self.make("from bits", bits.symbol),
+            elementary.bits_of: bits_of,
+            elementary.from_bits: from_bits,
             elementary.entry: lambda table, i: self.make(
                 "entry", i.symbol, detail=table.ctypes.data
             ),
             is_stacked: lambda: True,
             lanes.spread: lambda number: lanes.as_lanes(np.full(LANES, self.number(number))),
             lanes.multiply_add: np.frompyfunc(partial(self.apply, "fmuladd"), 3, 1),
+            lanes.if_less: np.frompyfunc(lambda a, b, *pair: select(a < b, *pair), 4, 1),
+            lanes.log: np.frompyfunc(partial(self.call, "log"), 1, 1),
+            lanes.low_bits_as_exponent: np.frompyfunc(lambda x: from_bits(bits_of(x) << 52), 1, 1),
             lanes.total: _total,
+            lanes.load: lanes.load,
+            lanes.store: lanes.store,
         }
 
 
 def _leave(*arguments: Any) -> NoReturn:
     raise _SeldomError
+
+
+def _refuse(*arguments: Any) -> NoReturn:
+    raise UnstackableError("it calls a primitive that has no stand-in")
 
 
 def _total(numbers: Any) -> Any:
@@ -281,6 +304,16 @@ class _ArrayView:
             self._tracer.write(*self._place(index), value)
 
 
+class _LaneMatrixView(_ArrayView):
+    def __getitem__(self, index: Any) -> Any:
+        if type(index) is not tuple:
+            return super().__getitem__(index)
+        return lanes.load(self[index[0]], index[1] * LANES)
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        lanes.store(self[index[0]], index[1] * LANES, value)
+
+
 class _StructView:
     def __init__(self, tracer: Tracer, struct: Struct, path: tuple[str, ...]) -> None:
         vars(self).update(_tracer=tracer, _struct=struct, _path=path)
@@ -298,7 +331,8 @@ class _StructView:
             return tracer.number(tracer.read(*self._place(name)))
         value = getattr(self._struct, name)
         if declared.is_array:
-            view: Any = _ArrayView(tracer, value, path, value.shape[-1] * declared.is_matrix)
+            kind = _LaneMatrixView if declared.kind is LaneMatrix else _ArrayView
+            view: Any = kind(tracer, value, path, value.shape[-1] * declared.is_matrix)
         elif isinstance(value, Kernel):
             view = tracer.stand_in(value.function)
         else:

@@ -28,13 +28,14 @@ RULES = {
         d = if(g*before < 0, d/2, if(abs(g) > 1, sign(g), tanh(g)))
         before = g
         x = x - a*d""",
+    "a constant worked out once": "x = x - alpha^2*g/sqrt(k)",
     "no number": "x = x - alpha*g/floor(abs(x))",
 }
 WAYS = {
     **{
         key: (method, {})
         for key, method in METHODS.items()
-        if method.stacks(method.defaults() | {"step": "fixed"})
+        if method.stacks(method.defaults()) and not method.needs
     },
     "decreasing": (METHODS["steepest-descent"], {"step": "decreasing"}),
     **{name: (typed_method(text), {}) for name, text in RULES.items()},
@@ -109,6 +110,23 @@ def test_every_function_gives_the_bits_that_it_gives_alone(name):
     random = np.random.default_rng(list(name.encode()))
     problem = random_formula(random, [name], 2)
     assert len(check(random, problem, METHODS["momentum"], {"rate": 0.001}, count=40)) > 1
+
+
+@pytest.mark.parametrize("text", ["x^2 + y^4", "log(x) + y^2", "x", "1/0.5^x"])
+def test_a_formula_may_be_level_or_undefined_at_the_origin(text):
+    assert check(np.random.default_rng(0), formula(text), METHODS["nesterov"], {})
+
+
+@pytest.mark.parametrize(
+    "text", ["3", " + ".join(f"sin({k} x + y)^1.5" for k in range(60))], ids=["level", "long"]
+)
+def test_what_cannot_be_stacked_goes_a_run_at_a_time(text):
+    problem, method = formula(text), METHODS["momentum"]
+    batch = Batch(problem, method, method.defaults(), 0, np.zeros((16, 2)))
+    assert not batch.make_stacks()
+    batch.start()
+    batch.finish()
+    assert batch.finished.all()
 
 
 def test_a_large_batch_is_stacked_and_a_small_one_is_not(monkeypatch):
