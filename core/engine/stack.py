@@ -68,8 +68,9 @@ def _code(
     problem: Problem, method: Method, choices: tuple[tuple[str, object], ...]
 ) -> StackCode | None:
     run = new_state(problem, method, method.defaults() | dict(choices), 0)
-    # As a run is once it has made an update.
-    restart(run, np.zeros(run.size))
+    # As a run is once it has made an update. NaN equals no point, so an objective that remembers
+    # its last one is traced working afresh.
+    restart(run, np.full(run.size, np.nan))
     advance(run, 1)
     run.stop = RUNNING
     method.step(run, run.method_state)

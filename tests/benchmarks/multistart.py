@@ -57,7 +57,8 @@ def measure():
     slow = MultiStart("backprop", settings, with_side(32).starts)
     updates = run_multistart(NETWORK, slow, 0).iterations.sum()
     ours = best_seconds(lambda: run_multistart(NETWORK, slow, 0)) / updates
-    descend = jax.jit(jax.vmap(lambda w1, w2: jax_descent(1000)(w1, w2)[0]))
+    one = jax_descent(1000)
+    descend = jax.jit(jax.vmap(lambda w1, w2: one(w1, w2)[0]))
     w1, w2 = slow.starts.draw(NETWORK, 0).T
     theirs = best_seconds(lambda: jax.block_until_ready(descend(w1, w2))) / 1_024_000
     compare("A backpropagation update, 1024 starts", ours, "JAX `jit` + `vmap`", theirs, "4×")

@@ -167,6 +167,8 @@ class Tape:
         left, right = _known(a), _known(b)
         if left is not None and right is not None:
             return bool(COMPARISONS[operation](left, right))
+        if any(one is not None and np.isnan(one) for one in (left, right)):
+            return False
         if a.least is not None and a is b:
             return operation != "<"
         if a.least is not None and right is not None and right < a.least:

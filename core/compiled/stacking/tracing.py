@@ -21,8 +21,8 @@ from core.compiled.stacking import is_stacked
 from core.compiled.stacking.symbols import Bits, Symbol, Tape, UnstackableError
 from core.compiled.structs import LaneMatrix, Struct
 
-# Past these, compiling would take more than about half a second.
-MOST_CALLS, MOST_SYMBOLS = 20_000, 8000
+# Past these, compiling would take more than a second or so.
+MOST_CALLS, MOST_SYMBOLS = 20_000, 6000
 # What a cell is to the runs of a stack:
 # SHARED  the same for all, and taken as it is in the struct that is traced;
 # FLAG    the same, but another run may change it meanwhile, so it is put back with a run;

@@ -9,6 +9,8 @@ import numpy as np
 
 from core.base.i18n import N_
 from core.compiled import Matrix, Vector
+from core.compiled.backend import store
+from core.compiled.lanes import LANES
 from core.compiled.linalg import MAX_MATRIX_SIZE
 from core.datasets.data import Patterns
 from core.datasets.merging import merged
@@ -58,6 +60,11 @@ class NetworkProblem(Problem):
         lowest = layout.layer_of(layout.target_unit[self.network.places].min())
         self.has_gradient = set(HARD_LIMITS).isdisjoint(self.network.transfer[lowest - 1 :])
         self.cost = self.patterns.count * (len(layout.names) + 10 * layout.units)
+
+    @cached_property
+    def stacks(self) -> bool:  # type: ignore[override]
+        """One run on a few dozen patterns already keeps all but the widest processors busy."""
+        return self.patterns.count <= 2 * LANES or store.processor_level() == "x86-64-v4"
 
     def objective(self, seed: int = 0) -> NetworkObjective:
         objective = self.network.objective(*self.patterns.training, self.loss)

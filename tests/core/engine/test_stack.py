@@ -8,15 +8,15 @@ from core.compiled.backend import store
 from core.engine import batch as batches
 from core.engine.batch import Batch
 from core.engine.run import Run
-from core.engine.stack import can_stack
 from core.methods import METHODS
 from core.methods.rule.method import typed_method
 from core.problems.formula.functions import FUNCTIONS
 from core.settings.parameters import Number
-from tests.oracles import formula, quadratic
+from tests.oracles import build, formula, paper_network, quadratic
 
 pytestmark = pytest.mark.skipif(store.DEBUGGING, reason="plain Python takes one run at a time")
 
+XOR = {"inputs": [[0, 0], [0, 1], [1, 0], [1, 1]], "targets": [0, 1, 1, 0]}
 RULES = {
     "adam": """m = b1*m + (1 - b1)*g
         v = b2*v + (1 - b2)*g^2
@@ -64,9 +64,11 @@ def random_quadratic(random, size):
 def check(random, problem, method, keys, count=90):
     """Returns the stops that it met."""
     settings = method.defaults() | keys | {"max_iterations": int(random.integers(60, 300))}
-    settings |= {"goal": random.choice([None, 0.3]), "gradient_tol": random.choice([None, 1e-2, 0])}
     starts = random.normal(size=(count, problem.size)) * random.choice([0.3, 2, 30], (count, 1))
     starts[:4] = np.array([0, 1e-160, 1e7, 1e200])[:, None]
+    low = np.sort(problem.values(starts))[count // 10]
+    settings["goal"] = random.choice([None, low])
+    settings["gradient_tol"] = random.choice([None, 1e-2, 0])
     filled = method.filled(problem, settings)
     numbers = [
         one.key for one in method.parameters if isinstance(one, Number) and one.applies(filled)
@@ -77,7 +79,7 @@ def check(random, problem, method, keys, count=90):
         batch = Batch(
             problem, method, settings, 0, starts, random.permutation(count), swept, threads
         )
-        assert can_stack(problem, method, settings) and batch.make_stacks()
+        assert batch.make_stacks()
         batch.start()
         batch.finish()
         got = batch.results
@@ -110,6 +112,26 @@ def test_every_function_gives_the_bits_that_it_gives_alone(name):
     random = np.random.default_rng(list(name.encode()))
     problem = random_formula(random, [name], 2)
     assert len(check(random, problem, METHODS["momentum"], {"rate": 0.001}, count=40)) > 1
+
+
+@pytest.mark.parametrize(
+    ("key", "keys", "problem"),
+    [
+        ("backprop", {"rate": 5.0}, paper_network()),
+        ("nesterov", {"rate": 0.1}, build("network", layers=[2, 2, 1], **XOR)),
+        ("variable-rate", {}, build("network", layers=[2, 2, 1], **XOR)),
+        ("adam", {}, build("network", layers=[2, 2, 1], transfer=["tansig", "logsig"], **XOR)),
+        ("rprop", {}, build("network", layers=[2, 3, 1], transfer=["relu", "purelin"], **XOR)),
+        (
+            "momentum",
+            {},
+            build("network", layers=[2, 1], transfer=["logsig"], error="cross-entropy", **XOR),
+        ),
+    ],
+)
+def test_a_network_ends_where_it_would_alone(key, keys, problem):
+    random = np.random.default_rng(1)
+    assert len(set().union(*(check(random, problem, METHODS[key], keys, 40) for _ in range(3)))) > 1
 
 
 @pytest.mark.parametrize("text", ["x^2 + y^4", "log(x) + y^2", "x", "1/0.5^x"])
