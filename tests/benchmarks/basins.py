@@ -5,7 +5,6 @@ JAX makes the same updates and the same stop tests, in two ways, and the faster 
 is bare: it has no F and no tests, and its time is scaled to the same number of updates.
 """
 
-import time
 from functools import partial
 
 import numpy as np
@@ -16,6 +15,7 @@ from core.lab.multistart_spec import MultiStart, Starts
 from core.methods import METHODS
 from core.methods.rule.method import typed_method
 from core.studies.multistart.results import run_multistart
+from tests.benchmarks.timing import processor_seconds
 from tests.oracles import formula
 
 SIDE, LIMIT = 128, 1000
@@ -97,16 +97,6 @@ def jax_maps(text, update, tolerance):
         return jax.lax.fori_loop(1, LIMIT + 1, untested, (x, y, *begin(x, y)[5:]))[:2]
 
     return jax.jit(jax.vmap(until_it_stops)), jax.jit(all_at_once), jax.jit(jax.vmap(bare))
-
-
-def processor_seconds(work, repeats=3):
-    work()
-    timings = []
-    for _ in range(repeats):
-        began = time.process_time()
-        work()
-        timings.append(time.process_time() - began)
-    return min(timings)
 
 
 def row(title, text, half, method, keys, update, rates, is_sweep=False):

@@ -3,15 +3,19 @@ import time
 from core.base.notation import duration
 
 
-def best_seconds(work, repeats=5):
+def best_seconds(work, repeats=5, clock=time.perf_counter):
     """The least of several timings, after one to warm up."""
     work()
     timings = []
     for _ in range(repeats):
-        began = time.perf_counter()
+        began = clock()
         work()
-        timings.append(time.perf_counter() - began)
+        timings.append(clock() - began)
     return min(timings)
+
+
+def processor_seconds(work, repeats=3):
+    return best_seconds(work, repeats, time.process_time)
 
 
 def report(work, ours, peer="", ratio=None, target=""):
