@@ -13,7 +13,7 @@ from core.lab.multistart_spec import MultiStart
 from core.methods import METHODS
 from core.studies.multistart.results import run_multistart
 from tests.benchmarks.engine import TARGETS, P, jax_descent, response
-from tests.benchmarks.timing import best_seconds, compare, processor_seconds, report
+from tests.benchmarks.timing import best_seconds, compare, report
 
 EXPERIMENT = example_experiment("paper-multistart")
 NETWORK, (MAP,) = EXPERIMENT.problem, EXPERIMENT.multistarts
@@ -56,11 +56,11 @@ def measure():
     settings = METHODS["backprop"].defaults() | {"rate": 5, "gradient_tol": 0}
     slow = MultiStart("backprop", settings, with_side(32).starts)
     updates = run_multistart(NETWORK, slow, 0).iterations.sum()
-    ours = processor_seconds(lambda: run_multistart(NETWORK, slow, 0)) / updates
+    ours = best_seconds(lambda: run_multistart(NETWORK, slow, 0)) / updates
     one = jax_descent(1000)
     descend = jax.jit(jax.vmap(lambda w1, w2: one(w1, w2)[0]))
     w1, w2 = slow.starts.draw(NETWORK, 0).T
-    theirs = processor_seconds(lambda: jax.block_until_ready(descend(w1, w2))) / 1_024_000
+    theirs = best_seconds(lambda: jax.block_until_ready(descend(w1, w2))) / 1_024_000
     compare("A backpropagation update, 1024 starts", ours, "JAX `jit` + `vmap`", theirs, "4×")
 
     code = f"import {__name__} as part; part.peak_megabytes()"

@@ -63,6 +63,12 @@ class Basins(MapPlot[MultiStartScene]):
         super().__init__(figure, for_page)
         self._contoured: SurfaceGrid | None = None
         self._contours: list[Any] = []
+        # The grid and size of the frame, and the ends of the multi-start last drawn in it.
+        self._framed: object = None
+        self._ends: Matrix | None = None
+        self._sketch: list[Artist] = []
+        # How many of what is drawn belong to the frame.
+        self._frame_count = 0
         # It shows through wherever a start is unfinished.
         self.axes.patch.set(hatch="/////", hatchcolor="#b9c1c9", hatch_linewidth=0.6)
         unit: dict[str, Any] = {"transform": self.axes.transAxes}
@@ -87,6 +93,14 @@ class Basins(MapPlot[MultiStartScene]):
         if self.background_is(self.result, paths, grid, self._colours, self.coordinates):
             return False
         self._compared_of = scene.comparison.compared_of[scene.index]
+        is_grid = problem.size == 2 and self.result.spec.starts.sampling == "grid" and not paths
+        framed = (grid, self.size) if is_grid else None
+        is_glimpse = self.result.running and self.result.ends is not self._ends
+        is_sketch = is_glimpse and is_grid and framed == self._framed
+        self._framed, self._ends, self._sketch = framed, self.result.ends, []
+        if is_sketch and grid:
+            self._draw_sketch(grid)
+            return False
         sample = np.flatnonzero(self.result.outcome_of[:: 1 + len(self.result.starts) // 8000] >= 0)
         sample *= 1 + len(self.result.starts) // 8000
         taken = self.result.iterations[sample] if len(sample) else np.zeros(1)
@@ -105,6 +119,7 @@ class Basins(MapPlot[MultiStartScene]):
             shades_of([MUTED])[0] if shaded else None, marks, tr("Iter."),
             notes=spacing_notes(grid) if grid else (),
         )  # fmt: skip
+        self._frame_count = len(self._drawn)
         if grid and problem.size == 1:
             self._draw_line(grid)
         elif grid:
@@ -115,6 +130,20 @@ class Basins(MapPlot[MultiStartScene]):
             self._draw_starts()
         self._mark_outcomes(paths)
         return True
+
+    def _draw_sketch(self, grid: SurfaceGrid) -> None:
+        """A new map's first picture, painted over the last one's and by its scale of iterations.
+
+        Lettering takes most of a redraw, and a dragged rate cannot wait for it.
+        """
+        for artist in self._drawn[self._frame_count :]:
+            artist.remove()
+        del self._drawn[self._frame_count :]
+        self._draw_levels(grid)
+        self._draw_starts()
+        self._mark_outcomes(None)
+        layers = [*self._drawn[self._frame_count :], *self.axes.spines.values()]
+        self._sketch = [self.axes.patch, *sorted(layers, key=lambda artist: artist.zorder)]
 
     def _draw_levels(self, grid: SurfaceGrid) -> None:
         """The basins change far more often than the contours over them."""
@@ -289,7 +318,7 @@ class Basins(MapPlot[MultiStartScene]):
         self.start.set_data(first[0], first[1])
 
     def moving(self) -> Sequence[Artist]:
-        return self.halo, self.path, self.start
+        return *self._sketch, self.halo, self.path, self.start
 
     @property
     def heading(self) -> str:

@@ -1,10 +1,14 @@
 """A multi-start's map and charts draw what is there."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import rgb_to_hsv, to_rgb
 from matplotlib.contour import ContourSet
+from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
 from core.figures.studies.basins import Basins
@@ -14,6 +18,7 @@ from core.figures.studies.outcome_charts import (
     FinalValues,
     ProfileChart,
 )
+from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.scene import multistart_scene
 from core.studies.multistart_study import MULTISTARTS
 from tests.core.figures.reading import (
@@ -142,3 +147,29 @@ def test_the_profile_is_f_from_the_best_outcome_to_the_other(wells):
     pixels = pixels_of(plot.axes.lines[0])
     x = LEFT + (RIGHT - LEFT) * (pixels[:, 0] - ends[0]) / (ends[1] - ends[0])
     assert ruler(*ticks(plot.axes, 1))(pixels[:, 1]) == pytest.approx(quartic(x), abs=1e-3)
+
+
+def test_a_new_maps_first_picture_is_painted_over_the_last_as_a_redraw_would_be(wells):
+    old = wells.comparison
+    (result,) = old.results.values()
+    mirrored = result.outcome_of[::-1].copy()
+    begun = replace(result, running=True, ends=result.ends.copy(), outcome_of=mirrored)
+    new = replace(wells, comparison=MultiStartComparison(old.experiment, old.seed, {0: begun}))
+
+    def last_picture(*scenes):
+        canvas = FigureCanvasAgg(Figure())
+        plot, redraws = Basins(canvas.figure), 0
+        for scene in scenes:
+            if plot.show(scene):
+                canvas.draw()
+                redraws += 1
+            for artist in plot.moving():
+                artist.draw(canvas.get_renderer())
+        return np.array(canvas.buffer_rgba(), int), redraws
+
+    (before, _), (fresh, _) = last_picture(wells), last_picture(new)
+    sketch, redraws = last_picture(wells, new)
+    assert redraws == 1
+    assert (np.abs(sketch - fresh).max(axis=2) > 8).mean() < 0.01
+    assert (np.abs(sketch - before).max(axis=2) > 8).mean() > 0.2
+    assert last_picture(wells, new, wells)[1] == 2
