@@ -25,6 +25,8 @@ ERRORS_PER_WEIGHT, PLENTY = 5, 8
 FEWEST_NEURONS, MOST_NEURONS, MOST_NETWORKS, MOST_IN_ALL = 5, 12, 7, 36
 # Without a committee, a table with many rows or classes gets this many neurons.
 WIDE_HIDDEN, MANY_ROWS = 30, 1000
+# The methods that the default size is chosen for.
+WIDE_METHODS = (committee.METHOD.key,)
 
 
 def _rows(dataset: Dataset) -> int:
@@ -69,6 +71,11 @@ def default_hidden(dataset: Dataset) -> list[int]:
     inputs, outputs = dataset.widths
     is_rich = _rows(dataset) >= MANY_ROWS or outputs > min(DEFAULT_HIDDEN)
     return [WIDE_HIDDEN] if is_rich and inputs + outputs < 500 else list(DEFAULT_HIDDEN)
+
+
+def ordinary_hidden(dataset: Dataset) -> list[int]:
+    """For other methods, which would be slow on the default size."""
+    return [WIDE_HIDDEN] if dataset.widths[1] > min(DEFAULT_HIDDEN) else list(DEFAULT_HIDDEN)
 
 
 def _run(key: str, **settings: Any) -> RunSpec:

@@ -1,5 +1,6 @@
 """Edits to an experiment whose network learns a table."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -10,8 +11,15 @@ from core.datasets.classes import are_exclusive
 from core.datasets.series import settings as series
 from core.datasets.source import ROLE_KEYS, source_name
 from core.lab.homes import Home
-from core.lab.model import Experiment
-from core.lab.table_defaults import default_hidden, default_run, with_defaults
+from core.lab.model import Experiment, RunSpec
+from core.lab.table_defaults import (
+    SIZE_KEYS,
+    WIDE_METHODS,
+    default_hidden,
+    default_run,
+    ordinary_hidden,
+    with_defaults,
+)
 from core.problems import Problem
 from core.settings.toml_section import MAX_TEXT
 from core.tables import Column
@@ -33,6 +41,32 @@ def _has_default_run(experiment: Experiment) -> bool:
     return bool(problem.dataset) and experiment.runs in ((), (default_run(problem),))
 
 
+def _are_for_default_size(runs: tuple[RunSpec, ...]) -> bool:
+    return all(run.method_key in WIDE_METHODS for run in runs)
+
+
+def with_ordinary_size(old: Experiment, change: Callable[[Experiment], Experiment]) -> Experiment:
+    """After an edit that may add runs. The default size is too wide for any method but the
+    default, so when another first joins it, they all get one network of an ordinary size."""
+    new, problem, dataset = change(old), old.problem, old.problem.dataset
+    if not (dataset and _are_for_default_size(old.runs)) or _are_for_default_size(new.runs):
+        return new
+    hidden, ordinary = default_hidden(dataset), ordinary_hidden(dataset)
+    stated = {key: problem.source[key] for key in SIZE_KEYS if key in problem.source}
+    if stated != {"hidden": hidden} or hidden <= ordinary or any(run.start for run in old.runs):
+        return new
+    chosen = default_run(problem)
+    if not _are_for_default_size((chosen,)):
+        return new
+    narrow = old.with_problem(problem.edited(hidden=ordinary))
+    settings = default_run(narrow.problem).settings
+    runs = (
+        run.changed(settings=settings) if run.settings == chosen.settings else run
+        for run in narrow.runs
+    )
+    return change(replace(narrow, runs=tuple(runs)))
+
+
 def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
     """The user's own choice of runs stays; the one that was chosen for them is chosen again."""
     # Here, since reading a lab imports this module.
@@ -45,10 +79,9 @@ def on_new_table(experiment: Experiment, problem: Problem) -> Experiment:
     )
     if is_opening or _has_default_run(experiment):
         return fresh
-    # The default size is for a committee to share out.
-    problem = (
-        fresh.problem if any("networks" in run.settings for run in experiment.runs) else problem
-    )
+    # The default size is too wide for other methods.
+    if experiment.runs and _are_for_default_size(experiment.runs):
+        problem = fresh.problem
     return replace(fresh, problem=problem, runs=experiment.afresh_on(problem).runs)
 
 

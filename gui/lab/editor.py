@@ -12,6 +12,7 @@ from core.lab.carried_rates import with_safe_rates
 from core.lab.guide import Guide
 from core.lab.model import Experiment, RunSpec
 from core.lab.network_edits import with_usable_run
+from core.lab.table_edits import with_ordinary_size
 from core.problems import Problem
 from core.problems.map_view import View
 from gui.lab.document import Document
@@ -208,7 +209,29 @@ class Editor(QObject):
 
     def add_run(self, run: RunSpec) -> None:
         self.selected = len(self.experiment.runs)
-        self.edit(self.experiment.with_run(self.selected, run))
+        self.extend(lambda old: old.with_run(len(old.runs), run))
+
+    def extend(self, change: Callable[[Experiment], Experiment]) -> None:
+        """Attempt a change that may add runs, to which a table's default size must be suited."""
+        old = self.experiment
+        self.attempt(
+            change if self.is_locked("problem") else lambda one: with_ordinary_size(one, change)
+        )
+        before, after = old.problem.network, self.experiment.problem.network
+        if (
+            len(self.experiment.runs) > len(old.runs)
+            and before
+            and after
+            and before.layers != after.layers
+        ):
+            self.remarked.emit(
+                tr(
+                    "Every run now has {new} hidden neurons. The {old} were chosen for the default "
+                    "method alone.",
+                    new=after.layers[1],
+                    old=before.layers[1],
+                )
+            )
 
     def attempt(self, change: Callable[[Experiment], Experiment], gesture: Hashable = None) -> None:
         """An edit that may be refused, in which case the controls go back to what holds."""

@@ -236,7 +236,7 @@ class StudyPanel(SidePanel):
         if not (action and self.worker.is_current):
             return
         if action.seed is None:
-            editor.attempt(lambda old: self._with_study(action.edit(old)))
+            editor.extend(lambda old: self._with_study(action.edit(old)))
             return
         self.closed.emit()
         # One step, for undo.

@@ -5,6 +5,7 @@ from PySide6.QtWidgets import QApplication
 from core.explain import html
 from core.lab import labfile
 from core.lab.model import Lab
+from core.lab.table_edits import table_experiment
 from core.studies.lab_results import LabResults
 from gui.tabs.side_panels import Sheet
 from tests.core.studies.test_compare import VALLEY, lab_of, table
@@ -90,3 +91,14 @@ def test_a_typeset_table_is_copied_like_any_other(qtbot):
     place = sheet.cursorRect(sheet.document().find("=a")).center()
     trigger(sheet.menu_at(place), "Copy for a spreadsheet")
     assert QApplication.clipboard().text() == "\tα\n'=a\t-2.5e-7"
+
+
+def test_methods_that_join_the_default_get_an_ordinary_size_and_it_is_said(window):
+    problem = lab_of(table(), '{method = "bfgs"}').experiments[0].problem
+    opened = table_experiment(problem.edited(hidden=None))
+    (wide,) = opened.problem.source["hidden"]
+    panel = comparing(window, Lab(experiments=(opened,)))
+    click(panel.buttons["Add the usual five methods"])
+    settle(window)
+    assert wide > 10 and [entry.hidden for entry in panel.result.entries] == [(10,)] * 6
+    assert f"10 hidden neurons. The {wide} were" in window.status.message.text()
