@@ -208,7 +208,10 @@ class _Tuner:
                 if trial.beats(best) and (trial.fall > 0 or not best.is_calm):
                     best, misses = trial, 0
                 else:
-                    misses += best.is_calm
+                    # Early stopping may take a swing of the momentum for the end of learning.
+                    # Such a trial is short, and does not show that a higher rate is no use.
+                    is_cut = direction > 0 and trial.iterations < best.iterations / 4
+                    misses += best.is_calm and not (is_cut and self._run.problem.validation)
                 # Below a rate that leaps about may be one that descends.
                 is_past = trial.is_falling or trial.has_arrived or self._run.problem.validation
                 if misses >= (2 if is_past else 6) or (direction > 0 and not trial.is_calm):
