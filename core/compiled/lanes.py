@@ -50,6 +50,18 @@ def total(lanes: Lanes) -> float:
     return np.asarray(lanes).sum()  # type: ignore[no-any-return]
 
 
+def add_totals(
+    vector: Vector, start: int, scale: float, a: Lanes, b: Lanes, c: Lanes, d: Lanes
+) -> None:
+    """Four totals take far fewer instructions together than apart."""
+    vector[start : start + 4] += scale * np.array([total(a), total(b), total(c), total(d)])
+
+
+def has_many_registers() -> bool:
+    """Whether 32 Lanes fit in the processor's registers, as with AVX-512, and not 8 or fewer."""
+    return True
+
+
 def multiply_add(a: Lanes, b: Lanes, c: Lanes) -> Lanes:
     return a * b + c
 

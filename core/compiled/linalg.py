@@ -4,6 +4,7 @@ import math
 
 from core.compiled import Indices, Matrix, Vector, helper
 from core.compiled.lanes import LANES, load, multiply_add, spread, store, total
+from core.compiled.products import BAND, add_row_products, in_matrix
 
 EPSILON = 2.0**-52
 # The most free parameters for anything that needs a square matrix of them.
@@ -98,21 +99,47 @@ def solve_upper(lower: Matrix, x: Vector, size: int) -> None:
 
 
 @helper
+def _finish_product(lower: Matrix, i: int, j: int, done: int) -> float:
+    """Rows i and j multiplied up to column j. Entry i, j holds any terms before column `done`."""
+    if not done:
+        return dot(lower[i], lower[j], j)
+    result = float(lower[i, j])
+    for k in range(done, j):
+        result += lower[i, k] * lower[j, k]
+    return result
+
+
+@helper
 def solve_damped(a: Matrix, damping: float, b: Vector, x: Vector, lower: Matrix, size: int) -> bool:
-    """Solve (a + damping · I) x = b by Cholesky, reading only a's lower triangle.
+    """Solve (a + damping · I) x = b by Cholesky, reading only a's lower triangle. `lower` is not a.
 
     False unless that matrix is positive definite to working precision.
+
+    Lᵢⱼ = (aᵢⱼ − Σ LᵢₖLⱼₖ) / Lⱼⱼ, summed over k < j. A band of rows is found a panel of columns at a
+    time, so that the terms from earlier panels are one matrix product.
     """
-    for j in range(size):
-        diagonal = a[j, j] + damping
-        remainder = diagonal - dot(lower[j], lower[j], j)
-        if not remainder > 4 * EPSILON * abs(diagonal):
-            return False
-        lower[j, j] = math.sqrt(remainder)
-        x[j] = (b[j] - dot(lower[j], x, j)) / lower[j, j]
-        # Down the column the products are independent, so the processor overlaps them.
-        shrink = 1 / lower[j, j]
-        for i in range(j + 1, size):
-            lower[i, j] = (a[i, j] - dot(lower[i], lower[j], j)) * shrink
+    for band in range(0, size, BAND):
+        end = min(band + BAND, size)
+        for panel in range(0, end, LANES):
+            rows, columns = (max(band, panel), end), (panel, min(panel + LANES, end))
+            # The first band is too small to gain by it.
+            done = panel if band else 0
+            if done:
+                for i in range(rows[0], end):
+                    for j in range(panel, min(columns[1], i + 1)):
+                        lower[i, j] = 0.0
+                add_row_products(lower, in_matrix, 1.0, lower, rows, lower, columns, done // LANES)
+            for j in range(panel, columns[1]):
+                if j >= band:
+                    diagonal = a[j, j] + damping
+                    remainder = diagonal - _finish_product(lower, j, j, done)
+                    if not remainder > 4 * EPSILON * abs(diagonal):
+                        return False
+                    lower[j, j] = math.sqrt(remainder)
+                    x[j] = (b[j] - dot(lower[j], x, j)) / lower[j, j]
+                # Down the column the products are independent, so the processor overlaps them.
+                shrink = 1 / lower[j, j]
+                for i in range(max(band, j + 1), end):
+                    lower[i, j] = (a[i, j] - _finish_product(lower, i, j, done)) * shrink
     solve_upper(lower, x, size)
     return True

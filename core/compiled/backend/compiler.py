@@ -11,6 +11,7 @@ from llvmlite import binding
 from numba.extending import register_jitable
 
 from core.compiled.backend.fingerprint import Fingerprint
+from core.compiled.backend.numba_lanes import MANY_REGISTERS
 from core.compiled.backend.numba_structs import numba_type
 from core.compiled.backend.store import target_machine
 from core.compiled.kernel import HELPERS, Kernel
@@ -64,12 +65,17 @@ def _register_helpers(kernel: Kernel[..., Any]) -> None:
 
 def _emit(source: str, entry: str, name: str, level: str) -> bytes:
     module = binding.parse_assembly(source)
+    flag = binding.parse_assembly(f"@{MANY_REGISTERS} = constant i1 {int(level == 'x86-64-v4')}")
+    flag.triple, flag.data_layout = module.triple, module.data_layout
+    module.link_in(flag)
     module.get_function(entry).name = name
     for value in (*module.functions, *module.global_variables):
         if not value.is_declaration and value.name != name:
             value.linkage = "internal"
     machine = target_machine(level)
     passes = binding.create_new_module_pass_manager()
+    # Drops the tiles that this level does not use.
+    passes.add_sccp_pass()
     passes.add_global_dead_code_eliminate_pass()
     passes.add_strip_dead_prototype_pass()
     tuning = binding.create_pipeline_tuning_options()

@@ -15,6 +15,8 @@ from core.compiled.lanes import LANES
 DOUBLES = ir.VectorType(ir.DoubleType(), LANES)
 INTEGERS = ir.VectorType(ir.IntType(64), LANES)
 POSITION = ir.IntType(32)
+# A constant that the compiler defines for each processor level.
+MANY_REGISTERS = "ladera_many_registers"
 
 
 class LanesType(types.Type):
@@ -102,17 +104,48 @@ _lane_wise(lanes.low_bits_as_exponent, 1, _low_bits_as_exponent)
 type_callable(lanes.total)(lambda context: lambda vector: types.float64)
 type_callable(lanes.load)(lambda context: lambda vector, start: lanes_type)
 type_callable(lanes.store)(lambda context: lambda vector, start, value: types.void)
+type_callable(lanes.add_totals)(lambda context: lambda vector, start, scale, a, b, c, d: types.void)
+type_callable(lanes.has_many_registers)(lambda context: lambda: types.boolean)
+
+
+def _totals(builder: Any, vectors: list[Any]) -> Any:
+    """Add each one's upper half to its lower half until one number is left, two at a time."""
+    for half in (4, 2, 1):
+        joined = []
+        for start in range(0, len(vectors), 2):
+            pair = vectors[start : start + 2]
+            lower = [k for k in range(len(pair) * pair[0].type.count) if not k & half]
+            kind = ir.VectorType(POSITION, len(lower))
+            halves = [kind(lower), kind([k + half for k in lower])]
+            parts = [builder.shuffle_vector(pair[0], pair[-1], picked) for picked in halves]
+            joined.append(builder.fadd(*parts))
+        vectors = joined
+    return vectors[0]
 
 
 @lower_builtin(lanes.total, LanesType)
 def _total(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    vector = values[0]
-    while (half := vector.type.count // 2) > 0:
-        positions = list(range(2 * half))
-        vector = builder.fadd(
-            _pick(builder, vector, positions[:half]), _pick(builder, vector, positions[half:])
-        )
-    return builder.extract_element(vector, POSITION(0))
+    return builder.extract_element(_totals(builder, list(values)), POSITION(0))
+
+
+@lower_builtin(lanes.add_totals, types.CPointer, types.Integer, types.Float, *[LanesType] * 4)
+def _add_totals(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    vector, start, scale, *sums = values
+    totals = _totals(builder, sums)
+    first = builder.insert_element(totals.type(ir.Undefined), scale, POSITION(0))
+    scaled = builder.fmul(_pick(builder, first, [0] * 4), totals)
+    place = builder.bitcast(builder.gep(vector, [start]), totals.type.as_pointer())
+    builder.store(builder.fadd(builder.load(place, align=8), scaled), place, align=8)
+    return context.get_dummy_value()
+
+
+@lower_builtin(lanes.has_many_registers)
+def _has_many_registers(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    if not (flag := builder.module.globals.get(MANY_REGISTERS)):
+        flag = ir.GlobalVariable(builder.module, ir.IntType(1), MANY_REGISTERS)
+        # Weak, so that nothing is concluded from this value before it is replaced.
+        flag.linkage, flag.global_constant, flag.initializer = "weak", True, ir.IntType(1)(0)
+    return builder.load(flag)
 
 
 def _lanes_at(builder: Any, vector: Any, start: Any) -> Any:

@@ -13,6 +13,7 @@ from core.base.i18n import tr
 from core.compiled import Matrix, Vector, helper
 from core.compiled.lanes import LANES, load, multiply_add, spread, store
 from core.compiled.linalg import copy, fill, solve_damped
+from core.compiled.products import add_times, four_zeros
 from core.methods.levenberg_marquardt import Marquardt
 from core.problems import Problem
 from core.problems.objective import Objective
@@ -66,13 +67,20 @@ def _inverse_diagonal(lower: Matrix, columns: Vector, result: Vector, size: int)
         fill(columns, 0.0, size * LANES)
         for lane in range(count):
             columns[(first + lane) * LANES + lane] = 1.0
-        for i in range(first, size):
-            known = spread(0.0)
-            for k in range(first, i):
-                known = multiply_add(lower[i, k], load(columns, k * LANES), known)
-            row = (load(columns, i * LANES) - known) * (1 / lower[i, i])
-            store(columns, i * LANES, row)
-            squares = multiply_add(row, row, squares)
+        for top in range(first, size, 4):
+            # Four rows share the loads of what is above them. Past the end, the last is repeated.
+            last, sums = size - 1, four_zeros()
+            a, b = lower[top], lower[min(top + 1, last)]
+            c, d = lower[min(top + 2, last)], lower[min(top + 3, last)]
+            for k in range(first, top):
+                sums = add_times(sums, (a[k], b[k], c[k], d[k]), load(columns, k * LANES))
+            for i in range(top, min(top + 4, size)):
+                known, sums = sums[0], (sums[1], sums[2], sums[3], sums[0])
+                for k in range(top, i):
+                    known = multiply_add(lower[i, k], load(columns, k * LANES), known)
+                row = (load(columns, i * LANES) - known) * (1 / lower[i, i])
+                store(columns, i * LANES, row)
+                squares = multiply_add(row, row, squares)
         store(columns, size * LANES, squares)
         for lane in range(count):
             result[first + lane] = columns[size * LANES + lane]
@@ -81,18 +89,21 @@ def _inverse_diagonal(lower: Matrix, columns: Vector, result: Vector, size: int)
 @helper
 def determine(state: Evidence, size: int) -> float:
     """Find each γᵢ, and return their sum."""
-    system, least = state.factor, TINY
+    # The decays are added to JᵀJ only while it is factorised.
+    system, diagonal, least = state.plain, state.shares, TINY
     for i in range(size):
-        least = max(least, LEAST_DECAY * state.plain[i, i])
-        copy(system[i], state.plain[i], i)
+        diagonal[i] = system[i, i]
+        least = max(least, LEAST_DECAY * diagonal[i])
     for _ in range(8):
         for i in range(size):
-            system[i, i] = state.plain[i, i] + max(state.lambdas[i], least)
-        # Only the factor is wanted, and it may overwrite its matrix.
-        if solve_damped(system, 0.0, state.jte, state.trial, system, size):
+            system[i, i] = diagonal[i] + max(state.lambdas[i], least)
+        # Only the factor is wanted.
+        if solve_damped(system, 0.0, state.jte, state.trial, state.factor, size):
             break
         least *= 10
-    _inverse_diagonal(system, state.columns, state.shares, size)
+    for i in range(size):
+        system[i, i] = diagonal[i]
+    _inverse_diagonal(state.factor, state.columns, state.shares, size)
     gamma = 0.0
     for i in range(size):
         share = 1 - max(state.lambdas[i], least) * state.shares[i]

@@ -1,8 +1,9 @@
 """A network's Jacobian, JᵀJ and exact Hessian, accumulated a block of patterns at a time."""
 
 from core.compiled import Matrix, Vector, helper, kernel
-from core.compiled.lanes import Lanes, exp, log, multiply_add, spread, total
+from core.compiled.lanes import exp, log, multiply_add, spread
 from core.compiled.linalg import fill
+from core.compiled.products import add_row_products, in_matrix, row_product
 from core.problems.network.propagation import (
     BLOCK,
     NetworkObjective,
@@ -14,7 +15,6 @@ from core.problems.network.propagation import (
     forward_block,
     output_units,
     pulled_back,
-    row_product,
     set_weights,
     through_softmax,
 )
@@ -65,53 +65,6 @@ def _spread_back(net: NetworkObjective) -> None:
             net.jacobian[p, v] = net.s[net.target_unit[p], v] * net.a[net.source_unit[p], v]
 
 
-@helper
-def _add_tile(net: NetworkObjective, result: Matrix, p: int, q: int) -> None:
-    """Three rows of J by three: each number loaded serves three products."""
-    j = net.jacobian
-    a0 = a1 = a2 = b0 = b1 = b2 = c0 = c1 = c2 = spread(0.0)
-    for v in range(net.groups):
-        first, second, third = j[q, v], j[q + 1, v], j[q + 2, v]
-        a, b, c = j[p, v], j[p + 1, v], j[p + 2, v]
-        a0, a1, a2 = (
-            multiply_add(a, first, a0),
-            multiply_add(a, second, a1),
-            multiply_add(a, third, a2),
-        )
-        b0, b1, b2 = (
-            multiply_add(b, first, b0),
-            multiply_add(b, second, b1),
-            multiply_add(b, third, b2),
-        )
-        c0, c1, c2 = (
-            multiply_add(c, first, c0),
-            multiply_add(c, second, c1),
-            multiply_add(c, third, c2),
-        )
-    _add_three(result[p], q, a0, a1, a2)
-    _add_three(result[p + 1], q, b0, b1, b2)
-    _add_three(result[p + 2], q, c0, c1, c2)
-
-
-@helper
-def _add_three(row: Vector, q: int, first: Lanes, second: Lanes, third: Lanes) -> None:
-    row[q] += total(first)
-    row[q + 1] += total(second)
-    row[q + 2] += total(third)
-
-
-@helper
-def _add_products(net: NetworkObjective, result: Matrix) -> None:
-    """This block's part of JᵀJ, in the lower triangle."""
-    for p in range(0, net.size, 3):
-        tiled = p if p + 3 <= net.size else 0
-        for q in range(0, tiled, 3):
-            _add_tile(net, result, p, q)
-        for row in range(p, min(p + 3, net.size)):
-            for q in range(tiled, row + 1):
-                result[row, q] += row_product(net.jacobian, row, net.jacobian, q, net.groups)
-
-
 @kernel
 def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
     """JᵀJ; or what stands for it in a cross-entropy, half its Gauss-Newton Hessian."""
@@ -119,6 +72,7 @@ def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
     first, end = output_units(net)
     # Chances add up to 1, so the last one tells nothing new.
     end -= net.cross_entropy and net.transfer[net.depth] == SOFTMAX
+    rows, every = net.jacobian, (0, net.size)
     for p in range(net.size):
         fill(result[p], 0.0, p)
         result[p, p] = decay_of(net, p) / net.whole_scale
@@ -131,7 +85,7 @@ def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
                 _chance_rows(net, output)
             else:
                 _jacobian_rows(net, output)
-            _add_products(net, result)
+            add_row_products(result, in_matrix, 1.0, rows, every, rows, every, net.groups)
 
 
 @kernel

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -11,9 +12,10 @@ from core.base.i18n import tr
 from core.compiled import Indices, Matrix, Vector
 from core.compiled.lanes import lane_matrix
 from core.compiled.linalg import MAX_MATRIX_SIZE
+from core.compiled.products import TILE
 from core.problems.loss import Loss
 from core.problems.network import curvature, propagation
-from core.problems.network.propagation import BLOCK, NO_BLOCK, NetworkObjective
+from core.problems.network.propagation import BLOCK, NO_BLOCK, NOWHERE, NetworkObjective
 from core.problems.network.transfer import TRANSFERS
 from core.problems.network.weight_layout import Layout, weight_count
 from core.problems.problem import read_free
@@ -60,12 +62,32 @@ class Network:
         lowest, highest = self._free_layers
         return lowest == highest and set(self.transfer[lowest - 1 :]) == {"purelin"}
 
-    def objective(self, inputs: Matrix, targets: Matrix, loss: Loss) -> NetworkObjective:
-        """Its compiled form, on patterns given as columns."""
-        layout, patterns = self.layout, inputs.shape[1]
+    @cached_property
+    def _plan(self) -> dict[str, Any]:
+        """The fields of its objective that say what must be computed, and what in tiles."""
+        layout = self.layout
         live = np.zeros(layout.units, np.int64)
         live[layout.target_unit[self.places]] = 1
         live[layout.first[self._free_layers[0] + 1] :] = 1
+        in_x = np.full(layout.count, NOWHERE)
+        in_x[self.places] = np.arange(self.size)
+        tiled_from, is_untiled = np.full(len(self.layers), NOWHERE), np.ones(self.size, bool)
+        for layer, (w, _) in enumerate(layout.matrices(in_x), 1):
+            is_in_order = w[0, 0] != NOWHERE and (np.diff(w.ravel()) == 1).all()
+            if is_in_order and w.shape[1] >= TILE and w.size >= TILE * TILE:
+                tiled_from[layer], is_untiled[w] = w[0, 0], False
+        return {
+            "live": live,
+            "all_live": np.minimum.reduceat(live, layout.first[:-1]),
+            "is_whole": np.array_equal(in_x, np.arange(layout.count)),
+            "tiled_from": tiled_from,
+            "untiled": np.flatnonzero(is_untiled),
+            "untiled_count": np.count_nonzero(is_untiled),
+        }
+
+    def objective(self, inputs: Matrix, targets: Matrix, loss: Loss) -> NetworkObjective:
+        """Its compiled form, on patterns given as columns."""
+        layout, patterns = self.layout, inputs.shape[1]
         rows = {
             name: lane_matrix(layout.units + 1, BLOCK)
             for name in ("n", "a", "s", "n_change", "a_change", "s_change")
@@ -87,11 +109,13 @@ class Network:
             transfer=np.array([0, *map(TRANSFERS.index, self.transfer)], np.int64),
             row=layout.row,
             bias=layout.bias,
-            live=live,
             weights=self._nominal(),
             place=self.places,
             target_unit=layout.target_unit[self.places],
             source_unit=layout.source_unit[self.places],
+            forward_tiles=propagation.forward_tiles,
+            backward_tiles=propagation.backward_tiles,
+            gradient_tiles=propagation.gradient_tiles,
             cross_entropy=not loss.is_squared,
             whole_scale=whole_scale,
             decay=loss.decay,
@@ -104,6 +128,7 @@ class Network:
             t_numbers=t,
             jacobian=lane_matrix(min(self.size, MAX_MATRIX_SIZE), BLOCK),
             **rows,
+            **self._plan,
         )
 
     def all_weights(self, x: Vector) -> Vector:

@@ -5,11 +5,15 @@ that a bias is a weight like any other. Each unit has a row, with a column per p
 
 A neuron is live if a free parameter can change its output. Only live neurons have sensitivities,
 and only they are recomputed while the same block stays loaded.
+
+Whole layers are multiplied in tiles. Plain loops take what those leave: the last few neurons, very
+small layers, and layers that are partly fixed.
 """
 
 import math
+from collections.abc import Callable
 
-from core.compiled import Indices, LaneMatrix, Matrix, Vector, helper, kernel
+from core.compiled import Indices, LaneMatrix, Matrix, Struct, Vector, helper, kernel
 from core.compiled.lanes import (
     LANES,
     Lanes,
@@ -22,11 +26,12 @@ from core.compiled.lanes import (
     store,
     total,
 )
+from core.compiled.products import TILE, add_row_products, combine_rows, row_product
 from core.problems.network.transfer import SOFTMAX, activate, slope
 from core.problems.objective import Objective
 
 BLOCK = 128
-NO_BLOCK = -1
+NO_BLOCK = NOWHERE = -1
 
 
 class NetworkObjective(Objective):
@@ -43,6 +48,18 @@ class NetworkObjective(Objective):
     place: Indices
     target_unit: Indices
     source_unit: Indices
+    # Whether x is `weights` itself, with none fixed, missing or out of order.
+    is_whole: int
+    # Per layer: whether all of it is live; and where its W starts in x, if that is taken in tiles.
+    all_live: Indices
+    tiled_from: Indices
+    # The free parameters that no tile covers.
+    untiled: Indices
+    untiled_count: int
+    # The kernels below. Compiled into their callers, they would slow the smallest networks.
+    forward_tiles: Callable[[Struct, int], int]
+    backward_tiles: Callable[[Struct, int], int]
+    gradient_tiles: Callable[[Struct, float, Vector, int], None]
 
     cross_entropy: int
     # F and one pattern's error, as multiples of the summed eᵀe or cross-entropy.
@@ -82,8 +99,11 @@ def output_units(net: NetworkObjective) -> tuple[int, int]:
 def set_weights(net: NetworkObjective, x: Vector) -> None:
     for p in range(net.size):
         if net.weights[net.place[p]] != x[p]:
-            net.weights[net.place[p]] = x[p]
             net.current = 0
+            if net.is_whole:
+                _copy_run(net.weights, x, 0, net.size)
+                return
+            net.weights[net.place[p]] = x[p]
 
 
 @helper
@@ -129,13 +149,29 @@ def _log_partition(net: NetworkObjective, v: int) -> Lanes:
     return top + log(partition)
 
 
+@kernel
+def forward_tiles(net: NetworkObjective, layer: int) -> int:
+    """n and a of as many neurons as fill tiles. Returns the first that is left."""
+    below, first, end = net.first[layer - 1], net.first[layer], net.first[layer + 1]
+    kind, groups = net.transfer[layer], net.groups
+    layout = net.row[first], first - below, 1, net.bias[first]
+    rest = combine_rows(net.n, (first, end), net.a, (below, first), groups, net.weights, layout)
+    for unit in range(first, rest):
+        for v in range(groups):
+            net.a[unit, v] = activate(kind, net.n[unit, v])
+    return rest
+
+
 @helper
 def _forward(net: NetworkObjective, every_unit: bool) -> None:
     """a = f(W a_below + b), layer by layer."""
     groups = net.groups
     for layer in range(1, net.depth + 1):
         below, first, kind = net.first[layer - 1], net.first[layer], net.transfer[layer]
-        for unit in range(first, net.first[layer + 1]):
+        end, rest = net.first[layer + 1], first
+        if min(end - first, first - below) >= TILE and (every_unit or net.all_live[layer]):
+            rest = net.forward_tiles(net, layer)
+        for unit in range(rest, end):
             if every_unit or net.live[unit]:
                 row, bias = net.row[unit] - below, net.weights[net.bias[unit]]
                 for v in range(groups):
@@ -246,12 +282,28 @@ def pulled_back(net: NetworkObjective, rows: LaneMatrix, layer: int, unit: int, 
     return result
 
 
+@kernel
+def backward_tiles(net: NetworkObjective, layer: int) -> int:
+    """s of as many neurons as fill tiles. Returns the first that is left."""
+    first, end, top = net.first[layer], net.first[layer + 1], net.first[layer + 2]
+    kind, groups = net.transfer[layer], net.groups
+    transposed = net.row[end], 1, end - first, NOWHERE
+    rest = combine_rows(net.s, (first, end), net.s, (end, top), groups, net.weights, transposed)
+    for unit in range(first, rest):
+        for v in range(groups):
+            net.s[unit, v] = slope(kind, net.a[unit, v]) * net.s[unit, v]
+    return rest
+
+
 @helper
 def backward(net: NetworkObjective) -> None:
     """s = Ḟ(n) Wᵀ s_above, from the last hidden layer down."""
     for layer in range(net.depth - 1, 0, -1):
-        kind = net.transfer[layer]
-        for unit in range(net.first[layer], net.first[layer + 1]):
+        first, end, kind = net.first[layer], net.first[layer + 1], net.transfer[layer]
+        rest = first
+        if min(end - first, net.first[layer + 2] - end) >= TILE and net.all_live[layer]:
+            rest = net.backward_tiles(net, layer)
+        for unit in range(rest, end):
             if net.live[unit]:
                 for v in range(net.groups):
                     above = pulled_back(net, net.s, layer, unit, v)
@@ -259,19 +311,36 @@ def backward(net: NetworkObjective) -> None:
 
 
 @helper
-def row_product(left: LaneMatrix, i: int, right: LaneMatrix, j: int, groups: int) -> float:
-    sums = spread(0.0)
-    for v in range(groups):
-        sums = multiply_add(left[i, v], right[j, v], sums)
-    return total(sums)
+def _in_gradient(layer: tuple[Vector, int, int], target: int, source: int) -> tuple[Vector, int]:
+    gradient, origin, width = layer
+    return gradient, origin + target * width + source
+
+
+@kernel
+def gradient_tiles(net: NetworkObjective, scale: float, gradient: Vector, is_first: int) -> None:
+    for layer in range(1, net.depth + 1):
+        below, first, end = net.first[layer - 1], net.first[layer], net.first[layer + 1]
+        start, width = net.tiled_from[layer], first - below
+        if start != NOWHERE:
+            if is_first:
+                for p in range(start, start + (end - first) * width):
+                    gradient[p] = 0.0
+            result = gradient, start - first * width - below, width
+            add_row_products(
+                result, _in_gradient, scale, net.s, (first, end), net.a, (below, first), net.groups
+            )
 
 
 @helper
 def _add_gradient(net: NetworkObjective, scale: float, gradient: Vector, is_first: bool) -> None:
+    """∂F/∂W = s a_belowᵀ, summed over the block's patterns."""
     backward(net)
-    for p in range(net.size):
+    for k in range(net.untiled_count):
+        p = net.untiled[k]
         part = scale * row_product(net.s, net.target_unit[p], net.a, net.source_unit[p], net.groups)
         gradient[p] = part if is_first else gradient[p] + part
+    if net.untiled_count < net.size:
+        net.gradient_tiles(net, scale, gradient, int(is_first))
 
 
 @helper

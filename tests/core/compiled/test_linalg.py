@@ -41,7 +41,7 @@ def test_a_lost_rank_is_seen_through_rounding(size):
         assert (ending.stop, len(trace)) == ("singular", 1)
 
 
-@pytest.mark.parametrize("size", SIZES)
+@pytest.mark.parametrize("size", [*SIZES, 24, 25, 53, 101])
 @pytest.mark.parametrize("patterns", [3, 60])
 def test_damped_systems_of_full_and_deficient_rank(size, patterns):
     random = np.random.default_rng(size)

@@ -28,12 +28,18 @@ SQUARED = [
     ([9, 2], ["logsig"], 300, "sum"),
     ([2, 3, 2], ["satlin", "satlins"], 21, "mean"),
     ([2, 3, 3, 1], ["satlins", "poslin", "tansig"], 19, "sum"),
+    # Around the edges of tiles: four neurons, four groups of lanes, and a band of 24 rows.
+    ([4, 4, 4], ["tansig", "purelin"], 32, "mean"),
+    ([5, 7, 5, 1], ["tansig", "logsig", "purelin"], 33, "sum"),
+    ([4, 29, 5], ["logsig", "softmax"], 1, "mean"),
+    ([7, 5, 3, 6], ["relu", "tansig", "tansig"], 179, "half-mean"),
 ]
 ENTROPY = [
     ([2, 3, 3], ["tansig", "softmax"], 5, "cross-entropy"),
     ([2, 2, 2], ["logsig", "softmax"], 130, "cross-entropy"),
     ([2, 2, 1], ["relu", "logsig"], 9, "cross-entropy"),
     ([1, 2, 3], ["tansig", "logsig"], 257, "cross-entropy"),
+    ([5, 9, 5], ["tansig", "softmax"], 41, "cross-entropy"),
 ]
 
 
@@ -102,6 +108,35 @@ def test_pattern_and_mini_batch_gradients(case):
         entropy = reference.pattern_losses(x)[chosen].mean()
         assert error == pytest.approx(np.sqrt(squares.mean()) if problem.least_squares else entropy)
         assert objective.evaluate(objective, x, gradient, 1) == pytest.approx(reference.value(x))
+
+
+@pytest.mark.parametrize(
+    "chosen",
+    [
+        lambda names: names[1:],
+        lambda names: names[::-1],
+        lambda names: [name for name in names if name.startswith("w2")],
+        lambda names: [name for name in names if not name.startswith("w2")],
+        lambda names: [name for name in names if name.startswith("b1")],
+        lambda names: sorted(names, key=lambda name: -int(name[1])),
+    ],
+)
+def test_wide_layers_that_are_partly_fixed_or_out_of_order(chosen):
+    whole = random_network([5, 6, 9, 4], ["tansig", "logsig", "purelin"], 43)
+    problem = whole.edited(free=chosen(list(whole.names)))
+    reference, objective = ReferenceNetwork(problem), problem.objective()
+    gradient = np.full(problem.size, np.nan)
+    for x in np.random.default_rng(0).normal(size=(2, problem.size)):
+        assert objective.evaluate(objective, x, gradient, 1) == pytest.approx(reference.value(x))
+        assert_allclose(gradient, reference.gradient(x), 1e-10, 1e-13)
+
+
+def test_wide_layers_without_bias_are_those_with_biases_of_zero():
+    whole = random_network([5, 6, 9, 4], ["tansig", "logsig", "purelin"], 43)
+    kept = np.array([not name.startswith(("b1", "b3")) for name in whole.names])
+    x = whole.default_start(0) * kept
+    problem = whole.edited(bias=[False, True, False], weights=x[kept].tolist())
+    assert_allclose(problem.gradient(x[kept]), ReferenceNetwork(whole).gradient(x)[kept], 1e-10)
 
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
