@@ -9,6 +9,7 @@ PARTS = (
     "multistart",
     "basins",
     "training",
+    "large",
     "comparison",
     "scaling",
     "library",

@@ -32,7 +32,8 @@ def random_network(layers, rows):
     return read_problem(Section(keys))
 
 
-def scipy_iteration(problem, method):
+def one_layer_model(problem):
+    """Its errors and their Jacobian, in NumPy."""
     inputs, targets, (width, hidden, _) = (
         problem.patterns.inputs,
         problem.patterns.targets[:, 0],
@@ -52,6 +53,11 @@ def scipy_iteration(problem, method):
     def errors(x):
         return hidden_of(x) @ x[first + hidden : -1] + x[-1] - targets
 
+    return errors, jacobian
+
+
+def scipy_iteration(problem, method):
+    errors, jacobian = one_layer_model(problem)
     began = time.perf_counter()
     found = least_squares(errors, problem.default_start(0), jacobian, method=method, max_nfev=12)
     return (time.perf_counter() - began) / found.njev
