@@ -10,7 +10,7 @@ from typing import Any
 from core.datasets.dataset import Dataset
 from core.datasets.split import TEST, TRAINING, VALIDATION
 from core.lab.model import Experiment, RunSpec
-from core.methods import METHODS, committee
+from core.methods import METHODS, committee, l_bfgs_prior
 from core.problems import Problem
 from core.problems.network.members import member_count
 from core.problems.network.on_table import DEFAULT_HIDDEN
@@ -26,7 +26,10 @@ FEWEST_NEURONS, MOST_NEURONS, MOST_NETWORKS, MOST_IN_ALL = 5, 12, 7, 36
 # Without a committee, a table with many rows or classes gets this many neurons.
 WIDE_HIDDEN, MANY_ROWS = 30, 1000
 # The methods that the default size is chosen for.
-WIDE_METHODS = (committee.METHOD.key,)
+WIDE_METHODS = (committee.METHOD.key, l_bfgs_prior.METHOD.key)
+# A committee's members are too narrow for more classes. One wide network has a neuron for so many
+# rows, within these bounds, and so many iterations.
+MOST_CLASSES, ROWS_PER_NEURON, NARROWEST, WIDEST, WIDE_ITERATIONS = 3, 15, 20, 100, 100
 
 
 def _rows(dataset: Dataset) -> int:
@@ -56,11 +59,22 @@ def _committee(dataset: Dataset) -> tuple[int, int] | None:
     (inputs, outputs), errors = dataset.widths, _errors(dataset)
     supported = errors // (ERRORS_PER_WEIGHT * (inputs + 1 + outputs))
     wanted = min(max(supported, FEWEST_NEURONS), MOST_NEURONS)
-    for neurons in range(wanted, 2 if errors < MANY_ROWS else FEWEST_NEURONS - 1, -1):
+    if dataset.classifies and outputs > MOST_CLASSES:
+        return None
+    # On a few rows of very many inputs, even one neuron with a decay for each input fits well.
+    fewest = FEWEST_NEURONS if dataset.classifies or errors >= MANY_ROWS else 1
+    for neurons in range(wanted, fewest - 1, -1):
         affordable = int(_iterations(dataset, (neurons,)) / USUAL_ITERATIONS)
         if affordable >= (3 if neurons > FEWEST_NEURONS else 2 if neurons > 3 else 1):
-            return min(affordable, MOST_NETWORKS, MOST_IN_ALL // neurons), neurons
+            # Networks of one or two neurons would all end alike.
+            most = MOST_NETWORKS if neurons > 2 else 1
+            return min(affordable, most, MOST_IN_ALL // neurons), neurons
     return None
+
+
+def _suits_prior(dataset: Dataset) -> bool:
+    """For a table that gets no committee."""
+    return dataset.classifies and _rows(dataset) <= MOST_ROWS
 
 
 def default_hidden(dataset: Dataset) -> list[int]:
@@ -69,6 +83,8 @@ def default_hidden(dataset: Dataset) -> list[int]:
     if shape := _committee(dataset):
         return [shape[0] * shape[1]]
     inputs, outputs = dataset.widths
+    if _suits_prior(dataset) and inputs + outputs < 500:
+        return [min(max(_rows(dataset) // ROWS_PER_NEURON, NARROWEST), WIDEST)]
     is_rich = _rows(dataset) >= MANY_ROWS or outputs > min(DEFAULT_HIDDEN)
     return [WIDE_HIDDEN] if is_rich and inputs + outputs < 500 else list(DEFAULT_HIDDEN)
 
@@ -108,6 +124,8 @@ def default_run(problem: Problem) -> RunSpec:
                 tolerance=0.3 if is_curve else 1.0,
                 max_iterations=min(max(round(allowed), USUAL_ITERATIONS), 1000),
             )
+    if _suits_prior(dataset):
+        return _run(l_bfgs_prior.METHOD.key, max_iterations=WIDE_ITERATIONS)
     return _run("l-bfgs", max_iterations=300 if _rows(dataset) > MOST_ROWS else None)
 
 

@@ -28,7 +28,7 @@ _FILES = {
         "rprop",
     ),
     N_("With curvature"): ("bfgs", "l_bfgs", "scaled_conjugate_gradient", "trust_region"),
-    N_("Against overfitting"): ("bayesian", "committee"),
+    N_("Against overfitting"): ("bayesian", "committee", "l_bfgs_prior"),
     N_("Without a gradient"): ("nelder_mead",),
     N_("For hard limits"): ("perceptron",),
     N_("Global search"): ("annealing", "differential_evolution"),

@@ -147,6 +147,11 @@ class Problem(ABC):
         return self
 
     @property
+    def with_prior(self) -> Self:
+        """With a weight decay of 1 beside the summed error, and no early stopping."""
+        return self
+
+    @property
     def unvalidated(self) -> Self:
         """With any validation rows among the training rows."""
         return self

@@ -109,6 +109,13 @@ class NetworkProblem(Problem):
         return twin
 
     @cached_property
+    def with_prior(self) -> Self:
+        decay = self.loss.whole_scale(self.pattern_count)
+        if not self.dataset or (self.loss.decay, self.settings["patience"]) == (decay, 0):
+            return self
+        return self._twin(replace(self.loss, decay=decay), weight_decay=decay, patience=0)
+
+    @cached_property
     def unvalidated(self) -> Self:
         if not (self.dataset and self.validation):
             return self

@@ -10,7 +10,8 @@ from core.cli.main import main
 from core.datasets.split import TEST
 from core.lab import labfile
 from core.lab.model import Experiment, Lab, RunSpec
-from core.lab.table_edits import reshaped, table_experiment, with_choices
+from core.lab.table_edits import reshaped, table_experiment, with_choices, with_ordinary_size
+from core.lab.usual_methods import with_usual_methods
 from core.methods import METHODS
 from core.problems import read_problem
 from core.settings.toml_section import Context, Section
@@ -112,8 +113,56 @@ def test_a_chosen_size_follows_the_columns_and_a_typed_one_stays(tmp_path):
     assert (typed.problem.network.layers, typed.runs[0].settings["networks"]) == ((1, 8, 1), 1)
 
 
-@pytest.mark.parametrize("shape", [(25_000, 2), (100, 300)])
+@pytest.mark.parametrize("shape", [(25_000, 2), (100, 600)])
 def test_a_table_too_costly_for_a_committee_stops_early_by_validation(tmp_path, shape):
     experiment = table_experiment(on(tmp_path, numbers(*shape)))
     (run,) = experiment.runs
     assert run.method_key == "l-bfgs" and run.method.surface(experiment.problem).validation.patience
+
+
+def clusters(folder, rows=700, classes=7):
+    """Each class is two clouds."""
+    random = np.random.default_rng(0)
+    cloud = np.arange(rows) % (2 * classes)
+    inputs = 1.5 * random.normal(size=(2 * classes, 8))[cloud] + random.normal(size=(rows, 8))
+    return on(folder, np.c_[inputs, cloud % classes], task="classification")
+
+
+def test_many_classes_get_one_wide_network_with_a_prior(tmp_path):
+    experiment = table_experiment(clusters(tmp_path))
+    runs = solve(experiment, 0)
+    seen, result = runs.problem_of(0), runs.results[0]
+    assert (experiment.runs[0].method_key, seen.network.layers) == ("l-bfgs-prior", (8, 39, 7))
+    assert experiment.runs[0].method.surface(seen) is seen
+    assert seen.dataset.part_sizes == (595, 0, 105)
+    x, (inputs, targets) = np.array(result.point), seen.dataset.training
+    entropy = -(targets.T * np.log(seen.network.response(x, inputs.T))).sum()
+    squares = sum((weights**2).sum() for weights, _ in seen.network.layout.matrices(x))
+    assert result.value == pytest.approx((entropy + squares) / 595)
+    # The best possible rule names the nearest cloud's class.
+    table, tested = (
+        np.loadtxt(tmp_path / "t.csv", delimiter=",", skiprows=1),
+        seen.dataset.parts == TEST,
+    )
+    centres = table[:, :-1].reshape(-1, 14, 8).mean(axis=0)
+    nearest = np.linalg.norm(table[tested, None, :-1] - centres, axis=2).argmin(axis=1)
+    assert result.metrics["test"]["accuracy"] > np.mean(nearest % 7 == table[tested, -1]) - 0.1
+
+
+def test_few_rows_of_very_many_inputs_get_one_tiny_bayesian_network(tmp_path):
+    values = numbers(80, 100)
+    values[:, -1] = values[:, :4].sum(axis=1) + 0.2 * values[:, -1]
+    scores = solve(table_experiment(on(tmp_path, values)), 0).results[0].metrics["test"]
+    assert scores["rmse"] < 0.4 * scores["baseline"]
+
+
+@pytest.mark.parametrize("has_classes", [False, True])
+def test_other_methods_get_an_ordinary_size_unless_one_was_typed(tmp_path, has_classes):
+    first = table_experiment(clusters(tmp_path) if has_classes else on(tmp_path, numbers()))
+    joined = with_ordinary_size(first, with_usual_methods)
+    assert joined.problem.source["hidden"] == [10] and len(joined.active_runs()) == 6
+    assert joined.runs[0] == table_experiment(joined.problem).runs[0]
+    doubled = with_ordinary_size(first, lambda old: old.with_run(1, old.runs[0]))
+    assert doubled.problem is first.problem
+    typed = with_choices(first, reshaped(first.problem, hidden=[24]))
+    assert with_ordinary_size(typed, with_usual_methods).problem is typed.problem
