@@ -212,11 +212,24 @@ class _Tuner:
                     # Such a trial is short, and does not show that a higher rate is no use.
                     is_cut = direction > 0 and trial.iterations < best.iterations / 4
                     misses += best.is_calm and not (is_cut and self._run.problem.validation)
+                # It lost by being too slow to finish learning, and a lower rate is slower still.
+                if (
+                    direction < 0
+                    and best.clearly_beats(trial)
+                    and self._was_learning(trial, length)
+                ):
+                    break
                 # Below a rate that leaps about may be one that descends.
                 is_past = trial.is_falling or trial.has_arrived or self._run.problem.validation
                 if misses >= (2 if is_past else 6) or (direction > 0 and not trial.is_calm):
                     break
         return best if best.clearly_beats(usual) else usual
+
+    def _was_learning(self, latest: Trial, length: int) -> bool:
+        """Whether its validation error was lowest at the very end, after steps on all the rows."""
+        state, is_noisy = self._run.state, patterns_per_update(self._run.settings)
+        has_verdict = latest.is_calm and state.validates and not is_noisy
+        return bool(has_verdict and state.best_iteration == length)
 
     def _short_of_the_drop(self, length: int) -> Generator[Run, None, Trial | None]:
         """Long steps may have leapt over a well, or a pole, to where F has no floor."""

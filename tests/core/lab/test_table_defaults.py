@@ -8,6 +8,7 @@ import pytest
 
 from core.cli.main import main
 from core.datasets.split import TEST
+from core.engine.tuning import choosing
 from core.lab import labfile
 from core.lab.model import Experiment, Lab, RunSpec
 from core.lab.table_edits import reshaped, table_experiment, with_choices, with_ordinary_size
@@ -166,3 +167,10 @@ def test_other_methods_get_an_ordinary_size_unless_one_was_typed(tmp_path, has_c
     assert doubled.problem is first.problem
     typed = with_choices(first, reshaped(first.problem, hidden=[24]))
     assert with_ordinary_size(typed, with_usual_methods).problem is typed.problem
+
+
+def test_no_rate_is_tried_below_one_that_was_too_slow(tmp_path):
+    problem, method, rates = on(tmp_path, numbers(600)), METHODS["momentum"], []
+    for trial in choosing(problem, method, method.defaults(), problem.default_start(0)[None], 0):
+        rates.append(trial.finish().state.method_numbers[method.slot_of("rate")])
+    assert rates[:3] == [0.05, 0.02, 0.1]
