@@ -14,7 +14,7 @@ from core import RESOURCES
 from core.base.errors import InputError
 from core.explain.inspector import Inspector, StepRequest
 from core.explain.rule_notation import right_side, symbol
-from core.export.report import _settings_text
+from core.export.evidence import _settings_text
 from core.lab import labfile
 from core.lab.rule_edits import Typing, run_as_rule
 from core.lab.run_section import method_keys
