@@ -19,6 +19,7 @@ from core.lab.model import Lab
 from core.lab.questions import NUMBER, TASK, TEXT, Question
 from core.lab.variables import listing
 from core.lab.writing import experiment_keys
+from core.methods import METHODS
 
 USUAL_VARIANTS = 100
 
@@ -101,6 +102,7 @@ def check_key(
             if student not in (met := faults.setdefault(kind, fault).students):
                 met.append(student)
     found = [*faults.values(), *_lacks(judge.master), *_shared(master, answers)]
+    found += _printed(judge, answers)
     return KeyCheck(tried, _possible(master), sorted(found, key=lambda f: not f.is_grave), answers)
 
 
@@ -178,3 +180,31 @@ def _shared(lab: Lab, answers: dict[str, dict[str, float]]) -> Iterator[Fault]:
                 number = notation.number((lowest + highest) / 2, 4)
                 text = tr("{number} is right in every variant, so it can be copied", number=number)
                 yield Fault(question.id, text, False)
+
+
+def _printed(judge: Judge, answers: dict[str, dict[str, float]]) -> Iterator[Fault]:
+    """Answers that a student can read off the window. In only some variants, it is chance."""
+    if judge.master.practice or "theory" in judge.master.guide.hidden:
+        return
+    for question in judge.master.questions:
+        values = answers[question.id]
+        if question.kind == NUMBER and values and all(
+            any(math.isclose(value, one) for one in _limits(judge.variant(student), question))
+            for student, value in values.items()
+        ):  # fmt: skip
+            text = tr("the answer is a stability limit, which the window shows beside the rate. "
+                      "Hide the theory")  # fmt: skip
+            yield Fault(question.id, text, False)
+
+
+def _limits(lab: Lab, question: Question) -> Iterator[float]:
+    """Of the experiment's runs, and of any that a student may add."""
+    experiment = lab.experiments[lab.index_of(question.experiment)]
+    problem, runs = experiment.problem, [(run.method, run.settings) for run in experiment.runs]
+    if "runs" not in lab.guide.locked:
+        runs += [(method, method.defaults()) for method in METHODS.values()]
+    for method, settings in runs if problem.is_quadratic else ():
+        if method.obstacle(problem):
+            continue
+        if limit := method.stability_limit(problem, method.filled(problem, settings)):
+            yield limit.rate

@@ -30,6 +30,7 @@ def assign(out, *others):
 
 
 def test_the_copy_has_no_trace_of_the_key(master, capsys):
+    master.write_text(f'hide = ["theory"]\n{MASTER}', "utf-8")
     assert assign("class/lab.ladera") == 0
     text = (master.parent / "class/lab.ladera").read_text("utf-8")
     for trace in (

@@ -151,7 +151,8 @@ def lms(A, Q, P, Z, T):
         "update": 0.5 - Q * slope(lambda w: (T - (w * Z - 0.6)) ** 2, 0.5),
         "excess": Q * power,
         "rate": P / 100 / power,
-        "limit": brentq(lambda rate: growth(rate) - 1, 0.01, 3),
+        "limit": len(inputs) / radius(inputs.T @ inputs)
+        - brentq(lambda rate: growth(rate) - 1, 0.01, 3),
     }
 
 

@@ -74,3 +74,22 @@ def test_the_manuals_master_is_sound():
     text = (RESOURCES.parent / "docs" / "questions.md").read_text("utf-8")
     check = check_key(labfile.loads(re.search(r"```toml\n(.*?)```", text, re.S)[1]))
     assert (check.faults, len(check.variants)) == ([], 81)
+
+
+@pytest.mark.parametrize(
+    ("top", "answer", "is_shown"),
+    [
+        ("", "2 / lambda_max", True),
+        ("", "2 / A", True),
+        ('lock = ["runs"]', "limit", True),
+        ("", "1 / lambda_max", False),
+        ("", "if(A == 1, 2, 3*A)", False),
+        ('hide = ["theory"]', "2 / A", False),
+        ("practice = true", "2 / A", False),
+    ],
+)
+def test_an_answer_that_the_window_prints_is_pointed_out(top, answer, is_shown):
+    text = LAB.format(keys=f'answer = "{answer}"', text="?", limit=9)
+    check = check_key(labfile.loads(f"{top}\n{text}"))
+    assert ["Hide the theory" in fault.text for fault in check.faults] == [True] * is_shown
+    assert check.is_sound
