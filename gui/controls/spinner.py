@@ -34,6 +34,8 @@ class Spinner(QAbstractSpinBox):
         super().__init__()
         self.parameter = parameter
         self.limit: QLabel | None = None
+        # Its wordings, from the longest.
+        self._limit_texts = [""]
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAccessibleName(tr(parameter.label) or parameter.symbol)
         self.setToolTip(tip(tr(parameter.help)))
@@ -42,6 +44,7 @@ class Spinner(QAbstractSpinBox):
         self._automatic: float | None = None
         self._write()
         self.editingFinished.connect(self.commit)
+        self.lineEdit().textChanged.connect(self._fit_limit)
 
     def show_value(self, value: float | None) -> None:
         if value != self.value:
@@ -72,7 +75,7 @@ class Spinner(QAbstractSpinBox):
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
-        self._write_placeholder()
+        self._fit_limit()
 
     def mark_limit(self, limit: Limit | None) -> None:
         """Show a stability limit inside the box, in red once the value is past it."""
@@ -81,11 +84,22 @@ class Spinner(QAbstractSpinBox):
             layout = row(None, self.limit)
             layout.setContentsMargins(0, 0, 3, 0)
             self.lineEdit().setLayout(layout)
-        self.limit.setToolTip(tip(limit.meaning) if limit else "")
-        self.limit.setText(tr("max {limit}", limit=notation.number(limit.rate, 4)) if limit else "")
+        number = notation.number(limit.rate, 4) if limit else ""
+        whole = tr("max {limit}", limit=number)
+        self._limit_texts = [whole, f"<{number}", "<…"] if limit else [""]
+        self.limit.setToolTip(tip(f"{whole}: {limit.meaning}") if limit else "")
         is_past = limit is not None and (self.value or 0) > limit.rate
         set_property(self.limit, "role", "warning" if is_past else "note")
-        self.lineEdit().setTextMargins(0, 0, self.limit.sizeHint().width() * bool(limit), 0)
+        self._fit_limit()
+
+    def _fit_limit(self) -> None:
+        """It gives way to a long value."""
+        if self.limit:
+            line, width = self.lineEdit(), self.limit.fontMetrics().horizontalAdvance
+            room = line.width() - line.fontMetrics().horizontalAdvance(f"{line.text()} ") - 8
+            fitting = (text for text in self._limit_texts if width(text) <= room)
+            self.limit.setText(text := next(fitting, self._limit_texts[-1]))
+            line.setTextMargins(0, 0, width(text) + 3 if text else 0, 0)
         self._write_placeholder()
 
     def _write(self, is_typed: bool = True) -> None:

@@ -46,6 +46,8 @@ class Table(QTableWidget):
         self.horizontalScrollBar().rangeChanged.connect(self.updateGeometry)
         self.copier = tool_button("copy", tr("Copy this table"))
         self.copier.setParent(self)
+        # In a narrow table it lies over a heading.
+        self.copier.setStyleSheet("QToolButton:!hover { background: white; border: 0; }")
         self.copier.setMenu(menu := QMenu(self.copier))
         add_copy_actions(menu, lambda: [self.headings, *self.rows])
         self.addActions(menu.actions())

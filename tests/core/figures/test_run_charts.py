@@ -285,3 +285,12 @@ def test_a_scale_over_one_value_has_it_in_the_middle(value, log):
     scale = Scale(np.float64(value), np.float64(value), log)
     assert scale.fraction(10**value if log else value) == pytest.approx(0.5)
     assert len(scale.ticks(200)) > 1
+
+
+@pytest.mark.parametrize("height", [88, 100, 115, 140])
+def test_the_signals_labels_keep_apart_in_a_short_plot(height):
+    plot = drawn(FilterSignals, scene('kind = "filter"', 'method = "newton"'), size=(216, height))
+    boxes = [one.get_window_extent() for one in plot.axes.get_yticklabels()]
+    # Digits take some three quarters of a line's height.
+    assert len(boxes) >= 3
+    assert np.diff([box.y0 for box in boxes]).min() >= 0.7 * boxes[0].height
