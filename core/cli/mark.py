@@ -15,6 +15,7 @@ from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
 from core.export.marks import plan_marks
 from core.export.plan import carry_out
+from core.grading.marking.gathering import SPREADSHEET
 from core.grading.marking.gradebook import Gradebook, Row, choice_mark, points_text
 from core.grading.marking.likeness import likenesses
 from core.grading.marking.marks import Marks, load_marks, marks_file
@@ -50,7 +51,7 @@ def _mark(options: argparse.Namespace) -> None:
             cause = tr("there is no such file or folder")
             raise InputError(tr("Cannot read {path}: {cause}.", path=given, cause=cause))
     marks = load_marks(kept := options.marks or marks_file(path))
-    pile = read_pile(master, path, options.paths)
+    pile = read_pile(master, path, options.paths, ids=marks.ids)
     for name in options.choose:
         marks = _choosing(marks, pile, name)
     book = Gradebook(pile, likenesses(pile), marks)
@@ -65,6 +66,11 @@ def _mark(options: argparse.Namespace) -> None:
         print(orjson.dumps(_as_json(book)).decode())
     else:
         _print(book)
+        if options.out:
+            print(tr("Wrote {path}.", path=options.out))
+        if options.out and not options.decimal_comma:
+            print(tr("If Excel writes 0,5 on your computer, as it often does in Spanish, add "
+                     "--decimal-comma for {name}.", name=SPREADSHEET))  # fmt: skip
 
 
 def _choosing(marks: Marks, pile: Pile, name: str) -> Marks:

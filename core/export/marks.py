@@ -6,7 +6,7 @@ from pathlib import Path
 
 from core.base.blocks import Block, Heading, Markdown, Paragraph
 from core.base.files import replacing, safe_names
-from core.base.i18n import tr, tr_lab
+from core.base.i18n import tr, tr_count, tr_lab
 from core.export.plan import Plan
 from core.grading.marking.gathering import FEEDBACK, GRADEBOOK, NOT_MARKED, SPREADSHEET
 from core.grading.marking.gradebook import Cell, Gradebook, Row, points_text
@@ -69,8 +69,12 @@ def _feedback(book: Gradebook, row: Row, shows_key: bool) -> Iterator[Block]:
     marks = {"points": points_text(row.total), "most": points_text(book.most)}
     if row.pending:
         yield Heading(tr("So far: {points} of {most}", **marks), 1)
-        numbers = (str(k) for k, cell in enumerate(row.cells, 1) if cell.points is None)
-        yield Paragraph(tr("Questions still to be marked: {numbers}.", numbers=", ".join(numbers)))
+        numbers = [str(k) for k, cell in enumerate(row.cells, 1) if cell.points is None]
+        yield Paragraph(
+            tr_count("Question {numbers} is still to be marked.",
+                     "Questions {numbers} are still to be marked.",
+                     len(numbers), numbers=", ".join(numbers))
+        )  # fmt: skip
     else:
         yield Heading(tr("Total: {points} of {most}", **marks), 1)
     for number, cell in enumerate(row.cells, 1):

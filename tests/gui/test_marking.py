@@ -1,4 +1,5 @@
 import json
+from dataclasses import replace
 
 import pytest
 import rtoml
@@ -76,6 +77,11 @@ def test_free_text_is_marked_from_the_keyboard_and_kept(
 
     written(tmp_path / "in", {"late.handin": EVA.hand_in(copy)})
     again = checked(open_marking(open_window()))
+    # The next user of this account is shown neither the key nor where it is.
+    assert again.session.book is None
+    assert again.parent().preferences.folder != tmp_path
+    again.set_master(tmp_path / "master.ladera")
+    checked(again)
     assert shown(again, WHY) == ["✎ 2.5", "?", "?"]
     assert shown(again, LIMIT) == ["✓ 2", "✓ 2", "✎ 1"]
     capsys.readouterr()
@@ -166,3 +172,27 @@ def test_it_follows_the_language(marking, window):
     wait_until(lambda: marking.windowTitle().startswith("Calificación"))
     assert checked(marking).panel.verdict.text() == "Aún sin calificar"
     assert marking.grid.place == (1, WHY)
+
+
+def test_a_missing_id_is_typed_and_can_be_corrected(marking, tmp_path, copy, capsys):
+    def give(student):
+        marking.panel.student.setFocus()
+        marking.panel.student.selectAll()
+        press(marking, f"{student}\n")
+        return [(one.paper.student, one.paper.author) for one in checked(marking).session.book.rows]
+
+    assert not marking.panel.student.isVisible()
+    drop(marking, written(tmp_path / "late", {"e.ladera": replace(EVA, id="").lab(copy)}))
+    marking.grid.go_to(1, WHY)
+    marking.panel.begin_typing()
+    press(marking, "3")
+    assert shown(marking, LIMIT)[1].startswith("✗ 0")
+    assert give("3") == [("1", "Ana"), ("3", "Luis")]
+    assert shown(marking, WHY) == ["?", "?"]
+    assert give("2") == [("1", "Ana"), ("2", "Eva"), ("3", "Luis")]
+    assert (shown(marking, LIMIT), shown(marking, WHY)) == (["✓ 2"] * 3, ["?", "✎ 3", "?"])
+    marking.session.finish_saving()
+    capsys.readouterr()
+    main(["mark", str(tmp_path / "master.ladera"), str(tmp_path / "late"), "--json"])
+    (eva,) = json.loads(capsys.readouterr().out)["students"]
+    assert (eva["student"], eva["total"]) == ("2", 10)

@@ -104,6 +104,8 @@ class Row:
         paper = self.paper
         if not paper.student:
             yield Remark(tr("There is no id, so it is marked on the numbers shown without one."))
+        elif paper.stand_in:
+            yield Remark(tr("It came with no id, and this one was typed for it."), is_slight=True)
         if self.others:
             text = tr("{count} files have this id. {file} counts, and not {others}.",
                       count=len(self.files), file=paper.file,
@@ -168,7 +170,7 @@ class Gradebook:
         return sorted(rows, key=lambda row: (_words(row.paper.author), row.paper.key))
 
     def row_of(self, paper: Paper, files: Sequence[Paper] = ()) -> Row:
-        given = self.marks.given.get(paper.key, {})
+        given = self.marks.given.get(paper.owner, {})
         cells = (
             Cell(paper, one, given.get(one.id),
                  self.likenesses.get((paper, one.id)))
@@ -182,7 +184,10 @@ class Gradebook:
         wanted = self.marks.chosen.get(files[0].key)
         if chosen := [one for one in files if choice_mark(one) == wanted]:
             return chosen[0]
-        first = min(files, key=lambda one: (not _is_senders_own(one), one.saved))
+        # An id that was mistyped for someone else's file must not displace its owner.
+        first = min(
+            files, key=lambda one: (bool(one.stand_in), not _is_senders_own(one), one.saved)
+        )
         own = (one for one in files if is_same_person(one, first))
         return max(own, key=lambda one: (one.saved, len(one.work.answers)))
 

@@ -34,6 +34,8 @@ class Marks:
     chosen: Mapping[str, str] = field(default_factory=dict)
     # Where the window finds the hand-ins.
     sources: tuple[str, ...] = ()
+    # For hand-ins that came with no id, by `Paper.owner`.
+    ids: Mapping[str, str] = field(default_factory=dict)
 
     def with_mark(self, student: str, question: str, mark: HandMark | None) -> "Marks":
         own = {**self.given.get(student, {}), question: mark}
@@ -42,6 +44,9 @@ class Marks:
 
     def with_choice(self, student: str, digest: str) -> "Marks":
         return replace(self, chosen={**self.chosen, student: digest})
+
+    def with_id(self, owner: str, student: str) -> "Marks":
+        return replace(self, ids={**self.ids, owner: student})
 
     def with_sources(self, sources: tuple[str, ...]) -> "Marks":
         return replace(self, sources=tuple(dict.fromkeys(sources)))
@@ -59,7 +64,8 @@ def load_marks(path: Path) -> Marks:
             student: {question: _hand_mark(keys) for question, keys in own.items()}
             for student, own in stated["given"].items()
         }
-        return Marks(given, dict(stated["chosen"]), tuple(map(str, stated["sources"])))
+        ids = {owner: student.strip() for owner, student in stated.get("ids", {}).items()}
+        return Marks(given, dict(stated["chosen"]), tuple(map(str, stated["sources"])), ids)
     except FileNotFoundError:
         return Marks()
     except OSError as error:

@@ -47,6 +47,8 @@ class Paper:
     digests: Mapping[str, str]
     # Whether the student saw the numbers that the master gives them.
     has_same_seed: bool = True
+    # What stands for its id, if it came with none. An id has no spaces, so this is never one.
+    stand_in: str = ""
 
     @property
     def student(self) -> str:
@@ -62,9 +64,13 @@ class Paper:
 
     @property
     def key(self) -> str:
-        """Whose it is. An id has no spaces, so it is never taken for a name."""
-        name = self.sender or self.author or self.digest
-        return normal_id(self.student) or f"no id: {name.casefold()}"
+        """Whose it is."""
+        return normal_id(self.student) or self.stand_in
+
+    @property
+    def owner(self) -> str:
+        """What its marks are kept under, so that they stay with it when it is given an id."""
+        return self.stand_in or self.key
 
     @property
     def name(self) -> str:
@@ -87,8 +93,9 @@ def read_pile(
     master_file: Path,
     paths: Iterable[Path],
     progress: Callable[[int], object] = lambda done: None,
+    ids: Mapping[str, str] | None = None,
 ) -> Pile:
-    """Raises InputError only if the master cannot be used."""
+    """`ids` are those of `Marks`. Raises InputError only if the master cannot be used."""
     if master.set_aside:
         raise InputError(f"{master_file.name}: {master.set_aside[0].reason}")
     if not master.questions:
@@ -106,7 +113,7 @@ def read_pile(
             pile.unreadable.append(found)
             continue
         try:
-            read = _paper(judge, found, files)
+            read = _paper(judge, found, files, ids or {})
         except CancelledError:
             raise
         except Exception as error:
@@ -128,7 +135,9 @@ def read_pile(
     return pile
 
 
-def _paper(judge: Judge, found: Found, files: Counter[str]) -> Paper | Listed:
+def _paper(
+    judge: Judge, found: Found, files: Counter[str], ids: Mapping[str, str]
+) -> Paper | Listed:
     if any(islice(_KEY.finditer(found.text), MAX_KEYS, None)) or _ENDLESS_KEY.search(found.text):
         raise InputError(tr("it has far more keys than a lab does"))
     master, top = judge.master, read_top(found.text)
@@ -143,6 +152,10 @@ def _paper(judge: Judge, found: Found, files: Counter[str]) -> Paper | Listed:
     files[owner := sender or normal_id(work.student)] += 1
     if owner and files[owner] > MAX_FILES:
         raise InputError(tr("this student has over {most} other files", most=MAX_FILES))
+    digest, stand_in = _digest(found.text), ""
+    if not normal_id(printable(work.student)):
+        stand_in = f"no id: {(sender or printable(work.author) or digest).casefold()}"
+        work = replace(work, student=ids.get(stand_in) or work.student)
     judgements = judge.judge(work)
     is_blank = all(one.status is Status.BLANK for one in judgements.values())
     if is_blank and not (work.student or work.author or sender):
@@ -159,8 +172,8 @@ def _paper(judge: Judge, found: Found, files: Counter[str]) -> Paper | Listed:
         for one in master.questions
     }
     return Paper(
-        found.file, found.saved, _digest(found.text), work, values, judgements, setups, digests,
-        has_same_seed,
+        found.file, found.saved, digest, work, values, judgements, setups, digests,
+        has_same_seed, stand_in,
     )  # fmt: skip
 
 

@@ -34,6 +34,8 @@ class AnswerPanel(Card):
     stepped = Signal(int)
     # The file that is to count.
     chosen = Signal(str)
+    # The owner of a hand-in that came with no id, and the id that was typed for it.
+    identified = Signal(str, str)
 
     def __init__(self) -> None:
         super().__init__()
@@ -47,6 +49,10 @@ class AnswerPanel(Card):
         )
         self._choice = holding(row(label(tr("The file that counts")), self.files))
         self.files.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
+        self.student = QLineEdit(placeholderText=tr("Type it, and press Enter"), maxLength=100)
+        self.student.setAccessibleName(tr("The missing id"))
+        self._identity = holding(row(label(tr("The missing id")), self.student))
+        self._owner = ""
         self.question, self.answer = Page(tr("Question")), Page(tr("Answer"))
         self.points, self.most = _Field(), label()
         self.comment = _Field(placeholderText=tr("A comment for the student"), maxLength=2000)
@@ -60,8 +66,9 @@ class AnswerPanel(Card):
         heading = row(self.title, self.opener)
         heading.setStretch(0, 1)
         layout = column(
-            heading, self._choice, pages, marking, self.comment, self.hint, margin=8, spacing=6
-        )
+            heading, self._choice, self._identity, pages, marking, self.comment, self.hint,
+            margin=8, spacing=6,
+        )  # fmt: skip
         layout.setStretchFactor(pages, 1)
         self.setLayout(layout)
         self.setTabOrder(self.points, self.comment)
@@ -69,6 +76,7 @@ class AnswerPanel(Card):
             field.textEdited.connect(self._mark)
             field.returnPressed.connect(self._finish)
             field.stepped.connect(self.stepped)
+        self.student.editingFinished.connect(self._identify)
         self.keeper.clicked.connect(self._keep)
         self.files.activated.connect(lambda: self.chosen.emit(self.files.currentData()))
         follow_font(self, lambda: self.points.setFixedWidth(4 * self.fontMetrics().height()))
@@ -77,7 +85,20 @@ class AnswerPanel(Card):
         """A short question leaves its room to the answer."""
         self.question.setMaximumHeight(round(self.question.document().size().height()) + 2)
 
+    def _identify(self) -> None:
+        if self.student.isModified():
+            self.student.setModified(False)
+            self.identified.emit(self._owner, self.student.text().strip())
+
+    def _show_identity(self, student: Row) -> None:
+        """Also of a file that does not count, since its id may have been mistyped."""
+        paper = next((one for one in (student.paper, *student.others) if one.stand_in), None)
+        self._owner = paper.owner if paper else ""
+        self.student.setText(paper.student if paper else "")
+        self._identity.setVisible(bool(paper))
+
     def show_cell(self, student: Row, cell: Cell) -> None:
+        self._show_identity(student)
         self.title.setText(f"{cell.question.id} · {student.paper.name}")
         self._choice.setVisible(bool(student.others))
         self.files.set_options(

@@ -62,7 +62,7 @@ class Session(QObject):
         master = labfile.load(master_file, known_shares(self._state_folder))
         marks = carried or self._saver.submit(self._load, marks_file(master_file)).result()
         marks = marks.with_sources((*marks.sources, *added))
-        pile = read_pile(master, master_file, map(Path, marks.sources), progress)
+        pile = read_pile(master, master_file, map(Path, marks.sources), progress, marks.ids)
         return Gradebook(pile, likenesses(pile), marks)
 
     def _load(self, path: Path) -> Marks:

@@ -44,16 +44,10 @@ from gui.controls.widgets import ElidedLabel, label, set_property, tip
 if TYPE_CHECKING:
     from gui.app.window import Window
 
-# Its kind among the recent files.
-MASTERS = "masters"
-
 
 def open_marking(main: "Window") -> "MarkingWindow":
-    """There is one, which goes on from the master that was last marked."""
-    if not (window := main.findChild(MarkingWindow)):
-        window = MarkingWindow(main)
-        if (recent := main.preferences.recent(MASTERS)) and recent[0].exists():
-            window.session.check(recent[0])
+    """There is one. It never opens a master unasked, since computers are shared."""
+    window = main.findChild(MarkingWindow) or MarkingWindow(main)
     window.bring_up()
     return window
 
@@ -108,6 +102,7 @@ class MarkingWindow(QMainWindow):
         self.panel.finished.connect(self._go_on)
         self.panel.stepped.connect(self._step)
         self.panel.chosen.connect(self._choose_file)
+        self.panel.identified.connect(self._identify)
         self.panel.opener.clicked.connect(self.open_work)
         left = split(
             Qt.Orientation.Vertical,
@@ -147,8 +142,8 @@ class MarkingWindow(QMainWindow):
 
     def choose_master(self) -> None:
         kinds = f"{tr('Ladera labs')} (*{labfile.SUFFIX} *.toml);;{tr('All files')} (*)"
-        folder = str(self._preferences.folder)
-        if name := QFileDialog.getOpenFileName(self, tr("Choose the master"), folder, kinds)[0]:
+        title = tr("Choose the master")
+        if name := QFileDialog.getOpenFileName(self, title, self._folder, kinds)[0]:
             self.set_master(Path(name).absolute())
 
     def set_master(self, path: Path) -> None:
@@ -159,7 +154,6 @@ class MarkingWindow(QMainWindow):
                 "marks that you gave.", new=path.name, old=before.name,
             )  # fmt: skip
             carry = dialogs.ask(self, question, Button.Yes | Button.No, Button.No) == Button.Yes
-        self._preferences.folder = path.parent
         self.session.check(path, self._waiting, carry)
         self._show_progress(0)
 
@@ -194,7 +188,8 @@ class MarkingWindow(QMainWindow):
 
     @property
     def _folder(self) -> str:
-        return str(self._preferences.folder)
+        master = self.session.master_file
+        return str(master.parent if master else self._preferences.folder)
 
     def _leave_out(self, source: str) -> None:
         self.session.change(
@@ -214,8 +209,6 @@ class MarkingWindow(QMainWindow):
             self.add(paths)
 
     def _take_checked(self) -> None:
-        assert self.session.master_file
-        self._preferences.set_recent(MASTERS, [self.session.master_file])
         self._show_book()
         if self._checks_again:
             self.add([])
@@ -265,8 +258,9 @@ class MarkingWindow(QMainWindow):
         self._shown = ("", "")
         self._show_marks()
         if book and book.rows:
-            keys, ids = [one.paper.key for one in book.rows], [one.id for one in book.questions]
-            self.grid.go_to(_place(keys, student), _place(ids, question))
+            places = {one.owner: k for k, found in enumerate(book.rows) for one in found.files}
+            ids = [one.id for one in book.questions]
+            self.grid.go_to(places.get(student, 0), _place(ids, question))
             self._show_cell()
 
     def _show_marks(self) -> None:
@@ -322,9 +316,14 @@ class MarkingWindow(QMainWindow):
         self.session.change(lambda marks: marks.with_mark(student, question, mark))
 
     def _choose_file(self, choice: str) -> None:
-        student = self._shown[0]
-        self.session.change(lambda marks: marks.with_choice(student, choice))
-        self._show_book()
+        if found := self._current():
+            student = found[0].paper.key
+            self.session.change(lambda marks: marks.with_choice(student, choice))
+            self._show_book()
+
+    def _identify(self, owner: str, student: str) -> None:
+        self.session.change(lambda marks: marks.with_id(owner, student))
+        self.add([])
 
     def mark_next(self) -> bool:
         """Down the class, and then on to the next question. False if none is left."""
@@ -406,7 +405,7 @@ class MarkingWindow(QMainWindow):
 
 
 def _names(cell: Cell) -> tuple[str, str]:
-    return cell.paper.key, cell.question.id
+    return cell.paper.owner, cell.question.id
 
 
 def _place(names: list[str], name: str) -> int:

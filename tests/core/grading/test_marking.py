@@ -284,3 +284,11 @@ def test_a_zip_damaged_anywhere_is_marked_or_listed(course, ana):
     result = course.mark(files)
     seen = [one["file"] for key in ("students", "repeated", "unreadable") for one in result[key]]
     assert {name.split("/")[1] for name in seen} == set(files)
+
+
+@pytest.mark.parametrize("options", [[], ["--decimal-comma"]])
+def test_the_option_for_decimal_commas_is_mentioned_until_it_is_given(course, ana, options):
+    written(course.inbox, {"ana.ladera": ana.lab(course.copy)})
+    arguments = ["mark", course.master, course.inbox, "--out", course.folder / "out", *options]
+    assert main(list(map(str, arguments))) == 0
+    assert ("--decimal-comma" in course.capsys.readouterr().out) == (not options)
