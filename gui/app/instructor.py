@@ -102,6 +102,8 @@ class Instructor(QObject):
 
     def follow_language(self, code: str) -> None:
         self._drop_panel()
+        if not self.desk.typed:
+            self.desk.suit_language()
         self._follow()
         if self.view:
             self.view.follow_language(code)

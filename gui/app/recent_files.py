@@ -14,6 +14,7 @@ from gui.base import dialogs
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
 from gui.controls.widgets import tip
+from gui.lab.answering import is_master
 from gui.lab.document import Document
 from gui.lab.lab_files import LabFiles
 
@@ -40,12 +41,12 @@ class RecentFiles(QObject):
         self._job = files.job
         self._openers = {LABS: lambda path: files.open(str(path)), TABLES: open_table}
         self._tables: set[Path] = set()
-        # A student's files are listed only until Ladera closes, since computers are shared.
+        # Students' files and masters are listed only until Ladera closes: computers are shared.
         self._personal: list[Path] = []
         files.opened.connect(self._note_lab)
         files.saved.connect(self._note_lab)
         document.replaced.connect(self._pass_over_tables)
-        document.changed.connect(self._follow_student)
+        document.changed.connect(self._follow_privacy)
         document.changed.connect(self._note_tables)
 
     def _pass_over_tables(self) -> None:
@@ -60,9 +61,9 @@ class RecentFiles(QObject):
     def _note_lab(self, path: Path) -> None:
         self._note(LABS, path, self._preferences.is_personal)
 
-    def _follow_student(self) -> None:
-        document = self._document
-        self._preferences.is_personal = bool(document.lab.student) or document.on_disk.is_hand_in
+    def _follow_privacy(self) -> None:
+        lab, on_disk = self._document.lab, self._document.on_disk
+        self._preferences.is_personal = bool(lab.student) or on_disk.is_hand_in or is_master(lab)
 
     def _note(self, kind: str, path: Path, is_personal: bool = False) -> None:
         path = Path(os.path.normpath(path.absolute()))

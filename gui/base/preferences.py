@@ -19,7 +19,7 @@ class Preferences:
         path = str(self.state_folder / "preferences.ini")
         self._settings = QSettings(path, QSettings.Format.IniFormat)
         self._qt_translator = QTranslator()
-        # While a student's lab is open, where they go is remembered only until Ladera closes.
+        # While a student's lab or a master is open, a folder is remembered only until closing.
         self.is_personal = False
         self._personal_folder: Path | None = None
 

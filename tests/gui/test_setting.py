@@ -232,3 +232,28 @@ def test_random_use_of_the_editor_raises_nothing_and_leaves_a_lab_that_opens(
     assert "Line Name" in monkey.history
     lab = master.document.lab
     assert labfile.dumps(labfile.loads(labfile.dumps(lab))) == labfile.dumps(lab)
+
+
+def test_a_new_lab_is_written_in_the_windows_language(window):
+    window.set_language("es")
+    window.instructor.toggle()
+    assert window.instructor.panel.language.currentData() == "es"
+
+
+def test_the_next_user_is_not_led_to_the_master(master, open_window, tmp_path):
+    assert master.files.save()
+    assert master.preferences.folder == tmp_path
+    later = open_window().preferences
+    assert (later.recent("labs"), later.folder) == ([], later.documents)
+
+
+@pytest.mark.parametrize(("place", "boxes"), [(0, 1), (1, 0)], ids=["fixed", "optimal"])
+def test_a_keys_run_has_a_box_for_its_rate_only_if_it_uses_one(window, place, boxes):
+    command(window, "&Set this lab")
+    questions = page(window, "questions")
+    trigger(questions.add.menu(), "Task")
+    editor = window.tabs.editor
+    editor.add_run(editor.experiment.runs[place])
+    questions.form.take.click()
+    assert len(window.document.lab.questions[0].key.runs) == 1
+    assert len(questions.form.rates) == boxes

@@ -53,7 +53,10 @@ class Desk(QObject):
     def _restart(self) -> None:
         self.typed.clear()
         self.question = self.page = 0
-        # Of the texts being written.
+        self.suit_language()
+
+    def suit_language(self) -> None:
+        """Of the texts being written: the one that the lab has, or else the window's."""
         written = {*self.lab.guide.instructions}.union(*(one.text for one in self.lab.questions))
         self.language = written.pop() if len(written) == 1 else i18n.language()
 

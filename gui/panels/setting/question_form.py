@@ -1,6 +1,6 @@
 """One question and its key, whose value in the variant in view is worked out as it is typed."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -275,7 +275,8 @@ class QuestionForm(QWidget):
             self._timer.start()
 
     def _list_key_runs(self, question: Question) -> None:
-        listed = [(edits.name_of(one), str(one.get("method"))) for one in question.key.runs]
+        runs = question.key.runs
+        listed = [(edits.name_of(one), str(one.get("method")), _has_rate(one)) for one in runs]
         if listed == self._listed:
             return
         self._listed = listed
@@ -283,7 +284,7 @@ class QuestionForm(QWidget):
         self.rates = []
         while self._run_rows:
             discard(self._run_rows.pop())
-        for place, (name, key) in enumerate(listed):
+        for place, (name, key, has_rate) in enumerate(listed):
             method = METHODS.get(key)
             drop = partial(self._change, partial(edits.without_key_run, place=place))
             remove = tool_button("remove", tr("Remove this run"), drop)
@@ -292,7 +293,7 @@ class QuestionForm(QWidget):
             )
             line = row(title, remove)
             line.setStretch(0, 1)
-            if method and any(one.key == "rate" for one in method.parameters):
+            if has_rate:
                 rate = self._field(
                     f"rate {name}", Line(tr("Learning rate"), tr("auto")), partial(_rate, place),
                     partial(_with_rate, place),
@@ -358,6 +359,12 @@ def _goal(key: str, question: Question) -> str:
 
 def _with_goal(key: str, question: Question, text: str) -> Question:
     return edits.with_task(question, **{key: text.strip()})
+
+
+def _has_rate(run: Mapping[str, Any]) -> bool:
+    method = METHODS.get(str(run.get("method")))
+    parameters = method.parameters if method else ()
+    return any(one.key == "rate" and one.applies(run) for one in parameters)
 
 
 def _rate(place: int, question: Question) -> str:
