@@ -100,12 +100,14 @@ class FilterSignals(Plot[Scene]):
         top = 2 + self.put_above(list(zip(lines, names, strict=True))[self.is_recorded :])
         split = 26 + 0.42 * (height - 30 - top)
         ticks = round_ticks(-reach, reach, max(3, min(height / 45, 6)))
-        if len(ticks) > 3 and height - top - split - 7 < 9 * len(ticks):
+        room = height - top - split - 7
+        if len(ticks) > 3 and room < 9 * len(ticks):
             ticks = {at: text for at, text in ticks.items() if at in (min(ticks), 0, max(ticks))}
         left = max(label_width(ticks), 4 * DIGIT) + 20
         self.place(self.axes, left, split + 7, 14, top)
         self.place(self.lower, left, 26, 14, height - split)
-        self.axes.set(ylim=(-reach, reach), ylabel=tr("Signal"))
+        # Where its name would run into the error's, the legend is enough.
+        self.axes.set(ylim=(-reach, reach), ylabel=tr("Signal") if room > 22 else "")
         set_ticks(self.axes.yaxis, ticks)
         name = tr("Sample") if self.is_recorded else tr("Sample (error = restored − original)")
         box = self.lower.get_position()

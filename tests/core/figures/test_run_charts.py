@@ -294,3 +294,6 @@ def test_the_signals_labels_keep_apart_in_a_short_plot(height):
     # Digits take some three quarters of a line's height.
     assert len(boxes) >= 3
     assert np.diff([box.y0 for box in boxes]).min() >= 0.7 * boxes[0].height
+    names = plot.axes.yaxis.label, plot._y_name
+    upper, lower = (one.get_window_extent() for one in names)
+    assert not plot.axes.get_ylabel() or upper.y0 > lower.y1 + 2
