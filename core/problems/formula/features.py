@@ -126,7 +126,7 @@ def _centres(surface: Surface) -> Matrix:
 def _starts(centres: Matrix) -> tuple[Matrix, Vector]:
     """Near and far, around the origin and the main centre; and how far each may step."""
     size = centres.shape[1]
-    around = [np.zeros(size)] + [centres[1]] * bool(len(centres) > 1 and centres[1].any())
+    around = [np.zeros(size), *(centre for centre in centres[1:2] if centre.any())]
     radii = np.repeat(_START_RADII, 12 if size <= 2 else 3)
     cloud = scattered(len(radii), size) * radii[:, None]
     starts = np.vstack([centres, *(centre + cloud for centre in around)])

@@ -148,3 +148,8 @@ def test_a_pit_beside_a_pole_is_framed_on_its_own_side(text, pit):
     assert ((pit < high) & (high < 4 * np.array(pit))).all()
     trace, _ = finish(formula(text), "bfgs", formula(text).formula.suitable_start())
     assert trace.points[-1] == pytest.approx(pit, rel=1e-4)
+
+
+def test_a_formula_with_no_linear_part_is_framed():
+    low, high = box("hardlim((1*x2)^(0.5 - 0.5))")
+    assert (low < high).all()
