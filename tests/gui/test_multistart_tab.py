@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from PySide6.QtTest import QTest
@@ -136,3 +138,14 @@ def test_a_tables_best_start_opens_in_your_data_and_trains_alike(window):
         assert window.tabs.currentIndex() == 3
     _, opened = results(window)
     assert opened.point == found.ends[found.scores.argmin()].tolist()
+
+
+def test_a_late_report_may_be_of_methods_that_went_while_the_tab_was_hidden(window, tab):
+    one = tab.editor.experiment.multistarts
+    tab.editor.edit(replace(tab.editor.experiment, multistarts=one * 2))
+    scene = settle(tab).scene
+    window.tabs.setCurrentIndex(0)
+    tab.editor.edit(replace(tab.editor.experiment, multistarts=one))
+    tab.show_report(scene)
+    window.tabs.setCurrentIndex(2)
+    assert len(settle(tab).scene.comparison.results) == len(tab.methods.cards) == 1

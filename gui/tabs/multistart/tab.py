@@ -207,7 +207,8 @@ class MultiStartTab(Tab):
         self._show_maps()
         for other in (self.values, self.chart.canvas):
             other.show_scene(replace(scene, index=self._selected_in(scene)))
-        for index, card in enumerate(self.methods.cards):
+        # Out of sight, the cards may be for methods that have gone.
+        for index, card in enumerate(self.methods.cards[: len(self.editor.experiment.multistarts)]):
             if (result := comparison.results.get(index)) and result.spec.method is card.method:
                 card.show_automatic(card.method.filled(result.surface, result.spec.settings))
         outcomes = shown_outcomes(comparison)
