@@ -11,10 +11,10 @@ from core.base.i18n import N_, tr
 from core.base.palette import MUTED
 from core.compiled import Matrix, Vector
 from core.figures.common.paths import Paths
-from core.figures.common.plot import Plot, label_width, open_frame, set_ticks
+from core.figures.common.plot import Plot, open_frame
 from core.figures.common.scales import Scale
 from core.figures.common.scene import RunsScene
-from core.figures.runs.learning_curves import iteration_ticks
+from core.figures.runs.learning_curves import frame_iterations
 from core.lab.model import Experiment
 from core.studies.runs.timeline import Timeline
 
@@ -58,13 +58,7 @@ class EffectiveParameters(Plot[RunsScene]):
             return False
         self.all_weights.set_data([0, 1], [scale.fraction(most)] * 2)
         legend = [(self.all_weights, tr("All the weights: {count}", count=notation.count(most)))]
-        (width, height), top = self.size, 6 + self.put_above(legend)
-        ticks = scale.ticks(height - 29 - top)
-        left = label_width(ticks) + 19
-        self.place(self.axes, left, 26, 12, top)
-        set_ticks(self.axes.xaxis, iteration_ticks(timeline, width - left - 12))
-        set_ticks(self.axes.yaxis, ticks)
-        self.axes.set(xlabel=tr("Iteration"), ylabel=tr("Effective parameters, γ"))
+        frame_iterations(self, timeline, scale, tr("Effective parameters, γ"), legend)
         return True
 
     def seek(self, cursor: float) -> None:

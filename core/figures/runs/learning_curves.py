@@ -50,6 +50,19 @@ def iteration_ticks(timeline: Timeline, width: float) -> dict[float, str]:
     return {float(timeline.fraction(value)): text for value, text in ticks.items()}
 
 
+def frame_iterations(
+    plot: Plot[RunsScene], timeline: Timeline, scale: Scale, name: str, legend: Entries
+) -> None:
+    """The axes of a quantity by iteration."""
+    (width, height), top = plot.size, 6 + plot.put_above(legend)
+    ticks = scale.ticks(height - 29 - top)
+    left = label_width(ticks) + 19
+    plot.place(plot.axes, left, 26, 12, top)
+    set_ticks(plot.axes.xaxis, iteration_ticks(timeline, width - left - 12))
+    set_ticks(plot.axes.yaxis, ticks)
+    plot.axes.set(xlabel=tr("Iteration"), ylabel=name)
+
+
 class LearningCurves(Plot[RunsScene]):
     key = "curves"
     title = N_("Learning curves")
@@ -81,14 +94,7 @@ class LearningCurves(Plot[RunsScene]):
         self.paths.mark_exits()
         if self.background_is(self.limits, quantity, self.key_of(scene)):
             return False
-        name, legend = self.captions(scene, quantity)
-        (width, height), top = self.size, 6 + self.put_above(legend)
-        ticks = scale.ticks(height - 29 - top)
-        left = label_width(ticks) + 19
-        self.place(self.axes, left, 26, 12, top)
-        set_ticks(self.axes.xaxis, iteration_ticks(timeline, width - left - 12))
-        set_ticks(self.axes.yaxis, ticks)
-        self.axes.set(xlabel=tr("Iteration"), ylabel=name)
+        frame_iterations(self, timeline, scale, *self.captions(scene, quantity))
         return True
 
     def captions(self, scene: RunsScene, quantity: str) -> tuple[str, Entries]:
