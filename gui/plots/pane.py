@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
-from PySide6.QtGui import QPaintEvent, QResizeEvent
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QToolButton, QWidget
 
 from core.base.i18n import tr
@@ -20,24 +20,11 @@ LABELLED, BARE = Qt.ToolButtonStyle.ToolButtonTextBesideIcon, Qt.ToolButtonStyle
 NARROW_LINES = 23
 
 
-class Note(ElidedLabel):
-    """A run's name may be cut short, but a hint is shown whole or not at all."""
-
-    hint = ""
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if (
-            self.text() != self.hint
-            or self.fontMetrics().horizontalAdvance(self.hint) < self.width()
-        ):
-            super().paintEvent(event)
-
-
 class Pane(Card):
     def __init__(self, canvas: Canvas, exporter: Exporter, *tools: QWidget, hint: str = "") -> None:
         super().__init__()
         self.canvas = canvas
-        self.title, self.note = YieldingLabel("heading"), Note(role="note")
+        self.title, self.note = YieldingLabel("heading"), ElidedLabel(role="note")
         top = QWidget()
         self.tools = PlotTools(canvas, exporter, top)
         self.export = self.tools.export
@@ -68,7 +55,7 @@ class Pane(Card):
         return False
 
     def set_hint(self, hint: str) -> None:
-        self.note.hint = hint
+        self._hint = hint
         self._describe()
 
     def _describe(self) -> None:
@@ -76,7 +63,7 @@ class Pane(Card):
         subject = self.canvas.plot and self.canvas.plot.subject()
         # Part of a name still tells runs apart, but part of a hint says nothing.
         self.note.is_whole = not subject
-        self.note.setText(subject or self.note.hint)
+        self.note.setText(subject or self._hint)
 
 
 class SwitchingPane(Pane):
