@@ -3,7 +3,7 @@
 import math
 from functools import partial
 
-from PySide6.QtCore import QEvent, QSignalBlocker, QSize, Qt, Signal
+from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QResizeEvent, QTextCursor, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
@@ -38,18 +38,16 @@ class Prose(Page):
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.viewport().setAutoFillBackground(False)
-        self._text = ""
         self.document().documentLayout().documentSizeChanged.connect(self._fit)
         self.horizontalScrollBar().rangeChanged.connect(self._fit)
         self.show_text(text)
 
     def show_text(self, text: str) -> None:
         if text != self._text:
-            self._text = text
-            self._set()
+            self.show_markdown(text)
 
-    def _set(self) -> None:
-        self.show_markdown(self._text)
+    def show_markdown(self, text: str) -> None:
+        super().show_markdown(text)
         # The layout that holds it leaves the gaps.
         first = QTextCursor(self.document())
         style = first.blockFormat()
@@ -65,12 +63,6 @@ class Prose(Page):
     def resizeEvent(self, event: QResizeEvent) -> None:
         super().resizeEvent(event)
         self._fit()
-
-    def changeEvent(self, event: QEvent) -> None:
-        super().changeEvent(event)
-        # Its formulas are pictures, of the font's size.
-        if event.type() == QEvent.Type.FontChange and "$" in getattr(self, "_text", ""):
-            self._set()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
