@@ -8,7 +8,7 @@ from core.methods import METHODS
 from core.studies.runs.results import solve
 from reference_page import PAGE, page
 
-PAGES = [RESOURCES.parent / "README.md", *PAGE.parent.glob("*.md")]
+PAGES = [RESOURCES.parent / "README.md", *PAGE.parents[1].rglob("*.md")]
 
 
 def test_the_parameter_page_is_up_to_date():

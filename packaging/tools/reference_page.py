@@ -1,4 +1,4 @@
-"""Writes docs/parameters.md from the declarations: ./run packaging/tools/reference_page.py"""
+"""Writes the manual's page of parameters: ./run packaging/tools/reference_page.py"""
 
 import sys
 from collections.abc import Sequence
@@ -18,7 +18,7 @@ from core.problems import PROBLEMS
 from core.problems.network import on_table
 from core.settings.parameters import LARGEST, Choice, Listed, Number, Parameter
 
-PAGE = RESOURCES.parent / "docs" / "parameters.md"
+PAGE = RESOURCES.parent / "docs" / "programmer" / "parameters.md"
 
 
 def _values(one: Parameter) -> str:

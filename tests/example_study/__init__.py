@@ -1,4 +1,4 @@
-"""A small study, added as docs/architecture.md says: a line in one list, and two modules."""
+"""A small study, added as the architecture page says: a line in one list, and two modules."""
 
 from pathlib import Path
 

@@ -53,7 +53,7 @@ def python(code, path, folder):
 
 
 def test_the_examples_run_in_a_clone_and_change_nothing(tmp_path):
-    page = (ROOT / "docs" / "python.md").read_text("utf-8")
+    page = (ROOT / "docs" / "programmer" / "python.md").read_text("utf-8")
     examples = re.findall(r"```python\n(.*?)```", page, re.S)
     assert python("".join([BEFORE, *examples, AFTER]), ROOT, tmp_path).count("done") == 1
     assert (tmp_path / "rosenbrock.png").stat().st_size > 10_000
