@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QLineEdit, QMenu, QWidget
 
 from core.base.errors import InputError
@@ -15,6 +15,7 @@ from core.lab.model import Lab
 from core.settings.toml_section import MAX_TEXT
 from gui.app.tab_bar import Tabs
 from gui.base.dialogs import FormDialog
+from gui.controls.menus import add_command, literal
 from gui.controls.widgets import label
 from gui.lab.lab_files import commit_typing
 
@@ -35,9 +36,7 @@ class ExperimentMenu(QMenu):
         self._enable()
 
     def _command(self, text: str, act: Callable[[], None], keys: str = "") -> QAction:
-        action = self.addAction(text)
-        action.setShortcut(QKeySequence(keys))
-        action.triggered.connect(commit_typing)
+        action = add_command(self, text, commit_typing, keys)
         action.triggered.connect(lambda: act())
         return action
 
@@ -56,7 +55,7 @@ class ExperimentMenu(QMenu):
             self.removeAction(action := self._listed.pop())
             action.deleteLater()
         for index, experiment in enumerate(self._document.lab.experiments):
-            action = self.addAction(title_of(experiment).replace("&", "&&").replace("\t", " "))
+            action = self.addAction(literal(title_of(experiment)))
             action.setCheckable(True)
             action.setChecked(index == self._tabs.editor.index)
             action.triggered.connect(partial(self._go_to, index))

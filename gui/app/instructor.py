@@ -66,8 +66,7 @@ class Instructor(QObject):
 
     def _may_leave_mistake(self) -> bool:
         question = tr("Something that you typed is not in the lab. Close the editor all the same?")
-        text, buttons = f"{question}\n\n{self.desk.mistake}", Button.Yes | Button.No
-        return dialogs.ask(self._window, text, buttons, Button.No) == Button.Yes
+        return dialogs.confirm(self._window, f"{question}\n\n{self.desk.mistake}")
 
     def _follow_tab(self) -> None:
         if self.panel and self.panel.variables.isVisible():
@@ -124,7 +123,7 @@ class Instructor(QObject):
         try:
             copy = copy_for_class(lab)
         except InputError as error:
-            window.complain(str(error))
+            window.complain(error)
             return
         view = self.view = self.view or StudentView(window)
         view.show_copy(copy, lab.student, [path] if path else [])
@@ -156,7 +155,7 @@ class Instructor(QObject):
         if not check.is_sound:
             question = tr("The key has faults, so some answers would have to be marked by hand. "
                           "Write the copy all the same?")  # fmt: skip
-            if dialogs.ask(window, question, Button.Yes | Button.No, Button.No) != Button.Yes:
+            if not dialogs.confirm(window, question):
                 return
         # Marking needs the very master that the copy was made from.
         if document.modified or document.path is None:
@@ -172,7 +171,7 @@ class Instructor(QObject):
             window, title, path.parent / name, kinds, inputs=lab.inputs(path)
         ):
             job = partial(write_assignment, lab, path, chosen[0], copy_for_class)
-            window.files.job.start(job, partial(self._written, chosen[0]), self._complain)
+            window.files.job.start(job, partial(self._written, chosen[0]), window.complain)
 
     def _written(self, path: Path, tables: list[Path]) -> None:
         words = [tr("Wrote {path}.", path=path)]
@@ -182,9 +181,6 @@ class Instructor(QObject):
         self._window.status.say(words[0])
         if self.panel:
             self.panel.say(" ".join(words), "heading")
-
-    def _complain(self, error: InputError) -> None:
-        self._window.complain(str(error))
 
     def copy_as_master(self, practice: Path) -> None:
         def read() -> Lab:
@@ -196,7 +192,7 @@ class Instructor(QObject):
                 self._document.open(master, None, saved=False)
                 self.toggle()
 
-        self._window.files.job.start(read, take, self._complain)
+        self._window.files.job.start(read, take, self._window.complain)
 
     def shut_down(self) -> None:
         self._drop_panel()

@@ -1,15 +1,14 @@
 """The Instructor menu, which holds all that a student has no need of."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QWidget
 
 from core.base.i18n import tr, tr_lab
 from core.lab import labfile
 from gui.controls import help_pages
+from gui.controls.menus import add_command, literal
 from gui.lab.document import is_for_a_class
 
 if TYPE_CHECKING:
@@ -22,26 +21,21 @@ class InstructorMenu(QMenu):
     def __init__(self, parent: QWidget, window: "Window") -> None:
         super().__init__(tr("&Instructor"), parent)
         self._window, instructor = window, window.instructor
-        self.edit = self._command(tr("&Set this lab"), instructor.toggle)
+        self.edit = add_command(self, tr("&Set this lab"), instructor.toggle)
         self.edit.setCheckable(True)
         self.masters = self.addMenu(tr("Copy as a &master"))
         self.masters.aboutToShow.connect(self._list_practice)
         self.addSeparator()
         self._of_a_lab = [
-            self._command(tr("&View as a student"), instructor.view_as_student),
-            self._command(tr("&Check the key"), instructor.check_key),
-            self._command(tr("&Write the students' copy…"), instructor.write_copy),
+            add_command(self, tr("&View as a student"), instructor.view_as_student),
+            add_command(self, tr("&Check the key"), instructor.check_key),
+            add_command(self, tr("&Write the students' copy…"), instructor.write_copy),
         ]
         self.addSeparator()
-        self._command(tr("Mark hand-&ins…"), self._mark).setShortcut("Ctrl+M")
+        add_command(self, tr("Mark hand-&ins…"), self._mark, "Ctrl+M")
         self.addSeparator()
-        self._command(tr("&How to set a lab"), partial(help_pages.show, window, HELP_PAGE))
+        add_command(self, tr("&How to set a lab"), partial(help_pages.show, window, HELP_PAGE))
         self.aboutToShow.connect(self._enable)
-
-    def _command(self, text: str, act: Callable[[], object]) -> QAction:
-        action = self.addAction(text)
-        action.triggered.connect(lambda: act())
-        return action
 
     def _mark(self) -> None:
         from gui.app.marking.window import open_marking
@@ -60,4 +54,4 @@ class InstructorMenu(QMenu):
         for path in labfile.builtin_labs().values() if self.masters.isEmpty() else ():
             if (lab := labfile.load(path)).practice:
                 copy = partial(self._window.instructor.copy_as_master, path)
-                self.masters.addAction(tr_lab(lab.title).replace("&", "&&"), copy)
+                self.masters.addAction(literal(tr_lab(lab.title)), copy)

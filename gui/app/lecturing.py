@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from core.base.i18n import tr
 from gui.base import theme
+from gui.controls.menus import literal, refill
 from gui.controls.widgets import single_shot
 
 if TYPE_CHECKING:
@@ -36,8 +37,7 @@ class Lecturing(QObject):
         menu = bar.addMenu(tr("&View"))
         menu.setObjectName("view")
         menu.addAction(tr("Fill the &window with a plot"), QKeySequence("F9"), self.fill)
-        plots = menu.addMenu(tr("Fill it wit&h"))
-        plots.aboutToShow.connect(partial(self._list_plots, plots))
+        refill(menu.addMenu(tr("Fill it wit&h")), self._list_plots)
         full = menu.addAction(tr("&Full screen"), QKeySequence("F11"), self.toggle_full_screen)
         full.setCheckable(True)
         menu.aboutToShow.connect(lambda: full.setChecked(self._window.isFullScreen()))
@@ -59,9 +59,8 @@ class Lecturing(QObject):
         return sorted(shown.values(), key=lambda one: -one.canvas.width() * one.canvas.height())
 
     def _list_plots(self, menu: QMenu) -> None:
-        menu.clear()
         for tools in self.plots():
-            item = menu.addAction(tools.canvas.heading.replace("&", "&&"), tools.toggle)
+            item = menu.addAction(literal(tools.canvas.heading), tools.toggle)
             item.setCheckable(True)
             item.setChecked(tools.canvas.is_filling)
 

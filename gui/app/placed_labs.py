@@ -15,10 +15,11 @@ from core.datasets.network_shares import known_shares
 from core.lab.lab_folder import Placed, read_placed
 from gui.base.background_job import BackgroundJob
 from gui.base.preferences import Preferences
+from gui.controls.menus import literal
 
 
 def _plain(text: str) -> str:
-    return notation.short(" ".join(text.split()), 110).replace("&", "&&")
+    return literal(notation.short(text, 110))
 
 
 class PlacedLabs(QObject):

@@ -13,6 +13,7 @@ from core.base.i18n import tr
 from gui.base import dialogs
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
+from gui.controls.menus import literal
 from gui.controls.widgets import tip
 from gui.lab.answering import is_master
 from gui.lab.document import Document
@@ -79,7 +80,6 @@ class RecentFiles(QObject):
         self._preferences.set_recent(kind, others)
 
     def fill(self, menu: QMenu) -> None:
-        menu.clear()
         menu.setToolTipsVisible(True)
         lists = {kind: self._preferences.recent(kind) for kind in self._openers}
         lists[LABS] = [*self._personal, *lists[LABS]][:MOST]
@@ -87,7 +87,7 @@ class RecentFiles(QObject):
             for path in paths:
                 text = " ".join(f"{path.name} — {path.parent}".split())
                 text = menu.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, WIDEST)
-                action = menu.addAction(text.replace("&", "&&"), partial(self._open, kind, path))
+                action = menu.addAction(literal(text), partial(self._open, kind, path))
                 action.setToolTip(tip(str(path)))
             menu.addSeparator()
         menu.addAction(tr("Clear the list"), self._clear).setEnabled(any(lists.values()))
@@ -105,10 +105,7 @@ class RecentFiles(QObject):
                 return
             # It may be on a stick that will be back.
             question = tr("{path} cannot be found. Take it off the list?", path=path)
-            if (
-                dialogs.ask(self._window, question, Button.Yes | Button.No, Button.Yes)
-                == Button.Yes
-            ):
+            if dialogs.confirm(self._window, question, default=Button.Yes):
                 self._forget(kind, path)
 
         self._job.start(partial(os.path.exists, path), go_on, lambda error: None)

@@ -46,7 +46,7 @@ class StudentView(Window):
         try:
             self.document.open(with_student(self._copy, student), None, is_trial=True)
         except InputError as error:
-            self.complain(str(error))
+            self.complain(error)
 
     def _describe_view(self) -> None:
         # Another lab may be opened here, as in any window.

@@ -3,7 +3,6 @@
 import gc
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QSize, QTimer, Signal
 from PySide6.QtGui import QAction, QCloseEvent, QDragEnterEvent, QDropEvent, QResizeEvent
@@ -28,6 +27,7 @@ from gui.app.tab_bar import MULTISTART, Tabs
 from gui.base import dialogs
 from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
+from gui.controls.copying import files_in
 from gui.controls.layouts import column, holding, row
 from gui.controls.spinner import Spinner
 from gui.lab.document import Document
@@ -112,16 +112,16 @@ class Window(QMainWindow):
     def _open_soon(self, lab: str) -> None:
         QTimer.singleShot(0, self, lambda: self.files.open(lab))
 
-    def complain(self, text: str) -> None:
+    def complain(self, cause: str | InputError) -> None:
         self._closes_after_export = False
-        dialogs.complain(self, text)
+        dialogs.complain(self, cause)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if files_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        path = Path(next(u.toLocalFile() for u in event.mimeData().urls() if u.isLocalFile()))
+        path = files_in(event.mimeData())[0]
         if path.suffix.lower() in SUFFIXES:
             self.tabs.take_table(path)
         else:
@@ -230,7 +230,7 @@ class Window(QMainWindow):
             try:
                 self.document.edit(replace(lab, title=text).with_seed(int(seed.value or 0)))
             except InputError as error:
-                dialogs.complain(self, str(error))
+                dialogs.complain(self, error)
         dialog.deleteLater()
 
     def _show_title(self) -> None:

@@ -29,8 +29,8 @@ def message_box(parent: QWidget | None, kind: QMessageBox.Icon, text: str) -> QM
     return box
 
 
-def complain(parent: QWidget, text: str) -> None:
-    message_box(parent, QMessageBox.Icon.Warning, text).exec()
+def complain(parent: QWidget, cause: str | InputError) -> None:
+    message_box(parent, QMessageBox.Icon.Warning, str(cause)).exec()
 
 
 def ask(
@@ -42,6 +42,10 @@ def ask(
         box.button(button).setText(words)
     box.setDefaultButton(default)
     return Button(box.exec())
+
+
+def confirm(parent: QWidget, question: str, default: Button = Button.No) -> bool:
+    return ask(parent, question, Button.Yes | Button.No, default) == Button.Yes
 
 
 def may_overwrite(parent: QWidget, paths: Sequence[Path], inputs: Sequence[Path] = ()) -> bool:
@@ -61,7 +65,7 @@ def may_overwrite(parent: QWidget, paths: Sequence[Path], inputs: Sequence[Path]
             count=len(existing),
             name=existing[0].name,
         )
-    return ask(parent, text, Button.Yes | Button.No, Button.No) == Button.Yes
+    return confirm(parent, text)
 
 
 def choose_new_file(

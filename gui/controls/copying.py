@@ -1,6 +1,7 @@
-"""Putting a table of results on the clipboard."""
+"""The clipboard: putting a table of results on it, and taking files from it or from a drop."""
 
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from PySide6.QtCore import QLocale, QMimeData
 from PySide6.QtGui import QTextCursor, QTextTable
@@ -42,3 +43,7 @@ def rows_of(table: QTextTable) -> Rows:
         return cursor.selectedText().replace("×10", "e").replace("−", "-")
 
     return [[text(r, c) for c in range(table.columns())] for r in range(table.rows())]
+
+
+def files_in(data: QMimeData | None) -> list[Path]:
+    return [Path(url.toLocalFile()) for url in data.urls() if url.isLocalFile()] if data else []

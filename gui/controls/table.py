@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from PySide6.QtCore import QSignalBlocker, QSize, Qt, Signal
 from PySide6.QtGui import QBrush, QColor, QIcon, QKeyEvent, QKeySequence, QResizeEvent
-from PySide6.QtWidgets import QMenu, QTableWidget, QTableWidgetItem
+from PySide6.QtWidgets import QMenu, QSizePolicy, QTableWidget, QTableWidgetItem
 
 from core.base.i18n import tr
 from core.base.palette import WARNING
@@ -21,6 +21,7 @@ class Table(QTableWidget):
     def __init__(self, name: str, most_rows: int = 7, yielding: Sequence[int] = ()) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.headings: Sequence[str] = ()
         self.rows: Sequence[Sequence[str]] = ()
         self._most_rows, self._yielding = most_rows, yielding

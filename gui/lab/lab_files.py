@@ -105,12 +105,8 @@ class LabFiles(QObject):
 
     def open(self, name: str) -> None:
         """A file, or a built-in lab's name."""
-        self.job.start(
-            partial(_read, name, self._preferences.state_folder), self._replace_with, self._complain
-        )
-
-    def _complain(self, error: InputError) -> None:
-        dialogs.complain(self._window, str(error))
+        read = partial(_read, name, self._preferences.state_folder)
+        self.job.start(read, self._replace_with, partial(dialogs.complain, self._window))
 
     def _replace_with(self, found: tuple[Path, Lab, OnDisk]) -> None:
         (path, lab, on_disk), was_modified = found, self._document.modified
@@ -192,7 +188,7 @@ class LabFiles(QObject):
             self._unpack_tables(path)
             self._document.save(path, is_own)
         except InputError as error:
-            dialogs.complain(self._window, str(error))
+            dialogs.complain(self._window, error)
             return False
         lab = self._document.lab
         # A lab with none of these may yet be handed out, and needs no owner until it has one.

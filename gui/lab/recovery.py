@@ -125,4 +125,4 @@ class Recovery(QObject):
 
     def _give_up(self, draft: Draft, error: InputError) -> None:
         draft.release()
-        dialogs.complain(self._window, str(error))
+        dialogs.complain(self._window, error)

@@ -29,7 +29,7 @@ def identify(
     try:
         lab = with_student(lab, student if normal_id(student) else "")
     except InputError as error:
-        dialogs.complain(parent, str(error))
+        dialogs.complain(parent, error)
         return False
     if afresh or lab.student != document.lab.student:
         document.start_over(lab)

@@ -17,6 +17,7 @@ from core.methods.rule.statements import EXAMPLE
 from core.studies.runs.results import ExperimentResults
 from gui.controls.icons import icon, run_icon
 from gui.controls.layouts import column, discard, row
+from gui.controls.menus import give_menu
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Card, ElidedLabel, label, set_property, tip, tool_button
 from gui.lab.editor import Editor
@@ -24,7 +25,7 @@ from gui.panels.rule_editor import as_rule_button, offer_as_rule
 from gui.panels.run_settings import RunSettings
 
 
-def fill_method_menu(menu: QMenu, editor: Editor, choose: Callable[[str], None]) -> None:
+def fill_method_menu(editor: Editor, choose: Callable[[str], None], menu: QMenu) -> None:
     """Every method, by family. One that cannot run on the problem is disabled and says why."""
 
     def offer(method: Method, title: str) -> QAction:
@@ -34,7 +35,6 @@ def fill_method_menu(menu: QMenu, editor: Editor, choose: Callable[[str], None])
         action.setEnabled(not obstacle)
         return action
 
-    menu.clear()
     for family, methods in FAMILIES.items():
         menu.addSection(tr(family))
         for method in methods:
@@ -114,9 +114,7 @@ class RunList(QWidget):
         self.settings: RunSettings | None = None
         self._open: object = None
         self.add = tool_button("add", tr("Add a run"), labelled=True)
-        self.menu = QMenu(self.add, toolTipsVisible=True)
-        self.menu.aboutToShow.connect(partial(fill_method_menu, self.menu, editor, self._add))
-        self.add.setMenu(self.menu)
+        self.menu = give_menu(self.add, partial(fill_method_menu, editor, self._add))
         self._stack = column(spacing=2)
         header = row(label(tr("Runs"), "heading"), None, self.add)
         header.setContentsMargins(6, 0, 0, 0)

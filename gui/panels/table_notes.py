@@ -10,6 +10,7 @@ from core.base.i18n import tr
 from core.tables import Note, Table
 from core.tables.notes import Level, by_level
 from gui.controls.layouts import column, discard, row
+from gui.controls.menus import literal
 from gui.controls.widgets import label, tool_button
 
 # The others take their turn.
@@ -83,7 +84,7 @@ class NoteStrips(QWidget):
     def _buttons(self, note: Note) -> list[QWidget]:
         buttons: list[QWidget] = []
         for answer in note.answers if self._is_editable else ():
-            title = answer.title().replace("&", "&&")
+            title = literal(answer.title())
             button = QPushButton(f"✓ {title}" if answer.is_current else title)
             button.clicked.connect(lambda _=False, answer=answer: self.answered.emit(answer))
             buttons.append(button)

@@ -16,7 +16,6 @@ from core.lab.table_changes import change_notices, relocated
 from core.tables import AmbiguousTable
 from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
-from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
 from gui.controls.layouts import column, discard
 from gui.controls.widgets import tool_button
@@ -109,11 +108,10 @@ class TableNotices(QWidget):
                 if option := settle_ambiguity(self, error):
                     self._read(table, path, options | option, afresh)
             elif afresh or not isinstance(error, TableFault):
-                dialogs.complain(self, str(error))
+                dialogs.complain(self, error)
             else:
                 question = tr("Use it anyway, and choose its columns again? The runs are kept.")
-                buttons = Button.Yes | Button.No
-                if dialogs.ask(self, f"{error}\n\n{question}", buttons, Button.No) == Button.Yes:
+                if dialogs.confirm(self, f"{error}\n\n{question}"):
                     self._read(table, path, options, afresh=True)
 
         self._job.start(partial(relocated, before, table, path, options, afresh), use, refuse)

@@ -18,6 +18,7 @@ from core.tables import READING, SUFFIXES, AmbiguousTable
 from gui.base import dialogs
 from gui.base.background_job import BackgroundJob
 from gui.base.preferences import Preferences
+from gui.controls.copying import files_in
 
 
 def choose_table(parent: QWidget, preferences: Preferences, title: str) -> Path | None:
@@ -71,7 +72,7 @@ class TableOpener(BackgroundJob):
 
         def ask_or_complain(error: InputError) -> None:
             if not isinstance(error, AmbiguousTable):
-                dialogs.complain(self._parent, str(error))
+                dialogs.complain(self._parent, error)
             elif option := settle_ambiguity(self._parent, error):
                 self.open(keys | option, seed, then, setup)
 
@@ -82,9 +83,8 @@ class TableOpener(BackgroundJob):
         return None if path is None else {"table": str(path)}
 
     def from_clipboard(self) -> dict[str, Any] | None:
-        data = QApplication.clipboard().mimeData()
-        if files := [url.toLocalFile() for url in data.urls() if url.isLocalFile()] if data else []:
-            return {"table": files[0]}
+        if files := files_in(QApplication.clipboard().mimeData()):
+            return {"table": str(files[0])}
         text = QApplication.clipboard().text()
         if not text.strip():
             dialogs.complain(self._parent, tr("Copy some cells from a spreadsheet first."))

@@ -4,8 +4,6 @@ import math
 from abc import abstractmethod
 from functools import partial
 
-from PySide6.QtWidgets import QSizePolicy
-
 from core.base.i18n import tr
 from core.studies.run_study import RUNS
 from core.studies.runs.comparison_table import comparison, spare_headings
@@ -30,7 +28,6 @@ class RunsTab(Tab):
         self.runs: ExperimentResults | None = None
         self.run_list, self.playback = RunList(editor), PlaybackBar(self)
         self.table = Table(tr("Comparison of the runs"), yielding=(-2, 0))
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.table.row_chosen.connect(self._choose_row)
         self.playback.moved.connect(self.seek)
         self.playback.started.connect(partial(self.compute, retry=True))

@@ -6,7 +6,7 @@ from html import escape
 from typing import Any
 
 from PySide6.QtCore import QSizeF, Qt
-from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton, QSizePolicy
+from PySide6.QtWidgets import QCheckBox, QMenu, QPushButton
 
 from core.base import blocks
 from core.base.i18n import tr
@@ -19,6 +19,7 @@ from core.studies.study import Action, DeclaredStudy, Finding, StudyResult, stud
 from core.studies.tasks import LiveStudy, Request
 from gui.controls.forms import Form
 from gui.controls.layouts import column, discard, row, split
+from gui.controls.menus import give_menu, literal
 from gui.controls.table import Table
 from gui.controls.widgets import Picker, label, tip, tool_button
 from gui.lab.document import Drag
@@ -104,9 +105,7 @@ class StudyPanel(SidePanel):
         self.kept.setToolTip(tip(tr("It is then saved, exported and handed in with the lab.")))
         self.kept.clicked.connect(self._keep)
         self.csv = tool_button("export", tr("CSV"), labelled=True)
-        menu = QMenu(self.csv)
-        menu.aboutToShow.connect(partial(self._fill_table_menu, menu))
-        self.csv.setMenu(menu)
+        give_menu(self.csv, self._fill_table_menu)
         plots = split(Qt.Orientation.Horizontal, *((pane, 1) for pane in self.panes))
         layout = column(
             row(self.form, None, self._button_row),
@@ -191,7 +190,6 @@ class StudyPanel(SidePanel):
             discard(self.tables.pop())
         while len(self.tables) < len(tables):
             self.tables.append(Table(tr(self._study.section.title), yielding=(0,)))
-            self.tables[-1].setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
             self._table_column.addWidget(self.tables[-1])
         for widget, table in zip(self.tables, tables, strict=True):
             widget.show_rows(table.headings, table.rows, steady=self._is_running)
@@ -245,7 +243,6 @@ class StudyPanel(SidePanel):
         editor.document.edit(editor.document.lab.with_seed(action.seed), gesture)
 
     def _fill_table_menu(self, menu: QMenu) -> None:
-        menu.clear()
         for table in self._study.tables(self.result.experiment) if self.result else ():
             save = partial(self._exporter.save_table, table.name, partial(table.write, self.result))
-            menu.addAction(table.name.replace("&", "&&") + "…", save)
+            menu.addAction(literal(table.name) + "…", save)

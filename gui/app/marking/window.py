@@ -36,9 +36,10 @@ from gui.app.marking.answer_panel import AnswerPanel
 from gui.app.marking.grid import Grid, legend
 from gui.app.marking.session import Session
 from gui.base import dialogs
-from gui.base.dialogs import Button
 from gui.controls import help_pages
+from gui.controls.copying import files_in
 from gui.controls.layouts import column, holding, row, split
+from gui.controls.menus import give_menu, literal
 from gui.controls.widgets import ElidedLabel, label, set_property, tip
 
 if TYPE_CHECKING:
@@ -82,8 +83,7 @@ class MarkingWindow(QMainWindow):
         self.master_button.clicked.connect(self.choose_master)
         self.rechecker.clicked.connect(lambda: self.add([]))
         self.next_button.clicked.connect(self.mark_next)
-        self.adder.setMenu(sources := QMenu(self.adder))
-        sources.aboutToShow.connect(partial(self._list_sources, sources))
+        give_menu(self.adder, self._list_sources)
         self.exporter.setMenu(menu := QMenu(self.exporter))
         menu.addAction(tr("Without the expected answers…"), partial(self.export, False))
         menu.addAction(tr("With the expected answers…"), partial(self.export, True))
@@ -153,7 +153,7 @@ class MarkingWindow(QMainWindow):
                 "Is {new} a corrected version of {old}? If so, it takes over its hand-ins and the "
                 "marks that you gave.", new=path.name, old=before.name,
             )  # fmt: skip
-            carry = dialogs.ask(self, question, Button.Yes | Button.No, Button.No) == Button.Yes
+            carry = dialogs.confirm(self, question)
         self.session.check(path, self._waiting, carry)
         self._show_progress(0)
 
@@ -170,12 +170,11 @@ class MarkingWindow(QMainWindow):
             self._say(tr("Now choose the master."))
 
     def _list_sources(self, menu: QMenu) -> None:
-        menu.clear()
         menu.addAction(tr("Add a folder…"), self._add_folder)
         menu.addAction(tr("Add a zip or files…"), self._add_files)
         menu.addSeparator()
         for source in self.session.book.marks.sources if self.session.book else ():
-            name = notation.abridged(Path(source).name, 50).replace("&", "&&")
+            name = literal(notation.abridged(Path(source).name, 50))
             menu.addAction(tr("Leave out {name}", name=name), partial(self._leave_out, source))
 
     def _add_folder(self) -> None:
@@ -198,11 +197,11 @@ class MarkingWindow(QMainWindow):
         self.add([])
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
-        if any(url.isLocalFile() for url in event.mimeData().urls()):
+        if files_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        paths = [Path(url.toLocalFile()) for url in event.mimeData().urls() if url.isLocalFile()]
+        paths = files_in(event.mimeData())
         if not self.session.master_file and [one.suffix for one in paths] == [labfile.SUFFIX]:
             self.set_master(paths[0])
         else:
@@ -241,7 +240,7 @@ class MarkingWindow(QMainWindow):
         book, path, (student, question) = self.session.book, self.session.master_file, self._shown
         title = tr_lab(book.pile.master.title).replace("[*]", "") if book else ""
         self.setWindowTitle(" · ".join(filter(None, (tr("Marking"), title))) + " — Ladera")
-        name = notation.abridged(path.name, 32).replace("&", "&&") if path else ""
+        name = literal(notation.abridged(path.name, 32)) if path else ""
         self.master_button.setText(
             tr("&Master: {name}", name=name) if path else tr("Choose the &master…")
         )
@@ -357,10 +356,7 @@ class MarkingWindow(QMainWindow):
         if self.session.book and (found := self._current()):
             job = partial(as_lab, self.session.book.pile.master, found[0].paper)
             show = partial(self._show_work, self.grid.place[1])
-            self._main.files.job.start(job, show, self._complain)
-
-    def _complain(self, error: InputError) -> None:
-        dialogs.complain(self, str(error))
+            self._main.files.job.start(job, show, partial(dialogs.complain, self))
 
     def _show_work(self, question: int, work: tuple[Lab, list[str]]) -> None:
         lab, left_out = work

@@ -2,15 +2,15 @@
 
 from collections.abc import Sequence
 
-from PySide6.QtCore import QAbstractTableModel, QLocale, QModelIndex, Qt, Signal
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, Qt, Signal
 from PySide6.QtCore import QPersistentModelIndex as KeptIndex
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QAbstractItemDelegate, QApplication, QHeaderView, QTableView, QWidget
 
 from core.base import notation
 from core.base.i18n import tr
-from core.tables.pasting import for_spreadsheet
 from gui.base.theme import BACKDROP, follow_font
+from gui.controls.copying import copy_for_spreadsheet
 
 Index = QModelIndex | KeptIndex
 Role = Qt.ItemDataRole
@@ -140,8 +140,7 @@ class PatternGrid(QTableView):
             self.pasted.emit(max(at.row(), 0), max(at.column(), 0), QApplication.clipboard().text())
         elif event.matches(keys.Copy):
             rows = ([notation.number(value, 15) for value in row] for row in self.patterns.rows)
-            text = for_spreadsheet([self.patterns.headings, *rows], QLocale().decimalPoint())
-            QApplication.clipboard().setText(text)
+            copy_for_spreadsheet([self.patterns.headings, *rows])
         elif event.matches(keys.Delete):
             self.removal_requested.emit()
         else:

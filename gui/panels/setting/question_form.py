@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from PySide6.QtWidgets import QMenu, QWidget
+from PySide6.QtWidgets import QWidget
 
 from core.base import notation
 from core.base.errors import InputError
@@ -32,6 +32,7 @@ from core.problems import FormulaError
 from gui.base.background_job import BackgroundJob
 from gui.controls.code_box import CodeBox
 from gui.controls.layouts import column, discard, holding, row
+from gui.controls.menus import give_menu
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Fold, Picker, label, set_property, single_shot, tip, tool_button
 from gui.panels.setting.desk import Box, Desk, Field, Line, form, sentence
@@ -104,8 +105,7 @@ class QuestionForm(QWidget):
         for key, picker in self.runs.items():
             picker.activated.connect(partial(self._choose_run, key))
         self.words = tool_button("open", tr("Insert a word"), labelled=True)
-        self.words.setMenu(menu := QMenu(self.words))
-        menu.aboutToShow.connect(lambda: fill_words(menu, self._names(), self._insert))
+        give_menu(self.words, lambda menu: fill_words(menu, self._names(), self._insert))
         self.value = label(wrap=True)
         self.take = tool_button("add", tr("Move the selected run into the key"), self._take, True)
         self.take.setToolTip(tip(tr("It leaves the experiment, so students never see it.")))

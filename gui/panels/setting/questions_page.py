@@ -66,10 +66,9 @@ class QuestionsPage(DeskPage):
         desk, lab = self.desk, self.desk.lab
         count = len(lab.questions)
         desk.question = max(0, min(desk.question, count - 1))
-        wordings = (" ".join(lab.shown(one.text).split()) for one in lab.questions)
         self.list.set_options(
-            (k, f"{k + 1}. {notation.short(text, 70) or tr(KINDS[one.kind])}")
-            for k, (one, text) in enumerate(zip(lab.questions, wordings, strict=True))
+            (k, f"{k + 1}. {notation.short(lab.shown(one.text), 70) or tr(KINDS[one.kind])}")
+            for k, one in enumerate(lab.questions)
         )
         self.list.show_value(desk.question)
         self.earlier.setEnabled(desk.question > 0)

@@ -18,6 +18,7 @@ from core.lab.model import Lab, put
 from core.lab.variables import Variable, spelt, tidy
 from core.lab.variants import with_variables
 from gui.controls.layouts import column, discard, holding, row, sidebar
+from gui.controls.menus import give_menu
 from gui.controls.widgets import Card, ElidedLabel, Picker, label, tool_button
 from gui.panels.setting.desk import Box, Desk, DeskPage, Field, Line
 
@@ -129,8 +130,7 @@ class VariablesPage(DeskPage):
         self.slot.activated.connect(self._suggest)
         self.formula = Box(tr("Its value"), 2, tr("A variable, or a formula such as 2*A"))
         self.names = tool_button("open", tr("Insert a variable"), labelled=True)
-        self.names.setMenu(menu := QMenu(self.names))
-        menu.aboutToShow.connect(partial(self._list_names, menu))
+        give_menu(self.names, self._list_names)
         self.bind = QPushButton(tr("Bind it"))
         self.bind.clicked.connect(self._bind)
         self._binder = holding(
@@ -162,7 +162,6 @@ class VariablesPage(DeskPage):
             self.formula.setPlainText((slot.template or slot.value) if slot.is_text else plain)
 
     def _list_names(self, menu: QMenu) -> None:
-        menu.clear()
         is_text = self._chosen and self._chosen.is_text
         for name in self.desk.lab.values:
             text = f"{{{name}}}" if is_text else name
@@ -219,5 +218,5 @@ def _title(slot: Slot) -> str:
 
 def _value(slot: Slot) -> str:
     if slot.is_text:
-        return notation.short(" ".join(slot.value.split()), 40)
+        return notation.short(slot.value, 40)
     return tr("auto") if slot.value is None else notation.number(slot.value)

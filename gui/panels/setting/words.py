@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from core.base.i18n import N_, tr
+from gui.controls.menus import literal
 
 # For each group, what is inserted and what it means.
 WORDS = {
@@ -69,11 +70,10 @@ WORDS = {
 
 def fill_words(menu: QMenu, names: Iterable[str], insert: Callable[[str], object]) -> None:
     """`names` are the lab's own: its variables, and its runs."""
-    menu.clear()
     for old in menu.findChildren(QMenu):
         old.deleteLater()
     for name in names:
-        menu.addAction(name.replace("&", "&&"), partial(insert, name))
+        menu.addAction(literal(name), partial(insert, name))
     menu.addSeparator()
     for group, words in WORDS.items():
         inner = menu.addMenu(tr(group))

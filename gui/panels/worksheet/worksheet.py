@@ -16,6 +16,7 @@ from core.lab.model import MAX_NOTES
 from core.lab.questions import TASK, Question, heading_of
 from gui.controls.help_pages import Page
 from gui.controls.layouts import column, discard, holding, row
+from gui.controls.menus import give_menu, literal
 from gui.controls.widgets import Card, ElidedLabel, label, set_property, tip, tool_button
 from gui.lab.answering import INSTRUCTIONS, NOTES, Answering, needs_id
 from gui.lab.editor import Editor
@@ -67,8 +68,7 @@ class Worksheet(Card):
     def _foot_line(self) -> QLayout:
         self.pin = tool_button("pin", tr("Pin"), labelled=True)
         self.pin.setToolTip(tip(tr("Attach a plot and the present settings to this answer.")))
-        self.pin.setMenu(QMenu(self.pin))
-        self.pin.menu().aboutToShow.connect(self._list_plots)
+        give_menu(self.pin, self._list_plots)
         self.hint = tool_button("hint", tr("Hint"), self._show_hint, labelled=True)
         self.go = tool_button("run", tr("Show it"), self._show_experiment, labelled=True)
         self.go.setToolTip(tip(tr("Show the experiment that this question is about.")))
@@ -184,12 +184,10 @@ class Worksheet(Card):
             self._stack.currentWidget().setFocus(Qt.FocusReason.OtherFocusReason)
             self.turned.emit()
 
-    def _list_plots(self) -> None:
-        menu = self.pin.menu()
-        menu.clear()
+    def _list_plots(self, menu: QMenu) -> None:
         if question := self.question:
             for title, pin in self._pins():
-                menu.addAction(title.replace("&", "&&"), partial(self._attach, question, pin))
+                menu.addAction(literal(title), partial(self._attach, question, pin))
 
     def _attach(self, question: Question, pin: Pin) -> None:
         self._answering.pin(question, pin)

@@ -30,6 +30,7 @@ class DataExports(QMenu):
     def __init__(self, parent: QWidget, exporter: Exporter, selection: Selection) -> None:
         super().__init__(parent)
         self._parent, self._exporter, self._selection = parent, exporter, selection
+        self._complain = partial(dialogs.complain, parent)
         self.job = BackgroundJob(self)
         self.aboutToShow.connect(self._fill)
 
@@ -99,7 +100,7 @@ class DataExports(QMenu):
         def write(read: tuple[Table, list[str]]) -> None:
             table, remarks = read
             if remarks:
-                dialogs.complain(self._parent, "\n\n".join([*remarks[:-3][:5], *remarks[-3:]]))
+                self._complain("\n\n".join([*remarks[:-3][:5], *remarks[-3:]]))
             name = f"{path.stem} - {tr('Predictions')}"
             self._exporter.save_table(
                 name, partial(write_predictions, trained, table), [path, *inputs]
@@ -112,6 +113,3 @@ class DataExports(QMenu):
                 self._read(trained, path, inputs, options | option)
 
         self.job.start(read, write, refuse)
-
-    def _complain(self, error: InputError) -> None:
-        dialogs.complain(self._parent, str(error))

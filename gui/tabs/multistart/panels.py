@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QMenu, QPushButton, QWidget
+from PySide6.QtWidgets import QPushButton, QWidget
 
 from core.base import notation
 from core.base.i18n import N_, tr
@@ -19,6 +19,7 @@ from core.methods.rule.method import RULE
 from core.settings.parameters import Number, Settings
 from gui.controls.forms import Form, NumberGrid
 from gui.controls.layouts import column, discard, holding, replace_widget, row
+from gui.controls.menus import give_menu
 from gui.controls.widgets import Card, ElidedLabel, Fold, label, set_property, tool_button
 from gui.lab.editor import Editor
 from gui.panels.rule_editor import RuleEditor, as_rule_button, offer_as_rule
@@ -120,9 +121,7 @@ class MethodCard(Card):
         self.as_rule = as_rule_button(self._edit_as_rule)
         self.title = ElidedLabel(role="heading" if is_open else "")
         self.swap = tool_button("open", tr("Another method"))
-        self.menu = QMenu(self.swap)
-        self.menu.aboutToShow.connect(partial(fill_method_menu, self.menu, editor, self._swap))
-        self.swap.setMenu(self.menu)
+        self.menu = give_menu(self.swap, partial(fill_method_menu, editor, self._swap))
         self.remove = tool_button("remove", tr("Remove this method"), self._remove)
         opener = tool_button("closed", tr("Show its settings"), self.chosen.emit)
         header = row(self.title, self.as_rule, self.swap, self.remove, opener, spacing=0)
@@ -216,9 +215,7 @@ class MethodList(QWidget):
         self.cards: list[MethodCard] = []
         self._shape: object = None
         self.compare = tool_button("add", tr("Compare with"), labelled=True)
-        self.menu = QMenu(self.compare)
-        self.menu.aboutToShow.connect(partial(fill_method_menu, self.menu, editor, self._add))
-        self.compare.setMenu(self.menu)
+        self.menu = give_menu(self.compare, partial(fill_method_menu, editor, self._add))
         self._stack = column(spacing=2)
         header = row(label(tr("Method"), "heading"), None, self.compare)
         header.setContentsMargins(6, 0, 0, 0)

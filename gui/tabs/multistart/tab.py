@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, Qt, Signal
 from PySide6.QtGui import QMouseEvent
-from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QSizePolicy, QWidget
+from PySide6.QtWidgets import QHBoxLayout, QMenu, QProgressBar, QPushButton, QWidget
 
 from core.base import notation
 from core.base.i18n import tr, tr_count
@@ -23,6 +23,7 @@ from core.studies.tasks import LiveRuns, Request
 from gui.base.worker import Worker
 from gui.controls.icons import swatch
 from gui.controls.layouts import MapSplitter, column, holding, row, split
+from gui.controls.menus import give_menu, literal
 from gui.controls.table import Table
 from gui.controls.widgets import ElidedLabel, YieldingLabel, label, tool_button
 from gui.lab.editor import Editor
@@ -103,7 +104,6 @@ class MultiStartTab(Tab):
             maps.setStretchFactor(pane, 1)
         self.plots = MapSplitter(holding(maps), charts)
         self.table = Table(tr("Outcomes"), 6)
-        self.table.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
         self.table.setToolTip(tr("Iterations and evaluations are medians."))
         self.table.row_chosen.connect(self._choose_outcome)
         self.advice = label(wrap=True)
@@ -132,9 +132,7 @@ class MultiStartTab(Tab):
         self.best = QPushButton(tr("Open the best start"))
         self.best.clicked.connect(self._open_best)
         self.files = tool_button("export", tr("CSV"), labelled=True)
-        menu = QMenu(self.files)
-        menu.aboutToShow.connect(partial(self._fill_file_menu, menu))
-        self.files.setMenu(menu)
+        give_menu(self.files, self._fill_file_menu)
         line = row(
             self.bar, self.progress, self.stop, self.pointed, self.best, self.files, spacing=8
         )
@@ -360,7 +358,6 @@ class MultiStartTab(Tab):
                 self.run_opened.emit(editor.index, place)
 
     def _fill_file_menu(self, menu: QMenu) -> None:
-        menu.clear()
         if self.scene is None:
             return
         comparison = self.scene.comparison
@@ -371,7 +368,7 @@ class MultiStartTab(Tab):
                 (tr("{name}, outcomes", name=title), write_outcomes),
             ):
                 save = partial(self.exporter.save_table, text, partial(write, comparison, index))
-                menu.addAction(text.replace("&", "&&") + "…", save)
+                menu.addAction(literal(text) + "…", save)
 
     def shut_down(self) -> None:
         super().shut_down()

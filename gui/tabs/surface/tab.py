@@ -27,6 +27,7 @@ from core.studies.runs.summary import write_summary
 from core.studies.tasks import LiveExperiment
 from gui.controls.icons import run_icon
 from gui.controls.layouts import MapSplitter, Wrapping, column, holding, row, split
+from gui.controls.menus import give_menu, literal
 from gui.controls.widgets import Card, Picker, label, tip, tool_button
 from gui.lab.document import Drag
 from gui.lab.editor import Editor
@@ -74,7 +75,7 @@ class ExperimentTab(RunsTab):
         self.problem = ProblemPanel(editor, kinds, self.redraws, exporter)
         self.start = StartEditor(editor, alone=False)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
-        self.logs.setMenu(self._log_menu())
+        give_menu(self.logs, self._fill_log_menu)
         start = self._start_card = Card()
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
@@ -360,19 +361,13 @@ class ExperimentTab(RunsTab):
         self._dragged = []
         self.refresh()
 
-    def _log_menu(self) -> QMenu:
-        menu = QMenu(self)
-        menu.aboutToShow.connect(partial(self._fill_log_menu, menu))
-        return menu
-
     def _fill_log_menu(self, menu: QMenu) -> None:
-        menu.clear()
         if self.scene is None:
             return
         runs, save = self.scene.runs, self.exporter.save_table
         titles = runs.experiment.run_titles()
         for index, result in runs.results.items():
-            text = tr("Log of {run}…", run=titles[index].replace("&", "&&"))
+            text = tr("Log of {run}…", run=literal(titles[index]))
             write = partial(write_log, result.trace, hidden=runs.hidden)
             menu.addAction(run_icon(index), text, partial(save, titles[index], write))
         menu.addSeparator()
@@ -380,7 +375,7 @@ class ExperimentTab(RunsTab):
         if has_signals and (featured := self.scene.featured):
             name = tr("Signals of {run}", run=titles[featured[0]])
             signals = partial(write_signals, runs, featured[0])
-            menu.addAction(name.replace("&", "&&") + "…", partial(save, name, signals))
+            menu.addAction(literal(name) + "…", partial(save, name, signals))
         if "table" not in runs.hidden:
             write = partial(write_summary, [runs])
             menu.addAction(tr("Comparison table…"), partial(save, tr("summary"), write))
