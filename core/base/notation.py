@@ -95,3 +95,9 @@ def abridged(text: str, length: int = 28) -> str:
     if len(text) <= length:
         return text
     return text[: length - 1 - tail].rstrip() + "…" + text[len(text) - tail :].lstrip()
+
+
+def sentence(message: object) -> str:
+    """With a capital first letter."""
+    text = str(message)
+    return text[:1].upper() + text[1:]

@@ -49,6 +49,10 @@ class Parameter(ABC):
     def word(self) -> str:
         return word_of(self.key)
 
+    @property
+    def caption(self) -> str:
+        return f"{tr(self.label)} {self.symbol}".strip()
+
     def applies(self, settings: Settings) -> bool:
         return all(settings.get(key, values[0]) in values for key, values in self.when.items())
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 
-from PySide6.QtCore import QEvent, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import (
     QColor,
     QFont,
@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QPlainTextEdit, QTextEdit, QWidget
 from core.base.palette import MUTED, WARNING
 from core.problems import FormulaError
 from gui.base.theme import follow_font
-from gui.controls.spinner import is_history_key
+from gui.controls.widgets import follow_history
 
 FEWEST_LINES, MOST_LINES = 3, 11
 # For a line of text, the colour of each (start, end) in it.
@@ -73,7 +73,7 @@ class CodeBox(QPlainTextEdit):
         super().__init__()
         self.setAccessibleName(name)
         self.setTabChangesFocus(True)
-        # Its text is part of the lab, whose history it follows.
+        follow_history(self)
         self.setUndoRedoEnabled(False)
         font = self.font()
         font.setFamilies(["Consolas", "Menlo", "DejaVu Sans Mono", "monospace"])
@@ -106,12 +106,6 @@ class CodeBox(QPlainTextEdit):
         super().resizeEvent(event)
         if event.size().width() != event.oldSize().width():
             self._fit()
-
-    def event(self, event: QEvent) -> bool:
-        if is_history_key(event):
-            event.ignore()
-            return False
-        return super().event(event)
 
     def show_text(self, text: str) -> None:
         """The cursor goes to the end of what has changed."""

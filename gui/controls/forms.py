@@ -66,7 +66,7 @@ class Form(QWidget):
         for index, parameter in enumerate(parameters):
             editor = self.editors[parameter.key] = self._editor(parameter)
             editor.setObjectName(parameter.key)
-            caption = label(f"{tr(parameter.label)} {parameter.symbol}".strip())
+            caption = label(parameter.caption)
             caption.setToolTip(tip(tr(parameter.help)))
             if across and isinstance(parameter, Number):
                 editor.setMinimumWidth(

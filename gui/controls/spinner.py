@@ -5,7 +5,7 @@ locale's decimal mark.
 """
 
 from PySide6.QtCore import QEvent, QSize, Qt, Signal
-from PySide6.QtGui import QKeyEvent, QResizeEvent, QWheelEvent
+from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QAbstractSpinBox, QLabel, QToolTip
 
 from core.base import notation
@@ -14,15 +14,7 @@ from core.base.i18n import tr
 from core.methods.common.stability import Limit
 from core.settings.parameters import Number
 from gui.controls.layouts import row
-from gui.controls.widgets import label, set_property, tip
-
-
-def is_history_key(event: QEvent) -> bool:
-    return (
-        event.type() == QEvent.Type.ShortcutOverride
-        and isinstance(event, QKeyEvent)
-        and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
-    )
+from gui.controls.widgets import is_history_key, label, set_property, tip
 
 
 class Spinner(QAbstractSpinBox):

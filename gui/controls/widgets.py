@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Iterable
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, QTimer
-from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QComboBox,
     QFrame,
@@ -47,6 +47,34 @@ def set_property(widget: QWidget, name: str, value: object) -> None:
         widget.setProperty(name, value)
         widget.style().polish(widget)
         widget.update()
+
+
+def show_message(line: QLabel, text: str, role: str | None = None) -> None:
+    """With nothing to say, it takes no room."""
+    line.setText(text)
+    line.setVisible(bool(text))
+    if role is not None:
+        set_property(line, "role", role)
+
+
+def is_history_key(event: QEvent) -> bool:
+    return (
+        event.type() == QEvent.Type.ShortcutOverride
+        and isinstance(event, QKeyEvent)
+        and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
+    )
+
+
+class _HistoryKeys(QObject):
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if is_refused := is_history_key(event):
+            event.ignore()
+        return is_refused
+
+
+def follow_history(box: QWidget) -> None:
+    """For text that is part of the lab: Undo and Redo are the window's, not the box's own."""
+    box.installEventFilter(_HistoryKeys(box))
 
 
 def tool_button(

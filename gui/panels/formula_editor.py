@@ -1,7 +1,5 @@
 """Where a surface's formula is typed, or chosen from the examples."""
 
-from PySide6.QtCore import Qt
-
 from core.base.i18n import tr
 from core.lab.formula_edits import differ_in_numbers_only, retyped
 from core.lab.model import Experiment
@@ -9,7 +7,7 @@ from core.problems import PRESETS, Problem
 from core.problems.formula.formula import Formula
 from core.problems.remarks import note_on_variables
 from gui.controls.layouts import column, row
-from gui.controls.widgets import Picker, label, tip
+from gui.controls.widgets import Picker, label, show_message, tip
 from gui.lab.editor import Editor
 from gui.panels.formula_entry import FormulaEntry
 
@@ -31,7 +29,6 @@ class FormulaEditor(FormulaEntry):
         )  # fmt: skip
         self.line.editingFinished.connect(self._end_typing)
         self.note = label(role="note", wrap=True)
-        self.note.setTextFormat(Qt.TextFormat.PlainText)
         entry = row(label("F ="), self.line)
         self.setLayout(column(self.presets, entry, self.mistake, self.note, spacing=2))
 
@@ -39,8 +36,7 @@ class FormulaEditor(FormulaEntry):
         refused = self.editor.refused_formula
         preset = formula.preset if refused is None else None
         self.presets.show_value(next((key for key in PRESETS if PRESETS[key] is preset), None))
-        self.note.setText(note_on_variables(formula) if refused is None else "")
-        self.note.setVisible(bool(self.note.text()))
+        show_message(self.note, note_on_variables(formula) if refused is None else "")
         self.show_text(formula.text)
 
     def read(self, text: str) -> Problem:

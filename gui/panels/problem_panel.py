@@ -19,7 +19,7 @@ from core.problems.filter.recorded import Recording
 from core.problems.plane import SLICE
 from core.problems.remarks import remark_on
 from gui.controls.layouts import column, holding, row
-from gui.controls.widgets import Card, Fold, Picker, label, set_property, tip
+from gui.controls.widgets import Card, Fold, Picker, label, show_message, tip
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.formula_editor import FormulaEditor
@@ -129,10 +129,8 @@ class ProblemPanel(Card):
         self.all_free.setVisible("free" in problem.keys)
         self.all_free.setChecked(problem.size == len(problem.all_names))
         obstacle = self._obstacle()
-        remark = obstacle or remark_on(problem)
-        self.remark.setText(remark if self._editor.refused_formula is None else "")
-        set_property(self.remark, "role", "warning" if obstacle else "note")
-        self.remark.setVisible(bool(self.remark.text()))
+        remark = (obstacle or remark_on(problem)) if self._editor.refused_formula is None else ""
+        show_message(self.remark, remark, "warning" if obstacle else "note")
         if problem.network:
             self._refresh_network()
         elif self.settings:

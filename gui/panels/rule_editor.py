@@ -9,6 +9,7 @@ from typing import Any
 from PySide6.QtWidgets import QScrollArea, QToolButton, QWidget
 
 from core.base.i18n import tr
+from core.base.notation import sentence
 from core.base.palette import ACCENT, MODEL, MUTED
 from core.lab.model import RunSpec
 from core.lab.multistart_spec import MultiStart
@@ -22,7 +23,7 @@ from core.settings.parameters import Parameter
 from gui.controls.code_box import CodeBox
 from gui.controls.forms import Form
 from gui.controls.layouts import column, replace_widget
-from gui.controls.widgets import label, single_shot, tip, tool_button
+from gui.controls.widgets import label, show_message, single_shot, tip, tool_button
 from gui.lab.editor import Editor
 
 Spec = RunSpec | MultiStart
@@ -94,8 +95,7 @@ class RuleEditor(QWidget):
             error = self._mistake_in(self.box.toPlainText()) or unused
         self.box.underline(error)
         self.box.setReadOnly(editor.is_locked(RULE))
-        self.mistake.setText(str(error or "")[:1].upper() + str(error or "")[1:])
-        self.mistake.setVisible(error is not None)
+        show_message(self.mistake, sentence(error or ""))
         self.box.setHidden(editor.is_hidden(RULE))
         is_readable = error is None and not editor.is_hidden(RULE)
         self.caution.setText(caution(rule_of(spec.settings[RULE], constants_in(spec.settings))))

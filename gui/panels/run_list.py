@@ -19,7 +19,15 @@ from gui.controls.icons import icon, run_icon
 from gui.controls.layouts import column, discard, row
 from gui.controls.menus import give_menu
 from gui.controls.spinner import Spinner
-from gui.controls.widgets import Card, ElidedLabel, label, set_property, tip, tool_button
+from gui.controls.widgets import (
+    Card,
+    ElidedLabel,
+    label,
+    set_property,
+    show_message,
+    tip,
+    tool_button,
+)
 from gui.lab.editor import Editor
 from gui.panels.rule_editor import as_rule_button, offer_as_rule
 from gui.panels.run_settings import RunSettings
@@ -87,9 +95,7 @@ class RunCard(Card):
             self.say("" if is_selected else tr("Its rule has a mistake."), "warning")
 
     def say(self, text: str, role: str) -> None:
-        self.note.setText(text)
-        self.note.setVisible(bool(text))
-        set_property(self.note, "role", role)
+        show_message(self.note, text, role)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._editor.select(self._index)

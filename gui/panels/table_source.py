@@ -15,7 +15,7 @@ from core.tables import READING, SHEET, Note, Table
 from core.tables.notes import Answer
 from gui.controls.forms import Form
 from gui.controls.layouts import column, holding, row
-from gui.controls.widgets import ElidedLabel, Fold, Picker, label
+from gui.controls.widgets import ElidedLabel, Fold, Picker, label, show_message
 from gui.panels.table_opener import TableOpener
 
 MOST_NOTES = 8
@@ -91,8 +91,7 @@ class SourcePanel(QWidget):
         self.name.setText(self._name)
         self._answers = []
         lines = [*map(html.escape, description), *map(self._with_links, notes[:MOST_NOTES])]
-        self.remarks.setText("<br>".join(lines))
-        self.remarks.setVisible(bool(self.remarks.text()))
+        show_message(self.remarks, "<br>".join(lines))
         self.reading.setVisible("example" not in keys)
         self.form.show_settings(
             {one.key: table.reading.get(one.key, one.default) for one in READING}

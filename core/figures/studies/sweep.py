@@ -58,8 +58,7 @@ def _measure_scale(result: SweepResult) -> Scale:
 
 
 def _name(result: SweepResult, axis: Axis) -> str:
-    one = sweepable(result.run.method, result.run.settings)[axis.key]
-    return f"{tr(one.label)} {one.symbol}".strip()
+    return sweepable(result.run.method, result.run.settings)[axis.key].caption
 
 
 def without_limits(result: SweepResult) -> SweepResult:

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLabel, QProgressBar, QPushButton, QWidget
 
 from core.base import notation
 from core.base.i18n import N_, tr, tr_count
+from core.base.notation import sentence
 from core.base.palette import ACCENT, TRACK
 from core.grading.checking import USUAL_VARIANTS, Fault, KeyCheck, check_key
 from core.grading.spread import spread_of
@@ -24,7 +25,7 @@ from gui.base.background_job import BackgroundJob
 from gui.controls.layouts import column, holding, replace_widget, row, sidebar
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Card, Picker, label, set_property, tool_button
-from gui.panels.setting.desk import Desk, DeskPage, sentence
+from gui.panels.setting.desk import Desk, DeskPage
 
 VARIANTS = Number(
     "variants", N_("Variants"), USUAL_VARIANTS, low=1, high=10_000, whole=True,

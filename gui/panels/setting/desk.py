@@ -7,17 +7,17 @@ import secrets
 from collections.abc import Callable, Hashable
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, QObject, QSignalBlocker, Signal
+from PySide6.QtCore import QObject, QSignalBlocker, Signal
 from PySide6.QtGui import QShowEvent, QTextCursor
 from PySide6.QtWidgets import QFormLayout, QLineEdit, QPlainTextEdit, QWidget
 
 from core.base import i18n
 from core.base.errors import InputError
 from core.base.i18n import tr
+from core.base.notation import sentence
 from core.lab.model import Lab
 from gui.controls.layouts import column
-from gui.controls.spinner import is_history_key
-from gui.controls.widgets import label
+from gui.controls.widgets import follow_history, label, show_message
 from gui.lab.document import Document
 from gui.lab.editor import Editor
 
@@ -91,21 +91,11 @@ def new_seed(old: int) -> int:
     return (old + 1 + secrets.randbelow(10**9 - 1)) % 10**9
 
 
-def sentence(error: object) -> str:
-    text = str(error)
-    return text[:1].upper() + text[1:]
-
-
 class Line(QLineEdit):
     def __init__(self, name: str, hint: str = "", longest: int = 1000) -> None:
         super().__init__(placeholderText=hint, maxLength=longest)
         self.setAccessibleName(name)
-
-    def event(self, event: QEvent) -> bool:
-        if is_history_key(event):
-            event.ignore()
-            return False
-        return super().event(event)
+        follow_history(self)
 
 
 class Box(QPlainTextEdit):
@@ -113,14 +103,9 @@ class Box(QPlainTextEdit):
         """With no number of lines it takes what room there is."""
         super().__init__(placeholderText=hint, tabChangesFocus=True, undoRedoEnabled=False)
         self.setAccessibleName(name)
+        follow_history(self)
         if lines:
             self.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 12)
-
-    def event(self, event: QEvent) -> bool:
-        if is_history_key(event):
-            event.ignore()
-            return False
-        return super().event(event)
 
 
 class Field(QWidget):
@@ -165,8 +150,7 @@ class Field(QWidget):
                 if self.box.hasFocus():
                     self.box.moveCursor(QTextCursor.MoveOperation.End)
         self._shown = self.text
-        self.mistake.setText(reason)
-        self.mistake.setVisible(bool(reason))
+        show_message(self.mistake, reason)
 
     def _take(self) -> None:
         if self.text != self._shown and self._offer():

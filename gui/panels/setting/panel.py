@@ -8,7 +8,7 @@ from core.lab.variants import with_student
 from core.settings.toml_section import MAX_TEXT
 from gui.base.theme import follow_font
 from gui.controls.layouts import column, row
-from gui.controls.widgets import ElidedLabel, Picker, label, set_property, tip
+from gui.controls.widgets import ElidedLabel, Picker, label, show_message, tip
 from gui.panels.setting.check_page import CheckPage
 from gui.panels.setting.desk import Desk, DeskPage, Field, Line
 from gui.panels.setting.lab_page import LabPage
@@ -78,9 +78,7 @@ class SettingPanel(DeskPage):
 
     def say(self, text: str, role: str = "warning") -> None:
         """Until the next edit."""
-        self.message.setText(text)
-        self.message.setVisible(bool(text))
-        set_property(self.message, "role", role)
+        show_message(self.message, text, role)
 
     def refresh(self) -> None:
         self.say("")

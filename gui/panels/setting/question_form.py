@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QWidget
 from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import N_, tr
+from core.base.notation import sentence
 from core.grading.checking import Tried, try_question
 from core.lab import question_edits as edits
 from core.lab.braces import in_prose
@@ -35,7 +36,7 @@ from gui.controls.layouts import column, discard, holding, row
 from gui.controls.menus import give_menu
 from gui.controls.spinner import Spinner
 from gui.controls.widgets import Fold, Picker, label, set_property, single_shot, tip, tool_button
-from gui.panels.setting.desk import Box, Desk, Field, Line, form, sentence
+from gui.panels.setting.desk import Box, Desk, Field, Line, form
 from gui.panels.setting.lab_page import Preview
 from gui.panels.setting.words import fill_words
 

@@ -13,7 +13,7 @@ from core.lab.questions import TASK, TEXT, heading_of
 from gui.base.theme import NOTICE
 from gui.controls.icons import icon
 from gui.controls.layouts import column, holding, row
-from gui.controls.widgets import ElidedLabel, label, set_property, tip, tool_button
+from gui.controls.widgets import ElidedLabel, label, set_property, show_message, tip, tool_button
 from gui.lab.answering import Answering, needs_id
 from gui.panels.worksheet.boxes import Prose, box_for
 
@@ -99,9 +99,7 @@ class QuestionPage(QScrollArea):
         lab, verdict = answering.document.lab, answering.verdict(question)
         is_right, is_wrong = answering.is_right(question), answering.is_wrong(question)
         status = tr(STATUS_NAMES[verdict.status]) if verdict and (is_right or is_wrong) else ""
-        self.verdict.setText(status)
-        self.verdict.setVisible(bool(status))
-        set_property(self.verdict, "role", "warning" if is_wrong else "heading")
+        show_message(self.verdict, status, "warning" if is_wrong else "heading")
         set_property(self.verdict, "is_right", is_right)
         # The box itself says when a number cannot be read.
         reason = verdict.reason if verdict and verdict.status is not Status.UNREADABLE else ""
@@ -112,8 +110,7 @@ class QuestionPage(QScrollArea):
             reason = tr("Pin it, so that it stays your answer.") if is_right else reason or advice
         elif question.kind == TASK and verdict and verdict.status in (Status.WRONG, Status.BLANK):
             reason += " " + tr("That is the pinned set-up. Pin again to try another.")
-        self.reason.setText(reason)
-        self.reason.setVisible(bool(reason))
+        show_message(self.reason, reason)
         remark = lab.shown(question.key.feedback) if is_right else ""
         if lab.practice and question.id in answering.hinted:
             remark = lab.shown(question.key.hint)

@@ -123,9 +123,7 @@ class SweepPanel(SidePanel):
         self._body.setVisible(sweep is not None)
         self._ask(SweepRequest(experiment, self.editor.seed, run, sweep))
         if run and sweep:
-            options: list[tuple[object, str]] = [
-                (key, f"{tr(one.label)} {one.symbol}".strip()) for key, one in known.items()
-            ]
+            options: list[tuple[object, str]] = [(key, one.caption) for key, one in known.items()]
             others = [
                 ("", tr("No second setting")),
                 *(o for o in options if o[0] != sweep.axes[0].key),
