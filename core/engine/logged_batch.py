@@ -5,7 +5,8 @@ from collections.abc import Callable
 import numpy as np
 
 from core.compiled import Indices
-from core.engine.pool import Pool, core_count
+from core.compiled.crew import core_count
+from core.engine.pool import Pool
 from core.engine.run import Run
 from core.engine.trace import RUN_BYTES
 

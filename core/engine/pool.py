@@ -1,6 +1,5 @@
 """The threads that every batch runs on. Each takes the next few runs until none is left."""
 
-import os
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -8,17 +7,14 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from core.compiled import Indices
+from core.compiled.crew import core_count as core_count
+from core.compiled.crew import occupying_a_core
 
 # Long enough that taking a chunk costs nothing, short enough that the threads end together.
 CHUNK_SECONDS = 0.01
 
 # What one thread does with the runs that it has taken.
 Work = Callable[[Indices], None]
-
-
-def core_count() -> int:
-    allowed = getattr(os, "sched_getaffinity", None)
-    return len(allowed(0)) if allowed else os.cpu_count() or 1
 
 
 class Pool:
@@ -79,6 +75,7 @@ class Pool:
         """Begin no more runs, and end those under way. Safe from any thread."""
         self.halted = self.halted or self.busy
 
+    @occupying_a_core()
     def _work(self, work: Work) -> None:
         size = 1
         try:

@@ -102,7 +102,7 @@ def prepare(problem: Problem, settings: Settings) -> dict[str, Any]:
     }
     return {
         "count": count,
-        "member": members.network.objective(*patterns.training, loss),
+        "member": members.network.shared_objective(*patterns.training, loss),
         "system": Evidence(**arrays | evidence_fields(problem, size), theta=THETA, mu_max=MU_MAX),
         "places": members.places,
         "is_last": members.is_last,

@@ -8,7 +8,7 @@ import numpy as np
 from scipy.linalg import cho_factor, cho_solve
 from scipy.linalg.blas import dsyrk
 
-from core.engine.pool import core_count
+from core.compiled.crew import core_count
 from core.engine.run import Run
 from core.methods import METHODS
 from tests.benchmarks.timing import best_seconds, compare

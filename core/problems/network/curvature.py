@@ -60,7 +60,7 @@ def _chance_rows(net: NetworkObjective, output: int) -> None:
 def _spread_back(net: NetworkObjective) -> None:
     """From the last layer's sensitivities to a row for each free parameter."""
     backward(net)
-    for p in range(net.size):
+    for p in range(net.end_row):
         for v in range(net.groups):
             net.jacobian[p, v] = net.s[net.target_unit[p], v] * net.a[net.source_unit[p], v]
 
@@ -72,20 +72,20 @@ def gauss_newton(net: NetworkObjective, x: Vector, result: Matrix) -> None:
     first, end = output_units(net)
     # Chances add up to 1, so the last one tells nothing new.
     end -= net.cross_entropy and net.transfer[net.depth] == SOFTMAX
-    rows, every = net.jacobian, (0, net.size)
-    for p in range(net.size):
+    j, rows, columns = net.jacobian, (net.first_row, net.end_row), (0, net.end_row)
+    for p in range(net.first_row, net.end_row):
         fill(result[p], 0.0, p)
-        result[p, p] = decay_of(net, p) / net.whole_scale
-    for block in range(block_count(net)):
+        result[p, p] = 0.0 if net.first_block else decay_of(net, p) / net.whole_scale
+    for block in range(net.first_block, net.end_block):
         forward_block(net, block)
         for output in range(first, end):
-            if net.halted:
+            if net.halt[0]:
                 return
             if net.cross_entropy:
                 _chance_rows(net, output)
             else:
                 _jacobian_rows(net, output)
-            add_row_products(result, in_matrix, 1.0, rows, every, rows, every, net.groups)
+            add_row_products(result, in_matrix, 1.0, j, rows, j, columns, net.groups)
 
 
 @kernel
@@ -167,15 +167,15 @@ def _backward_change(net: NetworkObjective, p: int) -> None:
 def hessian(net: NetworkObjective, x: Vector, result: Matrix) -> None:
     """Backpropagation differentiated along each free parameter in turn (Pearlmutter, 1994)."""
     set_weights(net, x)
-    for p in range(net.size):
+    for p in range(net.first_row, net.end_row):
         fill(result[p], 0.0, p)
-        result[p, p] = 2 * decay_of(net, p)
-    for block in range(block_count(net)):
+        result[p, p] = 0.0 if net.first_block else 2 * decay_of(net, p)
+    for block in range(net.first_block, net.end_block):
         forward_block(net, block)
         block_error(net)
         backward(net)
-        for p in range(net.size):
-            if net.halted:
+        for p in range(net.first_row, net.end_row):
+            if net.halt[0]:
                 return
             _forward_change(net, p)
             _output_change(net)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -16,6 +16,7 @@ from core.compiled.products import TILE
 from core.problems.loss import Loss
 from core.problems.network import curvature, propagation
 from core.problems.network.propagation import BLOCK, NO_BLOCK, NOWHERE, NetworkObjective
+from core.problems.network.sharing import on_every_core
 from core.problems.network.transfer import TRANSFERS
 from core.problems.network.weight_layout import Layout, weight_count
 from core.problems.problem import read_free
@@ -48,6 +49,11 @@ class Network:
     @property
     def biased(self) -> tuple[bool, ...]:
         return self.layout.biased
+
+    @property
+    def pattern_cost(self) -> int:
+        """Roughly, the multiply-adds of one pattern's forward pass."""
+        return self.layout.count + 10 * self.layout.units
 
     def _nominal(self) -> Vector:
         return np.zeros(self.layout.count) if self.weights is None else self.weights.copy()
@@ -87,6 +93,14 @@ class Network:
 
     def objective(self, inputs: Matrix, targets: Matrix, loss: Loss) -> NetworkObjective:
         """Its compiled form, on patterns given as columns."""
+        return NetworkObjective(**self._fields(inputs, targets, loss))
+
+    def shared_objective(self, inputs: Matrix, targets: Matrix, loss: Loss) -> NetworkObjective:
+        """The same, on every core if it is large."""
+        new_fields = partial(self._fields, inputs, targets, loss)
+        return on_every_core(new_fields, self.pattern_cost, (self, id(inputs), id(targets), loss))
+
+    def _fields(self, inputs: Matrix, targets: Matrix, loss: Loss) -> dict[str, Any]:
         layout, patterns = self.layout, inputs.shape[1]
         rows = {
             name: lane_matrix(layout.units + 1, BLOCK)
@@ -95,7 +109,7 @@ class Network:
         rows["a"][layout.units] = 1
         t = lane_matrix(self.layers[-1] + 1, BLOCK)
         whole_scale = loss.whole_scale(patterns)
-        return NetworkObjective(
+        return dict(
             size=self.size,
             evaluate=propagation.evaluate,
             hessian=curvature.hessian,
@@ -122,6 +136,8 @@ class Network:
             pattern_scale=loss.pattern_scale,
             inputs=inputs,
             targets=targets,
+            end_block=-(-patterns // BLOCK),
+            end_row=self.size,
             block=NO_BLOCK,
             t=t,
             a_numbers=rows["a"],

@@ -59,7 +59,7 @@ class NetworkProblem(Problem):
         self._name(layout.present_names, np.searchsorted(layout.present, self.network.places))
         lowest = layout.layer_of(layout.target_unit[self.network.places].min())
         self.has_gradient = set(HARD_LIMITS).isdisjoint(self.network.transfer[lowest - 1 :])
-        self.cost = self.patterns.count * (len(layout.names) + 10 * layout.units)
+        self.cost = self.patterns.count * self.network.pattern_cost
 
     @cached_property
     def stacks(self) -> bool:  # type: ignore[override]
@@ -67,16 +67,16 @@ class NetworkProblem(Problem):
         return self.patterns.count <= 2 * LANES or store.processor_level() == "x86-64-v4"
 
     def objective(self, seed: int = 0) -> NetworkObjective:
-        objective = self.network.objective(*self.patterns.training, self.loss)
+        objective = self.network.shared_objective(*self.patterns.training, self.loss)
         if self.is_quadratic:
             objective.is_quadratic, objective.curvature = 1, self._constant_hessian
         return objective
 
     @cached_property
     def _constant_hessian(self) -> Matrix:
-        objective = self.network.objective(*self.patterns.training, self.loss)
+        objective = self.network.shared_objective(*self.patterns.training, self.loss)
         hessian = np.empty((self.size, self.size))
-        curvature.hessian(objective, np.zeros(self.size), hessian)
+        objective.hessian(objective, np.zeros(self.size), hessian)
         return hessian
 
     @property
@@ -85,7 +85,8 @@ class NetworkProblem(Problem):
             return None
         loss = replace(self.loss, decay=0.0)
         return Validation(
-            lambda: self.network.objective(*dataset.validation, loss), self.settings["patience"]
+            lambda: self.network.shared_objective(*dataset.validation, loss),
+            self.settings["patience"],
         )
 
     @property

@@ -12,6 +12,7 @@ small layers, and layers that are partly fixed.
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from core.compiled import Indices, LaneMatrix, Matrix, Struct, Vector, helper, kernel
 from core.compiled.lanes import (
@@ -70,6 +71,14 @@ class NetworkObjective(Objective):
     inputs: Matrix
     targets: Matrix
 
+    # The blocks that are summed, and the rows of a matrix: all of them, unless threads share them.
+    first_block: int
+    end_block: int
+    first_row: int
+    end_row: int
+    # A view of `halted`; or, in a helper's copy, of its team's word to give up.
+    halt: Indices
+
     # The loaded block: which one, its groups of lanes, and whether `a` fits the weights.
     block: int
     groups: int
@@ -89,6 +98,10 @@ class NetworkObjective(Objective):
     s_change: LaneMatrix
     jacobian: LaneMatrix
 
+    def __init__(self, **values: Any) -> None:
+        super().__init__(**values)
+        self.halt = values.get("halt", self.slots[self.fields["halted"].slot :])
+
 
 @helper
 def output_units(net: NetworkObjective) -> tuple[int, int]:
@@ -97,6 +110,11 @@ def output_units(net: NetworkObjective) -> tuple[int, int]:
 
 @helper
 def set_weights(net: NetworkObjective, x: Vector) -> None:
+    # With several blocks none stays loaded, so it is not worth finding out whether x is new.
+    if net.is_whole and net.patterns > BLOCK:
+        net.current = 0
+        _copy_run(net.weights, x, 0, net.size)
+        return
     for p in range(net.size):
         if net.weights[net.place[p]] != x[p]:
             net.current = 0
@@ -301,7 +319,7 @@ def backward(net: NetworkObjective) -> None:
     for layer in range(net.depth - 1, 0, -1):
         first, end, kind = net.first[layer], net.first[layer + 1], net.transfer[layer]
         rest = first
-        if min(end - first, net.first[layer + 2] - end) >= TILE and net.all_live[layer]:
+        if end - first >= 2 * TILE and net.all_live[layer]:
             rest = net.backward_tiles(net, layer)
         for unit in range(rest, end):
             if net.live[unit]:
@@ -364,14 +382,15 @@ def _penalty(net: NetworkObjective, x: Vector, gradient: Vector, share: float) -
 def evaluate(net: NetworkObjective, x: Vector, gradient: Vector, wanted: int) -> float:
     set_weights(net, x)
     error = 0.0
-    for block in range(block_count(net)):
+    for block in range(net.first_block, net.end_block):
         if net.halted:
             break
         forward_block(net, block)
         error += block_error(net)
         if wanted:
-            _add_gradient(net, net.whole_scale, gradient, block == 0)
-    return net.whole_scale * error + _penalty(net, x, gradient, float(wanted))
+            _add_gradient(net, net.whole_scale, gradient, block == net.first_block)
+    penalty = 0.0 if net.first_block else _penalty(net, x, gradient, float(wanted))
+    return net.whole_scale * error + penalty
 
 
 @kernel

@@ -10,9 +10,9 @@ import numpy as np
 
 from core.base.errors import InputError
 from core.compiled import Indices, Matrix
+from core.compiled.crew import core_count
 from core.datasets.split import TEST
 from core.engine.logged_batch import RunPool
-from core.engine.pool import core_count
 from core.engine.run import Counts, Run
 from core.engine.tuning import choosing
 from core.lab.model import RunSpec
