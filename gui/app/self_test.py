@@ -8,7 +8,7 @@ import time
 import traceback
 import zipfile
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,6 +24,8 @@ from core.base.files import protect
 from core.base.i18n import LANGUAGES, tr
 from core.base.streams import printing, tell
 from core.compiled.backend import store
+from core.compiled.crew import core_count, occupying_a_core
+from core.engine.run import Run
 from core.engine.stack import stack_code
 from core.export.folder import PICTURE_FORMATS, plan_folder
 from core.export.hand_in import write_hand_in
@@ -34,7 +36,9 @@ from core.lab.examples import example_problem
 from core.lab.guide import Guide
 from core.lab.model import Lab
 from core.methods import METHODS
+from core.problems import read_problem
 from core.problems.network.saved_model import load_model
+from core.settings.toml_section import Section
 from core.studies.lab_results import LabResults
 from core.studies.run_study import SUMMARY
 from core.tables import parse_table
@@ -51,6 +55,7 @@ PATIENCE_SECONDS = 180
 # Iterations of each lab's first runs, from independent NumPy programs.
 KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a"}
+LARGE_NETWORK = {"kind": "network", "layers": [1, 20, 1], "points": 10_000, "target": "sin(3 p)"}
 PRACTICE = """
 format = 1
 practice = true
@@ -82,6 +87,7 @@ class SelfTest:
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         yield tr("first plot"), self._open
         yield tr("compiled code"), self._load_kernels
+        yield tr("one run on every core"), self._share_a_run
         for name in labfile.builtin_labs():
             yield tr("lab {name}", name=name), partial(self._run_lab, name)
         yield tr("inspector, theory and sweep"), self._explore
@@ -128,6 +134,20 @@ class SelfTest:
         # A stack's code is compiled on the spot, even in a bundle.
         problem, method = example_problem("formula"), METHODS["adam"]
         require(stack_code(problem, method, method.defaults()), tr("compiled code"))
+
+    def _share_a_run(self) -> None:
+        """It must end on the same digits as when no core is free to help."""
+        problem, method = read_problem(Section(LARGE_NETWORK)), METHODS["levenberg-marquardt"]
+        settings = method.defaults() | {"max_iterations": 5}
+
+        def end() -> list[float]:
+            return list(Run(problem, method, settings, problem.default_start(0)).finish().state.x)
+
+        shared = end()
+        with ExitStack() as busy:
+            for _ in range(core_count()):
+                busy.enter_context(occupying_a_core())
+            require(end() == shared, tr("the threads changed a result"))
 
     def _run_lab(self, name: str) -> None:
         tabs = self.window.tabs
