@@ -81,6 +81,11 @@ def replacing(path: Path, like: Path | None = None) -> Iterator[BinaryIO]:
                 _patiently(draft.unlink)
 
 
+def write_bytes(data: bytes, path: Path) -> None:
+    with replacing(path) as file:
+        file.write(data)
+
+
 def remove_drafts(folder: Path) -> None:
     """Those that `replacing` left there when its process was killed."""
     with suppress(OSError):

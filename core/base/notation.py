@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Iterable
+from itertools import islice
 
 from core.base.i18n import tr
 
@@ -31,6 +32,11 @@ def symbol(name: str) -> str:
     return name[0] + superscript(first) + ",".join(map(subscript, rest))
 
 
+def component(letter: str, index: int, size: int) -> str:
+    """Of a vector, from 0: p₁, p₂, …; or plain p where there is only one."""
+    return letter + subscript(index + 1) if size > 1 else letter
+
+
 def count(value: int) -> str:
     """Thousands set off by a space, which no country reads as a decimal mark."""
     return f"{value:,}".replace(",", "\u00a0") if abs(value) > 9999 else str(value)
@@ -44,15 +50,30 @@ def number(value: float, digits: int = 5) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", text)
 
 
+def significant(value: float, digits: int) -> float:
+    """Rounded to so many significant digits."""
+    return float(f"{value:.{digits}g}")
+
+
+def true_minus(text: str) -> str:
+    """For plots and equations, where a hyphen is too short."""
+    return text.replace("-", "−")
+
+
 def label(value: float, within: float) -> str:
     """For a plot: with the fewest digits that come this close."""
     texts = (number(value, digits) for digits in range(1, 18))
-    return next((t for t in texts if abs(float(t) - value) <= within), "").replace("-", "−")
+    return true_minus(next((t for t in texts if abs(float(t) - value) <= within), ""))
+
+
+def first_few(texts: Iterable[str], most: int, separator: str = ", ") -> str:
+    """With an ellipsis for any others."""
+    shown = list(islice(texts, most + 1))
+    return separator.join(shown if len(shown) <= most else [*shown[:most], "…"])
 
 
 def point(values: Iterable[float], digits: int = 5, most: int = 100) -> str:
-    texts = [number(value, digits) for value in values]
-    return "(" + ", ".join(texts[:most] + ["…"] * (len(texts) > most)) + ")"
+    return f"({first_few((number(value, digits) for value in values), most)})"
 
 
 def parse_number(text: str, whole: bool = False) -> float | None:
@@ -82,6 +103,11 @@ def percent(share: float) -> str:
 def in_words(names: str) -> str:
     """Columns' names as the user reads them."""
     return UNNAMED.sub(lambda found: tr("column {number}", number=found[1]), names)
+
+
+def one_line(text: str) -> str:
+    """With single spaces, and nothing that a terminal would obey or a file format refuse."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
 def short(text: str, length: int = 28) -> str:

@@ -118,7 +118,7 @@ class Dataset(Patterns):
         self.classifies = has_text or task == "classification"
         if task == "auto" and not has_text and len(targets) == 1:
             (target,) = targets
-            is_named = bool(roles.TARGET_NAME.fullmatch(target.heading or target.name))
+            is_named = bool(roles.TARGET_NAME.fullmatch(target.original_name))
             # By the whole table, so that ticking an input never changes the task.
             self.classifies, is_sure = table.remembered(
                 "task",

@@ -128,7 +128,7 @@ def _as_gaps(found: list[Suspect], table: Table) -> Gaps:
 def _as_key(gaps: Gaps, table: Table) -> list[Any]:
     key: list[Any] = []
     for value in dict.fromkeys(value for values in gaps.values() for value in values):
-        names = [one.heading or one.name for one in gaps if value in gaps[one]]
+        names = [one.original_name for one in gaps if value in gaps[one]]
         plain = int(value) if value % 1 == 0 and abs(value) < 1e15 else value
         key += [plain] if len(names) == len(table.columns) else [[name, plain] for name in names]
     return key

@@ -33,11 +33,6 @@ class Guess(NamedTuple):
     rivals: list[Column]
 
 
-def _name(column: Column) -> str:
-    """The file's own, so that renaming a column changes no guess."""
-    return column.heading or column.name
-
-
 def usable(table: Table) -> list[Column]:
     """Not an identifier or a constant, and not mostly gaps."""
 
@@ -63,7 +58,7 @@ def _is_identifier(column: Column, table: Table, filled: list[Column]) -> bool:
     if column.numbers is None:
         is_unique = len(distinct) == count > 3 and is_first and len(filled) > 2
         return column.looks_like_identifier or is_unique
-    if CLOCK_NAME.match(_name(column)) or (distinct % 1).any():
+    if CLOCK_NAME.match(column.original_name) or (distinct % 1).any():
         return False
     is_count = bool((np.diff(distinct) == 1).all())
     is_unique = len(distinct) == count >= _TELLING_ROWS
@@ -99,7 +94,7 @@ def _guess(table: Table) -> Guess:
     columns = usable(table) or list(table.columns)
     candidates = [column for column in columns if column.times is None] or columns
     first, last = candidates[0], candidates[-1]
-    if named := [column for column in candidates if TARGET_NAME.fullmatch(_name(column))]:
+    if named := [column for column in candidates if TARGET_NAME.fullmatch(column.original_name)]:
         return Guess(named[-1:], [])
     if len(candidates) == 1:
         return Guess([last], [])
@@ -126,7 +121,7 @@ def _guess(table: Table) -> Guess:
 
 def _run(columns: list[Column], name: re.Pattern[str]) -> list[Column]:
     """Those at the start that have such a name. Labels can only be a target alone."""
-    fits = [bool(name.fullmatch(_name(column))) for column in columns]
+    fits = [bool(name.fullmatch(column.original_name)) for column in columns]
     run = columns[: [*fits, False].index(False)]
     return run if all(column.is_number for column in run) else run[:1]
 
@@ -153,7 +148,7 @@ def _families(columns: list[Column]) -> list[list[Column]]:
     """Neighbours whose names differ only in a number, as x1 and x2 do, go together."""
 
     def stem(column: Column) -> object:
-        found = _NUMBERED.fullmatch(_name(column))
+        found = _NUMBERED.fullmatch(column.original_name)
         return found[1] if found else column
 
     return [list(family) for _, family in groupby(columns, stem)]

@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path, PureWindowsPath
 from typing import Any
 
+from core.base import notation
 from core.base.errors import InputError
 from core.base.hand_in_file import TABLES, packed_table
 from core.base.i18n import tr
@@ -171,7 +172,7 @@ def column_named(table: Table, name: object) -> Column:
         return table.columns[name - 1]
     names = [column.name for column in table.columns]
     if isinstance(name, str):
-        for known in (names, [column.heading or column.name for column in table.columns]):
+        for known in (names, [column.original_name for column in table.columns]):
             for candidates in (known, [other.casefold() for other in known]):
                 for wanted in (name, name.strip().casefold()):
                     if wanted in candidates:
@@ -184,7 +185,7 @@ def column_named(table: Table, name: object) -> Column:
 
 def listed(columns: Sequence[Column]) -> str:
     """The first few names, for a message."""
-    return ", ".join([*(column.name[:24] for column in columns[:4]), *["…"] * (len(columns) > 4)])
+    return notation.first_few((column.name[:24] for column in columns), 4)
 
 
 def read_columns(section: Section, key: str, table: Table) -> list[Column]:

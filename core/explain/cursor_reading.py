@@ -48,4 +48,4 @@ class CursorReader(OneShot):
                 heading = float(slopes[0]), float(slopes[1])
             heading = heading if slopes.any() else None
         tail = (place[0], value) if plane.view.is_line else request.place
-        return CursorReading(request, "\n".join(lines).replace("-", "−"), tail, heading)
+        return CursorReading(request, notation.true_minus("\n".join(lines)), tail, heading)

@@ -15,7 +15,7 @@ MOST_ROWS, MOST_COLUMNS = 7, 7
 
 
 def number(value: Any, digits: int = 5) -> str:
-    text = notation.number(float(value), digits).replace("-", "−").replace("inf", "∞")
+    text = notation.true_minus(notation.number(float(value), digits)).replace("inf", "∞")
     text = re.sub(r"e(−?\d+)", r"×10<sup>\1</sup>", text)
     return "–" if text == "nan" else text
 

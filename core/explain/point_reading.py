@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from core.base import notation
 from core.base.i18n import N_
 from core.compiled import Matrix, Vector
 from core.compiled.linalg import EPSILON
@@ -79,14 +80,14 @@ class Reading:
     @property
     def angle(self) -> float:
         """Of p, in degrees."""
-        return float(f"{math.degrees(math.atan2(self.p[-1] + 0.0, self.p[0])):.12g}")
+        return notation.significant(math.degrees(math.atan2(self.p[-1] + 0.0, self.p[0])), 12)
 
     def direction_to(self, x: float, y: float) -> tuple[float, float] | None:
         """From the point to a place on the map, in as many digits as a hand can aim."""
         change = (x, y) - self.found.place
         if not (np.isfinite(change).all() and change.any()):
             return None
-        across, up = (float(f"{part:.3g}") for part in _unit(change))
+        across, up = (notation.significant(part, 3) for part in _unit(change))
         return across, up
 
     @cached_property

@@ -114,7 +114,7 @@ def _eigen(found: Derivatives) -> list[str]:
         place = found.place - vectors.T @ (vectors @ found.terms[1] / values)
         # What is left of the point's own coordinates is rounding.
         place[np.abs(place) < 1e-12 * np.abs(found.place)] = 0
-        where = notation.point(place).replace("-", "−")
+        where = notation.true_minus(notation.point(place))
         if least > 0:
             parts.append(note(tr("F₂ has a minimum at {point}.", point=where)))
         elif most < 0:

@@ -109,7 +109,7 @@ class _Printer:
             return f" {_SIGNS.get(kind, kind)} " if follows else _SIGNS.get(kind, kind)
         if kind == "function":
             return "√" if token.text == "√" else f"{token.text} "
-        return "π" if token.text == "pi" else token.text.replace("-", "−")
+        return "π" if token.text == "pi" else notation.true_minus(token.text)
 
     def _arguments(self, tokens: list[Token]) -> list[str]:
         arguments: list[list[Token]] = [[]]

@@ -124,7 +124,7 @@ def _settings_text(keys: dict[str, object]) -> str:
         if isinstance(value, dict):
             return "{ " + ", ".join(f"{key} = {shown(one)}" for key, one in value.items()) + " }"
         if isinstance(value, list | tuple):
-            return "[" + ", ".join([*map(shown, value[:12]), *["…"] * (len(value) > 12)]) + "]"
+            return f"[{notation.first_few(map(shown, value), 12)}]"
         return notation.number(value, 10) if isinstance(value, float) else str(value)[:300]
 
     stated = {key: value for key, value in keys.items() if value is not None}

@@ -9,10 +9,10 @@ from itertools import count
 from pathlib import Path
 
 from core.base.errors import InputError
-from core.base.files import is_within, safe_names
+from core.base.files import is_within, safe_names, write_bytes
 from core.base.hand_in_file import LAB, REPORT, SUFFIX, TABLES, pack, packed_table
 from core.base.i18n import tr_lab
-from core.export.table_copies import reading_from, safe_name, source_of, write_bytes
+from core.export.table_copies import reading_from, safe_name, source_of
 from core.lab import labfile
 from core.lab.model import Lab
 from core.studies.lab_results import LabResults

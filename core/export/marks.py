@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from core.base.blocks import Block, Heading, Markdown, Paragraph
-from core.base.files import replacing, safe_names
+from core.base.files import safe_names, write_bytes
 from core.base.i18n import tr, tr_count, tr_lab
 from core.export.plan import Plan
 from core.grading.marking.gathering import FEEDBACK, GRADEBOOK, NOT_MARKED, SPREADSHEET
@@ -104,5 +104,4 @@ def _write_feedback(title: str, name: str, blocks: Sequence[Block], path: Path) 
     from core.export.pdf.document import typeset
 
     data = typeset(title, name, tr("Feedback"), blocks)
-    with replacing(path) as file:
-        file.write(data)
+    write_bytes(data, path)

@@ -7,7 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from core.base.files import replacing, safe_names
+from core.base.files import safe_names, write_bytes
 from core.export.picture_options import PictureOptions
 from core.export.plan import Plan
 from core.export.sheet import draw_sheet
@@ -30,8 +30,7 @@ def write_picture(
         data = draw_sheet(kind, scene, file_format, options, cursor)
     else:
         data = render(kind, scene, file_format, cursor)
-    with replacing(path) as file:
-        file.write(data)
+    write_bytes(data, path)
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ from datetime import datetime
 from pathlib import Path
 
 from core.base.blocks import Block, Heading, Markdown, Paragraph, Pictures
-from core.base.files import replacing
+from core.base.files import write_bytes
 from core.base.i18n import N_, tr, tr_lab
 from core.export.evidence import answers, picture, settings_table, values_in_sight
 from core.export.pdf.document import typeset
@@ -18,10 +18,7 @@ from core.studies.study import studies_in
 
 
 def write_report(results: LabResults, path: Path) -> None:
-    # In memory, so that no file lies half written while the lab is computed.
-    data = report_of(results)
-    with replacing(path) as file:
-        file.write(data)
+    write_bytes(report_of(results), path)
 
 
 def report_of(results: LabResults) -> bytes:

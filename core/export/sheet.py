@@ -18,6 +18,7 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Rectangle
 from PIL import Image
 
+from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.export.picture_options import CM_PER_INCH, FONT_SIZE, PictureOptions
@@ -151,8 +152,8 @@ class Sheet:
 
 
 def _wrapped(text: str, points: float, room: float) -> list[str]:
-    """In lines that fit. Characters that no file format can hold become spaces."""
-    rest = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+    """In lines that fit."""
+    rest = notation.one_line(text)
     lines = []
     while rest:
         end = len(rest)

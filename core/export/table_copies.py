@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count
 from pathlib import Path
 
-from core.base.files import replacing, safe_names
+from core.base.files import safe_names, write_bytes
 from core.base.hand_in_file import holder_of
 from core.export.plan import Plan
 from core.lab.model import Experiment, Lab
@@ -73,8 +73,3 @@ def _may_hold(path: Path, data: bytes, planned: dict[Path, bytes]) -> bool:
     with suppress(OSError):
         return path.stat().st_size == len(data) and path.read_bytes() == data
     return not os.path.lexists(path)
-
-
-def write_bytes(data: bytes, path: Path) -> None:
-    with replacing(path) as file:
-        file.write(data)

@@ -10,6 +10,7 @@ from dataclasses import replace
 from itertools import count
 from pathlib import PureWindowsPath
 
+from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import N_, tr, tr_lab
 from core.datasets.builtin import EXAMPLES
@@ -102,7 +103,7 @@ def added(lab: Lab, experiment: Experiment) -> Lab:
 def renamed(lab: Lab, index: int, text: str) -> Lab:
     """With no text, it is named for its problem again."""
     experiment = lab.experiments[index]
-    name = " ".join("".join(c if c.isprintable() else " " for c in text).split())[:MAX_TEXT]
+    name = notation.one_line(text)[:MAX_TEXT]
     if name.casefold() in _taken(lab, index):
         raise InputError(tr("Another experiment is called {name}.", name=name))
     name = name or free_name(lab, _description(experiment.problem), index)

@@ -8,7 +8,7 @@ from pathlib import Path
 from core import RESOURCES
 from core.base import hand_in_file
 from core.base.errors import InputError, cannot_read, cannot_write
-from core.base.files import decode, replacing
+from core.base.files import decode, write_bytes
 from core.base.i18n import tr
 from core.lab.model import Lab
 from core.lab.reading import loads
@@ -111,7 +111,6 @@ def stamp(path: Path) -> str:
 def save(lab: Lab, path: Path) -> None:
     data = as_bytes(lab, path.absolute().parent)
     try:
-        with replacing(path) as file:
-            file.write(data)
+        write_bytes(data, path)
     except OSError as error:
         raise cannot_write(error) from error

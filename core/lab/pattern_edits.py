@@ -8,6 +8,7 @@ from unicodedata import normalize
 
 import numpy as np
 
+from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import tr
 from core.compiled import Matrix
@@ -167,7 +168,7 @@ def target_choices(problem: Problem) -> list[tuple[float, ...]]:
             choices = np.array(list(product(*zip(classes.low, classes.high, strict=True))))
     elif len(choices) > MOST_CLASSES and count == 1:
         rungs = np.linspace(targets.min(), targets.max(), 9)
-        choices = np.unique([[float(f"{rung:.3g}")] for rung in rungs], axis=0)
+        choices = np.unique([[notation.significant(rung, 3)] for rung in rungs], axis=0)
     return list(map(tuple, choices[:MOST_CLASSES].tolist()))
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from core.base import notation
 from core.base.i18n import tr
 from core.lab.model import Experiment, RunSpec
 from core.lab.sweep_spec import Sweep
@@ -33,7 +34,7 @@ def safe_rate(experiment: Experiment, start: Point | None, seed: int) -> float:
         return 0.1
     hessian = problem.hessian(np.array(start) if start else problem.default_start(seed))
     steepest = np.linalg.norm(hessian, 2) if np.isfinite(hessian).all() else 0
-    return float(f"{0.5 / min(max(steepest, 1), 1e90):.1g}") if steepest else 0.1
+    return notation.significant(0.5 / min(max(steepest, 1), 1e90), 1) if steepest else 0.1
 
 
 def with_text(

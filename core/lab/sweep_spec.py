@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import N_, tr
 from core.compiled import Vector
@@ -101,7 +102,7 @@ class Axis:
 
 
 def _round(value: float) -> float:
-    return float(f"{value:.2g}")
+    return notation.significant(value, 2)
 
 
 @dataclass(frozen=True)

@@ -106,8 +106,8 @@ def renamed(problem: Problem, column: Column, name: str) -> Problem:
     dataset = problem.dataset
     assert dataset
     names = {one: one.name for one in dataset.table.columns}
-    names[column] = spelling(name) or column.heading or column.name
-    pairs = [[one.heading or one.name, new] for one, new in names.items()]
+    names[column] = spelling(name) or column.original_name
+    pairs = [[one.original_name, new] for one, new in names.items()]
     roles = zip(ROLE_KEYS, (dataset.chosen_targets, dataset.chosen_inputs), strict=True)
     keys = {key: [names[one] for one in columns] for key, columns in roles if key in problem.source}
     if "gap_values" in problem.source:

@@ -62,7 +62,7 @@ def number_of(formula: str, values: Values) -> float:
 def rounded(result: Any, formula: str) -> float:
     if not is_number(value := as_number(result)):
         raise InputError(tr("{value} is not a number within ±1e100", value=quoted(formula)))
-    return tidy(value if value.is_integer() else float(f"{value:.12g}"))
+    return tidy(value if value.is_integer() else notation.significant(value, 12))
 
 
 def spelt(value: float) -> str:

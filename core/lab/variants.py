@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from core.base import notation
 from core.base.i18n import tr
 from core.datasets import source
 from core.lab.answers import Pin
@@ -65,7 +66,7 @@ def _keeping_problem(new: Experiment, old: Experiment) -> Experiment:
 
 def with_student(lab: Lab, student: str) -> Lab:
     """Raises InputError if their variant is not a valid lab."""
-    student = " ".join("".join(c if c.isprintable() else " " for c in student).split())[:MAX_TEXT]
+    student = notation.one_line(student)[:MAX_TEXT]
     other = replace(lab, student=student)
     return other if other.values == lab.values else redrawn(other)
 

@@ -97,7 +97,7 @@ class Number(Parameter):
     def scaled(self, units: tuple[float, float]) -> float:
         assert self.usual is not None
         factor = math.prod(unit**power for unit, power in zip(units, self.dimensions, strict=True))
-        value = min(float(f"{self.usual * factor:.3g}"), self.high)
+        value = min(notation.significant(self.usual * factor, 3), self.high)
         return int(value) if self.whole else value
 
     def expectation(self) -> str:

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import orjson
 
-from core.base.files import replacing
+from core.base.files import replacing, write_bytes
 from core.compiled import Indices, Matrix
 
 # Columns of numbers; or one of text, as its possible texts and each row's (−1 for a gap).
@@ -42,8 +42,7 @@ class Dialect:
 
 
 def write_rows(path: Path, rows: Iterable[Sequence[object]], dialect: Dialect) -> None:
-    with replacing(path) as file:
-        file.write("".join(_line(row, dialect) for row in rows).encode(dialect.encoding))
+    write_bytes("".join(_line(row, dialect) for row in rows).encode(dialect.encoding), path)
 
 
 def write_blocks(

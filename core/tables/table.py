@@ -57,6 +57,11 @@ class Column:
         return in_words(self.name)
 
     @property
+    def original_name(self) -> str:
+        """The file's own. Guesses go by it, so that renaming a column changes none."""
+        return self.heading or self.name
+
+    @property
     def description(self) -> str:
         if self.amounts is None:
             return tr("text (labels: {n})", n=len(self.labels))

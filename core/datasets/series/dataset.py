@@ -291,7 +291,7 @@ class Series(Dataset):
         return {
             "target_columns": [column.name for column in self.chosen_targets],
             "input_columns": [column.name for column in self.other_inputs],
-            "time_columns": [column.heading or column.name for column in self.time_columns],
+            "time_columns": [column.original_name for column in self.time_columns],
             "task": self.task,
             "split": list(self.split),
             "lags": list(self.lagging.lags),

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from core.base import notation
 from core.compiled import Indices, Vector
 
 # Dates are in days since 1970. NUMBER is for any other time: years, seconds or a count of rows.
@@ -86,7 +87,7 @@ class Spacing:
     def written(self, times: Vector) -> list[str | float]:
         """Dates have the year first, which reads the same in every country."""
         if self.style == "number":
-            numbers = (float(f"{time:.12g}") for time in times.tolist())
+            numbers = (notation.significant(time, 12) for time in times.tolist())
             return [int(one) if one.is_integer() else one for one in numbers]
         if self.style == "quarter":
             months = instants(times).astype("M8[M]").astype(np.int64).tolist()
@@ -100,7 +101,7 @@ class Spacing:
 
 def spacing_of_numbers(times: Vector) -> Spacing:
     """For distinct times, ascending."""
-    spacing = Spacing(step=float(f"{_typical(np.diff(times)):.9g}"))
+    spacing = Spacing(step=notation.significant(_typical(np.diff(times)), 9))
     return replace(spacing, is_even=spacing.places(times) is not None)
 
 

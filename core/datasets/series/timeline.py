@@ -28,7 +28,7 @@ def _are_years(column: Column) -> bool:
         return False
     assert column.numbers is not None
     steps = np.diff(column.numbers[~column.missing])
-    is_named = bool(PERIOD_NAME.match(column.heading or column.name))
+    is_named = bool(PERIOD_NAME.match(column.original_name))
     is_listed = bool((steps >= 0).all() or (steps <= 0).all())
     is_even = np.median(np.diff(distinct)) <= 1 and distinct[-1] < 2100
     return bool(distinct[-1] <= _YEARS[1] and (is_named or (is_listed and is_even)))
@@ -74,7 +74,7 @@ def time_columns(table: Table, others: Sequence[Column] = ()) -> list[Column]:
         return named[:1]
     for column in sorted(columns[:2], key=lambda one: not is_named_as_time(one)):
         if column.numbers is not None and len(column.distinct) == table.rows > 2:
-            if PERIOD_NAME.match(column.heading or column.name):
+            if PERIOD_NAME.match(column.original_name):
                 return [column]
             steps = np.diff(column.numbers)
             is_listed = (steps > 0).all() or (steps < 0).all()
@@ -89,14 +89,14 @@ def _are_periods(column: Column) -> bool:
 
 
 def is_named_as_time(column: Column) -> bool:
-    name = column.heading or column.name
+    name = column.original_name
     return bool(PERIOD_NAME.match(name) or CLOCK_NAME.match(name)) and name.lower() != "x"
 
 
 def are_calendar(columns: Sequence[Column]) -> bool:
     """Whether these can be nothing but the periods of a series."""
     first = columns[0]
-    is_named = bool(PERIOD_NAME.match(first.heading or first.name))
+    is_named = bool(PERIOD_NAME.match(first.original_name))
     return first.times is not None or not first.is_number or is_named or _are_years(first)
 
 

@@ -24,7 +24,7 @@ def axis_labels(problem: Problem, view: View, hidden: Collection[str] = ()) -> t
     elif "theory" in hidden:
         return across, up
     else:
-        notes = ["λ = " + notation.number(one, 3).replace("-", "−") for one in source.curvatures]
+        notes = ["λ = " + notation.true_minus(notation.number(one, 3)) for one in source.curvatures]
     return f"{across} ({notes[0]})", f"{up} ({notes[1]})"
 
 
@@ -68,10 +68,10 @@ def plane_notes(
 def _listed(plane: Plane) -> str:
     """Its point, with a dot for each coordinate that the map varies."""
     texts = [
-        "·" if axis in (plane.axes or ()) else notation.number(value, 3).replace("-", "−")
-        for axis, value in enumerate(plane.point[:MOST_LISTED])
+        "·" if axis in (plane.axes or ()) else notation.true_minus(notation.number(value, 3))
+        for axis, value in enumerate(plane.point[: MOST_LISTED + 1])
     ]
-    return "(" + ", ".join(texts + ["…"] * (len(plane.point) > MOST_LISTED)) + ")"
+    return f"({notation.first_few(texts, MOST_LISTED)})"
 
 
 def _shares(source: Source, brief: bool) -> list[str]:

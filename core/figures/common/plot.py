@@ -245,7 +245,7 @@ def round_ticks(low: float, high: float, most: float, whole: bool = False) -> di
     ]
     values = [0.0 if abs(value) < slack else value for value in values]
     if whole:
-        return {value: notation.count(round(value)).replace("-", "−") for value in values}
+        return {value: notation.true_minus(notation.count(round(value))) for value in values}
     return {value: notation.label(value, 1e3 * slack) for value in values}
 
 

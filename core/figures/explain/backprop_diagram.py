@@ -9,7 +9,7 @@ from core.figures.runs.diagram import Diagram, Mapped
 
 
 def _short(value: float) -> str:
-    return notation.number(value, 4).replace("-", "−")
+    return notation.true_minus(notation.number(value, 4))
 
 
 class BackpropDiagram(Diagram):

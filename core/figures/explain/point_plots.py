@@ -42,7 +42,9 @@ def _lengthwise(reading: Reading) -> Scale:
 
 def _caption(reading: Reading) -> list[str]:
     """On a page there is no panel to say where it was read."""
-    place, p = (notation.point(one).replace("-", "−") for one in (reading.found.place, reading.p))
+    place, p = (
+        notation.true_minus(notation.point(one)) for one in (reading.found.place, reading.p)
+    )
     return [f"{tr('Point')} {place}", *[f"p = {p}"] * (len(reading.p) > 1)]
 
 

@@ -56,7 +56,7 @@ class Contributions:
         self.parts.set_color(neuron_colours(network.layers[-2]))
         is_linear = network.transfer[-1] == "purelin"
         symbol = "a" if is_linear else "n"
-        self._name = symbol + notation.subscript(output + 1) * (network.layers[-1] > 1)
+        self._name = notation.component(symbol, output, network.layers[-1])
         self._spread, self._shift = 1.0, 0.0
         if dataset := problem.dataset:
             target = dataset.features[1][0 if dataset.classifies else output]

@@ -198,7 +198,7 @@ class Diagram(Plot[Mapped]):
                 self._text((x, 5), f"× {network.layers[layer]}", color=MUTED, fontsize=7)
             for i, y in enumerate(ys, 1):
                 if layer == 0:
-                    symbol = "p" + notation.subscript(i) * (len(ys) > 1)
+                    symbol = notation.component("p", i - 1, len(ys))
                     self._text((x - 4, y), self.end_text(0, i - 1, symbol), "right")
                     self._node((x, y), 1.8)
                     continue
@@ -217,7 +217,7 @@ class Diagram(Plot[Mapped]):
                 self._lines.append((0.55 * radius * glyph + (x, y), INK, 0.9, 3))
                 if layer == len(columns) - 1:
                     self._wire((x, y), (x + 19, y), arrow=True)
-                    symbol = "a" + notation.subscript(i) * (len(ys) > 1)
+                    symbol = notation.component("a", i - 1, len(ys))
                     self._text((x + 21, y), self.end_text(layer, i - 1, symbol), "left")
 
     def _draw_filter(self, problem: Problem) -> None:

@@ -188,7 +188,7 @@ def _output_names(problem: Problem) -> list[str]:
         targets = problem.dataset.features[1]
         return [short(name) for one in targets for name in one.labels or [one.name]]
     count = problem.network.layers[-1]
-    return ["a" + notation.subscript(k + 1) * (count > 1) for k in range(count)]
+    return [notation.component("a", k, count) for k in range(count)]
 
 
 class HiddenNeurons(NeuronsPlot[Scene]):

@@ -187,6 +187,8 @@ def settings_at(result: SweepResult, x: float, y: float) -> dict[str, float]:
         ):
             x, y = star
     return {
-        axis.key: float(f"{axis.values(count)[round(min(max(at, 0), 1) * (count - 1))]:.6g}")
+        axis.key: notation.significant(
+            axis.values(count)[round(min(max(at, 0), 1) * (count - 1))], 6
+        )
         for axis, at in zip(result.sweep.axes, (x, y), strict=False)
     }

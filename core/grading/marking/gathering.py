@@ -18,7 +18,7 @@ from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, NamedTuple
 
-from core.base import hand_in_file
+from core.base import hand_in_file, notation
 from core.base.errors import InputError, cannot_read
 from core.base.i18n import tr
 from core.grading.marking.marks import MARKS_SUFFIX
@@ -83,10 +83,8 @@ class _Allowance:
         return _Allowance(min(ALLOWANCE + EXPANSION * size, self.left / 2), self)
 
 
-def printable(text: str, length: int = 300) -> str:
-    """On one line, with nothing that a terminal would obey."""
-    plain = "".join(c if c.isprintable() else " " for c in text[:length])
-    return unicodedata.normalize("NFC", " ".join(plain.split()))
+def printable(text: str) -> str:
+    return unicodedata.normalize("NFC", notation.one_line(text[:300]))
 
 
 def sender_of(file: str) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from typing import NamedTuple
 
+from core.base import notation
 from core.base.i18n import tr
 from core.grading.judging import Status, margin
 from core.grading.marking.papers import Paper, Pile
@@ -35,8 +36,7 @@ def likenesses(pile: Pile) -> Likenesses:
 
 
 def _names(papers: Iterable[Paper]) -> str:
-    names = list(dict.fromkeys(one.name for one in papers))
-    return ", ".join(names[:3] + ["…"] * (len(names) > 3))
+    return notation.first_few(dict.fromkeys(one.name for one in papers), 3)
 
 
 def _same_texts(pile: Pile, question: Question) -> Likenesses:

@@ -8,7 +8,7 @@ from typing import Any
 import orjson
 
 from core.base.errors import InputError, cannot_read, cannot_write
-from core.base.files import replacing
+from core.base.files import write_bytes
 from core.base.i18n import tr
 from core.settings.parameters import is_number
 
@@ -88,7 +88,6 @@ def change_marks(path: Path, change: Callable[[Marks], Marks]) -> None:
     """The file is read again first, since another window may have added to it."""
     stated = {"format": 1, **asdict(change(load_marks(path)))}
     try:
-        with replacing(path) as file:
-            file.write(orjson.dumps(stated, option=orjson.OPT_INDENT_2))
+        write_bytes(orjson.dumps(stated, option=orjson.OPT_INDENT_2), path)
     except OSError as error:
         raise cannot_write(error) from error

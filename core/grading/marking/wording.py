@@ -70,7 +70,7 @@ def _run_text(keys: dict[str, Any]) -> str:
 
 def _value_text(value: object) -> str:
     if isinstance(value, list) and all(map(is_number, value)):
-        return notation.point(value[:13], 8, most=12)
+        return notation.point(value, 8, most=12)
     if isinstance(value, float):
         return notation.number(value, 8)
     return notation.short(value if isinstance(value, str) else reprlib.repr(value), 120)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from core.base import notation
 from core.compiled import Matrix, Vector
 from core.problems.formula.features import Surface, find_features, scattered
 
@@ -75,7 +76,7 @@ def _grain(low: Vector, high: Vector, parts: float) -> Vector:
 
 def _tidy(numbers: Vector) -> Vector:
     """0.3 for 0.30000000000000004."""
-    return np.array([float(f"{number:.14g}") + 0.0 for number in numbers])
+    return np.array([notation.significant(number, 14) + 0.0 for number in numbers])
 
 
 def _rounded(low: Vector, high: Vector, parts: float = 3) -> tuple[Vector, Vector]:

@@ -56,7 +56,7 @@ def input_axes(problem: Problem) -> list[InputAxis]:
         are_numbers = [column.is_number for column in problem.dataset.input_columns]
     else:
         are_numbers = [True] * count
-        features = [Feature("p" + notation.subscript(j + 1) * (count > 1)) for j in range(count)]
+        features = [Feature(notation.component("p", j, count)) for j in range(count)]
         if count == 2:
             view = plane_view(inputs)
             lows, highs = np.array([view.low, view.high])

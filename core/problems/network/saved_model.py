@@ -11,7 +11,7 @@ import orjson
 
 from core.base import notation
 from core.base.errors import InputError, cannot_read
-from core.base.files import decode, replacing
+from core.base.files import decode, write_bytes
 from core.base.i18n import N_, tr
 from core.compiled import Matrix, Vector
 from core.datasets.encoding import Feature
@@ -277,8 +277,7 @@ def save_model(model: Model, path: Path) -> None:
         "transposed": model.is_transposed,
         "weights": model.weights.tolist(),
     } | ({"series": model.series.keys()} if model.series else {})
-    with replacing(path) as file:
-        file.write(orjson.dumps(keys, option=orjson.OPT_INDENT_2))
+    write_bytes(orjson.dumps(keys, option=orjson.OPT_INDENT_2), path)
 
 
 def load_model(path: Path) -> Model:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from core.base import notation
 from core.compiled import Matrix, Vector
 from core.datasets.folds import USUAL_VALIDATION
 from core.datasets.split import TEST, TRAINING, VALIDATION
@@ -208,7 +209,7 @@ class Standings(StudyResult[Repeats]):
         ranks = [
             (
                 entry.failed,
-                float(f"{np.nan_to_num(Spread.of(row).mean, nan=math.inf):.12g}"),
+                notation.significant(np.nan_to_num(Spread.of(row).mean, nan=math.inf), 12),
                 entry.weights,
             )
             for entry, row in zip(entries, losses, strict=True)

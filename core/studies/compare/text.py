@@ -38,7 +38,7 @@ def plus_minus(spread: Spread, scale: float = 1.0) -> str:
     # Any less is rounding.
     sd *= sd > 1e-13 * abs(mean)
     if 1e-4 <= sd < 1e6 and abs(mean) < 1e9:
-        places = max(0, 1 - math.floor(math.log10(float(f"{sd:.2g}"))))
+        places = max(0, 1 - math.floor(math.log10(notation.significant(sd, 2))))
         return f"{round(mean, places) + 0.0:.{places}f} ± {sd:.{places}f}"
     digits = 6 if 1e4 * sd <= abs(mean) else 2 + round(math.log10(max(abs(mean) / sd, 1)))
     return f"{notation.number(mean, digits)} ± {notation.number(sd, 2)}"

@@ -67,8 +67,8 @@ def _named(inputs: list[Feature], marked: Any) -> Block:
     rows = np.flatnonzero(marked.any(axis=0))
     texts, codes = [], np.full(marked.shape[1], -1)
     for row in rows.tolist():
-        names = [inputs[k].name for k in np.flatnonzero(marked[:, row])[: _MOST_NAMED + 1]]
-        texts.append(" | ".join(names[:_MOST_NAMED] + ["…"] * (len(names) > _MOST_NAMED)))
+        names = (inputs[k].name for k in np.flatnonzero(marked[:, row]))
+        texts.append(notation.first_few(names, _MOST_NAMED, " | "))
     codes[rows] = np.arange(len(rows))
     return texts, codes
 

@@ -21,7 +21,7 @@ ROWS_SHOWN = 7
 
 
 def _symbols(letter: str, count: int) -> list[str]:
-    return [letter + notation.subscript(k + 1) * (count > 1) for k in range(count)]
+    return [notation.component(letter, k, count) for k in range(count)]
 
 
 class PatternModel(QAbstractTableModel):

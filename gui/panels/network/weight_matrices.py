@@ -49,7 +49,7 @@ class Cell(QWidget):
             spinner.setAccessibleName(symbol)
             self.box.setText(symbol)
         is_editable = name in shown.editable
-        spinner.show_value(value if is_editable else float(f"{value:.4g}"))
+        spinner.show_value(value if is_editable else notation.significant(value, 4))
         spinner.setToolTip(f"{symbol} = {notation.number(value, 10)}")
         spinner.set_read_only(not is_editable)
         set_property(spinner, "free", name in shown.free)

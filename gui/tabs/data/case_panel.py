@@ -124,7 +124,7 @@ def _html(prediction: Prediction) -> str:
         for name, value in prediction.values
     ]
     if outside := prediction.outside:
-        names = ", ".join([*map(abridged, outside[:5]), *["…"] * (len(outside) > 5)])
+        names = notation.first_few(map(abridged, outside), 5)
         warning = tr("The prediction is only a guess. Outside the training range: {names}",
                      names=names)  # fmt: skip
         parts.insert(len(parts) == 1, _note(f"⚠ {warning}", WARNING))

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from core.base.errors import InputError
-from core.base.files import replacing
+from core.base.files import replacing, write_bytes
 from core.base.i18n import tr
 from core.problems.network.saved_model import Model
 from core.studies.training.functions.language import Language
@@ -30,5 +30,4 @@ def language_of(path: Path) -> Language:
 
 def write_function(model: Model, path: Path) -> None:
     text = language_of(path).source(model, path.stem)
-    with replacing(path) as file:
-        file.write(text.encode())
+    write_bytes(text.encode(), path)

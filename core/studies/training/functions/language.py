@@ -102,7 +102,7 @@ def example(feature: Feature) -> str | float:
     middle = sum(feature.span) / 2 if feature.span else feature.centre
     if feature.date_order:
         return str(np.datetime64(round(np.clip(middle, -1e5, 1e5) * 1440), "m")).replace("T", " ")
-    return float(f"{middle:.6g}")
+    return notation.significant(middle, 6)
 
 
 def identifier(name: str, reserved: Collection[str]) -> str:
