@@ -5,13 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from core.base.errors import InputError
-from core.base.files import protect, state_folder
+from core.base.files import protect
 from core.base.i18n import tr, tr_count
 from core.base.streams import tell
-from core.datasets.network_shares import known_shares
+from core.cli.running import open_lab
 from core.export.assignment import write_assignment
 from core.grading.checking import USUAL_VARIANTS, check_key
-from core.lab import labfile
 from core.lab.table_changes import change_notices
 from core.settings.parameters import Number
 from core.settings.toml_section import Section
@@ -34,8 +33,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 
 def _assign(options: argparse.Namespace) -> None:
     most = Section({_VARIANTS.key: options.variants}).setting(_VARIANTS)
-    path = labfile.find_lab(options.master)
-    master = labfile.load(path, known_shares(state_folder()))
+    path, master = open_lab(options.master)
     protect(master.inputs(path), [options.out])
     check = check_key(master, most)
     for notice in change_notices(master):

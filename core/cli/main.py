@@ -11,7 +11,7 @@ from core.base.files import state_folder
 from core.base.i18n import N_, set_language, system_language, tr, tr_lab
 from core.base.streams import printing, tell
 from core.cli import assign, export, mark, predict, table, train
-from core.cli.running import add_output_options, figure_formats, run_lab
+from core.cli.running import add_output_options, figure_formats, open_lab, run_lab
 from core.cli.table import print_columns
 from core.datasets.network_shares import known_shares
 from core.lab import labfile
@@ -94,8 +94,7 @@ def _labs(options: argparse.Namespace) -> None:
 
 def _run(options: argparse.Namespace) -> None:
     figure_formats(options)
-    path = labfile.find_lab(options.lab)
-    lab = labfile.load(path, known_shares(state_folder()))
+    path, lab = open_lab(options.lab)
     if options.student is not None:
         lab = with_student(lab, options.student)
     if lab.experiments:

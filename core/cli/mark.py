@@ -8,11 +8,11 @@ from typing import Any
 import orjson
 
 from core.base.errors import InputError
-from core.base.files import protect, state_folder
+from core.base.files import protect
 from core.base.i18n import list_separator, tr
 from core.base.streams import tell
+from core.cli.running import open_lab
 from core.cli.table import print_columns
-from core.datasets.network_shares import known_shares
 from core.export.marks import plan_marks
 from core.export.plan import carry_out
 from core.grading.marking.gathering import SPREADSHEET
@@ -20,7 +20,6 @@ from core.grading.marking.gradebook import Gradebook, Row, choice_mark, points_t
 from core.grading.marking.likeness import likenesses
 from core.grading.marking.marks import Marks, load_marks, marks_file
 from core.grading.marking.papers import Pile, read_pile
-from core.lab import labfile
 from core.lab.table_changes import change_notices
 from core.settings.toml_section import quoted
 from core.tables.csvfile import Dialect
@@ -44,8 +43,7 @@ def add_parser(commands: "argparse._SubParsersAction[Any]") -> None:
 
 
 def _mark(options: argparse.Namespace) -> None:
-    path = labfile.find_lab(options.master)
-    master = labfile.load(path, known_shares(state_folder()))
+    path, master = open_lab(options.master)
     for given in filter(None, [*options.paths, options.marks]):
         if not os.path.lexists(given):
             cause = tr("there is no such file or folder")

@@ -1,4 +1,4 @@
-"""What `run` and `train` share: running a lab, and printing and writing its results."""
+"""What the commands share: opening and running a lab, and printing and writing its results."""
 
 import argparse
 import re
@@ -12,14 +12,16 @@ import orjson
 from core.base import notation
 from core.base.blocks import Table
 from core.base.errors import InputError
-from core.base.files import protect
+from core.base.files import protect, state_folder
 from core.base.i18n import tr
 from core.base.streams import tell
 from core.cli.table import print_columns
+from core.datasets.network_shares import known_shares
 from core.datasets.source import source_name
 from core.export.folder import PICTURE_FORMATS, REPORT, plan_folder
 from core.export.picture_options import CM_PER_INCH, PRESETS, PictureOptions
 from core.export.plan import carry_out
+from core.lab import labfile
 from core.lab.experiment_list import title_of
 from core.lab.model import Lab
 from core.lab.table_changes import change_notices
@@ -30,6 +32,11 @@ from core.studies.study import studies_in
 from core.studies.training.findings import findings
 from core.tables.csvfile import Dialect
 from core.tables.notes import Answer
+
+
+def open_lab(name: str) -> tuple[Path, Lab]:
+    path = labfile.find_lab(name)
+    return path, labfile.load(path, known_shares(state_folder()))
 
 
 def add_output_options(parser: argparse.ArgumentParser) -> None:

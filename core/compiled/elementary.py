@@ -15,7 +15,7 @@ from core.compiled.structs import Vector
 # ln 2 and π/2 in parts. All but the last are short, so that a whole number times one is exact.
 _LN2 = 0.6931471803691238, 1.9082149292705877e-10
 _HALF_PI = 1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-21
-_LOG2_E, _ROOT_2, _QUARTERS = 1 / math.log(2), math.sqrt(2), 2 / math.pi
+_LOG2_E, _QUARTERS = 1 / math.log(2), 2 / math.pi
 # Of (eʳ − 1 − r) / r²; in r², of (sin r − r) / r³ and (cos r − 1) / r²;
 # and of (ln(1 + r) − r) / r².
 _EXP = tuple(1 / math.factorial(n) for n in range(2, 14))

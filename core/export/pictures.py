@@ -13,9 +13,9 @@ from core.export.plan import Plan
 from core.export.sheet import draw_sheet
 from core.figures.common.page import render
 from core.figures.common.plot import Plot, S
-from core.figures.studies.study_plots import StudyPlot, plots_of
+from core.figures.studies.study_plots import StudyPlot, shown_plots
 from core.studies.lab_results import LabResults
-from core.studies.study import AnyStudy, studies_in
+from core.studies.study import AnyStudy
 
 
 def write_picture(
@@ -47,12 +47,9 @@ def illustrations(
     results: LabResults, index: int, hidden: Collection[str] = ()
 ) -> Iterator[Illustration]:
     """Without what a guided lab hides."""
-    experiment = results.lab.experiments[index]
-    for study in studies_in(experiment, hidden):
-        for plot in plots_of(study, experiment, hidden):
-            if plot.kind.part not in hidden:
-                scene = partial(_scene, results, index, study, plot)
-                yield Illustration(plot.name, plot.title, plot.kind, scene)
+    for study, plot in shown_plots(results.lab.experiments[index], hidden):
+        scene = partial(_scene, results, index, study, plot)
+        yield Illustration(plot.name, plot.title, plot.kind, scene)
 
 
 def plan_pictures(

@@ -5,7 +5,7 @@ any: `run/curves/gradient`.
 """
 
 import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
@@ -14,22 +14,16 @@ from core.figures.common.scene import RunsScene, Scene, scene_of
 from core.figures.runs.learning_curves import QUANTITIES
 from core.figures.studies.diagnosis import InputImportance
 from core.figures.studies.fit import focuses
-from core.figures.studies.study_plots import StudyPlot, plots_of
+from core.figures.studies.study_plots import StudyPlot, shown_plots
 from core.lab.answers import Pin
 from core.lab.model import Experiment
 from core.lab.variants import pin_of
 from core.problems.network.metrics import Assessment
 from core.studies.multistart.scene import MultiStartScene
 from core.studies.multistart_study import MULTISTARTS
-from core.studies.study import AnyStudy, studies_in
+from core.studies.study import AnyStudy
 from core.studies.sweep.results import SweepResult
 from core.studies.training.tasks import Moment, assessment_at
-
-
-def _plots(experiment: Experiment, hidden: Collection[str]) -> Iterator[tuple[AnyStudy, StudyPlot]]:
-    for study in studies_in(experiment, hidden):
-        shown = (one for one in plots_of(study, experiment, hidden) if one.kind.part not in hidden)
-        yield from ((study, one) for one in shown)
 
 
 def pin_plot(
@@ -51,7 +45,7 @@ def pin_plot(
     elif isinstance(scene, SweepResult) and run < len(experiment.runs):
         # The usual sweep is shown before it is part of the lab.
         experiment = experiment.with_run(run, replace(experiment.runs[run], sweep=scene.sweep))
-    for study, plot in _plots(experiment, hidden):
+    for study, plot in shown_plots(experiment, hidden):
         if plot.kind is kind:
             name = "/".join(filter(None, (study.key, kind.key, choice)))
             return pin_of(experiment, name, run, int(at) if is_timed and at < math.inf else None)
@@ -74,7 +68,9 @@ def find_plot(
     """`experiment` is the pinned one."""
     named = named_in(pin)[:2]
     titles = experiment.multistart_titles() if is_of_multistart(pin) else experiment.run_titles()
-    found = [one for one in _plots(experiment, hidden) if (one[0].key, one[1].kind.key) == named]
+    found = [
+        one for one in shown_plots(experiment, hidden) if (one[0].key, one[1].kind.key) == named
+    ]
     own = (one for one in found if one[1].subject in titles[pin.run : pin.run + 1])
     return next(own, found[0] if found else None)
 

@@ -12,14 +12,14 @@ from core.lab.calculation import Words, as_whole, calculate
 from core.lab.model import Experiment, Lab, RunSpec
 from core.lab.multistart_section import read_multistart
 from core.lab.multistart_spec import MultiStart
-from core.lab.questions import Question
+from core.lab.questions import Question, key_run_name
 from core.lab.run_section import read_run
 from core.lab.templates import drawn
 from core.lab.variables import rounded
 from core.problems import Problem
 from core.settings.toml_section import Context, Section, nearest, quoted
 from core.studies.multistart.comparison import MultiStartComparison
-from core.studies.multistart.results import run_multistart
+from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import RunJob, RunResult
 
 T = TypeVar("T")
@@ -102,13 +102,11 @@ class Bench:
         own, seed = self.experiment, self.lab.seed
         found = self._find(name, "multistart", own.multistarts, own.multistart_names())
         spec = read_multistart(found, self.problem) if isinstance(found, Section) else found
-
-        def compute() -> MultiStartComparison:
-            results = {0: run_multistart(self.problem, spec, seed)}
-            return MultiStartComparison(replace(own, multistarts=(spec,)), seed, results)
-
-        key = (self.problem, seed, spec.method_key, spec.starts, *spec.settings.items())
-        return self.memory.of(key, compute)
+        alone = replace(own, multistarts=(spec,))
+        return self.memory.of(
+            MULTISTARTS.jobs(alone, seed)[0],
+            lambda: MULTISTARTS.result(alone, seed, MULTISTARTS.compute(self.lab, alone, [0])),
+        )
 
     def _find(self, name: Any, kind: str, own: Sequence[T], names: Sequence[str]) -> T | Section:
         """By its position among the experiment's; or by name among the question's own, then the
@@ -144,4 +142,4 @@ class Bench:
 
 def _by_name(question: Question, kind: str) -> dict[str, Mapping[str, Any]]:
     listed = question.key.runs if kind == "run" else question.key.multistarts
-    return {str(keys.get("name") or keys.get("method")): keys for keys in reversed(listed)}
+    return {key_run_name(keys): keys for keys in reversed(listed)}

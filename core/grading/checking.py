@@ -46,8 +46,6 @@ class Tried(NamedTuple):
 class KeyCheck:
     # An id for each variant that was tried, and its values. The empty id is the lab without one.
     variants: dict[str, str]
-    # How many variants there are.
-    possible: int
     faults: list[Fault]
     # By question and then id: the right number, or the right choice's position.
     answers: dict[str, dict[str, float]]
@@ -72,16 +70,13 @@ class KeyCheck:
 def students_to_try(lab: Lab, most: int = USUAL_VARIANTS) -> dict[str, str]:
     """Ids with different variants: all of them, if there are no more than `most`."""
     drawn = [one for one in lab.variables if not one.formula]
-    wanted, found = min(most, _possible(lab)), dict[str, str]()
+    possible = math.prod(len({*one.values}) or one.count for one in lab.variables)
+    wanted, found = min(most, possible), dict[str, str]()
     for student in chain([""], map(str, range(1, 100 * most))):
         found.setdefault(listing({one.name: one.pick(lab.seed, student) for one in drawn}), student)
         if len(found) == wanted:
             break
     return {student: values for values, student in found.items()}
-
-
-def _possible(lab: Lab) -> int:
-    return math.prod(len({*one.values}) or one.count for one in lab.variables)
 
 
 def check_key(
@@ -103,7 +98,7 @@ def check_key(
                 met.append(student)
     found = [*faults.values(), *_lacks(judge.master), *_shared(master, answers)]
     found += _printed(judge, answers)
-    return KeyCheck(tried, _possible(master), sorted(found, key=lambda f: not f.is_grave), answers)
+    return KeyCheck(tried, sorted(found, key=lambda f: not f.is_grave), answers)
 
 
 def _faults(judge: Judge, student: str, answers: dict[str, dict[str, float]]) -> Iterator[Fault]:

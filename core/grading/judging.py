@@ -15,7 +15,7 @@ from core.grading.entries import entries
 from core.grading.tasks import TOO_LONG, OutOfTimeError, Trial
 from core.grading.typed_numbers import Reading, read_number
 from core.grading.vocabulary import WORDS
-from core.grading.work import Keys, Work, work_of
+from core.grading.work import Keys, Work
 from core.lab.braces import in_prose
 from core.lab.calculation import as_number
 from core.lab.model import Lab, RunSpec
@@ -221,12 +221,3 @@ def _choice(lab: Lab, question: Question, chosen: int | None, right: int) -> Jud
         return Judgement(Status.UNREADABLE, reason=reason, expected=texts[right - 1])
     status = Status.RIGHT if chosen == right else Status.WRONG
     return Judgement(status, read_as=texts[chosen - 1], expected=texts[right - 1])
-
-
-def judge(master: Lab, work: Work) -> dict[str, Judgement]:
-    return Judge(master).judge(work)
-
-
-def check_answer(lab: Lab, question: str) -> Judgement:
-    """In a lab that holds both the key and the work, as a practice lab does."""
-    return Judge(lab).judge(work_of(lab), [question])[question]

@@ -5,7 +5,7 @@ A run or a multi-start is given by its name in quotes or its position, and is th
 
 from collections.abc import Callable, Collection
 from dataclasses import replace
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -172,8 +172,15 @@ def _ended(bench: Bench, run: Any, is_counted: bool = False) -> RunResult:
     return result
 
 
-def _row(bench: Bench, run: Any, k: Any) -> dict[str, Any]:
-    """Of its log at iteration k, or at its end if that comes first."""
+class _Iterate(NamedTuple):
+    x: Vector
+    value: float
+    # Its row of the log, by column.
+    logged: dict[str, float]
+
+
+def _iterate(bench: Bench, run: Any, k: Any) -> _Iterate:
+    """At iteration k, or at the run's end if that comes first."""
     if k is None:
         result = _ended(bench, run)
         row, x, value = result.row, result.end, result.value
@@ -188,7 +195,7 @@ def _row(bench: Bench, run: Any, k: Any) -> dict[str, Any]:
             _ended(bench, run, is_counted=True)
         row = result.trace.row_at(k)
         x, value = result.trace.points[row], result.trace.values[row]
-    return dict(zip(result.trace.columns, result.trace.rows[row], strict=True)) | {"": (x, value)}
+    return _Iterate(x, value, dict(zip(result.trace.columns, result.trace.rows[row], strict=True)))
 
 
 @word
@@ -198,18 +205,18 @@ def start(bench: Bench, run: Any = None) -> Any:
 
 @word
 def point(bench: Bench, run: Any = 1, k: Any = None) -> Any:
-    return _row(bench, run, k)[""][0]
+    return _iterate(bench, run, k).x
 
 
 @word
 def value(bench: Bench, run: Any = 1, k: Any = None) -> Any:
-    return _row(bench, run, k)[""][1]
+    return _iterate(bench, run, k).value
 
 
 @word
 def logged(bench: Bench, run: Any, column: Any, k: Any = None) -> Any:
-    row = _row(bench, run, k)
-    return row[_one_of("column", column, [*filter(None, row)])]
+    row = _iterate(bench, run, k).logged
+    return row[_one_of("column", column, row)]
 
 
 @word

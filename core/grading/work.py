@@ -10,7 +10,7 @@ from core.base.errors import InputError
 from core.lab.answers import Pin, read_answers, read_pins, read_student
 from core.lab.model import MAX_NOTES, Lab
 from core.lab.questions import MAX_QUESTIONS
-from core.lab.reading import MAX_EXPERIMENTS, name_of, read_top
+from core.lab.reading import MAX_EXPERIMENTS, name_of
 from core.lab.writing import experiment_keys
 from core.settings.toml_section import Section
 
@@ -45,11 +45,6 @@ def work_of(lab: Lab) -> Work:
         lab.student, lab.answers, lab.pins, tuple(map(experiment_keys, lab.experiments)),
         {one.id: one.experiment for one in lab.questions}, lab.author, lab.notes, lab.title,
     )  # fmt: skip
-
-
-def read_work(text: str) -> Work:
-    """From the text of a student's lab file. Raises InputError."""
-    return work_in(read_top(text))
 
 
 def work_in(top: Section) -> Work:

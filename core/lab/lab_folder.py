@@ -49,6 +49,6 @@ def _read(name: str, path: Path, shares: Collection[str]) -> Placed:
     except InputError as error:
         return Placed(name, path, path.stem, str(error))
     title = " ".join(tr_lab(lab.title).split()) or path.stem
-    if lab.has_key and not lab.practice:
+    if lab.is_master:
         title = tr("{title} (a master, with its key)", title=title)
     return Placed(name, path, title)

@@ -437,6 +437,11 @@ class Lab:
     def has_key(self) -> bool:
         return any(question.has_key for question in self.questions)
 
+    @property
+    def is_master(self) -> bool:
+        """Whether it holds a key that students must not have."""
+        return self.has_key and not self.practice
+
     def index_of(self, name: str) -> int:
         """Of the experiment that a question names; the first, if it names none."""
         names = [experiment.name for experiment in self.experiments]

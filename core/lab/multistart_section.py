@@ -10,7 +10,8 @@ from core.lab.model import MAX_MULTISTARTS, Experiment
 from core.lab.multistart_spec import MAX_POINTS, SAMPLING, STARTS, MultiStart, Starts
 from core.lab.rule_section import DRAFT, read_draft
 from core.lab.run_section import method_keys, read_method
-from core.lab.study_section import Stated, StudySection
+from core.lab.study_section import StudySection
+from core.lab.toml_text import Stated
 from core.problems import Problem
 from core.settings.toml_section import Section
 

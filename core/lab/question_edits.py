@@ -1,6 +1,5 @@
 """What an instructor does to a lab's questions. Each edit raises InputError if it is refused."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from itertools import count
 from typing import Any
@@ -17,6 +16,7 @@ from core.lab.questions import (
     TASK,
     Question,
     Task,
+    key_run_name,
     question_keys,
     read_questions,
 )
@@ -84,11 +84,6 @@ def with_task(question: Question, **changes: Any) -> Question:
     return replace(question, key=replace(question.key, task=replace(question.key.task, **changes)))
 
 
-def name_of(run: Mapping[str, Any]) -> str:
-    """What a formula calls one of the key's runs."""
-    return str(run.get("name") or run.get("method"))
-
-
 def taking_run(lab: Lab, index: int, place: int, run: int) -> Lab:
     """Move a run of the experiment at `place` into a question's key, and so out of the students'
     copy. It becomes the solution of a task that has none."""
@@ -99,7 +94,7 @@ def taking_run(lab: Lab, index: int, place: int, run: int) -> Lab:
         raise InputError(tr("The students need a run too. Add or duplicate one for the key."))
     if len(question.key.runs) >= MAX_KEY_RUNS:
         raise InputError(tr("A key may have up to {most} runs.", most=MAX_KEY_RUNS))
-    taken = {name_of(one) for other in lab.questions for one in other.key.runs}
+    taken = {key_run_name(one) for other in lab.questions for one in other.key.runs}
     taken |= {*experiment.run_names()}
     name = next(f"key{k}" for k in count(1) if f"key{k}" not in taken)
     keys = {**experiment_keys(experiment)["run"][run], "name": name}
@@ -119,7 +114,9 @@ def taking_run(lab: Lab, index: int, place: int, run: int) -> Lab:
 def without_key_run(question: Question, place: int) -> Question:
     runs, task = question.key.runs, question.key.task
     gone = {
-        one: "" for one in ("solution", "follows") if getattr(task, one) == name_of(runs[place])
+        one: ""
+        for one in ("solution", "follows")
+        if getattr(task, one) == key_run_name(runs[place])
     }
     key = replace(question.key, runs=runs[:place] + runs[place + 1 :])
     return with_task(replace(question, key=key), **gone)

@@ -96,6 +96,11 @@ class Question:
         return self.key != NO_KEY
 
 
+def key_run_name(run: Mapping[str, Any]) -> str:
+    """What a formula calls one of the key's runs or multi-starts."""
+    return str(run.get("name") or run.get("method"))
+
+
 def heading_of(number: int, question: Question) -> str:
     # 1.5 is plural.
     form, count = 1 if question.points == 1 else 2, notation.number(question.points)

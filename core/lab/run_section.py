@@ -8,8 +8,9 @@ from core.base.errors import InputError
 from core.base.i18n import tr
 from core.lab.model import MAX_RUNS, RESTARTS, Experiment, RunSpec
 from core.lab.rule_section import DRAFT, read_draft, read_rule
-from core.lab.study_section import Stated, StudySection
+from core.lab.study_section import StudySection
 from core.lab.sweep_spec import MEASURE, POINTS, Sweep, sweepable
+from core.lab.toml_text import Stated
 from core.methods import METHODS, Method
 from core.methods.rule.method import CONSTANTS, RULE, constants_in
 from core.problems import Problem

@@ -3,16 +3,13 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from typing import Any
 
 from core.base.i18n import tr
 from core.lab.model import Experiment
+from core.lab.toml_text import Stated
 from core.problems import Problem
 from core.settings.parameters import Parameter, Settings
 from core.settings.toml_section import Section
-
-# A heading, and the keys under it.
-Stated = tuple[str, dict[str, Any]]
 
 
 class StudySection(ABC):

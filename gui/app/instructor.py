@@ -19,7 +19,6 @@ from gui.app.banner import Banner
 from gui.base import dialogs
 from gui.base.dialogs import Button
 from gui.controls.layouts import discard
-from gui.lab.answering import is_master
 from gui.lab.lab_files import commit_typing
 from gui.panels.setting.desk import Desk, new_seed
 
@@ -83,7 +82,7 @@ class Instructor(QObject):
             self.panel.check.copy_wanted.connect(self.write_copy)
             self._window.beside.addWidget(self.panel)
             self.panel.show()
-        self.banner.setVisible(is_setting or is_master(lab))
+        self.banner.setVisible(is_setting or lab.is_master)
         self.banner.heading.setText(tr("Practice lab") if lab.practice else tr("Master"))
         self.banner.words.setText(
             tr("Its copy keeps the key, so that students can check their answers.")

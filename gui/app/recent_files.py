@@ -15,7 +15,6 @@ from gui.base.dialogs import Button
 from gui.base.preferences import Preferences
 from gui.controls.menus import literal
 from gui.controls.widgets import tip
-from gui.lab.answering import is_master
 from gui.lab.document import Document
 from gui.lab.lab_files import LabFiles
 
@@ -64,7 +63,7 @@ class RecentFiles(QObject):
 
     def _follow_privacy(self) -> None:
         lab, on_disk = self._document.lab, self._document.on_disk
-        self._preferences.is_personal = bool(lab.student) or on_disk.is_hand_in or is_master(lab)
+        self._preferences.is_personal = bool(lab.student) or on_disk.is_hand_in or lab.is_master
 
     def _note(self, kind: str, path: Path, is_personal: bool = False) -> None:
         path = Path(os.path.normpath(path.absolute()))

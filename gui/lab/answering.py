@@ -25,13 +25,9 @@ INSTRUCTIONS, NOTES = -1, -2
 PAUSE_MS = 800
 
 
-def is_master(lab: Lab) -> bool:
-    return lab.has_key and not lab.practice
-
-
 def needs_id(lab: Lab) -> bool:
     """Its numbers are not yet anyone's own."""
-    return bool(lab.variables) and not (lab.student or is_master(lab))
+    return bool(lab.variables) and not (lab.student or lab.is_master)
 
 
 class Answering(QObject):

@@ -59,6 +59,10 @@ def marking(window, user, tmp_path, copy):
     return checked(marking)
 
 
+def finish_saving(marking):
+    marking.session._saver.submit(bool).result()
+
+
 def test_free_text_is_marked_from_the_keyboard_and_kept(
     marking, open_window, tmp_path, copy, capsys
 ):
@@ -115,13 +119,13 @@ def test_a_corrected_master_takes_over_the_marks(marking, user, tmp_path):
     corrected.write_text(MASTER.replace('"2 / lambda_max"', '"1 / lambda_max"'), "utf-8")
     user.answers.append(Button.Yes)
     marking.set_master(corrected)
-    checked(marking).session.finish_saving()
+    finish_saving(checked(marking))
     assert (shown(marking, LIMIT), shown(marking, WHY)) == (["✗ 0"] * 2, ["✎ 3", "?"])
     assert load_marks(marks_file(corrected)).given["1"]["why"].points == 3
 
 
 def test_marks_that_cannot_be_saved_are_reported_and_saved_later(marking, user, tmp_path):
-    marking.session.finish_saving()
+    finish_saving(marking)
     (kept := marks_file(tmp_path / "master.ladera")).chmod(0o444)
     click(marking.next_button)
     press(marking, "3\n")
@@ -129,7 +133,7 @@ def test_marks_that_cannot_be_saved_are_reported_and_saved_later(marking, user, 
     assert "not being saved" in marking.status.text()
     kept.chmod(0o644)
     press(marking, "1")
-    marking.session.finish_saving()
+    finish_saving(marking)
     assert [own["why"].points for own in load_marks(kept).given.values()] == [3, 1]
 
 
@@ -191,7 +195,7 @@ def test_a_missing_id_is_typed_and_can_be_corrected(marking, tmp_path, copy, cap
     assert shown(marking, WHY) == ["?", "?"]
     assert give("2") == [("1", "Ana"), ("2", "Eva"), ("3", "Luis")]
     assert (shown(marking, LIMIT), shown(marking, WHY)) == (["✓ 2"] * 3, ["?", "✎ 3", "?"])
-    marking.session.finish_saving()
+    finish_saving(marking)
     capsys.readouterr()
     main(["mark", str(tmp_path / "master.ladera"), str(tmp_path / "late"), "--json"])
     (eva,) = json.loads(capsys.readouterr().out)["students"]

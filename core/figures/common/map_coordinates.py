@@ -8,6 +8,7 @@ import numpy as np
 
 from core.compiled import Matrix, Vector
 from core.engine.trace import LEADING_COLUMNS
+from core.figures.common.plot import in_frame
 from core.figures.common.scales import Scale
 from core.problems.map_view import View
 from core.problems.surface_grid import SurfaceGrid
@@ -56,7 +57,7 @@ def value_range(grid: SurfaceGrid, spots: Iterable[Spot]) -> tuple[float, float]
     # A start may be far up a wall that the grid leaves out.
     highest = np.fmax.reduce(grid.values, axis=None, initial=high + 20 * step)
     for point, value in spots:
-        in_view = (np.abs(np.ravel(grid.view.fractions(np.array([point]))) - 0.5) <= 0.5).all()
+        in_view = in_frame(np.ravel(grid.view.fractions(np.array([point])))).all()
         if in_view and low - 20 * step < value < highest:
             below = max(below, math.ceil((low - value) / step - 0.1))
             above = max(above, math.ceil((value - high) / step - 0.1))

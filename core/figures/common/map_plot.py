@@ -151,6 +151,12 @@ def upright(view: View, heights: Scale | None) -> View:
     return View((0, 1), (view.low[0], heights.low), (view.high[0], heights.high))
 
 
+def colour_scale(shades: Scale) -> tuple[Any, Ticks]:
+    """The bands and the marks for `frame`, where values have the colours of a surface."""
+    marks = {64 * at: text for at, text in shades.ticks(120).items()}
+    return SURFACE_MAP(np.linspace(0, 1, 64)), marks
+
+
 def spacing_notes(grid: SurfaceGrid) -> list[str]:
     if grid.steps is not None:
         return [tr("F has jumps")]

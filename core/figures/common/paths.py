@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from core.base.palette import style_of
 from core.compiled import Matrix
 from core.compiled.path_thinning import Projection, Stroke
-from core.figures.common.plot import Plot, legend_sample, line_properties, moving_line
+from core.figures.common.plot import Plot, in_frame, legend_sample, line_properties, moving_line
 from core.figures.common.scene import RunsScene
 from core.studies.runs.results import RunResult
 
@@ -66,7 +66,7 @@ class RunPath:
         dotted = self.halo.get_visible() and len(self.result.trace) <= DOTTED_ROWS and len(rows) > 0
         self.line.set_marker("o" if dotted else "")
         self.line.set_markevery(rows % 1 == 0 if dotted else None)
-        shown = bool((np.abs(head[:2] - 0.5) <= 0.5).all())
+        shown = bool(in_frame(head[:2]).all())
         heads, hidden = place(self.result, head[None][: int(shown)])
         self.head.set_alpha(0.45 if hidden.any() else 1.0)
         self.head.set_data(heads[:, 0], heads[:, 1])

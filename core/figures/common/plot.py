@@ -16,6 +16,7 @@ from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 from matplotlib.transforms import blended_transform_factory
+from numpy.typing import NDArray
 
 from core.base import notation
 from core.base.i18n import tr
@@ -200,6 +201,11 @@ def text_width(text: str, size: float) -> float:
     """Of one line, in points, with some to spare for hinting."""
     font = FontProperties(size=size)
     return 1.05 * text_to_path.get_text_width_height_descent(text, font, False)[0]
+
+
+def in_frame(fractions: Any) -> NDArray[np.bool]:
+    """Which are from 0 to 1. NaN is not."""
+    return np.asarray(np.abs(fractions - 0.5) <= 0.5)
 
 
 @np.errstate(all="ignore")

@@ -89,6 +89,12 @@ class Scale:
             margin = 0.5 * abs(most) or 1.0
         return Scale(least - margin, most + margin, log=False)
 
+    @staticmethod
+    def spanning(values: Vector) -> "Scale":
+        """Linear, over those that are not absurd."""
+        least, _, most = extremes(np.asarray(values, float))
+        return Scale.linear(min(least, most), most)
+
     def fraction(self, values: Any) -> Vector:
         heights = np.log10(np.maximum(values, 5e-324)) if self.log else values
         shares = (heights - self.low) / (self.high - self.low)

@@ -13,7 +13,7 @@ from core.base.palette import ACCENT, DOWNHILL, EIGENVECTORS, INK, MODEL, MUTED,
 from core.compiled import Matrix, Vector
 from core.explain.map_overlay import Overlay
 from core.figures.common.map_coordinates import MapCoordinates
-from core.figures.common.plot import framed, moving_line
+from core.figures.common.plot import framed, in_frame, moving_line
 from core.figures.common.scene import Scene
 
 
@@ -94,7 +94,7 @@ def _arrow(ends: Matrix) -> Matrix:
 
 
 def _inside(points: Matrix) -> Matrix:
-    return np.asarray(points[(np.abs(points - 0.5) <= 0.5).all(axis=1)])
+    return np.asarray(points[in_frame(points).all(axis=1)])
 
 
 def _beside(points: Matrix, row: int) -> Matrix:

@@ -11,7 +11,7 @@ from core.base.palette import INK, MODEL, MUTED
 from core.compiled import Matrix
 from core.explain.step_profile import Profile
 from core.figures.common.chart import Chart
-from core.figures.common.plot import framed
+from core.figures.common.plot import framed, in_frame
 from core.figures.common.scales import Scale
 from core.figures.explain.step_marks import MARKS
 
@@ -34,7 +34,7 @@ class StepProfile(Chart[Profile]):
 
         def dots(rows: Matrix, **style: Any) -> Line2D:
             points = placed(rows)
-            points = points[:, (np.abs(points - 0.5) <= 0.5).all(axis=0)]
+            points = points[:, in_frame(points).all(axis=0)]
             return self.axes.add_line(Line2D(*points, **MARKS["trials"].style | style))
 
         self.axes.add_line(Line2D(*framed(*placed(scene.curve)), color=INK, linewidth=1.4))
@@ -52,7 +52,7 @@ class StepProfile(Chart[Profile]):
         else:
             legend.append((dots(scene.tried, markersize=6), tr("Points tried")))
         beyond = np.nan_to_num(placed(scene.tried), nan=2.0)
-        beyond = beyond[0, (beyond[1] > 1) & (np.abs(beyond[0] - 0.5) <= 0.5)]
+        beyond = beyond[0, (beyond[1] > 1) & in_frame(beyond[0])]
         if len(beyond):
             style: dict[str, Any] = {**MARKS["trials"].style, "marker": "^", "markersize": 7}
             above = self.axes.add_line(Line2D(beyond, np.full(len(beyond), 0.97), **style))

@@ -14,7 +14,7 @@ from core.base import notation
 from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, WARNING
 from core.compiled import Matrix, Vector
-from core.figures.common.map_plot import MapPlot
+from core.figures.common.map_plot import MapPlot, colour_scale
 from core.figures.common.picking import nearest
 from core.figures.common.plane_labels import wrapped
 from core.figures.common.plot import SURFACE_MAP, moving_line
@@ -97,10 +97,8 @@ class InputPlane(MapPlot[Scene]):
             return False
         labels = "p₁", "p₂"
         if shades := self._shades:
-            marks = {64 * at: text for at, text in shades.ticks(120).items()}
             name = "a₁" if self._outputs > 1 else "a"
-            self.frame(self.view, labels, SURFACE_MAP(np.linspace(0, 1, 64)), marks, name, None,
-                       legend, notes)  # fmt: skip
+            self.frame(self.view, labels, *colour_scale(shades), name, legend=legend, notes=notes)
         else:
             self.frame(self.view, labels, None, {}, "", legend=legend, notes=notes)
         return True

@@ -17,10 +17,10 @@ from core.datasets.dataset import Dataset
 from core.datasets.split import PART_NAMES, TEST, TRAINING, VALIDATION
 from core.figures.common.chart import Chart
 from core.figures.common.greyscale import distinct_greys
-from core.figures.common.map_plot import MapPlot
-from core.figures.common.plot import SURFACE_MAP, Plot, framed, line_properties
+from core.figures.common.map_plot import MapPlot, colour_scale
+from core.figures.common.plot import SURFACE_MAP, Plot, framed, in_frame, line_properties
 from core.figures.common.regions import MOST_CLASSES_NAMED, class_colour, tinted
-from core.figures.common.scales import Scale, extremes
+from core.figures.common.scales import Scale
 from core.figures.studies.diagnosis import ClassScores, ErrorHistogram, InputImportance
 from core.figures.studies.series import RecentForecast, SeriesInTime
 from core.figures.studies.table_neurons import TableNeurons
@@ -53,18 +53,13 @@ def _has_numeric_inputs(problem: Problem, count: int) -> bool:
     return len(columns) == count and all(column.is_number for column in columns)
 
 
-def _span(values: Any) -> Scale:
-    least, _, most = extremes(np.asarray(values, float))
-    return Scale.linear(min(least, most), most)
-
-
 class _PartsChart(Chart[Assessment]):
     def scatter(self, dataset: Dataset, x: Any, y: Any) -> list[tuple[Artist, str]]:
         """Each part's rows with their own marker. Returns their legend."""
         legend: list[tuple[Artist, str]] = []
         for part, (marker, colour) in enumerate(PART_STYLES):
             if len(rows := _sample(dataset, part)):
-                rows = rows[np.abs(y[rows] - 0.5) <= 0.5]
+                rows = rows[in_frame(y[rows])]
                 (dots,) = self.axes.plot(
                     x[rows], y[rows], marker, color=colour, markersize=3.4, markeredgewidth=0,
                     alpha=0.85,
@@ -86,9 +81,12 @@ class PredictedAgainstActual(_PartsChart):
         k = scene.focus or 0
         actual, outputs = scene.actual[:, k], scene.outputs[:, k]
         # Poor predictions are shown too, but not those of a run that blew up.
-        is_near = np.abs(_span(actual).fraction(outputs) - 0.5) < 2.5
-        scale, name = _span(np.r_[actual, outputs[is_near]]), short(scene.model.targets[k].name)
-        far = int(np.count_nonzero(~(np.abs(scale.fraction(outputs) - 0.5) <= 0.5)))
+        is_near = np.abs(Scale.spanning(actual).fraction(outputs) - 0.5) < 2.5
+        scale, name = (
+            Scale.spanning(np.r_[actual, outputs[is_near]]),
+            short(scene.model.targets[k].name),
+        )
+        far = int(np.count_nonzero(~in_frame(scale.fraction(outputs))))
         notes = [tr("Predictions off this scale: {count}", count=notation.count(far))] * (far > 0)
         self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
         legend = self.scatter(scene.dataset, scale.fraction(actual), scale.fraction(outputs))
@@ -109,9 +107,9 @@ class FittedCurve(_PartsChart):
         dataset, (column,) = scene.dataset, scene.dataset.input_columns
         k = scene.focus or 0
         inputs, target = _numbers(dataset, column), scene.model.targets[k]
-        across, grid = _span(inputs), np.linspace(0, 1, 300)
+        across, grid = Scale.spanning(inputs), np.linspace(0, 1, 300)
         curves = scene.model.outputs([Column("", across.low + grid * (across.high - across.low))])
-        up = Scale.linear(0, 1) if dataset.classifies else _span(scene.actual[:, k])
+        up = Scale.linear(0, 1) if dataset.classifies else Scale.spanning(scene.actual[:, k])
         x, legend = across.fraction(inputs), []
         if not dataset.classifies:
             legend = self.scatter(dataset, x, up.fraction(scene.actual[:, k]))
@@ -142,7 +140,7 @@ class Regions(MapPlot[Assessment]):
         if self.background_is(scene):
             return False
         x, y = (_numbers(dataset, column) for column in dataset.input_columns)
-        across, up = _span(x), _span(y)
+        across, up = Scale.spanning(x), Scale.spanning(y)
         view = View((0, 1), (across.low, up.low), (across.high, up.high))
         meshes = np.meshgrid(*np.linspace(view.low, view.high, REGION_SIDE).T)
         outputs = np.nan_to_num(scene.model.outputs([Column("", mesh.ravel()) for mesh in meshes]))
@@ -157,19 +155,12 @@ class Regions(MapPlot[Assessment]):
             self.frame(view, (first, second), None, {}, "", legend=legend)
         else:
             k = scene.focus or 0
-            shades = _span(scene.actual[:, k])
+            shades = Scale.spanning(scene.actual[:, k])
             pixels, dots = (
                 SURFACE_MAP(shades.fraction(v[:, k]))[:, :3] for v in (outputs, scene.actual)
             )
-            marks = {64 * at: text for at, text in shades.ticks(120).items()}
-            self.frame(
-                view,
-                (first, second),
-                SURFACE_MAP(np.linspace(0, 1, 64)),
-                marks,
-                short(scene.model.targets[k].name, 6),
-                legend=legend,
-            )
+            name = short(scene.model.targets[k].name, 6)
+            self.frame(view, (first, second), *colour_scale(shades), name, legend=legend)
         self.draw_pixels(
             (255 * pixels).astype(np.uint8).reshape(REGION_SIDE, REGION_SIDE, 3), 0.5 / REGION_SIDE
         )

@@ -15,7 +15,7 @@ from core.base.palette import INK, MUTED, Style, style_of
 from core.compiled import Indices, Vector
 from core.figures.common.chart import Chart
 from core.figures.common.losses import loss_of, marked
-from core.figures.common.plot import framed, legend_sample, line_properties
+from core.figures.common.plot import framed, in_frame, legend_sample, line_properties
 from core.figures.common.scales import Scale, extremes, extremes_of_ends
 from core.figures.studies.basins import outcome_colours
 from core.problems import Problem
@@ -73,7 +73,7 @@ class FinalValues(Chart[MultiStartScene]):
             [compared.end_point.kind != "diverged" for compared in comparison.outcomes], bool
         )
         places = scale.fraction(result.scores[rows])
-        shown = ended[outcomes] & (np.abs(places - 0.5) <= 0.5)
+        shown = ended[outcomes] & in_frame(places)
         bins = np.minimum(places[shown] * BINS, BINS - 1).astype(int)
         shares = np.zeros((len(comparison.outcomes), BINS))
         np.add.at(shares, (outcomes[shown], bins), 100 / max(len(rows), 1))

@@ -15,7 +15,7 @@ from core.datasets.series.forecaster import COVERAGE
 from core.datasets.split import PART_NAMES, TEST, VALIDATION
 from core.figures.common.chart import Chart
 from core.figures.common.plot import framed
-from core.figures.common.scales import Scale, extremes
+from core.figures.common.scales import Scale
 from core.figures.common.time_ticks import time_ticks
 from core.problems import Problem
 from core.problems.network.metrics import Assessment
@@ -99,11 +99,9 @@ class RecentForecast(SeriesInTime):
 
 def _up(actual: Vector, *others: Vector) -> Scale:
     """Poor forecasts are shown too, but not those of a run that blew up."""
-    least, _, most = extremes(actual)
     rest = np.concatenate(others)
-    is_near = np.abs(Scale.linear(min(least, most), most).fraction(rest) - 0.5) < 10
-    least, _, most = extremes(np.r_[actual, rest[is_near]])
-    return Scale.linear(min(least, most), most)
+    is_near = np.abs(Scale.spanning(actual).fraction(rest) - 0.5) < 10
+    return Scale.spanning(np.r_[actual, rest[is_near]])
 
 
 def _thinned(x: Vector, y: Vector) -> tuple[Vector, Vector]:

@@ -1,6 +1,6 @@
 """Which plots a study has. `KEY_plots.py` lists them, for exports, the report and the window."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 from importlib import import_module
 from typing import Any
@@ -8,7 +8,7 @@ from typing import Any
 from core.base.i18n import tr
 from core.figures.common.plot import Plot
 from core.lab.model import Experiment
-from core.studies.study import AnyStudy
+from core.studies.study import AnyStudy, studies_in
 
 
 def _whole(result: Any) -> Any:
@@ -32,3 +32,12 @@ class StudyPlot:
 def plots_of(study: AnyStudy, experiment: Experiment, hidden: Collection[str]) -> list[StudyPlot]:
     """`hidden` is what a guided lab hides."""
     return list(import_module(f"core.figures.studies.{study.key}_plots").plots(experiment, hidden))
+
+
+def shown_plots(
+    experiment: Experiment, hidden: Collection[str]
+) -> Iterator[tuple[AnyStudy, StudyPlot]]:
+    """Of all its studies, but for those that a guided lab hides."""
+    for study in studies_in(experiment, hidden):
+        plots = plots_of(study, experiment, hidden)
+        yield from ((study, one) for one in plots if one.kind.part not in hidden)

@@ -66,13 +66,6 @@ def without_limits(result: SweepResult) -> SweepResult:
     return replace(result, limits=np.full_like(result.limits, np.nan))
 
 
-def _legend() -> list[tuple[Artist, str]]:
-    return [
-        (Patch(color=UNFINISHED_COLOUR), tr("Unfinished")),
-        (Patch(color=DIVERGED_COLOUR), tr("Diverged")),
-    ]
-
-
 class SweepCurve(Chart[SweepResult]):
     key = "sweep"
     title = N_("Parameter sweep")
@@ -168,7 +161,10 @@ class SweepMap(MapPlot[SweepResult]):
         return best_text(self.scene)
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        return _legend()
+        return [
+            (Patch(color=UNFINISHED_COLOUR), tr("Unfinished")),
+            (Patch(color=DIVERGED_COLOUR), tr("Diverged")),
+        ]
 
 
 def sweep_plot(axis_count: int) -> type[Plot[Any]]:
@@ -181,10 +177,7 @@ def settings_at(result: SweepResult, x: float, y: float) -> dict[str, float]:
     if (best := result.best) is not None:
         # The star is many cells wide, and beside it may be a cliff.
         star = best % count / (count - 1), best // count / (count - 1)
-        if all(
-            abs(a - b) < 0.03
-            for a, b in list(zip(star, (x, y), strict=True))[: len(result.sweep.axes)]
-        ):
+        if np.abs(np.subtract(star, (x, y)))[: len(result.sweep.axes)].max() < 0.03:
             x, y = star
     return {
         axis.key: notation.significant(

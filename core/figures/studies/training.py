@@ -12,7 +12,7 @@ from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, style_of
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.paths import Paths
-from core.figures.common.plot import Entries, legend_sample, moving_line
+from core.figures.common.plot import Entries, in_frame, legend_sample, moving_line
 from core.figures.common.scene import RunsScene
 from core.figures.runs.learning_curves import LearningCurves
 from core.studies.runs.results import RunResult
@@ -101,7 +101,7 @@ class TrainingCurves(LearningCurves):
     def seek(self, cursor: float) -> None:
         super().seek(cursor)
         self.validation.seek(cursor)
-        shown = (self._bests[:, 0] <= cursor) & (np.abs(self._bests[:, 2] - 0.5) <= 0.5)
+        shown = (self._bests[:, 0] <= cursor) & in_frame(self._bests[:, 2])
         self.best.set_data(*self._bests[shown, 1:].T)
 
     def moving(self) -> Sequence[Artist]:

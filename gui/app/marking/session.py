@@ -101,9 +101,6 @@ class Session(QObject):
             del self._unsaved[path]
             self.saved.emit("")
 
-    def finish_saving(self) -> None:
-        self._saver.submit(bool).result()
-
     def shut_down(self) -> None:
         self._stop.set()
         self.job.shut_down()

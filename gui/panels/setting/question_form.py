@@ -26,6 +26,7 @@ from core.lab.questions import (
     TEXT,
     TOLERANCE,
     Question,
+    key_run_name,
 )
 from core.methods import METHODS
 from core.methods.rule.method import RULE
@@ -208,7 +209,7 @@ class QuestionForm(QWidget):
         lab, question = self._desk.lab, self._question
         about = (one for one in lab.experiments if question.experiment in ("", one.name))
         own = next((one.run_names() for one in about), [])
-        return [*map(edits.name_of, question.key.runs), *own]
+        return [*map(key_run_name, question.key.runs), *own]
 
     def _names(self) -> list[str]:
         return [*self._desk.lab.values, *(f"'{name}'" for name in self._run_names())]
@@ -277,7 +278,7 @@ class QuestionForm(QWidget):
 
     def _list_key_runs(self, question: Question) -> None:
         runs = question.key.runs
-        listed = [(edits.name_of(one), str(one.get("method")), _has_rate(one)) for one in runs]
+        listed = [(key_run_name(one), str(one.get("method")), _has_rate(one)) for one in runs]
         if listed == self._listed:
             return
         self._listed = listed

@@ -8,12 +8,13 @@ import numpy as np
 import pytest
 
 from core.grading.checking import check_key
-from core.grading.judging import Judge, Status, check_answer, margin
+from core.grading.judging import Judge, Status, margin
 from core.grading.work import work_of
 from core.lab import labfile
 from core.lab.questions import CHOICE, NUMBER, TASK, TEXT
 from core.lab.variants import as_master, students_copy, with_student
 from tests.core.course.oracles import ORACLES
+from tests.core.grading.judged import check_answer
 
 LABS = {name: labfile.load(path) for name, path in labfile.builtin_labs().items()}
 COURSE = [name for name, lab in LABS.items() if lab.questions or name.startswith("guided")]

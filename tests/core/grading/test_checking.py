@@ -28,7 +28,7 @@ def checked(keys, text="?", limit="100 + B"):
 def test_every_variant_is_tried_where_there_are_few():
     _, check = checked('answer = "lambda_max + 10*B"')
     assert sorted(check.answers["q"].values()) == [1, 2, 4, 11, 12, 14]
-    assert (check.faults, check.possible) == ([], 6)
+    assert (check.faults, len(check.variants)) == ([], 6)
 
 
 @pytest.mark.parametrize(

@@ -5,11 +5,12 @@ import pytest
 from core.base import i18n
 from core.base.errors import InputError
 from core.grading import tasks
-from core.grading.judging import Judge, check_answer, judge
-from core.grading.work import Work, read_work
+from core.grading.judging import Judge
+from core.grading.work import Work
 from core.lab import labfile, variants
 from core.lab.table_changes import relocated
 from tests.core.grading.class_lab import MASTER
+from tests.core.grading.judged import check_answer, judge, read_work
 
 LAB = labfile.loads(MASTER)
 COPY = labfile.dumps(variants.students_copy(LAB))

@@ -14,13 +14,12 @@ import pytest
 
 from core.base.errors import InputError
 from core.grading.checking import check_key
-from core.grading.judging import judge
-from core.grading.work import read_work
 from core.lab import labfile, variants
 from core.problems.network.metrics import assess
 from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
 from tests.core.grading.class_lab import MASTER
+from tests.core.grading.judged import judge, read_work
 
 JUNK = [
     "0", "-1", "1e400", "1e99", "-1e99", "1e-320", "nan", "inf", "true", '""', '"x"', "[]", "[[]]",

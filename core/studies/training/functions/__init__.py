@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from core.base.errors import InputError
-from core.base.files import replacing, write_bytes
+from core.base.files import write_bytes
 from core.base.i18n import tr
 from core.problems.network.saved_model import Model
 from core.studies.training.functions.language import Language
