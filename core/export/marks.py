@@ -1,5 +1,8 @@
 """What marking a class gives: the gradebook, and each student's feedback."""
 
+import hashlib
+import os
+import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
@@ -22,13 +25,13 @@ _LINES_SHOWN, _LETTERS_SHOWN = 60, 5000
 def plan_marks(folder: Path, book: Gradebook, spreadsheet: Dialect, shows_key: bool) -> Plan:
     """The gradebook is written twice: as Moodle imports it, and as Excel opens it."""
     lines = list(_lines(book))
-    plan: Plan = {
-        folder / name: partial(write_rows, rows=lines, dialect=dialect)
-        for name, dialect in ((GRADEBOOK, Dialect()), (SPREADSHEET, spreadsheet))
-    }
-    plan[folder / NOT_MARKED] = partial(write_rows, rows=list(_left_out(book)), dialect=spreadsheet)
     papers = [row.paper for row in book.rows]
     stems = safe_names(f"{one.student[:24]} {one.author}".strip() or "_" for one in papers)
+    plan: Plan = {
+        folder / GRADEBOOK: partial(_replace_gradebook, lines, stems),
+        folder / SPREADSHEET: partial(write_rows, rows=lines, dialect=spreadsheet),
+        folder / NOT_MARKED: partial(write_rows, rows=list(_left_out(book)), dialect=spreadsheet),
+    }
     title = tr_lab(book.pile.master.title) or tr("Feedback")
     for row, stem in zip(book.rows, stems, strict=True):
         name = " · ".join(filter(None, (row.paper.author, row.paper.student)))
@@ -36,6 +39,29 @@ def plan_marks(folder: Path, book: Gradebook, spreadsheet: Dialect, shows_key: b
             _write_feedback, title, name, list(_feedback(book, row, shows_key))
         )
     return plan
+
+
+def _replace_gradebook(lines: Sequence[Sequence[object]], stems: Sequence[str], path: Path) -> None:
+    """The feedback that went with the old one goes too, if it is as Ladera wrote it."""
+    for old in (path.parent / FEEDBACK).glob("*.pdf") if path.exists() else ():
+        if old.stem not in stems and _is_sealed(old):
+            old.unlink()
+    write_rows(path, lines, Dialect())
+
+
+def _sealed(pdf: bytes, name: str) -> bytes:
+    """With a comment by which to know later that nobody has changed or renamed the file."""
+    head, word, tail = pdf.rpartition(b"startxref")
+    seal = hashlib.sha256(os.fsencode(name) + pdf).hexdigest()
+    return head + f"%Ladera {seal}\n".encode() + word + tail
+
+
+def _is_sealed(path: Path) -> bool:
+    try:
+        data = path.read_bytes() if path.is_file() else b""
+    except OSError:
+        return False
+    return data == _sealed(re.sub(rb"%Ladera \w{64}\n", b"", data), path.name)
 
 
 def _number(points: float | None) -> float | None:
@@ -103,5 +129,4 @@ def _write_feedback(title: str, name: str, blocks: Sequence[Block], path: Path) 
     # ReportLab takes longer to import than a class takes to mark.
     from core.export.pdf.document import typeset
 
-    data = typeset(title, name, tr("Feedback"), blocks)
-    write_bytes(data, path)
+    write_bytes(_sealed(typeset(title, name, tr("Feedback"), blocks), path.name), path)

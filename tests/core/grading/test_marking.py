@@ -2,16 +2,19 @@ import csv
 import json
 import os
 import random
+import shutil
 import zipfile
 from dataclasses import replace
 
 import pytest
 import rtoml
+from pypdf import PdfReader
 
 from core.base.hand_in_file import LAB, pack
 from core.cli.main import main
 from core.export.hand_in import write_hand_in
 from core.export.marks import plan_marks
+from core.export.plan import carry_out
 from core.grading.marking.gradebook import Gradebook
 from core.grading.marking.marks import Marks, change_marks, marks_file
 from core.grading.marking.papers import as_lab, read_pile
@@ -209,6 +212,23 @@ def test_the_gradebook_keeps_text_and_shows_what_is_pending(course, ana):
     assert excel.startswith("\ufeffstudent;author;")
     assert "007;Ana Pérez;2;1;1;3;2,5;9,5;11" in excel
     assert [path.read_bytes()[:4] for path in (out / "feedback").iterdir()] == [b"%PDF"] * 2
+
+
+def test_exporting_again_removes_outdated_feedback_and_nothing_of_the_users(course, ana, tmp_path):
+    others = {f"{k}.ladera": Student(str(k), "Luis").solved().lab(course.copy) for k in (1, 2, 3)}
+    course.mark(others | {"a.ladera": ana.lab(course.copy)})
+    book, feedback = course.book(), tmp_path / "out" / "feedback"
+    carry_out(plan_marks(feedback.parent, book, Dialect(), False))
+    assert "Luis" in PdfReader(feedback / "1 Luis.pdf", strict=True).pages[0].extract_text()
+    shutil.copy(feedback / "1 Luis.pdf", feedback / "kept.pdf")
+    with (feedback / "2 Luis.pdf").open("ab") as annotated:
+        annotated.write(b"% Well done")
+    (feedback / "rubric.pdf").write_bytes(b"%PDF")
+    for name in others:
+        (course.inbox / name).unlink()
+    carry_out(plan_marks(feedback.parent, course.book(), Dialect(), False))
+    left = {path.stem for path in feedback.iterdir()}
+    assert left == {"007 Ana Pérez", "2 Luis", "kept", "rubric"}
 
 
 @pytest.mark.parametrize("shows_key", [False, True])
