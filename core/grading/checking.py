@@ -7,14 +7,17 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
+import numpy as np
+
 from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import tr, tr_count
+from core.compiled.linalg import MAX_MATRIX_SIZE
 from core.grading.entries import allowed
 from core.grading.judging import ZERO, Judge, Status, margin
 from core.grading.tasks import TOO_LONG, OutOfTimeError, Trial
 from core.lab.braces import doubtful_braces
-from core.lab.guide import Texts
+from core.lab.guide import Texts, hides_panel
 from core.lab.model import Lab
 from core.lab.questions import NUMBER, TASK, TEXT, Question
 from core.lab.variables import listing
@@ -22,6 +25,7 @@ from core.lab.writing import experiment_keys
 from core.methods import METHODS
 
 USUAL_VARIANTS = 100
+_OF_THEORY = re.compile("eigenvalues|lambda_m|condition|optimum|F_min")
 
 
 @dataclass(frozen=True)
@@ -181,15 +185,40 @@ def _printed(judge: Judge, answers: dict[str, dict[str, float]]) -> Iterator[Fau
     """Answers that a student can read off the window. In only some variants, it is chance."""
     if judge.master.practice or "theory" in judge.master.guide.hidden:
         return
+
+    def is_among(shown: Callable[[Lab, Question], Iterator[float]], question: Question) -> bool:
+        return all(
+            any(math.isclose(value, one) for one in shown(judge.variant(student), question))
+            for student, value in answers[question.id].items()
+        )
+
     for question in judge.master.questions:
-        values = answers[question.id]
-        if question.kind == NUMBER and values and all(
-            any(math.isclose(value, one) for one in _limits(judge.variant(student), question))
-            for student, value in values.items()
-        ):  # fmt: skip
+        if question.kind != NUMBER or not answers[question.id]:
+            continue
+        if is_among(_limits, question):
             text = tr("the answer is a stability limit, which the window shows beside the rate. "
                       "Hide the theory")  # fmt: skip
             yield Fault(question.id, text, False)
+        # A count may be 2 by chance, and so may an eigenvalue.
+        elif _OF_THEORY.search(question.key.answer) and is_among(_in_theory, question):
+            text = tr("the answer is a number that the Theory panel shows. Hide the theory")
+            yield Fault(question.id, text, False)
+
+
+def _in_theory(lab: Lab, question: Question) -> Iterator[float]:
+    """A quadratic's eigenvalues, condition number and minimum."""
+    problem = lab.experiments[lab.index_of(question.experiment)].problem
+    if (
+        problem.is_quadratic
+        and problem.size <= MAX_MATRIX_SIZE
+        and not hides_panel(lab.guide.hidden, "theory")
+    ):
+        eigenvalues = np.linalg.eigvalsh(problem.hessian(np.zeros(problem.size)))
+        yield from eigenvalues
+        if smallest := np.abs(eigenvalues).min():
+            yield np.abs(eigenvalues).max() / smallest
+        if problem.optimum is not None:
+            yield from (*problem.optimum, problem.least_value or 0.0)
 
 
 def _limits(lab: Lab, question: Question) -> Iterator[float]:

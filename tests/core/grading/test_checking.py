@@ -82,6 +82,8 @@ def test_the_manuals_master_is_sound():
         ("", "2 / lambda_max", True),
         ("", "2 / A", True),
         ('lock = ["runs"]', "limit", True),
+        ("", "lambda_max", True),
+        ('hide = ["theory"]', "lambda_max", False),
         ("", "1 / lambda_max", False),
         ("", "if(A == 1, 2, 3*A)", False),
         ('hide = ["theory"]', "2 / A", False),
