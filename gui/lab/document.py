@@ -211,3 +211,11 @@ class Document(QObject):
         self.on_disk, self._saved_writing = OnDisk.of(lab, path, is_own), _writing(lab)
         self.path, self._saved_edition, self._gesture = path, self._edition, (None, 0.0)
         self.changed.emit()
+
+    def note_handed_in(self, lab: Lab) -> None:
+        """A hand-in holds all of `lab`. That saves it, unless the user keeps a file of their own,
+        which would be left out of date."""
+        if lab == self.lab and not self.is_setting and (self.path is None or self.is_handout):
+            self._saved_edition, self._saved_writing = self._edition, _writing(lab)
+            self._gesture = None, 0.0
+            self.written.emit()

@@ -141,9 +141,11 @@ class Exporter(QObject):
             self.preferences.folder = chosen[0].parent
         return chosen
 
-    def write(self, plan: Plan, where: Path) -> None:
+    def write(self, plan: Plan, where: Path, then: Callable[[], object] | None = None) -> None:
         def done(_: object) -> None:
             self._unfinished.remove(plan)
+            if then:
+                then()
             self.said.emit(tr("Wrote {path}", path=where))
 
         self._unfinished.append(plan)

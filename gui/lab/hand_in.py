@@ -16,6 +16,7 @@ from core.lab.model import Lab
 from core.lab.questions import TASK
 from core.lab.variables import normal_id
 from core.lab.variants import with_student
+from core.lab.writing import experiment_keys
 from core.studies.lab_results import LabResults
 from gui.base import dialogs
 from gui.controls.layouts import holding, row
@@ -139,7 +140,14 @@ def write_where_chosen(window: QWidget, exporter: Exporter, document: Document, 
     kinds = {tr("Hand-ins"): hand_in_file.SUFFIX}
     if chosen := dialogs.choose_new_file(window, tr("Hand in"), suggestion, kinds, inputs=inputs):
         write = partial(write_hand_in, LabResults(lab, document.stopped))
-        exporter.write({chosen[0]: write}, chosen[0])
+        is_whole = _holds_all_of(document.stopped.ending_there(lab), document.lab)
+        then = partial(document.note_handed_in, document.lab) if is_whole else None
+        exporter.write({chosen[0]: write}, chosen[0], then)
+
+
+def _holds_all_of(handed_in: Lab, lab: Lab) -> bool:
+    given = [experiment_keys(one) for one in handed_in.experiments]
+    return all(experiment_keys(one) in given for one in lab.experiments)
 
 
 def _described(part: Part) -> str:

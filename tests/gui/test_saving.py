@@ -5,6 +5,7 @@ import os
 import shutil
 import sys
 import threading
+from dataclasses import replace
 
 import pytest
 from pypdf import PdfReader
@@ -47,22 +48,38 @@ def table_lab(tmp_path):
 
 @pytest.fixture
 def hand_in(monkeypatch, user, tmp_path):
-    """Fills in the dialog. Given `meanwhile`, calls that with the dialog and cancels."""
+    """Fills in the dialog. Given `meanwhile`, calls that, which says whether to go on."""
 
-    def act(window, meanwhile=None):
+    def act(window, meanwhile=None, writes=False):
         def fill_in(dialog):
             dialog.author.setText("Ana")
             return meanwhile(dialog) if meanwhile else dialog.ok.isEnabled()
 
         window.tabs.answering.write_notes(window.document.lab.notes + "0.93")
         monkeypatch.setattr(HandInDialog, "exec", fill_in)
-        user.files += [] if meanwhile else [tmp_path / "out"]
+        user.files += [] if meanwhile and not writes else [tmp_path / "out"]
         (tmp_path / "out.handin").unlink(missing_ok=True)
         window.hand_in()
         exported(window)
         return tmp_path / "out.handin"
 
     return act
+
+
+@pytest.mark.parametrize("case", ["whole", "part left out", "own file"])
+def test_a_hand_in_saves_the_work_if_nothing_would_be_lost(window, hand_in, tmp_path, case):
+    window.document.open(labfile.load(labfile.builtin_labs()["paper-filter"]), None)
+    if case == "own file":
+        window.document.write(replace(window.document.lab, author="Ana"))
+        window.document.save(tmp_path / "mine.ladera")
+
+    def fill_in(dialog):
+        if case == "part left out":
+            dialog.contents.item(0).setCheckState(Qt.CheckState.Unchecked)
+        return True
+
+    assert hand_in(window, fill_in, writes=True).exists()
+    assert window.document.modified == window.isWindowModified() == (case != "whole")
 
 
 def exported_summary(window, user, folder):
