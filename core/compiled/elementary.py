@@ -1,4 +1,4 @@
-"""exp, log, sin, cos, tanh and powers, in plain arithmetic, to a few units of the last place.
+"""The common elementary functions, in plain arithmetic, to a few units of the last place.
 
 The C library takes one number at a time. These can be traced into vector code (see `stacking`), so
 a run gets the same bits alone and in a stack. Each brings its argument near zero, and sums a Taylor
@@ -17,11 +17,13 @@ _LN2 = 0.6931471803691238, 1.9082149292705877e-10
 _HALF_PI = 1.5707963267341256, 6.077100506303966e-11, 2.0222662487959506e-21
 _LOG2_E, _QUARTERS = 1 / math.log(2), 2 / math.pi
 # Of (eʳ − 1 − r) / r²; in r², of (sin r − r) / r³ and (cos r − 1) / r²;
-# and of (ln(1 + r) − r) / r².
+# of (ln(1 + r) − r) / r²; and in r², of (atan r − r) / r³.
 _EXP = tuple(1 / math.factorial(n) for n in range(2, 14))
 _SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 9))
 _COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(1, 9))
 _LOG = tuple((-1) ** (n + 1) / n for n in range(2, 10))
+_ATAN = tuple((-1) ** n / (2 * n + 1) for n in range(1, 9))
+_ATAN_OF_QUARTERS = tuple(math.atan(n / 4) for n in range(5))
 # Doubles this large have no fractions. Adding it rounds, and leaves the result in the low bits.
 _ROUNDER = 1.5 * 2.0**52
 # The bits of 0.705. From there to its double, 128 intervals are told apart by seven bits, and 1 is
@@ -100,11 +102,40 @@ def exp(x: float) -> float:
 
 
 @helper
+def _exp_less_one(x: float) -> float:
+    scale, excess = _exp_parts(x, x, -0.0)
+    return scale * excess + (scale - 1)
+
+
+@helper
+def expm1(x: float) -> float:
+    if abs(x) < 700:
+        return _exp_less_one(x) if x else x
+    return -1.0 if x < 0 else np.expm1(x)
+
+
+@helper
+def sinh(x: float) -> float:
+    if abs(x) < 700:
+        less_one = _exp_less_one(abs(x))
+        size = 0.5 * (less_one + less_one / (less_one + 1))
+        return size if x > 0 else -size if x < 0 else x
+    return np.sinh(x)  # type: ignore[no-any-return]
+
+
+@helper
+def cosh(x: float) -> float:
+    if abs(x) < 700:
+        less_one = _exp_less_one(abs(x))
+        return 1 + 0.5 * less_one * (less_one / (less_one + 1))
+    return np.cosh(x)  # type: ignore[no-any-return]
+
+
+@helper
 def tanh(x: float) -> float:
     size = abs(x)
     if size < 20:
-        scale, excess = _exp_parts(2 * size, 2 * size, -0.0)
-        less_one = scale * excess + (scale - 1)
+        less_one = _exp_less_one(2 * size)
         size = less_one / (less_one + 2)
     else:
         size = 1.0
@@ -131,6 +162,15 @@ def log(x: float) -> float:
         most, r, rest = _log_parts(x)
         return (most + r) + rest
     return np.log(x)  # type: ignore[no-any-return]
+
+
+@helper
+def log1p(x: float) -> float:
+    if (x > -1) & (x < 1e300):
+        rounded = 1 + x
+        most, r, rest = _log_parts(rounded)
+        return (most + r) + (rest + (x - (rounded - 1)) / rounded) if x else x
+    return np.log1p(x)  # type: ignore[no-any-return]
 
 
 @helper
@@ -170,3 +210,33 @@ def sin(x: float) -> float:
 @helper
 def cos(x: float) -> float:
     return _sine(x, 1.0) if abs(x) < 1e5 else np.cos(x)
+
+
+@helper
+def tan(x: float) -> float:
+    return sin(x) / cos(x)
+
+
+@helper
+def _either(test: bool, then: float, otherwise: float) -> float:
+    """A helper is traced once for each way through it, so choices in a row are made here."""
+    return then if test else otherwise
+
+
+@helper
+def atan2(y: float, x: float) -> float:
+    is_steep = abs(y) > abs(x)
+    above, below = _either(is_steep, abs(x), abs(y)), _either(is_steep, abs(y), abs(x))
+    if (above > 1e-150) & (below < 1e150):
+        # From the quarter that is nearest to their quotient.
+        quarter = angle = 0.0
+        for n in range(1, 5):
+            is_past = above > (n - 0.5) / 4 * below
+            quarter = _either(is_past, n / 4, quarter)
+            angle = _either(is_past, _ATAN_OF_QUARTERS[n], angle)
+        r = (above - quarter * below) / (below + quarter * above)
+        angle += r + r * (r * r) * _eight_terms(_ATAN, r * r)
+        angle = _either(is_steep, math.pi / 2 - angle, angle)
+        angle = _either(x < 0, math.pi - angle, angle)
+        return _either(y < 0, -angle, angle)
+    return np.arctan2(y, x)  # type: ignore[no-any-return]

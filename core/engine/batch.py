@@ -5,6 +5,7 @@ problem allow, a thread keeps a stack of runs under way, and refills the place o
 """
 
 import threading
+import time
 from collections.abc import Callable, Mapping
 from functools import partial
 
@@ -29,6 +30,10 @@ UPDATES_AT_ONCE = 16
 FEWEST_STACKED = 4
 # Fewer updates than this take less time than compiling a stack's code.
 WORTH_STACKING = 1_000_000
+# Likewise, for evaluations at one point and speeding up the problem.
+WORTH_SPEEDING_UP = 200_000
+# A chunk's work in Python takes a tenth of this.
+SHORTEST_CHUNK_SECONDS = 0.003
 
 
 class BatchResults(Struct):
@@ -172,6 +177,7 @@ class Batch(Pool):
         if with_curves:
             self._make_room_for_curves()
         self._stacks = [Stack() for _ in self._states]
+        self._speed_up: Callable[[], None] | None = method.surface(problem).speed_up
         self._new_code = partial(stack_code, problem, method, settings)
         # Taken, for good, by the thread that compiles.
         self._compiling = threading.Lock()
@@ -190,8 +196,11 @@ class Batch(Pool):
             state.log = np.empty((state.room, width))
         self.results.curves = np.full((len(self._order), self._states[0].room), np.nan)
 
-    def start(self, new_review: Callable[[], Review] = lambda: lambda chosen: None) -> None:
-        self._new_review = new_review
+    def start(
+        self, new_review: Callable[[], Review] = lambda: lambda chosen: None, review_cost: int = 0
+    ) -> None:
+        """`review_cost` is in evaluations for each run."""
+        self._new_review, self._review_cost = new_review, review_cost
         self._start_threads(partial(self._run, k, new_review()) for k in range(len(self._states)))
 
     def resume(self) -> None:
@@ -200,7 +209,7 @@ class Batch(Pool):
         for state in self._states:
             state.objective.halted = 0
         self._reopen(self._order[~self.finished[self._order]])
-        self.start(self._new_review)
+        self.start(self._new_review, self._review_cost)
 
     def halt(self) -> None:
         super().halt()
@@ -208,12 +217,24 @@ class Batch(Pool):
             state.objective.halted = 1
 
     def _run(self, thread: int, review: Review, chosen: Indices) -> None:
-        run_each(self.results, self._states[thread], self._stacks[thread], chosen, len(chosen))
+        began, stack = time.perf_counter(), self._stacks[thread]
+        run_each(self.results, self._states[thread], stack, chosen, len(chosen))
         chosen = chosen[self.results.stops[chosen] != CANCELLED]
         review(chosen)
         self.finished[chosen] = True
-        if self._wants_stacks and self._compiling.acquire(blocking=False):
-            self.make_stacks()
+        if len(chosen) >= PLACES:
+            growth = min(4.0, SHORTEST_CHUNK_SECONDS / max(time.perf_counter() - began, 1e-9))
+            self._smallest_chunk = max(int(len(chosen) * growth), PLACES if stack.room else 1)
+        if self._wants_stacks:
+            if self._compiling.acquire(blocking=False):
+                self.make_stacks()
+                self._wants_stacks = False
+        elif speed_up := self._speed_up:
+            alone = 0 if self._stacks[thread].room else self.results.evaluations[chosen].sum()
+            each = self._review_cost + alone / max(len(chosen), 1)
+            if each * len(self._order) >= WORTH_SPEEDING_UP:
+                self._speed_up = None
+                speed_up()
 
     def make_stacks(self) -> bool:
         """Other threads go on meanwhile, a run at a time, which gives the same numbers."""

@@ -23,7 +23,7 @@ from core.settings.parameters import Settings
 
 PLACES = 64
 # Past these, compiling would take long, and a stack would outgrow the processor's cache.
-MOST_PARAMETERS, MOST_COST = 32, 3000
+MOST_PARAMETERS, MOST_COST = 64, 10_000
 _RESULTS = ("x", "iteration", "evaluations", "gradients", "hessians")
 _OWN = ("value", "gradient", "goal", "gradient_tol", "max_iterations")
 

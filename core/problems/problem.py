@@ -184,6 +184,10 @@ class Problem(ABC):
     def objective(self, seed: int = 0) -> Objective:
         """A fresh compiled form, for one thread."""
 
+    def speed_up(self) -> None:  # noqa: B027
+        """It is about to be evaluated very many times. This may take a moment, and changes no
+        digit of any objective's results."""
+
     @abstractmethod
     def default_start(self, seed: int) -> Vector: ...
 

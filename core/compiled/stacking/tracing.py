@@ -21,8 +21,8 @@ from core.compiled.stacking import is_stacked
 from core.compiled.stacking.symbols import Bits, Symbol, Tape, UnstackableError
 from core.compiled.structs import LaneMatrix, Struct
 
-# Past these, compiling would take more than a second or so.
-MOST_CALLS, MOST_SYMBOLS = 20_000, 6000
+# Past these, compiling would take more than a few seconds.
+MOST_CALLS, MOST_SYMBOLS = 100_000, 25_000
 # What a cell is to the runs of a stack:
 # SHARED  the same for all, and taken as it is in the struct that is traced;
 # FLAG    the same, but another run may change it meanwhile, so it is put back with a run;
@@ -111,6 +111,13 @@ class Tracer(Tape):
                 waiting += symbol.operands or changes.get(symbol.position, ())[2:]
         cells = [change for position, change in changes.items() if position in needed]
         return Traced(cells, stays, [self.symbols[position] for position in sorted(needed)])
+
+    def follow(self, helper: Callable[..., None], *arguments: Any) -> None:
+        """Call a helper that works on symbols of the caller's, and has no branch of its own."""
+        self._ways.append(_Way({}))
+        with np.errstate(all="ignore"):
+            self.stand_in(helper)(*arguments)
+        self._ways.pop()
 
     def read(self, address: int, cell: Cell, held: Any) -> Any:
         for way in reversed(self._ways):
@@ -239,7 +246,7 @@ class Tracer(Tape):
         return {
             np: numpy,
             math: SimpleNamespace(
-                inf=math.inf, nan=math.nan, sqrt=sqrt, isnan=is_nan, hypot=_leave
+                inf=math.inf, nan=math.nan, pi=math.pi, sqrt=sqrt, isnan=is_nan, hypot=_leave
             ),
             elementary.bits_of: bits_of,
             elementary.from_bits: from_bits,

@@ -22,6 +22,8 @@ SHAPE_NAMES = {
 
 # Multiplications allowed for one Hessian, and for one end in all. Past them, nothing is said.
 HESSIAN_BUDGET, BUDGET = 2e7, 1e9
+# What a plain minimum takes.
+USUAL_EVALUATIONS = 25
 
 
 class Classifier:

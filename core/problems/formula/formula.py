@@ -4,6 +4,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from typing import Any, ClassVar
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -14,7 +15,7 @@ from core.problems.formula.differentiation import along, gradient
 from core.problems.formula.expression import CONSTANT, Graph
 from core.problems.formula.features import Surface
 from core.problems.formula.framing import Frame, frame_of, start_in
-from core.problems.formula.interpreter import FormulaObjective
+from core.problems.formula.interpreter import FormulaObjective, Translation
 from core.problems.formula.names import MAX_VARIABLES
 from core.problems.formula.parser import Parsed, parse
 from core.problems.formula.tokens import FormulaError
@@ -135,6 +136,7 @@ class Formula:
     def objective(self) -> FormulaObjective:
         return FormulaObjective(
             **self._program | {"registers": self._program["registers"].copy()},
+            translation=_TRANSLATIONS.setdefault(self, Translation()),
             size=self.size,
             evaluate=interpreter.evaluate,
             hessian=interpreter.hessian,
@@ -154,6 +156,10 @@ class Formula:
         return np.array(self.preset.start) if self.preset else start_in(self.surface, self.frame)
 
 
+# Apart from the formulas, since machine code cannot be sent with them to another process.
+_TRANSLATIONS: WeakKeyDictionary[Formula, Translation] = WeakKeyDictionary()
+
+
 class FormulaProblem(Problem):
     kind = "formula"
     title = N_("Formula")
@@ -171,6 +177,9 @@ class FormulaProblem(Problem):
 
     def objective(self, seed: int = 0) -> FormulaObjective:
         return self.formula.objective()
+
+    def speed_up(self) -> None:
+        interpreter.translate(self.objective())
 
     def default_start(self, seed: int) -> Vector:
         return self.formula.suitable_start() if self.formula.preset else np.ones(self.size)

@@ -2,14 +2,36 @@
 
 Registers hold x, a direction v, the constants, and then the result of each instruction in turn. F's
 instructions come first, then those that the gradient adds, then those of the Hessian times v.
+
+A formula that is to be evaluated very many times is traced through this same code (`translate`),
+which leaves its arithmetic alone as machine code. That gives the same bits.
 """
 
 import math
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from types import SimpleNamespace
 
 import numpy as np
 
-from core.compiled import Indices, Matrix, Vector, helper, kernel
-from core.compiled.elementary import cos, exp, log, power, sin, tanh
+from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
+from core.compiled.backend import store
+from core.compiled.elementary import (
+    atan2,
+    cos,
+    cosh,
+    exp,
+    expm1,
+    log,
+    log1p,
+    power,
+    sin,
+    sinh,
+    tan,
+    tanh,
+)
+from core.compiled.stacking import is_stacked
 from core.problems.objective import Objective
 
 (
@@ -19,7 +41,24 @@ from core.problems.objective import Objective
 ) = range(29)  # fmt: skip
 
 
+VALUE, GRADIENT, HESSIAN = range(3)
+
+
+class Translation(Struct):
+    """Shared by a formula's objectives, which take it up as soon as it is ready."""
+
+    is_ready: int
+    # (registers, the last stage that is wanted)
+    run: Callable[[Vector, int], None]
+
+    def __init__(self) -> None:
+        super().__init__()
+        # Taken, for good, by the thread that translates.
+        self.begun = threading.Lock()
+
+
 class FormulaObjective(Objective):
+    translation: Translation
     registers: Vector
     # Per register: its operation, and the registers that it reads.
     operations: Indices
@@ -116,6 +155,18 @@ def compute(operation: int, a: float, b: float) -> float:
         result = tanh(a)
     elif operation == POWER:
         result = math.nan if math.isnan(a) | math.isnan(b) else power(a, b)
+    elif operation == TAN:
+        result = tan(a)
+    elif operation == ATAN2:
+        result = atan2(a, b)
+    elif operation == SINH:
+        result = sinh(a)
+    elif operation == COSH:
+        result = cosh(a)
+    elif operation == EXPM1:
+        result = expm1(a)
+    elif operation == LOG1P:
+        result = log1p(a)
     elif operation == LOGSIG:
         result = 1 / (1 + exp(-a))
     else:
@@ -135,6 +186,14 @@ def _run(formula: FormulaObjective, first: int, end: int) -> None:
 
 
 @helper
+def _work_out(formula: FormulaObjective, first: int, stage: int) -> None:
+    if not is_stacked() and formula.translation.is_ready:
+        formula.translation.run(formula.registers, stage)
+    else:
+        _run(formula, first, formula.ends[stage])
+
+
+@helper
 def _result(formula: FormulaObjective, which: int) -> float:
     value: float = formula.registers[formula.results[which]]
     return value
@@ -144,7 +203,7 @@ def _result(formula: FormulaObjective, which: int) -> float:
 def evaluate(formula: FormulaObjective, x: Vector, gradient: Vector, wanted: int) -> float:
     for i in range(formula.size):
         formula.registers[i] = x[i]
-    _run(formula, formula.first, formula.ends[1 if wanted else 0])
+    _work_out(formula, formula.first, GRADIENT if wanted else VALUE)
     if wanted:
         for i in range(formula.size):
             gradient[i] = _result(formula, 1 + i)
@@ -159,7 +218,30 @@ def hessian(formula: FormulaObjective, x: Vector, result: Matrix) -> None:
         formula.registers[i] = x[i]
     for j in range(size):
         formula.registers[size + j] = 1.0
-        _run(formula, formula.ends[1] if j else formula.first, formula.ends[2])
+        _work_out(formula, formula.ends[GRADIENT] if j else formula.first, HESSIAN)
         for i in range(j, size):
             result[i, j] = result[j, i] = _result(formula, 1 + size + i)
         formula.registers[size + j] = 0.0
+
+
+def translate(formula: FormulaObjective) -> None:
+    """One that is too long goes on being interpreted."""
+    if store.DEBUGGING or not formula.translation.begun.acquire(blocking=False):
+        return
+    from core.compiled.stacking.stages import staged_code
+    from core.compiled.stacking.symbols import UnstackableError
+    from core.compiled.stacking.tracing import SHARED, Tracer
+
+    tracer, size = Tracer(lambda cell: SHARED, ()), formula.size
+    inputs = [tracer.make("cell", detail=k) for k in range(2 * size)]
+    registers = [*inputs, *map(tracer.number, formula.registers[2 * size :])]
+    program = {name: getattr(formula, name).tolist() for name in ("operations", "left", "right")}
+    with suppress(UnstackableError):
+        traced = SimpleNamespace(registers=registers, **program)
+        tracer.follow(_run, traced, formula.first, formula.ends[HESSIAN])
+        stages = [
+            {k: tracer.number(registers[k]) for k in results.tolist() if k >= formula.first}
+            for results in np.split(formula.results, [1, 1 + size])
+        ]
+        formula.translation.run = staged_code(inputs, stages)  # type: ignore[assignment]
+        formula.translation.is_ready = 1

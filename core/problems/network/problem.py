@@ -64,7 +64,9 @@ class NetworkProblem(Problem):
     @cached_property
     def stacks(self) -> bool:  # type: ignore[override]
         """One run on a few dozen patterns already keeps all but the widest processors busy."""
-        return self.patterns.count <= 2 * LANES or store.processor_level() == "x86-64-v4"
+        is_idle = self.patterns.count <= 2 * LANES or store.processor_level() == "x86-64-v4"
+        # A larger one gains too little to be worth compiling.
+        return is_idle and self.size <= 32 and self.cost <= 3000
 
     def objective(self, seed: int = 0) -> NetworkObjective:
         objective = self.network.shared_objective(*self.patterns.training, self.loss)

@@ -10,7 +10,7 @@ import numpy as np
 from core.compiled import Indices, Matrix, Vector
 from core.engine.batch import Batch, BatchResults, Review
 from core.engine.endings import has_diverged, sharp_rate
-from core.engine.stationary import Classifier
+from core.engine.stationary import USUAL_EVALUATIONS, Classifier
 from core.engine.tuning import suited
 from core.lab.multistart_spec import MultiStart
 from core.methods.backprop import patterns_per_update
@@ -111,7 +111,7 @@ class MultiStartJob(BatchJob[MultiStartResult]):
         self._number_of = np.full(len(starts), PENDING, np.int32)
         self._lock = threading.Lock()
         self._last: MultiStartResult | None = None
-        self.batch.start(self._new_review)
+        self.batch.start(self._new_review, USUAL_EVALUATIONS)
 
     def resume(self) -> None:
         self.batch.resume()

@@ -1,10 +1,13 @@
 """A start ends in the same place alone, in a stack, in a sweep and on any number of threads."""
 
+import pickle
+
 import numpy as np
 import pytest
 
 import ladera
 from core.compiled.backend import store
+from core.compiled.stacking import tracing
 from core.engine import batch as batches
 from core.engine.batch import Batch
 from core.engine.run import Run
@@ -142,10 +145,12 @@ def test_a_formula_may_be_level_or_undefined_at_the_origin(text):
 @pytest.mark.parametrize(
     "text", ["3", " + ".join(f"sin({k} x + y)^1.5" for k in range(60))], ids=["level", "long"]
 )
-def test_what_cannot_be_stacked_goes_a_run_at_a_time(text):
+def test_what_cannot_be_stacked_goes_a_run_at_a_time(text, monkeypatch):
+    monkeypatch.setattr(tracing, "MOST_SYMBOLS", 1000)
     problem, method = formula(text), METHODS["momentum"]
     batch = Batch(problem, method, method.defaults(), 0, np.zeros((16, 2)))
     assert not batch.make_stacks()
+    problem.speed_up()
     batch.start()
     batch.finish()
     assert batch.finished.all()
@@ -171,3 +176,28 @@ def test_a_stack_stops_when_it_is_halted():
     batch.halt()
     batch.finish()
     assert not batch.finished.any()
+
+
+@pytest.mark.parametrize("name", {one: name for name, one in reversed(FUNCTIONS.items())}.values())
+def test_a_formula_gives_the_same_bits_once_it_is_sped_up(name):
+    random = np.random.default_rng(list(name.encode()))
+    problem = random_formula(random, [name, "exp"], 3)
+    points = random.normal(size=(40, 3)) * random.choice([0, 1e-170, 0.3, 2, 1e3, 1e7], (40, 1))
+
+    def numbers():
+        derivatives = [np.append(problem.gradient(x), problem.hessian(x)) for x in points]
+        return np.column_stack([problem.values(points), derivatives])
+
+    before = numbers()
+    problem.speed_up()
+    assert problem.objective().translation.is_ready
+    np.testing.assert_array_equal(numbers(), before)
+
+
+@pytest.mark.parametrize("key", ["bfgs", "momentum"])
+def test_only_a_large_map_speeds_its_formula_up_and_it_can_still_be_sent_away(key):
+    surface = ladera.formula("(x^2 + y - 11)^2 + (x + y^2 - 7)^2")
+    for count, is_sped_up in ((16, False), (128**2, True)):
+        assert len(ladera.multistart(surface, method=key, starts=count).minima) == 4
+        assert surface._problem.objective().translation.is_ready == is_sped_up
+    assert pickle.loads(pickle.dumps(surface)).value([3, 2]) == 0

@@ -29,7 +29,9 @@ def assert_close(text, expected, *arguments):
     np.testing.assert_array_max_ulp(got[is_plain], expected[is_plain], 4)
 
 
-@pytest.mark.parametrize("name", ["exp", "log", "sin", "cos", "tanh"])
+@pytest.mark.parametrize(
+    "name", ["exp", "log", "sin", "cos", "tanh", "tan", "atan", "sinh", "cosh", "expm1", "log1p"]
+)
 def test_a_function_is_within_four_units_of_the_last_place_everywhere(name):
     random = np.random.default_rng(0)
     any_bits = random.integers(-(2**63), 2**63, COUNT).view(float)
@@ -38,6 +40,13 @@ def test_a_function_is_within_four_units_of_the_last_place_everywhere(name):
     zeros_of_sines = np.pi / 2 * np.arange(COUNT)
     x = np.concatenate([SPECIAL, any_bits, usual, near_one, zeros_of_sines])
     assert_close(f"{name}(x)", getattr(np, name), x)
+
+
+def test_an_angle_is_too():
+    random = np.random.default_rng(0)
+    assert_close("atan2(x, y)", np.arctan2, *random.normal(size=(2, COUNT)))
+    edges = SPECIAL[:: 7 if store.DEBUGGING else 1]
+    assert_close("atan2(x, y)", np.arctan2, *(one.ravel() for one in np.meshgrid(edges, edges)))
 
 
 def test_a_power_is_too():
