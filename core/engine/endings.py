@@ -115,7 +115,7 @@ def has_diverged(
 
     `limit` is a sharp one, or NaN. A rate above it counts only if F did rise.
     """
-    stopped = np.isin(stops, (run_state.DIVERGED, run_state.UNBOUNDED))
+    stopped = np.asarray((stops == run_state.DIVERGED) | (stops == run_state.UNBOUNDED))
     is_stalled = (stops == run_state.STALLED) | (stops == run_state.COLLAPSED)
     # The usual spread costs evaluations, which a run that simply fell does not need.
     if not (problem.has_gradient and np.any((last > first) | is_stalled)):

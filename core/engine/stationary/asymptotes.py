@@ -7,6 +7,7 @@ from core.compiled.linalg import EPSILON, add_scaled, copy, dot
 from core.engine.stationary.probe import (
     CLEAR,
     Probe,
+    aim_uphill,
     along_axis,
     finest,
     invisible,
@@ -141,14 +142,7 @@ def far_out(probe: Probe) -> int:
 @helper
 def is_pole(probe: Probe) -> bool:
     """Going uphill from a pole, F gains as much in a short stretch as in one 100 times longer."""
-    steepest = slope = 0.0
-    for i in range(probe.size):
-        steepest = max(steepest, abs(probe.gradient[i]) * probe.widths[i])
-    for i in range(probe.size):
-        share = probe.gradient[i] * probe.widths[i] / steepest
-        share = math.copysign(1.0, probe.gradient[i]) if math.isnan(share) else share
-        probe.ray[i] = share * probe.widths[i]
-        slope += probe.gradient[i] * probe.ray[i]
+    slope = aim_uphill(probe)
     length = max(1e-11, 100 * finest(probe))
     near = probe.rise(probe, probe.ray, length, 0)
     if not (near > 1e-3 * probe.fall and probe.descended) or slope * length < near:

@@ -74,7 +74,8 @@ def _split_hessian(probe: Probe) -> None:
         _swap(probe, k, pivot)
         probe.curvatures[k] = b[k, k]
         for i in range(k + 1, size):
-            _combine(probe, i, -b[i, k] / b[k, k], k, k)
+            if b[i, k]:
+                _combine(probe, i, -b[i, k] / b[k, k], k, k)
 
 
 @helper

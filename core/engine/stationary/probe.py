@@ -189,6 +189,20 @@ def along_axis(probe: Probe, axis: int, sign: float) -> None:
 
 
 @helper
+def aim_uphill(probe: Probe) -> float:
+    """Make `ray` the steepest way up. Returns the slope along it."""
+    steepest = slope = 0.0
+    for i in range(probe.size):
+        steepest = max(steepest, abs(probe.gradient[i]) * probe.widths[i])
+    for i in range(probe.size):
+        share = probe.gradient[i] * probe.widths[i] / steepest
+        share = (1.0 if probe.gradient[i] > 0 else -1.0) if math.isnan(share) else share
+        probe.ray[i] = share * probe.widths[i]
+        slope += probe.gradient[i] * probe.ray[i]
+    return slope
+
+
+@helper
 def is_exact_fit(probe: Probe) -> bool:
     """A sum of squares that has reached zero has nowhere lower to go."""
     is_zero = abs(probe.value) <= 1e-24 * probe.variation

@@ -18,6 +18,7 @@ from core.engine.stationary.probe import (
     UNKNOWN,
     VALLEY,
     Probe,
+    aim_uphill,
     finest,
     invisible,
     is_exact_fit,
@@ -58,6 +59,17 @@ def _is_level(probe: Probe, share: float) -> bool:
         if not abs(probe.gradient[i]) <= gentle + 1e-150:
             return False
     return True
+
+
+@helper
+def _is_on_a_ramp(probe: Probe) -> bool:
+    """Whether F goes as its gradient says, both ways, for far more than the allowance."""
+    slope = aim_uphill(probe)
+    length = max(30 * probe.allowance / slope, 1e-6, 1e4 * finest(probe))
+    for side in (-length, length):
+        if not abs(probe.rise(probe, probe.ray, side, 0) / (side * slope) - 1) < 0.1:
+            return False
+    return length < OF_RANGE
 
 
 @helper
@@ -105,6 +117,9 @@ def _verdict(probe: Probe, calm: float) -> int:
             return POLE
         if asymptotes.is_edge(probe):
             return EDGE
+    # Most runs that were cut short end so, and a search all round would take long to say the same.
+    if calm < GENTLE and not _is_level(probe, calm) and _is_on_a_ramp(probe):
+        return SLOPE
     probe.polish(probe)
     rises = falls = False
     weakest = math.inf

@@ -126,10 +126,13 @@ def merge(end_points: Sequence[EndPoint]) -> tuple[list[EndPoint], Indices]:
     distinct: list[EndPoint] = []
     groups = np.zeros(len(end_points), np.int64)
     known: dict[tuple[str, Loss | None], _Known] = {}
+    slacks: dict[str, float] = {}
+    for one in end_points:
+        slacks[one.kind] = max(slacks.get(one.kind, 0.0), one.slack)
     for index in sorted(range(len(end_points)), key=order):
         one = end_points[index]
         if (key := (one.kind, one.loss)) not in known:
-            known[key] = _Known(len(end_points), len(one.fingerprint))
+            known[key] = _Known(len(end_points), len(one.fingerprint), slacks[one.kind])
         groups[index] = known[key].group_of(one, len(distinct))
         if groups[index] == len(distinct):
             distinct.append(one)
@@ -139,22 +142,26 @@ def merge(end_points: Sequence[EndPoint]) -> tuple[list[EndPoint], Indices]:
 class _Known:
     """The distinct landings of one kind so far, which come in order of F."""
 
-    def __init__(self, most: int, length: int) -> None:
+    def __init__(self, most: int, length: int, most_slack: float) -> None:
         self._groups: list[int] = []
+        # Those before the first are too low for any that is yet to come.
+        self._first, self._most_slack = 0, most_slack
         self._tops = np.empty(most)
         self._prints, self._margins = np.empty((2, most, length))
 
     def group_of(self, one: EndPoint, new: int) -> int:
         count = len(self._groups)
-        near = np.flatnonzero(self._tops[:count] >= one.value - one.slack)
-        gaps = np.abs(self._prints[near] - one.fingerprint)
-        same = near[(gaps <= self._margins[near] + one.margins).all(axis=1)]
         if count and not one.is_stationary:
             return self._groups[0]
-        if len(same):
-            # A flat region is one outcome, however far its gentle slope goes on.
-            self._tops[same[0]] = max(self._tops[same[0]], one.value + one.slack)
-            return self._groups[int(same[0])]
+        while self._first < count and self._tops[self._first] < one.value - self._most_slack:
+            self._first += 1
+        if (first := self._first) < count:
+            near = first + np.flatnonzero(self._tops[first:count] >= one.value - one.slack)
+            gaps = np.abs(self._prints[near] - one.fingerprint)
+            if len(same := near[(gaps <= self._margins[near] + one.margins).all(axis=1)]):
+                # A flat region is one outcome, however far its gentle slope goes on.
+                self._tops[same[0]] = max(self._tops[same[0]], one.value + one.slack)
+                return self._groups[int(same[0])]
         self._tops[count] = one.value + one.slack
         self._prints[count], self._margins[count] = one.fingerprint, one.margins
         self._groups.append(new)

@@ -6,10 +6,12 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from core.engine.stationary import classify
 from core.lab import labfile
 from core.lab.model import Experiment
 from core.lab.multistart_spec import MultiStart, Starts
 from core.methods import METHODS
+from core.methods.common.run_state import MAX_ITERATIONS
 from core.studies.lab_results import LabResults
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import run_multistart
@@ -82,3 +84,17 @@ def test_neither_cancellation_nor_a_bend_splits_or_hides_the_best_outcome(proble
     judged = [one for one in found.outcomes if one.end_point.is_stationary]
     assert [one.end_point.kind for one in judged] == kinds
     assert sum(one.by_multistart[0].count for one in judged if one.is_best) >= 190
+
+
+@pytest.mark.parametrize(
+    ("text", "end", "kind"),
+    [
+        ("100(y - x^2)^2 + (1 - x)^2", [0.9, 0.81], "slope"),
+        ("100(y - x^2)^2 + (1 - x)^2", [1 + 1e-7, 1], "minimum"),
+        ("abs(x - 1) + abs(y)", [1 + 1e-12, 1e-12], "minimum"),
+        ("abs(x - 1) + abs(y)", [1.01, 0.01], "slope"),
+        ("exp(-x) + y^2", [40, 0], "plateau"),
+    ],
+)
+def test_a_run_that_was_cut_short_is_on_a_slope_unless_it_had_arrived(text, end, kind):
+    assert classify(formula(text), [-1.2, 1], end, MAX_ITERATIONS)[0] == kind
