@@ -12,6 +12,7 @@ PARTS = (
     "large",
     "comparison",
     "scaling",
+    "features",
     "library",
     "rule",
     "marking",

@@ -1,6 +1,7 @@
 """What nobody tuned, at its usual size and at ten times it. The ratio is the growth in time."""
 
 import tempfile
+import time
 from dataclasses import replace
 from pathlib import Path
 
@@ -30,9 +31,9 @@ from tests.benchmarks.training import random_network
 FILTER, NETWORK = (example_experiment(f"paper-{name}") for name in ("filter", "network"))
 
 
-def growth(work, make, target="10×", repeats=2):
+def growth(work, make, target="10×", repeats=2, clock=time.perf_counter):
     """`make` turns a scale, 1 or 10, into the job."""
-    usual, large = (best_seconds(make(scale), repeats) for scale in (1, 10))
+    usual, large = (best_seconds(make(scale), repeats, clock) for scale in (1, 10))
     report(work, f"{duration(usual)} → {duration(large)}", ratio=large / usual, target=target)
 
 
