@@ -19,7 +19,9 @@ def summary(experiments: Sequence[ExperimentResults]) -> Iterator[list[object]]:
     """A table's weights are left to their own file, and its metrics take their place."""
     rows = [row for runs in experiments for row in _summary_rows(runs)]
     fixed = "experiment run method stop end iterations paper_iterations evaluations seconds value"
-    others = (key for row in rows for key in row if key not in _LAST)
+    keys = (key for row in rows for key in row if key not in _LAST)
+    # Baselines follow all the scores, which spreadsheets may find by their place.
+    others = sorted(keys, key=lambda key: key.endswith("_baseline"))
     header = dict.fromkeys([*fixed.split(), "gradient_norm", *others, *_LAST])
     yield list(header)
     yield from (list(map(row.get, header)) for row in rows)

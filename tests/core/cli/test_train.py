@@ -179,6 +179,7 @@ def test_each_score_has_its_baseline_everywhere(train, capsys):
         for part in done.metrics
     }
     (summary,) = csv.DictReader(Path("out/summary.csv").read_text().splitlines())
+    assert list(summary)[11:14] == ["training_rmse", "training_r2", "test_rmse"]
     for part, values in totals.items():
         baseline = np.sqrt(np.mean((values - totals["training"].mean()) ** 2))
         assert done.metrics[part]["baseline"] == pytest.approx(baseline)
