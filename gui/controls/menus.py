@@ -20,7 +20,8 @@ def add_command(menu: QMenu, text: str, act: Callable[[], object], keys: str = "
 
 def refill(menu: QMenu, fill: Callable[[QMenu], object]) -> None:
     """Empty it and fill it each time that it opens."""
-    menu.aboutToShow.connect(menu.clear)
+    # A lambda, since PySide prints a warning on connecting to some menus' own `clear`.
+    menu.aboutToShow.connect(lambda: menu.clear())
     menu.aboutToShow.connect(lambda: fill(menu))
 
 
