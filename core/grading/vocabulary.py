@@ -1,4 +1,4 @@
-"""The words of a key's formula. Each is a function of the bench, and docs/questions.md lists them.
+"""The words of a key's formula. Each is a function of the bench, and the manual lists them.
 
 A run or a multi-start is given by its name in quotes or its position, and is the first if left out.
 """

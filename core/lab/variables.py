@@ -1,6 +1,6 @@
 """`[variables]`: the numbers that differ from one student to the next.
 
-The recipe in `Variable.pick` and `normal_id` is published in docs/questions.md. Marks depend on it,
+The recipe in `Variable.pick` and `normal_id` is published in the manual. Marks depend on it,
 so it must never change.
 """
 

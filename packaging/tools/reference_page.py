@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
@@ -43,29 +44,33 @@ def _default(one: Parameter) -> str:
     return f"`{one.default if isinstance(one, Choice) else notation.number(one.default, 7)}`"
 
 
-def _table(title: str, parameters: Sequence[Parameter]) -> str:
-    rows = (
-        f"| `{one.key}` | {_default(one)} | {_values(one)} | {one.help} |\n" for one in parameters
-    )
+def _table(title: str, parameters: Sequence[Parameter], told: dict[str, str]) -> str:
+    """`told` has the title under which each meaning was first given."""
+    rows = ""
+    for one in parameters:
+        first = told.setdefault(one.help, title)
+        meaning = one.help if first == title else f"As for {first.rpartition(': ')[2]}."
+        rows += f"| `{one.key}` | {_default(one)} | {_values(one)} | {meaning} |\n"
     head = "| Key | Default | Values | Meaning |\n|---|---|---|---|\n"
-    return f"\n## {title}\n\n" + (head + "".join(rows) if parameters else "No settings.\n")
+    return f"\n## {title}\n\n" + (head + rows if parameters else "No settings.\n")
 
 
 def page() -> str:
+    table = partial(_table, told={})
     text = "# Parameters\n\nWritten from the declarations by "
     text += "`./run packaging/tools/reference_page.py`."
     text += " Where each key goes is in [the lab file](lab-file.md).\n"
-    text += _table("Lab", [SEED]) + _table("Stopping, for every method", STOP_PARAMETERS)
+    text += table("Lab", [SEED]) + table("Stopping, for every method", STOP_PARAMETERS)
     for method in METHODS.values():
-        text += _table(f"{method.title}: `{method.key}`", method.parameters)
+        text += table(f"{method.title}: `{method.key}`", method.parameters)
         if method.columns:
             text += "\nIts log adds " + ", ".join(f"`{name}`" for name in method.columns) + ".\n"
     for kind, problem in PROBLEMS.items():
-        text += _table(f"Problem `{kind}`", problem.parameters) if problem.parameters else ""
-    text += _table("Problem `network`, on a table", on_table.PARAMETERS)
-    text += _table("A run on a table", [RESTARTS])
-    text += _table("Multi-start", [SAMPLING, STARTS]) + _table("Sweep", [POINTS, MEASURE])
-    return text + "".join(_table(one.title, one.parameters) for one in declared_sections())
+        text += table(f"Problem `{kind}`", problem.parameters) if problem.parameters else ""
+    text += table("Problem `network`, on a table", on_table.PARAMETERS)
+    text += table("A run on a table", [RESTARTS])
+    text += table("Multi-start", [SAMPLING, STARTS]) + table("Sweep", [POINTS, MEASURE])
+    return text + "".join(table(one.title, one.parameters) for one in declared_sections())
 
 
 if __name__ == "__main__":

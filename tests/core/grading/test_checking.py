@@ -71,7 +71,7 @@ def test_it_can_be_stopped():
 
 
 def test_the_manuals_master_is_sound():
-    text = (RESOURCES.parent / "docs" / "questions.md").read_text("utf-8")
+    text = (RESOURCES.parent / "docs" / "instructor" / "questions.md").read_text("utf-8")
     check = check_key(labfile.loads(re.search(r"```toml\n(.*?)```", text, re.S)[1]))
     assert (check.faults, len(check.variants)) == ([], 81)
 

@@ -123,5 +123,5 @@ def test_only_what_is_needed_is_run(monkeypatch):
 
 
 def test_the_manual_lists_every_word():
-    text = (RESOURCES.parent / "docs" / "questions.md").read_text("utf-8")
+    text = (RESOURCES.parent / "docs" / "instructor" / "questions.md").read_text("utf-8")
     assert WORDS.keys() <= set(re.findall(r"`(\w+)[`(]", text))

@@ -130,8 +130,10 @@ def test_a_line_is_printed_so_that_it_reads_only_one_way(typed, printed):
 
 
 def test_the_manuals_rules_reach_the_minimum():
-    page = (RESOURCES.parent / "docs" / "rules.md").read_text("utf-8")
-    keys, rule = re.findall(r"```\w+\n(.*?)```", page, re.S)
+    keys, rule = (
+        re.findall(r"```\w+\n(.*?)```", (RESOURCES.parent / page).read_text("utf-8"), re.S)[-1]
+        for page in ("docs/programmer/lab-file.md", "docs/student/your-problem.md")
+    )
     head = HEAD.partition("[[experiment.run]]")[0]
     assert solve(labfile.loads(head + keys).experiments[0], 0).results[0].ending.shape == "minimum"
     surface = ladera.formula("x^2 + 3y^2")

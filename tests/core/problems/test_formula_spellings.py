@@ -297,8 +297,8 @@ def test_a_lab_cannot_state_fewer_variables_than_its_formula_reads():
 
 
 def test_the_manual_is_true():
-    page = (RESOURCES.parent / "docs" / "formulas.md").read_text("utf-8")
-    sections = {part.partition("\n")[0]: part for part in page.split("\n## ")}
+    page = (RESOURCES.parent / "docs" / "student" / "your-problem.md").read_text("utf-8")
+    sections = {part.partition("\n")[0]: part for part in re.split("\n#+ ", page)}
 
     def quoted(heading, column):
         rows = [line.split("|") for line in sections[heading].splitlines() if line[:2] == "| "]
