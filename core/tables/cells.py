@@ -43,15 +43,16 @@ class Amount(NamedTuple):
 
 
 def amount(text: str, decimal: str) -> Amount | None:
-    """Read `1,234.5`, `12 %`, `-$3` or an accountant's `($3.00)`, given the decimal mark."""
+    """Read `1,234.5`, `12 %`, `-$3` or a debt, `($3.00)` or `3.00-`, given the decimal mark."""
     text = (text if text.isascii() else text.translate(_PLAIN)).strip()
-    owed = text.startswith("(") and text.endswith(")")
-    if not (match := _NUMBER[decimal].fullmatch(text[1:-1] if owed else text)):
+    inner = text[1:-1] if text.startswith("(") and text.endswith(")") else text.removesuffix("-")
+    owed = inner != text
+    if not (match := _NUMBER[decimal].fullmatch(inner)):
         return Amount(float("inf")) if _INFINITY.fullmatch(text) else None
     sign, before, late_sign, whole, mark, fraction, power, after = match.groups("")
     if not (whole or fraction) or (sign and late_sign):
         return None
-    # A bare (3) is more often a footnote or a code than a debt.
+    # A bare (3) or 3- is more often a footnote, a code or a grade than a debt.
     if owed and (sign or late_sign or not (before or after or mark or fraction)):
         return None
     digits = whole.replace(mark, "") if mark else whole

@@ -73,9 +73,12 @@ def _sparse(line: str, zeros: list[str], number: int) -> Row:
 
 def take_orange_header(grid: Grid) -> None:
     """Names, then types, then roles; or the three in one, as in `cD#kind`."""
-    if len(grid.rows) < 2:
+    # Below any titles, which have one cell each.
+    top = next((k for k, row in enumerate(grid.rows) if len(filled(row)) > 1), 0)
+    rows, lines = grid.rows[top : top + 5], grid.lines[top : top + 5]
+    if len(rows) < 2:
         return
-    names, types, roles = ([*map(spelling, row)] for row in [*grid.rows[:3], ()][:3])
+    names, types, roles = ([*map(spelling, row)] for row in [*rows[:3], ()][:3])
     prefixed = [_ORANGE_PREFIX.fullmatch(name) for name in names]
     if any(found and found[2] for found in prefixed) and 2 * sum(map(bool, prefixed)) > len(names):
         grid.declared = [
@@ -84,18 +87,18 @@ def take_orange_header(grid: Grid) -> None:
             else Declaration(name)
             for name, found in zip(names, prefixed, strict=True)
         ]
-        grid.keep(list(range(1, len(grid.rows))))
+        grid.keep(list(range(top + 1, len(grid.rows))))
         return
     # A discrete column may list its labels in place of its type.
     typed = [word in _ORANGE_TYPES for word in types if word and " " not in word]
     flags = [word for cell in filled(tuple(roles)) for word in str(cell).split() if "=" not in word]
     has_roles = all(flag in _ORANGE_ROLES for flag in flags)
     # Letters alone may be data, but not above numbers.
-    has_numbers = any(kind(cell) == "number" for row in grid.rows[3:5] for cell in row)
+    has_numbers = any(kind(cell) == "number" for row in rows[3:] for cell in row)
     is_marked = (
         any(len(word) > 1 for word in flags) or (has_numbers and "" in roles)
         if has_roles
-        else grid.lines[2] > grid.lines[1] + 1
+        else lines[2] > lines[1] + 1
     )
     if not (typed and all(typed) and is_marked and len(types) == len(names)):
         return
@@ -108,4 +111,4 @@ def take_orange_header(grid: Grid) -> None:
         )
         for name, written, role in zip(names, types, roles, strict=False)
     ]
-    grid.keep(list(range(2 + has_roles, len(grid.rows))))
+    grid.keep(list(range(top + 2 + has_roles, len(grid.rows))))

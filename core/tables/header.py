@@ -89,10 +89,12 @@ def _guess(grid: Grid, shape: Shape) -> tuple[int | None, int, bool]:
             data -= 1
         return None, data, True
 
-    def merit(index: int) -> tuple[bool, bool, int, int]:
+    def merit(index: int) -> tuple[bool, bool, int, bool, int]:
         row = rows[index]
         labels = index != named[0] and (_is_units(row) or shape.recurs(index))
-        return extent(row) <= shape.width, not labels, len(set(filled(row))), index
+        # A row with a fraction where the numbers are is data, whatever its other cells are.
+        measured = any(kind(c) == "number" and not spelling(c).isdecimal() for c in row)
+        return extent(row) <= shape.width, not labels, len(set(filled(row))), not measured, index
 
     header = max(named, key=merit)
     start = header + 1

@@ -125,3 +125,18 @@ def test_a_recordings_signals_are_found_among_an_instruments_columns(form, count
     )
     signals = read_problem(Section({"kind": "filter", "table_text": "\n".join(lines)})).signals
     assert (signals.reference.tolist(), signals.measured.tolist()) == (v.tolist(), o.tolist())
+
+
+@pytest.mark.parametrize("header", ["k,a,m,b\nd,c,c,c\nclass,,meta,\n", "cD#k,C#a,mS#m,b\n"])
+def test_oranges_header_may_stand_under_titles(header):
+    rows = ROWS.replace("\t", ",")
+    titled = dataset("Ensayo 3,,,\nEnero\n\n" + header + rows)
+    assert cells(titled.table) == cells(dataset(header + rows).table)
+    assert titled.target_columns[0].name == "k"
+
+
+@pytest.mark.parametrize("debt", ["12,50-", "12,5 €-", "(12,50)"])
+def test_a_debt_is_negative_but_a_grade_is_a_label(debt):
+    table = parse_table(f"saldo;nota\n3,25;2-\n{debt};3-\n1.200,75-;1\n")
+    assert cells(table)["nota"] == ["2-", "3-", "1"]
+    assert cells(table)["saldo"] == ["3.25", "-12.5", "-1200.75"]
