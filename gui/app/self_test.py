@@ -2,6 +2,7 @@
 
 import argparse
 import csv
+import pkgutil
 import sys
 import tempfile
 import time
@@ -10,12 +11,15 @@ import zipfile
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, suppress
 from functools import partial
+from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 
+import core
+import gui
 from core import VERSION
 from core.all_kernels import all_kernels
 from core.base import hand_in_file, i18n
@@ -55,6 +59,7 @@ PATIENCE_SECONDS = 180
 # Iterations of each lab's first runs, from independent NumPy programs.
 KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a"}
+NEED_NUMBA = ("core.compiled.backend.compiler", "core.compiled.backend.numba_")
 LARGE_NETWORK = {"kind": "network", "layers": [1, 20, 1], "points": 10_000, "target": "sin(3 p)"}
 PRACTICE = """
 format = 1
@@ -86,13 +91,16 @@ class SelfTest:
 
     def checks(self) -> Iterator[tuple[str, Callable[[], None]]]:
         yield tr("first plot"), self._open
+        yield tr("every module"), self._import_modules
         yield tr("compiled code"), self._load_kernels
         yield tr("one run on every core"), self._share_a_run
         for name in labfile.builtin_labs():
             yield tr("lab {name}", name=name), partial(self._run_lab, name)
         yield tr("inspector, theory and sweep"), self._explore
         yield tr("table, training and hand-in"), self._train
+        yield tr("time series"), self._forecast
         yield tr("full window, preview and GIF"), self._lecture
+        yield tr("setting a lab"), self._set
         yield tr("question, pin and hand-in"), self._answer
         yield tr("marking a class"), self._mark
         yield tr("save and open"), self._save_and_open
@@ -126,6 +134,13 @@ class SelfTest:
         self.settled_tab()
         if self.screenshot:
             require(self.window.grab().save(str(self.screenshot)), str(self.screenshot))
+
+    def _import_modules(self) -> None:
+        """Many are imported on first use, and may need a library that a bundle leaves out."""
+        for package in (core, gui):
+            for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
+                if not module.name.startswith(NEED_NUMBA):
+                    import_module(module.name)
 
     def _load_kernels(self) -> None:
         """Every one, since a damaged file shows only when a lab first needs it."""
@@ -193,6 +208,42 @@ class SelfTest:
         outputs = model.outputs(model.columns_in(parse_table("1.5\n2.5")))
         require(abs(outputs[0, 0] - 2.25) < 0.3, f"{outputs[0, 0]} ≠ 2.25")
 
+    def _forecast(self) -> None:
+        """Dates on an axis need libraries of their own, and so does an old encoding."""
+        from gui.tabs.data.tab import DataTab
+
+        rows = (f"{2020 + k // 12}-{k % 12 + 1:02}-01;{10 + k % 4},5" for k in range(60))
+        (path := self.folder / "series.csv").write_text("\n".join(["Día;y", *rows]), "cp1252")
+        self.window.document.open(Lab(), None)
+        self.window.tabs.take_table(path)
+        tab = self.settled_tab()
+        assert isinstance(tab, DataTab)
+        require(tab.dataset.task == "forecast", path.name)
+        results = LabResults(self.window.document.lab)
+        self._carry_out(plan_folder(self.folder / "series", results, Dialect(), ("png",)))
+
+    def _set(self) -> None:
+        """The editor's pages, the check of the key, and the students' copy in its window."""
+        from core.export.assignment import write_assignment
+
+        instructor, master = self.window.instructor, labfile.loads(PRACTICE)
+        self.window.document.open(master, None)
+        instructor.check_key()
+        panel = instructor.panel
+        assert panel is not None
+        self.wait_until(lambda: panel.check.check)
+        require(panel.check.check and panel.check.check.is_sound, panel.check.verdict.text())
+        for page in range(panel.tabs.count()):
+            panel.tabs.setCurrentIndex(page)
+            self.settled_tab()
+        instructor.view_as_student()
+        view = instructor.view
+        assert view is not None
+        self.wait_until(lambda: (tab := view.tabs.current) and tab.is_settled)
+        view.close()
+        write_assignment(master, None, path := self.folder / f"copy{labfile.SUFFIX}")
+        require(labfile.load(path).guide.is_copy, path.name)
+
     def _answer(self) -> None:
         """A practice lab, from the student's id to their hand-in opened again."""
         from gui.panels.worksheet.boxes import NumberBox
@@ -251,6 +302,7 @@ class SelfTest:
         from core.export.animation import Playback, write_animation
         from core.export.pictures import write_picture
         from core.studies.runs.timeline import Timeline
+        from gui.plots.export_dialog import ExportDialog
 
         self.window.document.open(Lab(), None)
         self.settled_tab()
@@ -258,6 +310,13 @@ class SelfTest:
         self.settled_tab()
         self.window.lecturing.fill()
         canvas = self.settled_tab().canvases[0]
+        preview = ExportDialog(
+            self.window, self.window.exporter, canvas.kind, canvas.scene, 0, bool
+        )
+        preview.show()
+        self.wait_until(lambda: preview.is_settled)
+        require(not preview.picture.pixmap().isNull(), preview.message.text())
+        preview.close()
         options = PictureOptions((12, 9), 10, 100, "Año", is_grey=True)
         write = partial(write_picture, canvas.kind, canvas.scene, options=options)
         plan: Plan = {self.folder / f"grey.{name}": write for name in PICTURE_FORMATS}
