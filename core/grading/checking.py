@@ -7,12 +7,9 @@ from dataclasses import dataclass, field
 from itertools import chain
 from typing import NamedTuple
 
-import numpy as np
-
 from core.base import notation
 from core.base.errors import InputError
 from core.base.i18n import tr, tr_count
-from core.compiled.linalg import MAX_MATRIX_SIZE
 from core.grading.entries import allowed
 from core.grading.judging import ZERO, Judge, Status, margin
 from core.grading.tasks import TOO_LONG, OutOfTimeError, Trial
@@ -208,15 +205,10 @@ def _printed(judge: Judge, answers: dict[str, dict[str, float]]) -> Iterator[Fau
 def _in_theory(lab: Lab, question: Question) -> Iterator[float]:
     """A quadratic's eigenvalues, condition number and minimum."""
     problem = lab.experiments[lab.index_of(question.experiment)].problem
-    if (
-        problem.is_quadratic
-        and problem.size <= MAX_MATRIX_SIZE
-        and not hides_panel(lab.guide.hidden, "theory")
-    ):
-        eigenvalues = np.linalg.eigvalsh(problem.hessian(np.zeros(problem.size)))
-        yield from eigenvalues
-        if smallest := np.abs(eigenvalues).min():
-            yield np.abs(eigenvalues).max() / smallest
+    if problem.is_small_quadratic and not hides_panel(lab.guide.hidden, "theory"):
+        yield from problem.eigenvalues
+        if (sizes := abs(problem.eigenvalues)).min():
+            yield sizes.max() / sizes.min()
         if problem.optimum is not None:
             yield from (*problem.optimum, problem.least_value or 0.0)
 

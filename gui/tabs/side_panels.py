@@ -25,6 +25,8 @@ class SidePanel(QWidget):
 
     # It has something to show on the usual plots.
     closed = Signal()
+    # What its worker was last asked for.
+    _request: Any = None
 
     def __init__(self, editor: Editor, task: Task, interval: float = REPORT_INTERVAL) -> None:
         super().__init__()
@@ -34,6 +36,11 @@ class SidePanel(QWidget):
 
     @abstractmethod
     def follow(self, scene: Any, iteration: int) -> None: ...
+
+    def _submit(self, request: object) -> None:
+        if request != self._request:
+            self._request = request
+            self.worker.submit(request)
 
     def rest(self) -> None:
         """It has gone out of view."""

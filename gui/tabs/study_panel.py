@@ -136,15 +136,10 @@ class StudyPanel(SidePanel):
         offered = section.parameters_for(experiment.problem)
         self.form.show_settings(section.settings(experiment), self.editor.guide, offered)
         self.kept.setChecked(section.is_in(experiment))
-        self._ask(Request(self._with_study(experiment), self.editor.seed))
+        self._submit(Request(self._with_study(experiment), self.editor.seed))
 
     def rest(self) -> None:
-        self._ask(None)
-
-    def _ask(self, request: Request | None) -> None:
-        if request != self._request:
-            self._request = request
-            self.worker.submit(request)
+        self._submit(None)
 
     def _set(self, key: str, value: object) -> None:
         section = self._study.section

@@ -40,15 +40,14 @@ class DataExports(QMenu):
             runs, result = selected
             index = next(index for index, one in runs.results.items() if one is result)
             problem, save = runs.problem_of(index), self._exporter.save_table
-            for name, write in (
-                *(
-                    (tr(title), partial(writer, problem, result.point))
-                    for title, writer in trained_tables(problem).values()
-                ),
-                (tr("Training log"), partial(write_log, result.trace, hidden=runs.hidden)),
-                *[(tr("Comparison table"), partial(write_summary, [runs]))]
-                * ("table" not in runs.hidden),
-            ):
+            writers = {
+                tr(title): partial(write, problem, result.point)
+                for title, write in trained_tables(problem).values()
+            }
+            writers[tr("Training log")] = partial(write_log, result.trace, hidden=runs.hidden)
+            if "table" not in runs.hidden:
+                writers[tr("Comparison table")] = partial(write_summary, [runs])
+            for name, write in writers.items():
                 self.addAction(f"{name}…", partial(save, name, write))
             self.addSeparator()
             if not result.diverged or result.restored is not None:
@@ -74,13 +73,9 @@ class DataExports(QMenu):
                 self._exporter.write({path: partial(write_function, trained)}, path)
 
     def _apply_saved(self) -> None:
-        kinds, folder = (
-            f"{tr('Trained networks')} (*{saved_model.SUFFIX})",
-            self._exporter.preferences.folder,
-        )
-        if name := QFileDialog.getOpenFileName(
-            self._parent, tr("Open a trained network"), str(folder), kinds
-        )[0]:
+        kinds = f"{tr('Trained networks')} (*{saved_model.SUFFIX})"
+        title, folder = tr("Open a trained network"), str(self._exporter.preferences.folder)
+        if name := QFileDialog.getOpenFileName(self._parent, title, folder, kinds)[0]:
             apply = partial(self._apply, [Path(name)])
             self.job.start(partial(saved_model.load_model, Path(name)), apply, self._complain)
 

@@ -174,10 +174,7 @@ class PointPanel(SidePanel):
         self._iterate.setText(text)
         boxes = self.orders[: highest_order(scene.problem) + 1]
         orders = tuple(order for order, box in enumerate(boxes) if box.isChecked())
-        request = PointRequest(plane, where, self._direction, orders, self.in_3d.isChecked())
-        if request != self._request:
-            self._request = request
-            self.worker.submit(request)
+        self._submit(PointRequest(plane, where, self._direction, orders, self.in_3d.isChecked()))
 
     def _show(self, report: PointReport) -> None:
         if self._request is None or self._request.plane.problem is not report.request.plane.problem:

@@ -77,16 +77,11 @@ class StepPanel(SidePanel):
             return
         pattern = int(self.pattern.value or 1) - 1
         step = min(iteration, last)
-        self._ask(StepRequest(runs.experiment, runs.seed, selected, step, pattern, view, result))
+        self._submit(StepRequest(runs.experiment, runs.seed, selected, step, pattern, view, result))
 
     def _choose_pattern(self, number: int) -> None:
         if self._request:
-            self._ask(replace(self._request, pattern=number - 1))
-
-    def _ask(self, request: StepRequest) -> None:
-        if request != self._request:
-            self._request = request
-            self.worker.submit(request)
+            self._submit(replace(self._request, pattern=number - 1))
 
     def _show(self, inspection: Inspection) -> None:
         if self._request is None or not self.isVisible():

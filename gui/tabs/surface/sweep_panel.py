@@ -76,7 +76,7 @@ class SweepPanel(SidePanel):
         self.result: SweepResult | None = None
         # The settings that were chosen for the run, around which a sweep is centred.
         self._chosen: dict[str, Any] = {}
-        self._request = SweepRequest(editor.experiment, editor.seed, None, None)
+        self._request: SweepRequest = SweepRequest(editor.experiment, editor.seed, None, None)
         self.rows = AxisRow(tr("Horizontal axis")), AxisRow(tr("Vertical axis"))
         for place, line in enumerate(self.rows):
             line.key_chosen.connect(self._choose_keys)
@@ -121,7 +121,7 @@ class SweepPanel(SidePanel):
         self.note.setText(tr("Select a run that has a rate, or another number to vary."))
         self.note.setVisible(sweep is None)
         self._body.setVisible(sweep is not None)
-        self._ask(SweepRequest(experiment, self.editor.seed, run, sweep))
+        self._submit(SweepRequest(experiment, self.editor.seed, run, sweep))
         if run and sweep:
             options: list[tuple[object, str]] = [(key, one.caption) for key, one in known.items()]
             others = [
@@ -155,13 +155,8 @@ class SweepPanel(SidePanel):
             problem, run.method, {**run.settings, **self._chosen}, keys, with_limit
         )
 
-    def _ask(self, request: SweepRequest) -> None:
-        if request != self._request:
-            self._request = request
-            self.worker.submit(request)
-
     def rest(self) -> None:
-        self._ask(replace(self._request, run=None, sweep=None))
+        self._submit(replace(self._request, run=None, sweep=None))
 
     def _show(self, result: SweepResult | None) -> None:
         self.result, self.canvases = result, [self.canvas] * (result is not None)

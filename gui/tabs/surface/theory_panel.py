@@ -18,7 +18,6 @@ class TheoryPanel(SidePanel):
     def __init__(self, editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> None:
         super().__init__(editor, Theorist())
         self.worker.reported.connect(self._show)
-        self._request: object = None
         self._is_running = False
         self.sheet = Sheet(tr("Theory"))
         self._pane = Pane(Canvas(EnsembleCurve, redraws), exporter)
@@ -32,10 +31,8 @@ class TheoryPanel(SidePanel):
         return super().is_settled and not self._is_running
 
     def follow(self, scene: RunsScene, iteration: int) -> None:
-        request = scene.runs, scene.selected
-        if scene.runs.finished and not scene.steady and request != self._request:
-            self._request = request
-            self.worker.submit(request)
+        if scene.runs.finished and not scene.steady:
+            self._submit((scene.runs, scene.selected))
 
     def _show(self, theory: Theory | None) -> None:
         self._is_running = theory is None

@@ -11,14 +11,13 @@ from core.studies.training.tasks import Assessor, Moment
 from core.tables import Column
 from tests.core.figures.reading import book, drawn, read, texts
 from tests.core.figures.test_network_plots import painted, tile_share
+from tests.core.figures.test_table_plots import table
 
 U, V, W = np.random.default_rng(0).uniform(0, 10, (3, 60))
 
 
 def trained(**columns):
-    lines = [columns, *zip(*columns.values(), strict=True)]
-    text = "\n".join(",".join(map(str, line)) for line in lines)
-    problem = f'kind = "network"\nhidden = [3]\ntable_text = """{text}"""'
+    problem = table("hidden = [3]", **columns)
     return book(problem, 'method = "levenberg-marquardt"\nmax_iterations = 30').of(RUNS, 0)
 
 

@@ -1,6 +1,5 @@
 """A hand-in is read in memory and within limits, and reads nothing outside itself."""
 
-import io
 import random
 import zipfile
 
@@ -10,6 +9,7 @@ from core.base import hand_in_file
 from core.base.errors import InputError
 from core.base.hand_in_file import LAB, pack
 from core.lab import labfile
+from tests.core.grading.simulated_class import zipped
 
 ROWS = b"x,y\n" + b"".join(b"%d,%d\n" % (k, k * k % 11) for k in range(20))
 
@@ -17,14 +17,6 @@ ROWS = b"x,y\n" + b"".join(b"%d,%d\n" % (k, k * k % 11) for k in range(20))
 def lab_on(table):
     problem = f"[experiment.problem]\nkind = 'network'\ntable = '{table}'"
     return f"format = 1\n[[experiment]]\nrun = []\n{problem}".encode()
-
-
-def zipped(members, method=zipfile.ZIP_DEFLATED):
-    data = io.BytesIO()
-    with zipfile.ZipFile(data, "w", method) as archive:
-        for name, member in members.items():
-            archive.writestr(name, member)
-    return data.getvalue()
 
 
 @pytest.mark.parametrize("name", ["Ana.handin", "renamed.zip"])
