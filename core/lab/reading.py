@@ -78,21 +78,21 @@ def loads(
         if has_changed:
             changed.append(source.source_name(experiment.problem.source))
     return Lab(
-        top.text("title"),
-        top.setting(SEED),
-        tuple(experiments),
-        own,
-        top.text("author"),
-        top.text("notes", longest=MAX_NOTES),
-        tuple(set_aside),
-        tuple(dict.fromkeys(changed)),
-        variables,
-        read_questions(top),
-        is_practice,
-        tuple(_handed_out(top, experiments, values)) if is_practice else (),
-        student,
-        read_answers(top),
-        read_pins(top),
+        title=top.text("title"),
+        seed=top.setting(SEED),
+        experiments=tuple(experiments),
+        guide=own,
+        author=top.text("author"),
+        notes=top.text("notes", longest=MAX_NOTES),
+        set_aside=tuple(set_aside),
+        changed_tables=tuple(dict.fromkeys(changed)),
+        variables=variables,
+        questions=read_questions(top),
+        practice=is_practice,
+        handed_out=tuple(_handed_out(top, experiments, values)) if is_practice else (),
+        student=student,
+        answers=read_answers(top),
+        pins=read_pins(top),
     )
 
 

@@ -1,5 +1,6 @@
 """What an experiment's multi-starts found, side by side."""
 
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -44,12 +45,6 @@ class ComparedOutcome:
         return outcome_colour(self.end_point.kind, self.number)
 
 
-def _as_low_as(lowest: float, end_points: list[EndPoint]) -> list[EndPoint]:
-    # A plateau's slack is how far it slopes, and is no doubt about its lowest F.
-    tied = [one for one in end_points if one.value - one.slack * (one.kind != "plateau") <= lowest]
-    return [one for one in tied if one.is_stationary] or tied
-
-
 class MultiStartComparison:
     """`remembered` outcomes keep their numbers and colours taken, so that zooming changes none."""
 
@@ -81,19 +76,14 @@ class MultiStartComparison:
             ended = [g for g in reached if known[g].kind != "diverged" and known[g].loss == loss]
             rivals = [known[group] for group in [g for g in ended if g in main] or ended]
             self._lowest[loss] = min((one.value for one in rivals), default=-np.inf)
-            best += _as_low_as(self._lowest[loss], rivals)
-            if loss:
-                # A network that fits exactly with a saturated neuron has fitted no worse for that.
-                surface = next(one.surface for one in results.values() if one.surface.loss == loss)
-                most = self._lowest[loss] + AS_LOW * surface.scales.variation
-                best += [one for one in rivals if one.kind == "plateau" and one.value <= most]
+            best += self._best_among(rivals, loss)
         self.mixes_losses = len(self._lowest) > 1
-        counts: dict[str, int] = {}
+        counts: Counter[str] = Counter()
         self.outcomes: list[ComparedOutcome] = []
         places = {}
         for group in sorted(reached, key=lambda group: group not in main):
             one = known[group]
-            counts[one.kind] = counts.get(one.kind, 0) + 1
+            counts[one.kind] += 1
             if reached[group]:
                 places[group] = len(self.outcomes)
                 flags = one in best, outside[group], group not in main
@@ -106,6 +96,18 @@ class MultiStartComparison:
             )
             for index in results
         }
+
+    def _best_among(self, rivals: list[EndPoint], loss: Loss | None) -> list[EndPoint]:
+        lowest = self._lowest[loss]
+        # A plateau's slack is how far it slopes, and is no doubt about its lowest F.
+        tied = [one for one in rivals if one.value - one.slack * (one.kind != "plateau") <= lowest]
+        best = [one for one in tied if one.is_stationary] or tied
+        if loss:
+            # A network that fits exactly with a saturated neuron has fitted no worse for that.
+            surface = next(one.surface for one in self.results.values() if one.surface.loss == loss)
+            most = lowest + AS_LOW * surface.scales.variation
+            best += [one for one in rivals if one.kind == "plateau" and one.value <= most]
+        return best
 
     def _is_outside(self, one: EndPoint) -> bool:
         """Of an isolated point. A network's twins are one outcome, which has no single place."""
