@@ -98,6 +98,11 @@ def spelling(cell: Cell) -> str:
     return " ".join(unicodedata.normalize("NFC", cell).replace("\u200b", "").split())
 
 
+def as_lines(cells: Sequence[Cell]) -> str:
+    """Those that are text, so that all can be searched at once."""
+    return "\n".join([cell for cell in cells if isinstance(cell, str)])
+
+
 def spread(items: Sequence[T], most: int) -> Sequence[T]:
     """A sample taken evenly from first to last."""
     return items[:: len(items) // most + 1]

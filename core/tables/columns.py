@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,12 +12,12 @@ from core.compiled import Vector
 from core.settings.parameters import LARGEST
 from core.settings.toml_section import MAX_TEXT, quoted
 from core.tables import limits
-from core.tables.cells import Cell, amount, is_blank, is_gap, kind, spelling, spread
+from core.tables.cells import Cell, amount, as_lines, is_blank, is_gap, kind, spelling, spread
 from core.tables.decimals import decimal_marks
 from core.tables.grid import Declaration, Grid
 from core.tables.table import Column
 from core.tables.trimming import TOTAL
-from core.tables.written import Written
+from core.tables.written import Written, side_by_side
 
 _CELLS_PER_BLOCK = 20_000
 _FEWEST_FOR_A_STRAY = 8
@@ -64,7 +64,7 @@ def _transposed(grid: Grid) -> list[list[Cell]]:
         block = grid.rows[start : start + step]
         grid.rows[start : start + step] = [()] * len(block)
         for column, cells in zip(columns, zip(*block, strict=True), strict=True):
-            column += cells
+            column += side_by_side(cells)
     return columns
 
 
@@ -96,26 +96,40 @@ def _mostly_numbers(cells: Sequence[Cell]) -> bool:
     return tally["number"] >= tally["word"]
 
 
+def _all_but_plain_numbers(
+    cells: Sequence[Cell], decimal: str, values: list[float]
+) -> Iterator[str]:
+    """Appends to `values` each cell that `float` reads rightly. The caller appends the others."""
+    thousands = "," if decimal == "." else "."
+    for start in range(0, len(cells), _CELLS_PER_BLOCK):
+        block = cells[start : start + _CELLS_PER_BLOCK]
+        text = as_lines(block)
+        if any(mark in text for mark in (thousands, ",", "_")):
+            block = [
+                cell.replace(thousands, "?").replace("_", "?").replace(decimal, ".")
+                if isinstance(cell, str)
+                else cell
+                for cell in block
+            ]
+        numbers = map(float, block)
+        while len(values) < start + len(block):
+            try:
+                # It keeps those before a cell that fails, and then goes on after that one.
+                values.extend(numbers)
+            except ValueError:
+                yield str(cells[len(values)])
+
+
 def _numbers(name: str, cells: Sequence[Cell], decimal: str, grid: Grid) -> Vector | None:
     """The column's values, or None, with a note, if many cells are not numbers.
 
     A slip of the keyboard should cost its row, not turn a measurement into hundreds of labels.
     """
-    thousands = "," if decimal == "." else "."
     values: list[float] = []
     signs: dict[str, list[int]] = {}
     strays: list[int] = []
     most_strays = max(len(cells) // 20, len(cells) >= _FEWEST_FOR_A_STRAY)
-    for cell in cells:
-        if not isinstance(cell, str):
-            values.append(cell)
-            continue
-        if cell and thousands not in cell and "_" not in cell:
-            try:
-                values.append(float(cell.replace(decimal, ".")))
-                continue
-            except ValueError:
-                pass
+    for cell in _all_but_plain_numbers(cells, decimal, values):
         if cell and (read := amount(cell, decimal)):
             if read.sign:
                 signs.setdefault(read.sign, []).append(len(values))

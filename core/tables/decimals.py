@@ -7,7 +7,7 @@ from itertools import islice
 
 from core.base.i18n import N_, tr
 from core.settings.toml_section import quoted
-from core.tables.cells import Cell, amount, spread
+from core.tables.cells import Cell, amount, as_lines, spread
 from core.tables.grid import Grid
 from core.tables.options import AUTO, AmbiguousTable, reading_answers
 
@@ -62,7 +62,7 @@ def decimal_marks(
 
 def _pieces(cells: Sequence[Cell]) -> Iterator[str]:
     for start in range(0, len(cells), _CHUNK):
-        yield "\n".join([cell for cell in cells[start : start + _CHUNK] if isinstance(cell, str)])
+        yield as_lines(cells[start : start + _CHUNK])
 
 
 def _evident(cells: Sequence[Cell]) -> str | None:

@@ -99,7 +99,8 @@ def _read_marked(lines: list[str], grid: Grid) -> None:
 
 def _with_leading_spaces(row: list[str], span: list[str], mark: str) -> list[str]:
     """They were skipped only to find a quote behind them, as in `1, "a, b"`."""
-    if not any(line.startswith(" ") or f"{mark} " in line for line in span):
+    text = mark + mark.join(span)
+    if " " not in text or f"{mark} " not in text:
         return row
     spaced = next(csv.reader(span, delimiter=mark))
     return spaced if list(map(str.lstrip, spaced)) == list(map(str.lstrip, row)) else row
