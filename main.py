@@ -1,5 +1,7 @@
 """Ladera. With no arguments or a lab file it opens the window; a command runs without one."""
 
+import atexit
+import gc
 import io
 import multiprocessing
 import os
@@ -25,6 +27,9 @@ def main() -> int:
         from gui.app.self_test import main as self_test
 
         return self_test(arguments[1:])
+    # Going through what imports have made, as they go and again on exit, is a fifth of a command.
+    gc.set_threshold(50_000, 1, 1)
+    atexit.register(gc.freeze)
     from core.cli.main import main as run_command
 
     return run_command(arguments)

@@ -33,7 +33,9 @@ DOTS_PER_INCH = 110
 
 
 def picture(kind: type[Plot[Any]], scene: object, cursor: float = math.inf) -> bytes:
-    return page_figure(kind, scene, cursor).as_bytes("png", dpi=DOTS_PER_INCH)
+    """Barely compressed, since the PDF compresses it afresh."""
+    figure = page_figure(kind, scene, cursor)
+    return figure.as_bytes("png", dpi=DOTS_PER_INCH, pil_kwargs={"compress_level": 1})
 
 
 def values_in_sight(lab: Lab) -> dict[str, float]:
