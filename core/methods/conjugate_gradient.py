@@ -24,11 +24,14 @@ from core.problems import Problem
 from core.settings.parameters import Choice, Number, Settings
 
 FLETCHER_REEVES, POLAK_RIBIERE, HESTENES_STIEFEL, PAPER = range(4)
+# With more parameters than this, a run is over before it has taken as many iterations.
+MANY = 1000
 
 
 class ConjugateGradient(StepLength):
     formula: int
     restart: int
+    has_powell_test: int
     beta: float
     previous: Vector
 
@@ -62,9 +65,13 @@ def _aim(run: RunState, state: ConjugateGradient, beta: float) -> None:
 @kernel
 def step(run: RunState, state: ConjugateGradient) -> int:
     restarts = run.iteration == 0 or (state.restart > 0 and run.iteration % state.restart == 0)
+    searches = state.step <= WOLFE and not is_exact(run, state)
+    if searches and state.has_powell_test:
+        # Powell (1977): successive gradients should be nearly orthogonal.
+        overlap = abs(dot(run.gradient, state.previous, run.size))
+        restarts |= overlap > 0.2 * dot(run.gradient, run.gradient, run.size)
     beta = 0.0 if restarts else _beta(run, state)
     _aim(run, state, beta if math.isfinite(beta) else 0.0)
-    searches = state.step <= WOLFE and not is_exact(run, state)
     # A line search only looks forwards, so it needs a direction that goes down.
     if searches and dot(run.gradient, state.direction, run.size) >= 0:
         _aim(run, state, 0.0)
@@ -91,7 +98,8 @@ RESTART = Number(
     "restart", N_("Restart every"), None, low=0, high=1e12, whole=True, first=0,
     blank=N_("auto"),
     help=N_("Go back to −g every so many iterations; 0 is never. Automatically, never on a "
-               "quadratic, and otherwise the number of free parameters."),
+               "quadratic, and otherwise the number of free parameters. With more than 1000, a "
+               "line search also restarts when two gradients in a row are far from orthogonal."),
 )  # fmt: skip
 
 
@@ -101,9 +109,11 @@ def _period(restart: int | None, is_quadratic: bool, size: int) -> int:
 
 def _prepare(problem: Problem, settings: Settings) -> dict[str, float]:
     restart = _period(settings["restart"], problem.is_quadratic, problem.size)
-    return {"formula": BETA.encode(settings["beta"]), "restart": restart} | wolfe_fields(
-        problem, 0.1
-    )
+    return wolfe_fields(problem, 0.1) | {
+        "formula": BETA.encode(settings["beta"]),
+        "restart": restart,
+        "has_powell_test": settings["restart"] is None and restart > MANY,
+    }
 
 
 _BETAS = {
