@@ -96,6 +96,8 @@ class Function(Problem):
     kind = "function"
     title = N_("Function")
     keys = ("f", "gradient", "hessian", "variables", "low", "high")
+    # One call may take seconds, and a whole run only a few dozen.
+    scale_samples = 16
 
     def __init__(self, section: Section) -> None:
         super().__init__(section)
@@ -103,11 +105,12 @@ class Function(Problem):
         self._gradient, self._hessian = map(section.values.get, ("gradient", "hessian"))
         size = section.setting(VARIABLES)
         self.names = self.all_names = tuple(f"x{i + 1}" for i in range(size))
-        self._low, self._high = section.vector("low", size), section.vector("high", size)
-        if not all(map(is_range, self._low.tolist(), self._high.tolist())):
+        low, high = section.vector("low", size), section.vector("high", size)
+        if not is_range(low, high):
             section.reject("high", tr(RANGE_RULE))
+        self.ranges = np.column_stack([low, high])
         # Near zero, a step for the differences cannot be a share of x itself.
-        self._least_length = np.minimum((self._high - self._low) / 4, 1.0)
+        self._least_length = np.minimum((high - low) / 4, 1.0)
         self.cost = (CALL_COST + 10 * size) * (2 if self._gradient else 1 + 2 * size)
 
     def _value_at(self, x: Vector) -> float:
@@ -164,5 +167,5 @@ class Function(Problem):
         return start
 
     def default_range(self, name: str) -> tuple[float, float]:
-        axis = int(name[1:]) - 1
-        return self._low.item(axis), self._high.item(axis)
+        low, high = self.ranges[int(name[1:]) - 1].tolist()
+        return low, high

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from core.base import notation
 from core.base.i18n import N_
@@ -16,9 +17,12 @@ Point = tuple[float, ...]
 RANGE_RULE = N_('each number must be above its "low", and within ±1e12')
 
 
-def is_range(low: float, high: float) -> bool:
-    size = max(abs(low), abs(high))
-    return 1e-11 * max(size, 1e-3) < high - low and size <= 1e12
+def is_range(low: ArrayLike, high: ArrayLike) -> bool:
+    """Along every axis."""
+    size = np.maximum(np.abs(low), np.abs(high))
+    with np.errstate(all="ignore"):
+        is_wide = 1e-11 * np.maximum(size, 1e-3) < np.subtract(high, low)
+    return bool(np.all(is_wide & (size <= 1e12)))
 
 
 @dataclass(frozen=True)
@@ -37,7 +41,7 @@ class View:
         axes: tuple[int, int], low: Sequence[float], high: Sequence[float]
     ) -> "View | None":
         """None where the ranges are too wide or too narrow to draw."""
-        if not all(is_range(a, b) for a, b in zip(low, high, strict=True)):
+        if not is_range(low, high):
             return None
         return View(axes, (float(low[0]), float(low[1])), (float(high[0]), float(high[1])))
 

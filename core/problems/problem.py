@@ -84,6 +84,8 @@ class Problem(ABC):
     is_penalised = False
     # Roughly the multiplications in one evaluation of F.
     cost = 1
+    # The most points at which F is sampled, to learn its scales.
+    scale_samples = 128
 
     # Its model, where that can be drawn or edited.
     network: Network | None = None
@@ -200,19 +202,20 @@ class Problem(ABC):
         random = np.random.default_rng(0)
         strata = np.broadcast_to(np.arange(count)[:, None], (count, self.size))
         shares = (random.permuted(strata, axis=0) + random.random(strata.shape)) / count
-        low, high = self._ranges.T
+        low, high = self.ranges.T
         return np.ascontiguousarray(low + shares * (high - low))
 
     @cached_property
-    def _ranges(self) -> Matrix:
+    def ranges(self) -> Matrix:
+        """A row for each parameter's `default_range`."""
         return np.array([self.default_range(name) for name in self.names])
 
     @cached_property
     def scales(self) -> Scales:
-        points = self.typical_points(int(np.clip(2e6 / self.cost, 2, 128)))
+        points = self.typical_points(int(np.clip(2e6 / self.cost, 2, self.scale_samples)))
         values, gradients = np.empty(len(points)), np.empty(points.shape)
         differentiate_all(self.objective(), points, len(points), values, gradients)
-        return Scales.of(self._ranges, values, gradients)
+        return Scales.of(self.ranges, values, gradients)
 
     @property
     def units(self) -> tuple[float, float]:

@@ -13,12 +13,14 @@ from core.base.i18n import N_, tr
 Settings = Mapping[str, Any]
 
 LARGEST = 1e100
+_NUMBERS = float, int
 # Where a logarithmic spinner stops in each decade.
 _LOG_STOPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
 
 
 def is_number(value: object) -> TypeGuard[float]:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) <= LARGEST
+    # A union would be built afresh for each of a table's million numbers.
+    return isinstance(value, _NUMBERS) and type(value) is not bool and abs(value) <= LARGEST
 
 
 def word_of(key: str) -> str:

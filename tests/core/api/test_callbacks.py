@@ -240,3 +240,26 @@ def test_one_number_may_bound_every_variable():
 def test_true_and_false_are_targets():
     inputs, targets = np.eye(2), np.array([True, False])
     assert ladera.network([2, 1], inputs, targets).value([0, 0, 0]) == 0.5
+
+
+def test_a_function_is_called_little_beyond_what_its_run_needs():
+    points = []
+    surface = ladera.function(lambda x: points.append(x) or np.sum(np.cosh(x)), np.sinh)
+    run = ladera.minimize(surface, [1.0, -2.0])
+    assert run.end == "minimum" and len(points) < run.evaluations + 50
+
+
+@pytest.mark.parametrize(("restart", "is_by_overlap"), [(None, True), (1200, False)])
+def test_conjugate_gradient_on_very_many_variables_restarts_by_powells_test(restart, is_by_overlap):
+    def gradient(x):
+        return 4 * x**3 + x
+
+    run = ladera.minimize(
+        ladera.function(lambda x: np.sum(x**4 + x**2 / 2), gradient),
+        np.random.default_rng(0).normal(size=1200) * 3, "conjugate-gradient",
+        max_iterations=12, gradient_tol=0, **{"restart": restart} if restart else {},
+    )  # fmt: skip
+    g = gradient(run.path[:-1])
+    overlaps = np.abs((g[1:] * g[:-1]).sum(axis=1)) > 0.2 * (g[1:] ** 2).sum(axis=1)
+    assert overlaps.any() and not overlaps.all()
+    assert (run.log["beta"][2:] == 0).tolist() == (overlaps & is_by_overlap).tolist()
