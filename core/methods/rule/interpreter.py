@@ -164,10 +164,10 @@ def _are_equal(a: Vector, b: Vector, size: int) -> bool:
 
 @helper
 def _place_among_tried(state: Machine, point: Vector, size: int) -> int:
-    place = 0
-    while place < state.tried_count and not _are_equal(state.tried[place], point, size):
-        place += 1
-    return place
+    for place in range(state.tried_count):
+        if _are_equal(state.tried[place], point, size):
+            return place
+    return state.tried_count
 
 
 @helper
@@ -209,7 +209,14 @@ def _count(run: RunState, state: Machine, following: Vector) -> None:
     elif place == state.tried_count:
         run.evaluations += 1
     else:
-        run.gradients -= state.tried_gradient[place]
+        # Not by index, which differs between the runs of a stack.
+        for other in range(state.tried_count):
+            run.gradients -= state.tried_gradient[other] * (other == place)
+
+
+@helper
+def _larger(a: float, b: float) -> float:
+    return b if (b > a) | math.isnan(b) else a
 
 
 @helper
@@ -222,8 +229,7 @@ def _reduced(operation: int, a: Vector, b: Vector, count: int) -> float:
     largest: float = a[0]
     for i in range(count):
         total += a[i]
-        if a[i] > largest or math.isnan(a[i]):
-            largest = a[i]
+        largest = _larger(largest, a[i])
     if operation == LARGEST:
         return largest
     return total / count if operation == MEAN else total

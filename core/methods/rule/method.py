@@ -97,7 +97,7 @@ def _method(text: str, rule: Rule) -> Method:
         state=_State,
         init=interpreter.init,
         step=interpreter.step,
-        stacks=lambda settings: rule.is_elementwise,
+        stacks=lambda settings: rule.stacks,
         renamed={one.key: field for one, field in zip(constants, _FIELDS, strict=False)},
         columns=columns,
         column_fields=tuple(_LOGGED[: len(columns)]),

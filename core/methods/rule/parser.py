@@ -64,11 +64,11 @@ class Rule:
         return [line for line in last.values() if self.shapes[line.node] == rule_op.NUMBER]
 
     @property
-    def is_elementwise(self) -> bool:
-        """Whether each parameter's update reads only its own x, g and memory. Many starts can then
-        be stepped as one long vector."""
-        whole = (node.operation > rule_op.IF for node in self.nodes if node != Node(rule_op.G_HERE))
-        return not any(whole) and not self.has_matrices
+    def stacks(self) -> bool:
+        """A stack takes both branches of an `if`, so it would count points that were not tried."""
+        used = {node.operation for node in self.nodes}
+        may_skip_a_point = rule_op.IF in used and used & {rule_op.VALUE, rule_op.GRAD}
+        return not (may_skip_a_point or self.has_matrices)
 
     @property
     def has_matrices(self) -> bool:

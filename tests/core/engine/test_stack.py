@@ -32,6 +32,10 @@ RULES = {
         before = g
         x = x - a*d""",
     "a constant worked out once": "x = x - alpha^2*g/sqrt(k)",
+    "looking ahead": "v = 0.9v - alpha*grad(x + 0.9v)\nx = x + v",
+    "at both ends": "x = x - alpha*(g + grad(x - alpha*g))/2",
+    "whole vectors": """s = s + sum(g^2) + mean(g)^2
+        x = x - alpha*abs(F)*g/(dot(g, g) + norm(x) + max(abs(g)) + s)""",
     "no number": "x = x - alpha*g/floor(abs(x))",
 }
 WAYS = {
@@ -154,6 +158,12 @@ def test_what_cannot_be_stacked_goes_a_run_at_a_time(text, monkeypatch):
     batch.start()
     batch.finish()
     assert batch.finished.all()
+
+
+def test_a_rule_that_tries_several_points_goes_a_run_at_a_time():
+    method = typed_method("x = x - alpha*(grad(x + 0.1) + grad(x - 0.1))")
+    batch = Batch(formula("x^2 + y^4"), method, method.defaults(), 0, np.zeros((16, 2)))
+    assert not batch.make_stacks()
 
 
 def test_a_large_batch_is_stacked_and_a_small_one_is_not(monkeypatch):

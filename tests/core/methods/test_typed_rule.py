@@ -285,11 +285,12 @@ def test_only_a_rule_with_matrices_is_limited_in_size():
 
 @pytest.mark.parametrize(
     ("text", "expected"),
-    [("m = if(g > 0, m/k, g)\nx -= m", True), ("x -= g/norm(g)", False), ("x -= F*g", False),
-     ("x -= I*g", False), ("x -= grad(x + 1)", False)],
+    [("m = if(g > 0, m/k, g)\nx -= m", True), ("x -= g/norm(g)", True), ("x -= F*g", True),
+     ("x -= I*g", False), ("x -= grad(x + 1)", True),
+     ("x -= if(k > 3, grad(x + 1), g)", False)],
 )  # fmt: skip
-def test_it_knows_whether_it_is_elementwise(text, expected):
-    assert rule_of(text).is_elementwise == expected
+def test_it_knows_whether_it_stacks(text, expected):
+    assert rule_of(text).stacks == expected
 
 
 def test_the_textbooks_inverse_bfgs_update_ends_a_quadratic_in_n_steps():
