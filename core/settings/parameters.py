@@ -2,7 +2,7 @@
 
 import math
 from abc import ABC, abstractmethod
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeGuard
 
@@ -13,14 +13,19 @@ from core.base.i18n import N_, tr
 Settings = Mapping[str, Any]
 
 LARGEST = 1e100
-_NUMBERS = float, int
 # Where a logarithmic spinner stops in each decade.
 _LOG_STOPS = (1, 1.2, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9)
 
 
 def is_number(value: object) -> TypeGuard[float]:
-    # A union would be built afresh for each of a table's million numbers.
-    return isinstance(value, _NUMBERS) and type(value) is not bool and abs(value) <= LARGEST
+    return are_numbers([value])
+
+
+def are_numbers(values: Sequence[Any]) -> bool:
+    for kind in set(map(type, values)):
+        if kind is bool or not issubclass(kind, (float, int)):
+            return False
+    return all(map(LARGEST.__ge__, map(abs, values)))
 
 
 def word_of(key: str) -> str:

@@ -12,7 +12,7 @@ import numpy as np
 from core.base.errors import InputError
 from core.base.i18n import tr, tr_count
 from core.compiled import Indices, Matrix, Vector
-from core.settings.parameters import Parameter, is_number
+from core.settings.parameters import Parameter, are_numbers, is_number
 
 MAX_TEXT = 200
 
@@ -171,10 +171,10 @@ class Section:
                 length=length,
             )
             self.fail(f"{key} = {quoted(values)}: {expectation}")
-        for value in values:
-            if not is_number(value):
-                problem = tr("{value} is not a number within ±1e100", value=quoted(value))
-                self.fail(f"{key}: {problem}")
+        if not are_numbers(values):
+            value = next(value for value in values if not is_number(value))
+            problem = tr("{value} is not a number within ±1e100", value=quoted(value))
+            self.fail(f"{key}: {problem}")
         return values
 
     def table(self, key: str) -> "Section":
