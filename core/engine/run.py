@@ -34,9 +34,13 @@ SLICE_SECONDS = 0.002
 
 
 @helper
-def _length(gradient: Vector, size: int) -> float:
-    squares = dot(gradient, gradient, size)
-    if 1e-280 < squares < 1e280:
+def _is_ordinary(squares: float) -> bool:
+    return 1e-280 < squares < 1e280
+
+
+@helper
+def _length(gradient: Vector, size: int, squares: float) -> float:
+    if _is_ordinary(squares):
         return math.sqrt(squares)
     # The squares have left the range of doubles, which the length may not have.
     length = 0.0
@@ -49,7 +53,8 @@ def _length(gradient: Vector, size: int) -> float:
 def _measure(run: RunState) -> None:
     if not run.measured:
         run.value = run.objective.evaluate(run.objective, run.x, run.gradient, 1)
-    run.gradient_norm, run.last_value = _length(run.gradient, run.size), run.value
+    run.gradient_squares, run.last_value = dot(run.gradient, run.gradient, run.size), run.value
+    run.gradient_norm = _length(run.gradient, run.size, run.gradient_squares)
 
 
 @helper
@@ -75,7 +80,7 @@ def _is_flat(run: RunState) -> bool:
     squares = 0.0
     for i in range(run.size):
         squares += (run.gradient[i] / run.faintness[i] / run.gradient_tol) ** 2
-    return squares < 1
+    return squares < 1 and run.gradient_norm < run.gradient_tol
 
 
 @helper
@@ -87,7 +92,9 @@ def _stop_test(run: RunState) -> int:
         return DIVERGED
     if run.value < run.goal:
         return GOAL
-    if run.gradient_norm < run.gradient_tol and not run.searching and _is_flat(run):
+    # By the squares first, which spares a stack the square root.
+    may_be_flat = run.gradient_squares < 1.000001 * run.gradient_tol * run.gradient_tol + 1e-280
+    if may_be_flat and not run.searching and _is_flat(run):
         return GRADIENT
     if run.pattern_error < run.pattern_error_tol:
         return PATTERN_ERROR
@@ -95,6 +102,8 @@ def _stop_test(run: RunState) -> int:
         return VALIDATION
     if run.iteration >= run.max_iterations:
         return MAX_ITERATIONS
+    if _is_ordinary(run.gradient_squares):
+        return RUNNING
     has_gradient = SMALLEST_GRADIENT < run.gradient_norm < 1 / SMALLEST_GRADIENT
     return RUNNING if has_gradient or run.searching else STALLED
 

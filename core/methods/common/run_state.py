@@ -37,6 +37,7 @@ class RunState(Struct):
     x: Vector
     value: float
     gradient: Vector
+    gradient_squares: float
     gradient_norm: float
     # A step sets this if it has done that itself, or has left x where it was.
     measured: int

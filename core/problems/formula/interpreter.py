@@ -32,6 +32,9 @@ from core.compiled.elementary import (
     tanh,
 )
 from core.compiled.stacking import is_stacked
+from core.compiled.stacking.stages import staged_code
+from core.compiled.stacking.symbols import UnstackableError
+from core.compiled.stacking.tracing import SHARED, Tracer
 from core.problems.objective import Objective
 
 (
@@ -228,10 +231,6 @@ def translate(formula: FormulaObjective) -> None:
     """One that is too long goes on being interpreted."""
     if store.DEBUGGING or not formula.translation.begun.acquire(blocking=False):
         return
-    from core.compiled.stacking.stages import staged_code
-    from core.compiled.stacking.symbols import UnstackableError
-    from core.compiled.stacking.tracing import SHARED, Tracer
-
     tracer, size = Tracer(lambda cell: SHARED, ()), formula.size
     inputs = [tracer.make("cell", detail=k) for k in range(2 * size)]
     registers = [*inputs, *map(tracer.number, formula.registers[2 * size :])]
