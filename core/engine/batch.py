@@ -200,16 +200,17 @@ class Batch(Pool):
         self, new_review: Callable[[], Review] = lambda: lambda chosen: None, review_cost: int = 0
     ) -> None:
         """`review_cost` is in evaluations for each run."""
-        self._new_review, self._review_cost = new_review, review_cost
+        self._review_cost = review_cost
         self._start_threads(partial(self._run, k, new_review()) for k in range(len(self._states)))
 
-    def resume(self) -> None:
-        """After a halt, take up the runs that had not finished, each from its start."""
+    def resume(self, new_review: Callable[[], Review]) -> None:
+        """After a halt, take up the runs that had not finished, each from its start. The review
+        is given again: kept, it would tie the batch to its owner, and neither would be freed."""
         self.finish()
         for state in self._states:
             state.objective.halted = 0
         self._reopen(self._order[~self.finished[self._order]])
-        self.start(self._new_review, self._review_cost)
+        self.start(new_review, self._review_cost)
 
     def halt(self) -> None:
         super().halt()

@@ -114,7 +114,7 @@ class MultiStartJob(BatchJob[MultiStartResult]):
         self.batch.start(self._new_review, USUAL_EVALUATIONS)
 
     def resume(self) -> None:
-        self.batch.resume()
+        self.batch.resume(self._new_review)
         self._last = None
 
     def _new_review(self) -> Review:
