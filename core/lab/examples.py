@@ -2,6 +2,9 @@
 
 from contextlib import suppress
 from functools import cache
+from pathlib import Path
+
+import rtoml
 
 from core.base.errors import InputError
 from core.lab import labfile
@@ -21,6 +24,13 @@ _LABS = {
 @cache
 def example_experiment(lab: str) -> Experiment:
     return labfile.load(labfile.builtin_labs()[lab]).experiments[0]
+
+
+@cache
+def builtin_heading(path: Path) -> tuple[str, bool]:
+    """Its title, and whether it is for practice. Reading the whole lab takes far longer."""
+    keys = rtoml.load(path)
+    return keys["title"], keys.get("practice", False)
 
 
 def example_problem(kind: str) -> Problem:

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from core.base.i18n import tr, tr_lab
 from core.lab import labfile
+from core.lab.examples import builtin_heading
 from gui.controls import help_pages
 from gui.controls.menus import add_command, literal
 from gui.lab.document import is_for_a_class
@@ -52,6 +53,7 @@ class InstructorMenu(QMenu):
 
     def _list_practice(self) -> None:
         for path in labfile.builtin_labs().values() if self.masters.isEmpty() else ():
-            if (lab := labfile.load(path)).practice:
+            title, is_practice = builtin_heading(path)
+            if is_practice:
                 copy = partial(self._window.instructor.copy_as_master, path)
-                self.masters.addAction(literal(tr_lab(lab.title)), copy)
+                self.masters.addAction(literal(tr_lab(title)), copy)

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QMenu, QMenuBar
 
 from core.base.i18n import LANGUAGES, tr, tr_lab
 from core.lab import labfile
+from core.lab.examples import builtin_heading
 from gui.app.about import show_about
 from gui.app.experiment_menu import ExperimentMenu
 from gui.app.instructor_menu import HELP_PAGE, InstructorMenu
@@ -91,6 +92,5 @@ def _list_labs(menu: QMenu, window: "Window") -> None:
             where = course if name.startswith("guided-") else menu
             if where is menu and family != (family := name.partition("-")[0]):
                 menu.addSeparator()
-            add_command(
-                where, tr_lab(labfile.load(path).title), partial(window.files.open, str(path))
-            )
+            title, _ = builtin_heading(path)
+            add_command(where, tr_lab(title), partial(window.files.open, str(path)))
