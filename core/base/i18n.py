@@ -86,6 +86,12 @@ def _catalogue(code: str) -> gettext.NullTranslations:
     return catalogue
 
 
+def load_catalogues() -> None:
+    """Ahead of a change of language."""
+    for code in LANGUAGES:
+        _catalogue(code)
+
+
 def in_language(code: str, job: Callable[[], T]) -> T:
     """For a helper process, which starts out in English."""
     set_language(code)

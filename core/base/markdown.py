@@ -18,7 +18,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from core.base.mathematics import Formula, formula
 
-# Each takes milliseconds to set, while the window waits.
+# Each takes milliseconds to set.
 MOST_FORMULAS = 300
 # While a table is cut into cells, a character that no text has stands for the bars of $|x|$.
 _MATHEMATICS, _BAR = re.compile(r"(?<![\d\\])\$(?![\s$])[^$\n]*(?<![\s\\])\$(?!\d)"), "\ufdd0"
@@ -26,6 +26,21 @@ _MATHEMATICS, _BAR = re.compile(r"(?<![\d\\])\$(?![\s$])[^$\n]*(?<![\s\\])\$(?!\
 
 def read(text: str) -> list[Token]:
     """markdown-it's tokens, without links or images. A "formula" has its Formula in `meta`."""
+    tokens, numbers = _parse(text), count()
+    for token in tokens:
+        if token.children:
+            token.children = list(_inline(token.children, numbers))
+    return tokens
+
+
+def formulas_in(text: str) -> Iterator[Formula]:
+    """Each is set only when it is asked for."""
+    inline = (child for token in _parse(text) for child in token.children or ())
+    typed = [one.content for one in inline if one.type.startswith("math_inline")]
+    return filter(None, map(formula, typed[:MOST_FORMULAS]))
+
+
+def _parse(text: str) -> list[Token]:
     tokens: list[Token] = []
     guarded = _MATHEMATICS.sub(lambda span: span[0].replace("|", _BAR), text)
     for token in _parser().parse(guarded):
@@ -45,10 +60,6 @@ def read(text: str) -> list[Token]:
             if style := token.attrs.pop("style", None):
                 token.attrs["align"] = str(style).removeprefix("text-align:")
             tokens.append(token)
-    numbers = count()
-    for token in tokens:
-        if token.children:
-            token.children = list(_inline(token.children, numbers))
     return tokens
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 import re
+import threading
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -21,6 +22,8 @@ LONGEST = 1000
 # Lengths here are in ems: multiples of the size of the font.
 WIDEST, TALLEST, PADDING = 80, 12, 0.06
 _FONT = FontProperties(family=["DejaVu Sans"], math_fontfamily="dejavusans")
+# Matplotlib has one parser for every thread.
+_PARSER = threading.Lock()
 # Common commands that Matplotlib knows by another name, or has no need of.
 _SYNONYMS = {
     **{"le": r"\leq", "ge": r"\geq", "tfrac": r"\frac", "bm": r"\boldsymbol"},
@@ -38,6 +41,7 @@ class Formula:
     ascent: float
     descent: float
 
+    @lru_cache(maxsize=512)  # noqa: B019
     def png(self, pixels_per_em: float, above: int, below: int) -> bytes:
         """On a clear ground, with so many pixels above and below the baseline."""
         renderer = RendererAgg(math.ceil(self.width * pixels_per_em), above + below, 72)
@@ -61,7 +65,8 @@ def formula(tex: str) -> Formula | None:
     if len(tex) > LONGEST or not all(font.get_char_index(ord(letter)) for letter in tex):
         return None
     try:
-        vertices, codes = text_to_path.get_text_path(_FONT, f"${tex}$", ismath=True)
+        with _PARSER:
+            vertices, codes = text_to_path.get_text_path(_FONT, f"${tex}$", ismath=True)
     except (ValueError, RecursionError, OverflowError):
         return None
     if not len(vertices):

@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QTabWidget
 
 from core.base.errors import InputError
@@ -17,7 +17,9 @@ from core.lab.homes import Home, home_of
 from core.lab.model import Experiment
 from core.lab.variants import pinned
 from core.problems import Problem
-from gui.controls.layouts import column, discard, scrolling
+from gui.base.garbage_collection import take_apart
+from gui.base.turns import Steps, Turns
+from gui.controls.layouts import column, put_away, scrolling
 from gui.lab.answering import Answering
 from gui.lab.document import Document
 from gui.lab.editor import Editor
@@ -77,6 +79,17 @@ _TAB_OF = {kind.home: index for index, kind in enumerate(KINDS)}
 MULTISTART, DATA = _TAB_OF[None], _TAB_OF[Home.TABLES]
 
 
+def _retire(tab: "Tab", milliseconds: int) -> None:
+    def delete() -> None:
+        parts = [tab, *tab.findChildren(QObject)]
+        tab.destroyed.connect(lambda: take_apart(parts))
+        tab.deleteLater()
+
+    tab.shut_down()
+    put_away(tab)
+    QTimer.singleShot(milliseconds, tab, delete)
+
+
 class Tabs(QTabWidget):
     # Another tab or experiment may be in view.
     shown = Signal()
@@ -100,6 +113,9 @@ class Tabs(QTabWidget):
         self.answering.experiment_wanted.connect(self._bring_up)
         self.answering.pin_wanted.connect(self._go_back)
         self.built: dict[int, Tab] = {}
+        self._turns, self._has_built = Turns(self), False
+        # What is to be done to a tab as soon as it is built.
+        self._errands: dict[int, Callable[[Tab], object]] = {}
         self._pages = [column() for _ in KINDS]
         for page in self._pages:
             self.addTab(scrolling(page), "")
@@ -116,6 +132,7 @@ class Tabs(QTabWidget):
 
     @property
     def current(self) -> "Tab | None":
+        """None for the few turns that it takes to build."""
         return self.built.get(self.currentIndex())
 
     @property
@@ -128,7 +145,7 @@ class Tabs(QTabWidget):
 
     def rebuild(self) -> None:
         """In the current language. What the user has set up is in the editors, and stays."""
-        self.shut_down()
+        self._put_away()
         for index, kind in enumerate(KINDS):
             self.setTabText(index, tr(kind.title))
         self.tabBar().setAccessibleName(tr("Parts of the laboratory"))
@@ -143,12 +160,46 @@ class Tabs(QTabWidget):
             self.setTabVisible(MULTISTART, is_offered)
 
     def _build_current(self) -> None:
-        index = self.currentIndex()
-        if self._can_build and index not in self.built:
-            self.built[index] = KINDS[index].build(self.editors[index], self._exporter)
-            self.built[index].run_opened.connect(self.show_run)
-            self.built[index].add_worksheet(self.answering)
-            self._pages[index].addWidget(self.built[index])
+        if self._can_build and not self.current:
+            if self._has_built:
+                # What is on the screen stays there until the new tab is whole.
+                self.window().setUpdatesEnabled(False)
+            self._turns.add(self._build())
+
+    def _build(self) -> Steps:
+        try:
+            while self._can_build and not self.current:
+                yield from self._build_tab(self.currentIndex())
+        finally:
+            self.window().setUpdatesEnabled(True)
+
+    def _build_tab(self, index: int) -> Steps:
+        built = self.built
+        tab = KINDS[index].build(self.editors[index], self._exporter)
+        yield
+        yield from tab.build()
+        yield
+        tab.run_opened.connect(self.show_run)
+        tab.add_worksheet(self.answering)
+        tab.hide()
+        self._pages[index].addWidget(tab)
+        yield from tab.worksheet.prepare()
+        yield
+        if built is not self.built:
+            # The lab or the language has changed meanwhile.
+            _retire(tab, 0)
+            return
+        self.built[index], self._has_built = tab, True
+        if errand := self._errands.pop(index, None):
+            errand(tab)
+        tab.show()
+        yield
+
+    def _once_built(self, errand: Callable[["Tab"], object]) -> None:
+        if self.current:
+            errand(self.current)
+        else:
+            self._errands[self.currentIndex()] = errand
 
     def _turn(self, index: int) -> None:
         source, self._last = self.editors[self._last], index
@@ -181,7 +232,8 @@ class Tabs(QTabWidget):
     def _show_first_experiment(self) -> None:
         """With fresh tabs, so that no panel left open in one lab hides part of the next. A lab
         that has a table in it was most likely saved for that, unless it has questions."""
-        self.shut_down()
+        self._errands.clear()
+        self._put_away()
         lab = self.editor.document.lab
         if (tables := self.editors[DATA].choices) and not lab.questions:
             self._last = self._tab_for(tables[0])
@@ -239,19 +291,21 @@ class Tabs(QTabWidget):
             self.setCurrentIndex(MULTISTART)
         else:
             self.show_run(index, pin.run)
-        if self.current:
-            self.current.wanted_pin = pin
+        self._once_built(lambda tab: setattr(tab, "wanted_pin", pin))
 
     def take_table(self, path: Path) -> None:
         """In the tab in view if that one takes tables, and otherwise in Your data."""
         keys = {"table": str(path)}
         if not (self.current and self.current.take_table(keys)):
             self.setCurrentIndex(DATA)
-            if self.current:
-                self.current.take_table(keys)
+            self._once_built(lambda tab: tab.take_table(keys))
+
+    def _put_away(self) -> None:
+        tabs, self.built = self.built.values(), {}
+        for place, tab in enumerate(tabs):
+            # One at a time, since Qt would delete them all in one turn.
+            _retire(tab, 100 * place)
 
     def shut_down(self) -> None:
-        while self.built:
-            _, tab = self.built.popitem()
-            tab.shut_down()
-            discard(tab)
+        self._can_build = False
+        self._put_away()

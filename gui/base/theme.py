@@ -5,7 +5,14 @@ from dataclasses import dataclass
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt
 from PySide6.QtGui import QColor, QPalette
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import (
+    QAbstractButton,
+    QAbstractItemView,
+    QApplication,
+    QCheckBox,
+    QTableView,
+    QWidget,
+)
 
 from core.base.palette import ACCENT, INK, MUTED, RULE, WARNING
 
@@ -95,12 +102,17 @@ def _points(zoom: float) -> float:
     return zoom * _zoom.points
 
 
-def _icon_sizes(zoom: float) -> str:
-    side, wide, high = (round(pixels * zoom) for pixels in (14, 28, 12))
-    return f"""
-QToolButton, QPushButton {{ qproperty-iconSize: {side}px {side}px; }}
-QCheckBox, QTableView {{ qproperty-iconSize: {wide}px {high}px; }}
-"""
+def size_icon(widget: QAbstractButton | QAbstractItemView, zoom: float = 0.0) -> None:
+    """For the window's zoom, if no other is given. A check box or a table shows a run's line."""
+    size = QSize(28, 12) if isinstance(widget, QCheckBox | QTableView) else QSize(14, 14)
+    widget.setIconSize(size * (zoom or _zoom.interface))
+
+
+def _size_icons(within: QWidget, zoom: float) -> None:
+    for button in within.findChildren(QAbstractButton):
+        size_icon(button, zoom)
+    for table in within.findChildren(QTableView):
+        size_icon(table, zoom)
 
 
 def set_zoom(wanted: float, size: QSize, room: tuple[int, int]) -> bool:
@@ -111,17 +123,25 @@ def set_zoom(wanted: float, size: QSize, room: tuple[int, int]) -> bool:
     if _zoom.interface != before[1] and isinstance(application, QApplication):
         font = application.font()
         font.setPointSizeF(_points(_zoom.interface))
+        # Under a style sheet a font reaches no widget, and setting the sheet again takes ten times
+        # as long as this. Left on, it would pass a frame's colour down to its buttons.
+        inheriting = Qt.ApplicationAttribute.AA_UseStyleSheetPropagationInWidgetStyles
+        application.setAttribute(inheriting, True)
         application.setFont(font)
-        # Under a style sheet, widgets take a new font only when the sheet is set again.
-        application.setStyleSheet(_SHEET + _icon_sizes(_zoom.interface))
+        application.sendPostedEvents(None, QEvent.Type.ApplicationFontChange)
+        application.setAttribute(inheriting, False)
+        for window in application.topLevelWidgets():
+            if not window.parentWidget():
+                _size_icons(window, _zoom.interface)
     return before != (wanted, _zoom.interface)
 
 
 def zoom_within(widget: QWidget, zoom: float) -> None:
     """Another zoom for what is in one widget."""
-    sheet = f"QWidget {{ font-size: {_points(zoom):g}pt; }}{_icon_sizes(zoom)}"
+    sheet = f"QWidget {{ font-size: {_points(zoom):g}pt; }}"
     if sheet != widget.styleSheet():
         widget.setStyleSheet(sheet)
+    _size_icons(widget, zoom)
 
 
 class _FontWatch(QObject):

@@ -13,6 +13,7 @@ from core.base import i18n
 from core.base.i18n import N_, tr
 from core.base.palette import MUTED, RULE
 from gui.base.theme import follow_font
+from gui.base.turns import Steps
 from gui.controls.layouts import column
 from gui.controls.widgets import Picker
 
@@ -71,6 +72,15 @@ class Page(QTextBrowser):
             self.setHtml(as_html(text, self._image_tag))
             self._align_formulas()
             self.moveCursor(QTextCursor.MoveOperation.Start)
+
+    def prepare(self, text: str) -> Steps:
+        """Set its formulas, which are remembered, so that showing it is quick."""
+        if "$" in text:
+            from core.base.markdown import formulas_in
+
+            for formula in formulas_in(text):
+                self._image_tag(formula)
+                yield
 
     def _image_tag(self, formula: "Formula") -> str:
         """Qt can rest a picture on the font's descent, or centre it on the line, and no more. So

@@ -169,9 +169,13 @@ def replace_widget(old: QWidget, new: QWidget) -> None:
     discard(old)
 
 
-def discard(widget: QWidget) -> None:
+def put_away(widget: QWidget) -> None:
     # Hiding a spinner commits its text, and what that would edit may be gone.
     for child in (widget, *widget.findChildren(QWidget)):
         child.blockSignals(True)
     widget.hide()
+
+
+def discard(widget: QWidget) -> None:
+    put_away(widget)
     widget.deleteLater()

@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QPushButton, QSlider, QWidget
 
 from core.base.i18n import tr
 from core.studies.runs.timeline import Timeline
-from gui.base.theme import follow_font
+from gui.base.theme import follow_font, size_icon
 from gui.controls.icons import icon
 from gui.controls.layouts import row
 from gui.controls.widgets import Picker, label, single_shot, tool_button
@@ -54,6 +54,7 @@ class PlaybackBar(QWidget):
         self._clock.timeout.connect(self._tick)
         self._ticked_at = 0.0
         self.play = QPushButton(icon("run"), tr("Run"))
+        size_icon(self.play)
         self.play.clicked.connect(self.toggle)
         self.reset = tool_button("reset", tr("Reset to the start"), lambda: self.go_to(0))
         self.back = tool_button("back", tr("Step back"), lambda: self.step(-1))

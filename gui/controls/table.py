@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QSizePolicy, QTableWidget, QTableWidgetItem
 
 from core.base.i18n import tr
 from core.base.palette import WARNING
-from gui.base.theme import follow_font, interface_zoom
+from gui.base.theme import follow_font, interface_zoom, size_icon
 from gui.controls.copying import add_copy_actions, copy_for_spreadsheet
 from gui.controls.widgets import tip, tool_button
 
@@ -34,7 +34,7 @@ class Table(QTableWidget):
         self.setTabKeyNavigation(False)
         self.setShowGrid(False)
         self.setWordWrap(False)
-        self.setIconSize(QSize(28, 12))
+        size_icon(self)
         self.verticalHeader().hide()
         self.verticalHeader().setMinimumSectionSize(10)
         self._has_icons = False

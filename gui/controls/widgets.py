@@ -15,6 +15,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from gui.base.theme import size_icon
 from gui.controls.icons import icon
 from gui.controls.layouts import (
     column,
@@ -84,7 +85,7 @@ def tool_button(
     button.setIcon(icon(shape))
     button.setText(name)
     button.setAccessibleName(name)
-    button.setIconSize(QSize(14, 14))
+    size_icon(button)
     button.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
     if labelled:
         button.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)

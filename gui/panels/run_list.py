@@ -4,8 +4,7 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from PySide6.QtCore import QSize
-from PySide6.QtGui import QAction, QMouseEvent
+from PySide6.QtGui import QAction, QMouseEvent, QShowEvent
 from PySide6.QtWidgets import QCheckBox, QMenu, QWidget
 
 from core.base.i18n import tr
@@ -15,6 +14,8 @@ from core.methods import FAMILIES, METHODS, Method
 from core.methods.rule.method import RULE, typed_method
 from core.methods.rule.statements import EXAMPLE
 from core.studies.runs.results import ExperimentResults
+from gui.base.theme import size_icon
+from gui.base.turns import Steps, Turns
 from gui.controls.icons import icon, run_icon
 from gui.controls.layouts import column, discard, row
 from gui.controls.menus import give_menu
@@ -31,6 +32,9 @@ from gui.controls.widgets import (
 from gui.lab.editor import Editor
 from gui.panels.rule_editor import as_rule_button, offer_as_rule
 from gui.panels.run_settings import RunSettings
+
+# Any more are built in later turns.
+CARDS_IN_SIGHT = 16
 
 
 def fill_method_menu(editor: Editor, choose: Callable[[str], None], menu: QMenu) -> None:
@@ -58,7 +62,7 @@ class RunCard(Card):
         self._editor, self._index = editor, index
         self.check = QCheckBox()
         self.check.setIcon(run_icon(index))
-        self.check.setIconSize(QSize(28, 12))
+        size_icon(self.check)
         self.check.clicked.connect(self._enable)
         self.title = ElidedLabel()
         self.opener = tool_button("closed", tr("Show its settings"), partial(editor.select, index))
@@ -119,6 +123,7 @@ class RunList(QWidget):
         self.cards: list[RunCard] = []
         self.settings: RunSettings | None = None
         self._open: object = None
+        self.turns = Turns(self)
         self.add = tool_button("add", tr("Add a run"), labelled=True)
         self.menu = give_menu(self.add, partial(fill_method_menu, editor, self._add))
         self._stack = column(spacing=2)
@@ -135,11 +140,12 @@ class RunList(QWidget):
             self.settings = None
         while len(self.cards) > len(runs):
             discard(self.cards.pop())
-        while len(self.cards) < len(runs):
-            self.cards.append(RunCard(editor, len(self.cards), self._edit_as_rule))
-            self._stack.addWidget(self.cards[-1])
-        for card, title in zip(self.cards, editor.experiment.run_titles(), strict=True):
+        titles = editor.experiment.run_titles()
+        for card, title in zip(self.cards, titles, strict=False):
             card.refresh(title)
+        self._add_cards(max(editor.selected + 1, CARDS_IN_SIGHT))
+        if len(self.cards) < len(runs) and self.turns.is_idle:
+            self.turns.add(self._add_the_rest())
         if runs:
             card = self.cards[editor.selected]
             if self.settings is None:
@@ -149,6 +155,21 @@ class RunList(QWidget):
             # What keeps a typed rule from running is mended by typing.
             self.settings.setEnabled(not card.obstacle or self.settings.rule is not None)
         self.add.setEnabled(len(runs) < MAX_RUNS and not editor.is_locked("runs"))
+
+    def _add_cards(self, count: int) -> None:
+        """Until there are so many, or one for each run."""
+        for title in self._editor.experiment.run_titles()[len(self.cards) : count]:
+            self.cards.append(card := RunCard(self._editor, len(self.cards), self._edit_as_rule))
+            self._stack.addWidget(card)
+            card.refresh(title)
+
+    def _add_the_rest(self) -> Steps:
+        while self.isVisible() and len(self.cards) < len(self._editor.experiment.runs):
+            self._add_cards(len(self.cards) + 4)
+            yield
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.turns.add(self._add_the_rest())
 
     def show_runs(self, runs: ExperimentResults) -> None:
         """A run that went wrong says so where its settings are."""

@@ -1,11 +1,13 @@
 """Shows a plot. Its background is drawn once and kept; each frame draws only what moves."""
 
 import math
-import time
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, cast
 
 from matplotlib import rcParams
+from matplotlib.artist import Artist
+from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
@@ -15,37 +17,34 @@ from shiboken6 import isValid
 
 from core.base.i18n import tr
 from core.figures.common.plot import STYLE, Plot
+from gui.base.garbage_collection import take_apart
 from gui.base.theme import interface_zoom, wanted_zoom
-from gui.controls.widgets import single_shot
+from gui.base.turns import Steps, Turns
+from gui.plots.layers import layers
 
 rcParams.update(STYLE)
 
-# After this long, drawing gives way to the user's input and goes on in the next turn.
-TURN_SECONDS = 0.012
 # Zooming leaves a plot at least this room, in pixels at normal size: in a tab, and in the window
 # that it fills.
 LEAST_ROOM, LEAST_STAGE = (270, 170), (400, 300)
 
 
-class RedrawQueue(QObject):
-    """Draws the canvases that are out of date, a few at a time, the main one first."""
+class RedrawQueue(Turns):
+    """Draws the canvases that are out of date, a piece at a time, the main one first."""
 
     def __init__(self, parent: QObject) -> None:
         super().__init__(parent)
         self._waiting: list[Canvas] = []
         self._went_first = False
         self._latest: Canvas | None = None
-        self._timer = single_shot(self, 0, self._draw_some)
-
-    @property
-    def is_idle(self) -> bool:
-        return not self._waiting
+        self._in_progress: Canvas | None = None
 
     def has(self, canvas: "Canvas") -> bool:
-        return canvas in self._waiting
+        return canvas is self._in_progress or canvas in self._waiting
 
     def queue(self, canvas: "Canvas", urgent: bool = True) -> None:
         if canvas not in self._waiting:
+            self.add(self._draw_next())
             is_first = False
             if canvas.is_main and urgent:
                 # Not twice running, or a map that changes at every frame would starve the rest.
@@ -55,18 +54,32 @@ class RedrawQueue(QObject):
         if canvas.is_in_hand and canvas is not self._latest:
             self._waiting.remove(canvas)
             self._waiting.insert(0, canvas)
-        self._timer.start()
 
-    def _draw_some(self) -> None:
-        began = time.perf_counter()
-        while self._waiting and time.perf_counter() - began < TURN_SECONDS:
-            canvas = self._latest = self._waiting.pop(0)
-            if isValid(canvas) and canvas.isVisible() and not canvas.is_covered:
-                canvas.draw()
-        if self._waiting:
-            self._timer.start()
-        else:
+    def _draw_next(self) -> Steps:
+        canvas = self._latest = self._in_progress = self._waiting.pop(0)
+        steps = canvas.draw()
+        try:
+            while isValid(canvas) and canvas.isVisible() and not canvas.is_covered:
+                if next(steps, "done"):
+                    break
+                yield
+        finally:
+            self._in_progress = None
+        if not self._waiting:
             self._went_first, self._latest = False, None
+
+
+def _drop(plots: list[Plot[Any]], *_: object) -> None:
+    while plots:
+        plot = plots.pop()
+        take_apart([plot, plot.figure.canvas, *_parts(plot.figure)])
+
+
+def _parts(artist: Artist) -> Iterator[Artist]:
+    yield artist
+    # Asked for its ticks, an axis would make them.
+    for child in () if isinstance(artist, Axis) else artist.get_children():
+        yield from _parts(child)
 
 
 class Canvas(QWidget):
@@ -87,11 +100,17 @@ class Canvas(QWidget):
         self._image: QImage | None = None
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        # Its plot, if it has one, in a list that outlives the widget.
+        self._built: list[Plot[Any]] = []
+        self.destroyed.connect(partial(_drop, self._built))
+        self._drawing: object = None
         self.set_kind(kind)
 
     def set_kind(self, kind: type[Plot[Any]]) -> None:
-        self.kind, self.scene = kind, None
-        # Building axes takes a while, so it waits for the first drawing.
+        self.kind, self.scene, self._drawing = kind, None, None
+        _drop(self._built)
+        # Building axes takes a while, so it waits for the first drawing. Others get the plot once
+        # it has been shown a scene.
         self.plot: Any = None
         self.setAccessibleName(tr(kind.title))
 
@@ -150,7 +169,7 @@ class Canvas(QWidget):
         self.redraws.queue(self)
 
     def clear(self) -> None:
-        self.scene = self._image = None
+        self.scene = self._image = self._drawing = None
         self.update()
 
     def seek(self, position: float) -> None:
@@ -158,30 +177,44 @@ class Canvas(QWidget):
             self.position = position
             self.redraws.queue(self)
 
-    def draw(self) -> None:
-        if self.scene is None:
-            return
-        if self.plot is None:
-            self._agg: Any = FigureCanvasAgg(Figure())
-            self.plot, self._size = self.kind(self._agg.figure), ((0, 0), 0.0)
-        figure, ratio = self._agg.figure, self.devicePixelRatioF()
+    def draw(self) -> Steps:
+        """A scene that comes meanwhile waits for the next drawing. Until this one is whole, the
+        last picture stays in view."""
+        self._drawing = steps = self._draw_scene()
+        while self.scene is not None and self._drawing is steps and not next(steps, "done"):
+            yield
+
+    def _draw_scene(self) -> Steps:
+        if not self._built:
+            self._built.append(self.kind(FigureCanvasAgg(Figure()).figure))
+            self._size, self._background = ((0, 0), 0.0), None
+            yield
+        plot, figure, ratio = self._built[0], self._built[0].figure, self.devicePixelRatioF()
         pixels = max(1, round(self.width() * ratio)), max(1, round(self.height() * ratio))
         dpi = 96 * ratio * self.lettering
         if (pixels, dpi) != self._size:
             figure.set_dpi(dpi)
             figure.set_size_inches((pixels[0] + 0.01) / dpi, (pixels[1] + 0.01) / dpi)
-            self._size, self._shown = (pixels, dpi), False
-        if not self._shown and self.plot.show(self.scene):
-            self._agg.draw()
-            self._background = self._agg.copy_from_bbox(figure.bbox)
+            self._size, self._shown, self._background = (pixels, dpi), False, None
+        if not self._shown and plot.show(self.scene):
+            self._background = None
+        plot.seek(self.position)
+        self.plot, self._shown = plot, not plot.is_behind
+        renderer = cast(Any, figure.canvas).get_renderer()
+        if self._background is None:
+            # The picture in view shares its pixels with the renderer.
+            self._image = self._image and self._image.copy()
+            renderer.clear()
+            for layer in layers(figure):
+                yield
+                layer.draw(renderer)
+            self._background = renderer.copy_from_bbox(figure.bbox)
+            yield
         else:
-            self._agg.restore_region(self._background)
-        self.plot.seek(self.position)
-        self._shown = not self.plot.is_behind
-        if not self._shown:
+            renderer.restore_region(self._background)
+        if plot.is_behind:
             self.redraws.queue(self, urgent=False)
-        renderer = self._agg.get_renderer()
-        for artist in self.plot.moving():
+        for artist in plot.moving():
             artist.draw(renderer)
         self._buffer = renderer.buffer_rgba()
         self._image = QImage(self._buffer, *pixels, QImage.Format.Format_RGBX8888)

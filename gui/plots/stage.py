@@ -4,6 +4,7 @@ They are the tab's own widgets, borrowed, so everything goes on working. The tab
 """
 
 from collections.abc import Callable
+from copy import copy
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, Qt
@@ -169,7 +170,10 @@ class Stage(QWidget):
         """Of whatever the plot does not name itself, since the list of runs is out of sight."""
         canvas, plot = self.canvas, self.canvas.plot
         named = {text.get_text() for one in plot.figure.legends for text in one.get_texts()}
-        entries: list[tuple[Any, str]] = [e for e in plot.legend_entries() if e[1] not in named]
+        # Copies, since the legend may outlast the plot.
+        entries: list[tuple[Any, str]] = [
+            (copy(sample), name) for sample, name in plot.legend_entries() if name not in named
+        ]
         key = [name for _, name in entries], self.size(), canvas.lettering
         if key == self._legend_of:
             return

@@ -2,7 +2,10 @@
 
 import math
 from abc import abstractmethod
+from collections.abc import Sequence
 from functools import partial
+
+from PySide6.QtWidgets import QLayout, QWidget
 
 from core.base.i18n import tr
 from core.studies.run_study import RUNS
@@ -32,14 +35,18 @@ class RunsTab(Tab):
         self.playback.moved.connect(self.seek)
         self.playback.started.connect(partial(self.compute, retry=True))
         self.playback.stop_requested.connect(self.worker.halt)
-        editor.switched.connect(self._rewind)
+
+    def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
+        super().lay_out(controls, work)
+        self.editor.switched.connect(self._rewind)
 
     @abstractmethod
     def seek(self, position: float) -> None: ...
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and self.runs is not None and self.runs.finished
+        has_ended = self.runs is not None and self.runs.finished
+        return super().is_settled and has_ended and self.run_list.turns.is_idle
 
     def has_reached(self, iteration: float) -> bool:
         return bool(self.runs and self.runs.finished) or self.playback.timeline.last > iteration

@@ -13,6 +13,7 @@ from core.base.i18n import tr
 from core.lab.answers import Pin
 from core.lab.experiment_list import title_of
 from gui.base.theme import follow_font, interface_zoom
+from gui.base.turns import Steps
 from gui.base.worker import REPORT_INTERVAL, Task, Worker
 from gui.controls.layouts import column, row, sidebar, split
 from gui.controls.veiled import Veiled
@@ -55,6 +56,10 @@ class Tab(QWidget):
         self._behind = True
         self._results: list[Veiled] = []
         editor.changed.connect(self._follow)
+
+    @abstractmethod
+    def build(self) -> Steps:
+        """Its widgets. Nothing else may be asked of the tab until the last step."""
 
     def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
         """At the left the controls, of which the first is the problem's."""

@@ -32,6 +32,12 @@ def settle(widget):
     return tabs.current
 
 
+def built(window):
+    """The tab in view, which may still be computing."""
+    wait_until(lambda: window.tabs.current)
+    return window.tabs.current
+
+
 def click(widget):
     QTest.mouseClick(widget, LEFT, pos=QPoint(8, widget.height() // 2))
 

@@ -6,7 +6,7 @@ from core.lab import labfile
 from core.studies.lab_results import LabResults
 from core.studies.runs.results import solve
 from tests.example_study import LAB, registered
-from tests.gui.driving import click, settle, trigger, type_in, wait_until
+from tests.gui.driving import built, click, settle, trigger, type_in, wait_until
 
 
 @pytest.fixture(autouse=True)
@@ -48,7 +48,7 @@ def test_looking_at_it_on_a_table_changes_no_lab(window):
 def test_once_stopped_it_is_exported_as_it_stands(window):
     endless = LAB.replace("max_iterations = 300", "max_iterations = 1000000000\ngradient_tol = 0")
     window.document.open(labfile.loads(endless), None)
-    tab = window.tabs.current
+    tab = built(window)
     wait_until(lambda: tab.scene and tab.scene.runs.experiment.name == "noise")
     tab.worker.halt()
     settle(window).panels.open("seeds")

@@ -23,7 +23,7 @@ from gui.app.menus import build_menus
 from gui.base.dialogs import Button
 from gui.lab.hand_in import HandInDialog
 from tests.core.export.test_hand_in import ENDLESS, FILTER, ROWS, TABLE, files_in, members, summary
-from tests.gui.driving import click, settle, type_in, wait_until
+from tests.gui.driving import built, click, settle, type_in, wait_until
 from tests.gui.test_files import autosave, crash, exported, rate_in, set_rate
 
 
@@ -406,7 +406,7 @@ def test_a_file_from_outside_is_listed_and_left_out(open_window, hand_in, tmp_pa
 def open_endless(window, tmp_path, text):
     window.files.open(str(write_lab(tmp_path / "l.ladera", text)))
     wait_until(lambda: window.document.path)
-    return window.tabs.current
+    return built(window)
 
 
 def test_a_stopped_run_is_not_restarted(window, hand_in, tmp_path):

@@ -14,7 +14,7 @@ from core.problems import read_problem
 from core.settings.toml_section import Section
 from core.studies.multistart.scene import LiveMultiStarts
 from core.studies.tasks import LiveRuns
-from tests.gui.driving import click, results, settle, wait_until
+from tests.gui.driving import built, click, results, settle, wait_until
 
 
 def for_hours():
@@ -50,7 +50,7 @@ def test_a_slow_first_step_shows_progress_and_stops(window, monkeypatch, place, 
     with monkeypatch.context() as patch:
         patch.setattr(task, "take", lambda self, request: for_hours())
         window.tabs.setCurrentIndex(place)
-        window.tabs.current.compute()
+        built(window).compute()
         waiting = window.tabs.current.waiting
         wait_until(lambda: waiting.stop.isVisible() and waiting.bar.isVisible())
         click(waiting.stop)

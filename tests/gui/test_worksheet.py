@@ -133,8 +133,8 @@ def test_it_is_beside_the_plots_in_every_tab_and_language(graded):
     graded.set_language("es")
     for index in range(graded.tabs.count()):
         graded.tabs.setCurrentIndex(index)
-        tab = graded.tabs.current
-        wait_until(tab.worksheet.isVisible)
+        tab = settle(graded)
+        assert tab.worksheet.isVisible()
         assert tab.worksheet.questions[LIMIT].box.field.text() == "0,93"
         assert "mayor tasa" in on_show(graded)
         edge = tab.worksheet.mapTo(graded, tab.worksheet.rect().topRight()).x()

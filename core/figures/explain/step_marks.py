@@ -1,5 +1,6 @@
 """The marks that the panels under Explore put on the map."""
 
+from functools import cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -106,6 +107,7 @@ def _beside(points: Matrix, row: int) -> Matrix:
     return points[[row]] + side * way[::-1] * (-1, 1) / length if length > 0.035 else points[:0]
 
 
+@cache
 def _letter(text: str) -> Path:
     """As a marker, which is far quicker to draw than text."""
     outline = TextPath((0, 0), text, size=11)

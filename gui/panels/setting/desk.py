@@ -198,8 +198,16 @@ class DeskPage(QWidget):
         if self.isVisible():
             self.refresh()
 
+    def setVisible(self, visible: bool) -> None:
+        if visible and not self.layout():
+            self.build()
+        super().setVisible(visible)
+
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()
+
+    def build(self) -> None:
+        """A page with many widgets makes them here, when it is first shown."""
 
     def refresh(self) -> None:
         raise NotImplementedError

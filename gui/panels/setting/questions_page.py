@@ -11,13 +11,12 @@ from core.lab.questions import KINDS
 from gui.controls.layouts import column, row, sidebar
 from gui.controls.widgets import Picker, label, tool_button
 from gui.lab.lab_files import commit_typing
-from gui.panels.setting.desk import Desk, DeskPage
+from gui.panels.setting.desk import DeskPage
 from gui.panels.setting.question_form import QuestionForm
 
 
 class QuestionsPage(DeskPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def build(self) -> None:
         self.list = Picker(tr("Questions"))
         self.list.activated.connect(self.show_question)
         self.add = tool_button("add", tr("Add a question"))
@@ -33,7 +32,7 @@ class QuestionsPage(DeskPage):
             tr("A question asks for a number, a choice or free text. Or it sets a task, which is "
                "judged by running the student's own set-up."), "note", wrap=True,
         )  # fmt: skip
-        self.form = QuestionForm(desk)
+        self.form = QuestionForm(self.desk)
         head = row(self.list, self.earlier, self.later, self.remove, self.add, spacing=0)
         head.setStretch(0, 1)
         self.setLayout(column(head, sidebar(self.empty, row(self.first, None), self.form)))
@@ -82,4 +81,5 @@ class QuestionsPage(DeskPage):
 
     def shut_down(self) -> None:
         super().shut_down()
-        self.form.job.shut_down()
+        if self.layout():
+            self.form.job.shut_down()

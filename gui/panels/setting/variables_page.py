@@ -119,8 +119,7 @@ class VariableCard(Card):
 
 
 class VariablesPage(DeskPage):
-    def __init__(self, desk: Desk) -> None:
-        super().__init__(desk)
+    def build(self) -> None:
         self.cards: list[VariableCard] = []
         self._slots: list[Slot] = []
         self._rows: list[QWidget] = []

@@ -14,6 +14,7 @@ from core.grading.judging import STATUS_NAMES, Status
 from core.lab.answers import Pin
 from core.lab.model import MAX_NOTES
 from core.lab.questions import TASK, Question, heading_of
+from gui.base.turns import Steps
 from gui.controls.help_pages import Page
 from gui.controls.layouts import column, discard, holding, row
 from gui.controls.menus import give_menu, literal
@@ -82,6 +83,9 @@ class Worksheet(Card):
     def question(self) -> Question | None:
         page = self._answering.page
         return self._answering.document.lab.questions[page] if page >= 0 else None
+
+    def prepare(self) -> Steps:
+        return self.guide.prepare(self._answering.document.lab.instructions)
 
     def showEvent(self, event: QShowEvent) -> None:
         self.refresh()

@@ -25,6 +25,7 @@ from core.studies.tasks import LiveRuns
 from core.studies.training.description import committees, description
 from core.studies.training.tasks import Assessor, Moment, assessment_at
 from core.tables.notes import Answer, Level
+from gui.base.turns import Steps
 from gui.base.worker import Worker
 from gui.controls.layouts import Wrapping, column, holding, split
 from gui.controls.widgets import Card, Picker, tool_button
@@ -53,6 +54,9 @@ class DataTab(RunsTab):
         self.assessor = Worker(Assessor(), self)
         self.assessor.reported.connect(self._show_assessment)
         self._moment: Moment | None = None
+
+    def build(self) -> Steps:
+        editor, exporter = self.editor, self.exporter
         self.source, self.network = SourcePanel(self.opener, True), NetworkPanel(editor)
         self.source.chosen.connect(self.take_table)
         self.source.reread.connect(self._reread)
@@ -64,6 +68,7 @@ class DataTab(RunsTab):
         self.notes.answered.connect(self.source.take_answer)
         for panel in (self.source, self.network):
             panel.answered.connect(self._answer)
+        yield
         self.learning = SwitchingPane((TrainingCurves,), self.redraws, exporter)
         self.curves = self.learning.canvas
         self.fit = SwitchingPane((Confusion,), self.redraws, exporter)
@@ -92,6 +97,7 @@ class DataTab(RunsTab):
         )
         work = column(self.notes, holding(column(self._usual, self.panels)), self._foot)
         work.setStretch(1, 1)
+        yield
         card = self._source_card = Card()
         card.setLayout(column(self.source, margin=5))
         self.lay_out((card, self.network, self.run_list), work)

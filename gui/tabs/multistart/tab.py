@@ -20,6 +20,7 @@ from core.studies.multistart.text import advice, letters, outcome_table, shown_o
 from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import ExperimentResults
 from core.studies.tasks import LiveRuns, Request
+from gui.base.turns import Steps
 from gui.base.worker import Worker
 from gui.controls.icons import swatch
 from gui.controls.layouts import MapSplitter, column, holding, row, split
@@ -83,10 +84,15 @@ class MultiStartTab(Tab):
         # The path under the pointer is run again on a thread of its own.
         self.previewer = Worker(LiveRuns(), self)
         self.previewer.reported.connect(self._show_preview)
+
+    def build(self) -> Steps:
+        editor, exporter = self.editor, self.exporter
         self.problem = ProblemPanel(editor, [], self.redraws, exporter)
+        yield
         self.network = NetworkPanel(editor)
         self.starts, self.methods = StartsPanel(editor), MethodList(editor)
         self.methods.selected_changed.connect(self.refresh)
+        yield
         self.maps = [BasinCanvas(self.redraws) for _ in range(2)]
         self.spacing = Spacing(self)
         self.spacing.changed.connect(self._show_maps)
@@ -111,6 +117,7 @@ class MultiStartTab(Tab):
         work = column(self.plots, self._progress_row(), self.advice, self.table)
         work.setStretch(0, 1)
         problem = holding(column(self.problem, self.network))
+        yield
         self.lay_out((problem, self.starts, self.methods), work)
 
     def _map_pane(self, canvas: BasinCanvas, *tools: QWidget) -> Pane:

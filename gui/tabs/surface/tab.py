@@ -25,6 +25,7 @@ from core.studies.run_study import write_log
 from core.studies.runs.results import ExperimentResults
 from core.studies.runs.summary import write_summary
 from core.studies.tasks import LiveExperiment
+from gui.base.turns import Steps
 from gui.controls.icons import run_icon
 from gui.controls.layouts import MapSplitter, Wrapping, column, holding, row, split
 from gui.controls.menus import give_menu, literal
@@ -72,7 +73,12 @@ class ExperimentTab(RunsTab):
         # The runs whose start is being dragged.
         self._dragged: list[int] = []
         self._shape = False, False
-        self.problem = ProblemPanel(editor, kinds, self.redraws, exporter)
+        self._problem_kinds = kinds
+
+    def build(self) -> Steps:
+        editor = self.editor
+        self.problem = ProblemPanel(editor, self._problem_kinds, self.redraws, self.exporter)
+        yield
         self.start = StartEditor(editor, alone=False)
         self.logs = tool_button("export", tr("CSV"), labelled=True)
         give_menu(self.logs, self._fill_log_menu)
@@ -80,6 +86,7 @@ class ExperimentTab(RunsTab):
         start.setLayout(row(label(tr("Start"), "heading"), self.start, margin=5, spacing=8))
         start.setToolTip(tip(tr("Moves every run that starts with the selected one.")))
         plots = self._build_plots()
+        yield
         self._foot = holding(
             column(Wrapping(self.playback, self.panels.buttons, self.logs), self.table)
         )
