@@ -6,6 +6,8 @@ import sys
 import tempfile
 import threading
 import traceback
+from collections import Counter
+from importlib import import_module
 from pathlib import Path
 from unittest.mock import patch
 
@@ -32,18 +34,25 @@ from PySide6.QtWidgets import (
 )
 from shiboken6 import isValid
 
+from core import RESOURCES
+from core.base.i18n import tr
+from core.figures.common.plot import Plot
 from core.figures.runs.input_plane import InputPlane
 from core.lab import labfile
 from core.lab.model import Lab
+from core.lab.variants import copy_for_class
 from gui.app.experiment_menu import ExperimentMenu
+from gui.app.marking.window import MarkingWindow, open_marking
+from gui.base.garbage_collection import collect_all
 from gui.controls.code_box import CodeBox
 from gui.controls.spinner import Spinner
 from gui.panels.network.pattern_grid import PatternGrid
 from gui.panels.setting.desk import Box
 from gui.panels.worksheet.strip import Chip
+from tests.core.grading import simulated_class
 from tests.core.grading.class_lab import MASTER
 from tests.core.studies.test_training import as_text, leaves
-from tests.gui.driving import LEFT, NO_KEYS, pick, run_for, settle, spot, type_in, wait_until
+from tests.gui.driving import LEFT, NO_KEYS, built, pick, run_for, settle, spot, type_in, wait_until
 
 NUMBERS = ["0", "1", "2", "3", "-1", "0,5", "1e-9", "7.5", "40", "1e6", "-1e90", "1e100", "x", ""]
 TEXTS = ["t^4-3t^2+t", "x1^2+|x4|", "(x-90)^2+y^4+z^2", "x50",
@@ -66,10 +75,34 @@ def pause(milliseconds):
     QApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
 
+def views_in(top, is_shown=True):
+    widgets = [top, *top.findChildren(QWidget)] if isValid(top) else []
+    shown = [one for one in widgets if one.isVisible() or not is_shown]
+    return {*map(type, shown), *(type(getattr(one, "plot", None)) for one in shown)}
+
+
+def every_view():
+    """Each class of widget or plot that Ladera defines."""
+    for folder in ("gui", "core/figures"):
+        for path in (RESOURCES.parent / folder).rglob("[a-z]*.py"):
+            name = ".".join(path.relative_to(RESOURCES.parent).with_suffix("").parts)
+            for kind in vars(import_module(name)).values():
+                is_own = isinstance(kind, type) and kind.__module__ == name
+                if is_own and issubclass(kind, QWidget | Plot):
+                    yield kind
+
+
 class Monkey:
+    @property
+    def needs_a_tab(self):
+        """The plain monkey acts while one is still being built, too."""
+        return type(self).act is not Monkey.act
+
     def __init__(self, window, folder, seed):
         self.window, self.folder, self.random = window, folder, random.Random(seed)
         self.history = []
+        # How often each kind of widget or plot has been in view.
+        self.visits = Counter()
         (folder / "table.csv").write_text(as_text(leaves()))
         dated = (f"2021-03-{k % 9 + 10},{k % 7},{'ab'[k % 2]},{k * k % 11}.5" for k in range(40))
         (folder / "dated.csv").write_text("\n".join(["day,dose,soil,y", *dated]))
@@ -93,6 +126,7 @@ class Monkey:
         def fill_in(dialog):
             for line in dialog.findChildren(QLineEdit)[:1]:
                 line.setText(self.random.choice([*TEXTS, "", "R&D", "Formula"]))
+            self.visits.update(views_in(dialog, is_shown=False))
             ok = getattr(dialog, "ok", None)
             return self.random.random() < 0.6 and (ok is None or ok.isEnabled())
 
@@ -115,8 +149,11 @@ class Monkey:
         files, boxes, dialogs = self.answering_dialogs()
         with files, boxes, dialogs:
             for _ in range(actions):
+                if self.needs_a_tab:
+                    built(self.window)
                 self.act()
                 pause(self.random.choice([0, 0, 2, 10, 40]))
+                self.visits.update(views_in(self.window))
             if panel := self.window.instructor.panel:
                 # A check that ends may ask where to write the students' copy.
                 panel.check.stop.click()
@@ -139,9 +176,13 @@ class Monkey:
             window.exporter.cancel()
         elif chance < 0.15:
             self.choose_from(window.menuBar().findChild(ExperimentMenu))
-        else:
-            self.use(choose(self.controls()))
-        for dialog in window.findChildren(QDialog):
+        elif controls := self.controls():
+            self.use(choose(controls))
+        self.close_dialogs()
+
+    def close_dialogs(self):
+        for dialog in self.window.findChildren(QDialog):
+            self.visits.update(views_in(dialog))
             dialog.close()
 
     def controls(self):
@@ -393,8 +434,7 @@ class LectureMonkey(Monkey):
             self.use(self.random.choice([w for w in self.controls() if stage.isAncestorOf(w)]))
         else:
             super().act()
-        for dialog in window.findChildren(QDialog):
-            dialog.close()
+        self.close_dialogs()
 
 
 class StudentMonkey(Monkey):
@@ -443,9 +483,130 @@ class SettingMonkey(Monkey):
             self.use(choose([one for one in self.controls() if panel.isAncestorOf(one)]))
 
 
+class ExploringMonkey(Monkey):
+    """It goes through the panels and the lists of plots, and waits to see them."""
+
+    def act(self):
+        tab, chance = self.window.tabs.current, self.random.random()
+        panels, controls = getattr(tab, "panels", None), self.controls()
+        lists = [one for one in controls if one.accessibleName() == tr("Plot")]
+        inside = [one for one in controls if panels and panels.current in lineage(one)]
+        if chance < 0.25 and panels:
+            self.choose_from(panels.button.menu())
+        elif chance < 0.32 and panels:
+            panels.open("")
+        elif chance < 0.55 and lists:
+            self.use(self.random.choice(lists))
+        elif chance < 0.9 and inside:
+            self.use(self.random.choice(inside))
+        else:
+            self.use(self.random.choice(controls))
+        self.close_dialogs()
+        for _ in range(30):
+            if not (self.window.tabs.current and self.window.tabs.current.is_settled):
+                pause(10)
+
+
+class MarkingMonkey(Monkey):
+    """Keeps to the marking window, with a master and a few hand-ins."""
+
+    def act(self):
+        marker, chance = self.window.findChild(MarkingWindow), self.random.random()
+        master, pile = self.folder / "master.ladera", self.folder / "class"
+        if not (marker and marker.isVisible()):
+            open_marking(self.window)
+        elif not (marker.session.book and marker.session.book.rows) or chance < 0.03:
+            master.write_text(simulated_class.MASTER, "utf-8")
+            files = simulated_class.sent(labfile.dumps(copy_for_class(labfile.load(master))))
+            simulated_class.written(pile, dict([*files.items()][-6:]))
+            marker.set_master(master)
+            marker.add([pile])
+            wait_until(lambda: not marker.session.job.is_busy)
+        elif chance < 0.25:
+            QTest.mouseClick(marker.grid.viewport(), LEFT, pos=self.place(marker.grid.viewport()))
+        elif chance < 0.4:
+            type_in(marker.panel.points, self.random.choice(NUMBERS))
+        elif chance < 0.95:
+            self.use(self.random.choice([w for w in self.controls() if marker in lineage(w)]))
+        else:
+            super().act()
+
+
+class TrialMonkey(StudentMonkey):
+    """An instructor in the view as a student."""
+
+    def play(self, actions):
+        main = self.window
+        main.document.open(labfile.loads(MASTER), None)
+        main.instructor.view_as_student()
+        self.window = main.instructor.view
+        super().play(actions)
+        self.window.document.open(Lab(), None)
+        self.window.close()
+        self.window = main
+
+
+def lineage(widget):
+    while widget:
+        yield widget
+        widget = widget.parentWidget()
+
+
+def _experiment(problem, run='method = "adam"', more=""):
+    return f'[[experiment]]\nname = "a"\nproblem = {{{problem}}}\nrun = [{{{run}}}]\n{more}'
+
+
+_SWEPT = 'method = "momentum", sweep = {vary = ["rate", "momentum"], points = 8}'
+_SIZES = "compare = {repeats = 2, hidden = [2, 3]}"
+# Who is let loose; on which lab, built in or typed; and in which experiment of it, or which tab.
+OUTINGS = [
+    *((ExploringMonkey, "", tab) for tab in range(5)),
+    (ExploringMonkey, "book-10-widrow-hoff", 2),
+    (ExploringMonkey, "table-examples", 1),
+    (ExploringMonkey, _experiment('kind = "formula", formula = "x^4 - 3x^2 + x"', _SWEPT), 4),
+    (ExploringMonkey, _experiment('kind = "network", example = "moons"', more=_SIZES), 3),
+    (ExploringMonkey, _experiment('kind = "formula", formula = "x^2+y^4+z^2"'), 4),
+    (NetworkMonkey, "", 1),
+    (NetworkMonkey, "book-04-perceptron", 1),
+    (RuleMonkey, "", 2),
+    (RuleMonkey, "", 4),
+    (CompareMonkey, "", 3),
+    (CompareMonkey, "", 4),
+    (CaseMonkey, "", 3),
+    (SeriesMonkey, "", 3),
+    (LectureMonkey, "", 1),
+    (StudentMonkey, "", 0),
+    (StudentMonkey, "guided-07-momentum", 0),
+    (SettingMonkey, "guided-01-stable-rate", 0),
+    (SettingMonkey, "", 4),
+    (MarkingMonkey, "", 0),
+    (TrialMonkey, "", 0),
+]  # fmt: skip
+
+
+def roam(window, folder, seed):
+    """Monkeys of every kind in turn, for ever. The plain one takes over what each has left."""
+    chance = random.Random(seed)
+    while True:
+        for kind, lab, tab in chance.sample(OUTINGS, len(OUTINGS)):
+            if marker := window.findChild(MarkingWindow):
+                marker.hide()
+            if lab in labfile.builtin_labs():
+                window.document.open(labfile.load(labfile.builtin_labs()[lab]), None)
+                window.tabs.show_experiment(tab)
+            else:
+                window.document.open(labfile.loads(f"format = 1\n{lab}") if lab else Lab(), None)
+                window.tabs.setCurrentIndex(tab)
+            settle(window)
+            yield kind(window, folder, chance.random()), 70
+            yield Monkey(window, folder, chance.random()), 30
+
+
 def megabytes():
-    # At rest, once the window has collected its garbage.
+    # At rest, once the window has let go of what it dropped.
     pause(1500)
+    collect_all()
+    pause(200)
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") >> 20
 
 
@@ -466,12 +627,17 @@ def main(actions=10_000, seed=0):
     sys.excepthook = note
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Preferences(Path(folder)))
+        monkeys, visits, done = roam(window, Path(folder), seed), Counter(), 0
         monkey = Monkey(window, Path(folder), seed)
         window.show_first()
         window.start()
-        wait_until(lambda: window.tabs.current)
-        for done in range(500, actions + 1, 500):
-            monkey.play(500)
+        built(window)
+        while done < actions:
+            monkey, count = next(monkeys)
+            monkey.play(count)
+            visits, done = visits + monkey.visits, done + count
+            if done % 500:
+                continue
             # Back to a new lab, so that what is measured is what cannot be let go of.
             window.document.open(Lab(), None)
             window.tabs.rebuild()
@@ -484,6 +650,12 @@ def main(actions=10_000, seed=0):
             )
         window.shut_down()
     pause(200)
+    seen = {
+        kind: sum(visits[one] for one in visits if issubclass(one, kind)) for kind in every_view()
+    }
+    rarest = sorted(seen, key=seen.get)[:20]
+    print(f"{sum(map(bool, seen.values()))} of {len(seen)} kinds of view were seen. The rarest:")
+    print(", ".join(f"{kind.__name__} {seen[kind]}" for kind in rarest))
     print(
         "threads left:", [thread.name for thread in threading.enumerate() if thread.name == "batch"]
     )
