@@ -17,6 +17,7 @@ PARTS = (
     "rule",
     "marking",
     "window",
+    "turned_rate",
     "launch",
 )
 

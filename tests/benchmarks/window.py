@@ -4,19 +4,20 @@ import sys
 import tempfile
 import time
 from contextlib import contextmanager
-from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QDialog
 
 from core.base.notation import duration
 from core.lab.model import Lab
 from gui.app.application import create_application
 from gui.app.window import Window
+from gui.base.background_job import BackgroundJob
 from gui.base.preferences import Preferences
+from tests.benchmarks import tour
 from tests.benchmarks.timing import report
 from tests.gui.driving import LEFT, pick, run_for, settle, spot, wait_until
 
@@ -70,18 +71,32 @@ def turning(tab):
     report("Turning the 3D surface", f"{99 / (frames[-1] - frames[0]):.0f} frames/s", target="45")
 
 
-def longest_freeze(window, action):
-    heartbeat = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer)
-    with times_of(heartbeat.timeout) as beats:
-        heartbeat.start()
-        run_for(20)
-        QTimer.singleShot(0, action)
-        run_for(20)
-        wait_until(lambda: not (window.files.job.is_busy or window.exporter.is_busy))
-        wait_until(lambda: window.tabs.current.is_settled)
-        # Long enough for the action's garbage to be collected, which is part of its cost.
-        run_for(1100)
-    return max(np.diff(beats))
+def is_at_rest(window):
+    jobs = window.findChildren(BackgroundJob)
+    parts = [window.tabs.current, window.tabs.answering, *window.findChildren(QDialog)]
+    if view := window.instructor.view:
+        parts.append(view.tabs.current)
+    return (
+        not (window.exporter.is_busy or any(job.is_busy for job in jobs))
+        and all(part and getattr(part, "is_settled", True) for part in parts)
+    )  # fmt: skip
+
+
+def beats_during(window, action, clock=time.perf_counter):
+    """Of a 1 ms timer, and how many of them came before the result was drawn."""
+    heartbeat, beats = QTimer(interval=1, timerType=Qt.TimerType.PreciseTimer), [clock()]
+    heartbeat.timeout.connect(lambda: beats.append(clock()))
+    heartbeat.start()
+    QTimer.singleShot(0, action)
+    run_for(3)
+    while not is_at_rest(window):
+        run_for(3)
+    shown = len(beats)
+    # What follows from a timer, and collecting the action's garbage, are part of its cost.
+    run_for(250)
+    wait_until(lambda: is_at_rest(window))
+    heartbeat.stop()
+    return beats, shown
 
 
 def first_basins(tab):
@@ -96,54 +111,19 @@ def first_basins(tab):
     report("The first picture of a basin map", duration(max(delays)), target="150 ms")
 
 
-def usual_actions(window):
-    tabs = window.tabs
-    for index in (3, 2, 1):
-        yield f"opening {tabs.tabText(index)}", partial(tabs.setCurrentIndex, index)
-    tab = settle(window)
-    yield "zooming", lambda: tab.editor.look(tab.editor.view.zoomed(0.7, (0, 0)))
-    yield "resizing", lambda: window.resize(window.size() * 0.97)
-    for key in ("inspector", "theory", "sweep"):
-        yield f"opening the {key}", partial(tab.panels.open, key)
-    yield (
-        "exporting a plot",
-        partial(tab.exporter.copy_plot, tab.map.kind, tab.map.scene, tab.map.position),
-    )
-    yield "opening a lab", partial(window.files.open, "paper-filter")
-    for code in ("es", "en"):
-        yield "switching language", partial(window.set_language, code)
-
-
-def large_actions(window, folder):
-    tabs, tab = window.tabs, settle(window)
-    experiment = tab.editor.experiment
-    endless = experiment.runs[5].changed(
-        settings=experiment.runs[5].settings | {"max_iterations": 3 * 10**6, "gradient_tol": 0}
-    )
-    yield "3 million LMS steps", partial(tab.editor.edit, experiment.with_run(5, endless))
-    yield "zooming on them", lambda: tab.editor.look(tab.editor.view.zoomed(0.1, (-0.05, -0.1)))
-    yield "60 runs", partial(tab.editor.edit, replace(experiment, runs=experiment.runs * 10))
-    yield "switching language with them", partial(window.set_language, "en")
-    window.document.open(Lab(), None)
-    tabs.setCurrentIndex(2)
-    yield "a million starts", partial(settle(window).starts.change, count=2**20)
-    rows = np.random.default_rng(0).normal(size=(100_000, 20))
-    rows[:, -1] = np.sin(rows[:, :3].sum(axis=1))
-    np.savetxt(folder / "large.csv", rows, "%.6f", ",")
-    tabs.setCurrentIndex(3)
-    settle(window)
-    yield "reading and training on 100 000 × 20", partial(tabs.take_table, folder / "large.csv")
-
-
-def freezes(window, actions, name):
-    found = {what: longest_freeze(window, action) for what, action in actions}
-    worst = max(found, key=found.get)
+def freezes(window, folder, size, name):
+    found = []
+    for stage in tour.STAGES:
+        for what, action in stage(window, folder, size):
+            beats, _ = beats_during(window, action)
+            found.append((max(np.diff(beats)), f"{stage.__name__}: {what}"))
+            print(f"{name} size, {found[-1][1]}: {duration(found[-1][0])}", file=sys.stderr)
+    (longest, worst), gaps = max(found), np.array([gap for gap, _ in found])
     report(
-        f"Longest freeze in {len(found)} {name} actions ({worst})",
-        duration(found[worst]),
-        target="100 ms",
+        f"Longest freeze in {len(found)} actions at {name} size ({worst})",
+        f"{duration(longest)}; median {duration(np.median(gaps))}; {sum(gaps > 0.05)} over 50 ms",
+        target="50 ms",
     )
-    print({what: duration(seconds) for what, seconds in found.items()}, file=sys.stderr)
 
 
 def measure():
@@ -153,8 +133,8 @@ def measure():
         window.show_first()
         window.start()
         settle(window)
-        freezes(window, usual_actions(window), "usual")
-        freezes(window, large_actions(window, Path(folder)), "large")
+        freezes(window, Path(folder), 1, "the usual")
+        freezes(window, Path(folder), 10, "ten times the")
         window.document.open(Lab(), None)
         playback(settle(window), "filter")
         dragging(settle(window), "six methods on the filter", 0, (-1.7, 0.6))
