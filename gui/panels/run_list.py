@@ -14,6 +14,7 @@ from core.methods import FAMILIES, METHODS, Method
 from core.methods.rule.method import RULE, typed_method
 from core.methods.rule.statements import EXAMPLE
 from core.studies.runs.results import ExperimentResults
+from core.studies.training.description import fewer_networks
 from gui.base.theme import size_icon
 from gui.base.turns import Steps, Turns
 from gui.controls.icons import icon, run_icon
@@ -190,6 +191,8 @@ class RunList(QWidget):
             role = "warning" if text else "note"
             if has_theory and (limit := result.rate_limit) and limit.kind != "exact" and not text:
                 text = tr("max: the stability limit {kind}", kind=limit.kind_name)
+            run = runs.experiment.runs[self._editor.selected]
+            text = text or fewer_networks(runs.experiment.problem, run)
             self.cards[self._editor.selected].say(text, role)
 
     def _add(self, key: str) -> None:

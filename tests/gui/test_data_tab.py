@@ -1,4 +1,5 @@
 import csv
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -7,6 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QMessageBox
 
 from core.lab import labfile
+from core.lab.model import RunSpec
+from core.methods.committee import METHOD as COMMITTEE
 from tests.core.studies.test_training import as_text, leaves
 from tests.gui.driving import LEFT, click, pick, results, settle, trigger, type_in, wait_until
 
@@ -130,3 +133,13 @@ def test_reading_a_table_another_way_keeps_the_setup(window, table):
     type_in(tab.network.hidden, "3")
     pick(settle(tab).source.form.editors["separator"], "semicolon")
     assert settle(tab).problem.network.layers[1:] == (3, 1)
+
+
+@pytest.mark.parametrize(("asked", "note"), [(3, ""), (4, "Networks in use: 3")])
+def test_a_committee_says_if_it_has_fewer_networks_than_its_box(window, table, asked, note):
+    window.tabs.take_table(table)
+    tab = settle(window)
+    run = RunSpec("bayesian-committee", COMMITTEE.defaults() | {"networks": asked})
+    problem = tab.problem.edited(hidden=[6])
+    tab.editor.edit(replace(tab.editor.experiment, problem=problem, runs=(run,)))
+    assert settle(tab).run_list.cards[0].note.text().partition(",")[0] == note

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from core.base.i18n import tr, tr_count
-from core.lab.model import Experiment
+from core.lab.model import Experiment, RunSpec
+from core.problems import Problem
 from core.problems.network.members import member_count
 
 
@@ -36,3 +37,11 @@ def committees(experiment: Experiment) -> Iterator[str]:
                 "{run}: the mean of {count} networks {shape}, with Bayesian regularization.",
                 count, run=titles[index], count=count, shape=shape,
             )  # fmt: skip
+
+
+def fewer_networks(problem: Problem, run: RunSpec) -> str:
+    """Empty unless the run is a committee with fewer members than it asks for."""
+    asked = run.settings.get("networks")
+    if problem.network and asked and (count := member_count(problem.network.layers, asked)) < asked:
+        return tr("Networks in use: {count}, to share the hidden neurons equally.", count=count)
+    return ""
