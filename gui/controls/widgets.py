@@ -150,11 +150,15 @@ class YieldingLabel(ElidedLabel):
 class Picker(QComboBox):
     """A drop-down list of (key, text). The wheel scrolls past it unless it has the focus."""
 
-    def __init__(self, name: str, options: Iterable[tuple[object, str]] = ()) -> None:
+    def __init__(
+        self, name: str, options: Iterable[tuple[object, str]] = (), fits: bool = False
+    ) -> None:
+        """If it `fits`, it is as wide as its longest text."""
         super().__init__()
         self.setAccessibleName(name)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        narrow = self.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        self.setSizeAdjustPolicy(self.SizeAdjustPolicy.AdjustToContents if fits else narrow)
         self.setMinimumContentsLength(4)
         self._options: list[tuple[object, str]] = []
         self.set_options(options)

@@ -114,6 +114,10 @@ class Canvas(QWidget):
         self.plot: Any = None
         self.setAccessibleName(tr(kind.title))
 
+    def switch_to(self, kind: type[Plot[Any]]) -> None:
+        if kind is not self.kind:
+            self.set_kind(kind)
+
     @property
     def heading(self) -> str:
         return str(self.plot.heading) if self.plot else tr(self.kind.title)

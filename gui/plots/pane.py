@@ -73,8 +73,7 @@ class SwitchingPane(Pane):
         self, kinds: Sequence[type[Plot[Any]]], redraws: RedrawQueue, exporter: Exporter
     ) -> None:
         super().__init__(Canvas(kinds[0], redraws), exporter)
-        self.picker = Picker(tr("Plot"))
-        self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.picker = Picker(tr("Plot"), fits=True)
         self.picker.setMinimumWidth(70)
         self.picker.activated.connect(lambda index: self.switch_to(self._kinds[index]))
         self.header.insertWidget(0, self.picker)

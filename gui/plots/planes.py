@@ -30,8 +30,7 @@ class Planes(QObject):
         # The last that was submitted, and whether a draft will do for it.
         self._asked: GridRequest | None = None
         self._is_moving = False
-        self.picker = Picker(tr("Plane"))
-        self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.picker = Picker(tr("Plane"), fits=True)
         self.picker.setToolTip(
             tip(tr("A map shows two directions of the many that F has. This chooses which."))
         )

@@ -52,8 +52,7 @@ class StudyPane(Pane):
         super().__init__(Canvas(LearningCurves, redraws), exporter)
         self._first, self._result = first, None
         self._plots: list[StudyPlot] = []
-        self.picker = Picker(tr("Plot"))
-        self.picker.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.picker = Picker(tr("Plot"), fits=True)
         self.picker.activated.connect(self._draw)
         self.header.insertWidget(0, self.picker)
         self.header.setContentsMargins(2, 1, 0, 0)
@@ -71,8 +70,7 @@ class StudyPane(Pane):
     def _draw(self) -> None:
         if not self.isHidden() and self.picker.currentIndex() >= 0:
             plot = self._plots[self.picker.currentIndex()]
-            if plot.kind is not self.canvas.kind:
-                self.canvas.set_kind(plot.kind)
+            self.canvas.switch_to(plot.kind)
             self.canvas.show_scene(plot.scene(self._result))
 
 

@@ -45,8 +45,7 @@ class SettingPanel(DeskPage):
             lambda lab: lab.student, with_student,
         )  # fmt: skip
         self.values = ElidedLabel(role="note")
-        self.language = Picker(tr("Language of the texts"), LANGUAGES.items())
-        self.language.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.language = Picker(tr("Language of the texts"), LANGUAGES.items(), fits=True)
         self.language.setToolTip(
             tip(tr("The language of the texts that you are writing. One is enough."))
         )

@@ -18,15 +18,11 @@ from gui.controls.layouts import column, holding, row, split
 from gui.controls.widgets import ElidedLabel
 from gui.lab.editor import Editor
 from gui.tabs.data.case_fields import CaseFields
-from gui.tabs.side_panels import Offer, Sheet, SidePanel
+from gui.tabs.side_panels import Sheet, SidePanel
 
 # With more inputs than this, there is a box to search them.
 FEW_INPUTS = 12
 MOST_CLASSES = 10
-
-
-def case_offer(editor: Editor) -> dict[str, Offer]:
-    return {"case": Offer(tr("Try a case"), lambda: CasePanel(editor))}
 
 
 class CasePanel(SidePanel):

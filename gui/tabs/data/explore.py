@@ -6,7 +6,7 @@ from core.base.i18n import tr
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import RedrawQueue
-from gui.tabs.data.case_panel import case_offer
+from gui.tabs.data.case_panel import CasePanel
 from gui.tabs.side_panels import Offer
 from gui.tabs.study_panel import study_offers
 from gui.tabs.surface.step_panel import StepPanel
@@ -17,7 +17,7 @@ from gui.tabs.surface.theory_panel import TheoryPanel
 def data_offers(editor: Editor, redraws: RedrawQueue, exporter: Exporter) -> dict[str, Offer]:
     parts = editor, redraws, exporter
     return {
-        **case_offer(editor),
+        "case": Offer(tr("Try a case"), partial(CasePanel, editor)),
         "inspector": Offer(tr("Step inspector"), partial(StepPanel, *parts)),
         "theory": Offer(tr("Theory"), partial(TheoryPanel, *parts)),
         "sweep": Offer(tr("Parameter sweep"), partial(SweepPanel, *parts)),

@@ -202,8 +202,7 @@ class MultiStartTab(Tab):
         values, by_starts, by_cost, *others = charts_for(
             scene.comparison.experiment.multistart_surface
         )
-        if self.values.kind is not values:
-            self.values.set_kind(values)
+        self.values.switch_to(values)
         self.chart.offer((by_starts, by_cost, *others))
         if self._panes[1].isHidden() and len(shown) > 1:
             self.chart.switch_to(by_cost)

@@ -30,8 +30,7 @@ class PatternMouse(QObject):
     def __init__(self, editor: Editor, canvas: Canvas) -> None:
         super().__init__(canvas)
         self._editor, self._canvas = editor, canvas
-        self.targets = Picker(tr("Target of new patterns"))
-        self.targets.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.targets = Picker(tr("Target of new patterns"), fits=True)
         self.targets.setMaximumWidth(130)
         self.targets.setToolTip(
             tip(tr("Click on the plane to add a pattern with this target. Drag one to move it, "

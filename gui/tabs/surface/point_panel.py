@@ -218,9 +218,7 @@ class PointPanel(SidePanel):
 
     def _show_plots(self, report: PointReport) -> None:
         assert self._scene
-        kind = ModelErrors if report.request.plane.view.is_line else Section
-        if kind is not self.section.kind:
-            self.section.set_kind(kind)
+        self.section.switch_to(ModelErrors if report.request.plane.view.is_line else Section)
         solid = patch_scene(self._scene, report.reading, self._angles)
         self._panes[solid is None].hide()
         self._panes[solid is not None].show()

@@ -166,8 +166,7 @@ class SweepPanel(SidePanel):
             experiment, seed = self._request.experiment, self._request.seed
             parts = {i: result for i, run in enumerate(experiment.runs) if run == result.run}
             self.editor.document.stopped.note(SWEEPS, experiment, seed, parts)
-        if (kind := sweep_plot(len(result.sweep.axes))) is not self.canvas.kind:
-            self.canvas.set_kind(kind)
+        self.canvas.switch_to(sweep_plot(len(result.sweep.axes)))
         self.canvas.show_scene(
             without_limits(result) if self.editor.is_hidden("theory") else result
         )

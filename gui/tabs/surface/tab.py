@@ -124,8 +124,7 @@ class ExperimentTab(RunsTab):
         self.spacing.changed.connect(self._respace)
         self.planes = Planes(self.editor, self.playback, self)
         self.planes.sampled.connect(self._take_grid)
-        self.quantity = Picker(tr("Quantity"))
-        self.quantity.setSizeAdjustPolicy(Picker.SizeAdjustPolicy.AdjustToContents)
+        self.quantity = Picker(tr("Quantity"), fits=True)
         self.quantity.setToolTip(tip(tr("F* is the least F of the surface; ∇F is the gradient.")))
         self.quantity.activated.connect(self._choose_quantity)
         self._panes = {
@@ -291,8 +290,7 @@ class ExperimentTab(RunsTab):
     def _show(self, scene: Scene) -> None:
         self.scene = scene
         kinds = _kinds(scene.runs.experiment)
-        if self.map.kind is not kinds[0]:
-            self.map.set_kind(kinds[0])
+        self.map.switch_to(kinds[0])
         if Surface not in kinds:
             self.surface.clear()
         if details := _details(kinds):
