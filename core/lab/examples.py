@@ -23,7 +23,8 @@ _LABS = {
 
 @cache
 def example_experiment(lab: str) -> Experiment:
-    return labfile.load(labfile.builtin_labs()[lab]).experiments[0]
+    # Not `load`, whose reader of other encodings takes 40 ms of a launch to import.
+    return labfile.loads(labfile.builtin_labs()[lab].read_text("utf-8")).experiments[0]
 
 
 @cache

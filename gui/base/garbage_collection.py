@@ -43,7 +43,8 @@ def start_collecting(parent: QObject) -> None:
         _GLIBC.mallopt(_M_ARENA_MAX, 1)
     timer = QTimer(parent, interval=1000 // TURNS_A_SECOND)
     timer.timeout.connect(take_turn)
-    timer.start()
+    # A launch makes little garbage, and every pass would visit all that it imports.
+    QTimer.singleShot(2000, timer, timer.start)
 
 
 def take_apart(parts: Iterable[object]) -> None:
