@@ -71,16 +71,6 @@ def as_html(text: str, image_tag: Callable[[Formula], str]) -> str:
     return str(_parser().renderer.render(tokens, _parser().options, {})).strip()
 
 
-def as_line(text: str) -> str:
-    """Its words alone, for a list or a screen reader. Mathematics stays in TeX."""
-
-    def words(block: Token) -> str:
-        parts = block.children or [block]
-        return "".join(" " if one.type.endswith("break") else one.content for one in parts)
-
-    return " ".join(" ".join(map(words, _parse(text))).split())
-
-
 def _inline(tokens: list[Token], numbers: Iterator[int]) -> Iterator[Token]:
     addresses = []
     for place, token in enumerate(tokens):

@@ -60,8 +60,6 @@ def _mark(options: argparse.Namespace) -> None:
         carry_out(plan)
     for notice in change_notices(master):
         tell(notice)
-    if not book.rows:
-        tell(tr("No hand-in of this lab was found."))
     if options.json:
         print(orjson.dumps(_as_json(book)).decode())
     else:

@@ -187,6 +187,8 @@ class Batch(Pool):
         run_each.load()
         # A run's row of the results may be read once it is marked here.
         self.finished = np.zeros(len(starts), bool)
+        self._pauses_after: Indices | None = None
+        self._goes_on = threading.Event()
 
     def _make_room_for_curves(self) -> None:
         """Each thread has one log, which its runs use in turn."""
@@ -212,12 +214,22 @@ class Batch(Pool):
         self._reopen(self._order[~self.finished[self._order]])
         self.start(new_review, self._review_cost)
 
+    def pause_after(self, runs: Indices) -> None:
+        """Once these have finished, it leaves the cores to others until `go_on`."""
+        self._pauses_after = runs
+
+    def go_on(self) -> None:
+        self._goes_on.set()
+
     def halt(self) -> None:
         super().halt()
+        self.go_on()
         for state in self._states:
             state.objective.halted = 1
 
     def _run(self, thread: int, review: Review, chosen: Indices) -> None:
+        if self._pauses_after is not None and self.finished[self._pauses_after].all():
+            self._goes_on.wait()
         began, stack = time.perf_counter(), self._stacks[thread]
         run_each(self.results, self._states[thread], stack, chosen, len(chosen))
         chosen = chosen[self.results.stops[chosen] != CANCELLED]

@@ -278,10 +278,10 @@ class _Tuner:
             is_calm = state.stop != DIVERGED and rise <= max(
                 values[0] - late, 0.01 * scales.variation
             )
-            if is_calm and not patterns_per_update(run.settings):
+            if not patterns_per_update(run.settings):
                 # It was thrown out of a well, however gently it then came to rest.
                 lowest = values.min()
-                is_calm = bool(late - lowest <= 0.5 * (values[0] - lowest) + 1e-12 * abs(lowest))
+                is_calm &= bool(late - lowest <= 0.5 * (values[0] - lowest) + 1e-12 * abs(lowest))
             if not is_calm:
                 break
             has_arrived &= arrived

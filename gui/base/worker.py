@@ -1,5 +1,7 @@
 """A thread that computes for one part of the window, and reports over signals."""
 
+import os
+import sys
 import threading
 import time
 from concurrent.futures import CancelledError
@@ -11,6 +13,7 @@ from core.compiled.interruption import Interruption
 
 # A new request gets a short first turn, so that its beginning shows at once.
 FIRST_TURN, LATER_TURNS, REPORT_INTERVAL = 0.003, 0.008, 0.06
+NICENESS = 5
 
 
 class Task(Protocol):
@@ -77,6 +80,9 @@ class Worker(QThread):
             self._task.halt()
 
     def run(self) -> None:
+        if sys.platform == "linux":
+            # Of this thread and those that it starts, which then give way to the window's.
+            os.nice(NICENESS)
         self._interruption.adopt_this_thread()
         taken, unreported, reported_at = 0, False, 0.0
         while True:

@@ -109,8 +109,6 @@ class ElidedLabel(QLabel):
     elision = Qt.TextElideMode.ElideRight
     # Whether it shows nothing rather than a part.
     is_whole = False
-    # Fewer words, for when the text does not fit.
-    brief = ""
 
     def __init__(self, text: str = "", role: str = "") -> None:
         super().__init__(text, textFormat=Qt.TextFormat.PlainText)
@@ -127,17 +125,12 @@ class ElidedLabel(QLabel):
             return True
         return super().event(event)
 
-    @property
-    def shown(self) -> str:
-        metrics = self.fontMetrics()
-        text = metrics.elidedText(self.text(), self.elision, self.width())
-        if text != self.text() and (self.brief or self.is_whole):
-            return metrics.elidedText(self.brief, self.elision, self.width())
-        return text
-
     def paintEvent(self, event: QPaintEvent) -> None:
+        text = self.fontMetrics().elidedText(self.text(), self.elision, self.width())
+        if self.is_whole and text != self.text():
+            return
         with QPainter(self) as painter:
-            painter.drawText(self.rect(), self.alignment(), self.shown)
+            painter.drawText(self.rect(), self.alignment(), text)
 
 
 class YieldingLabel(ElidedLabel):

@@ -556,7 +556,7 @@ def _experiment(problem, run='method = "adam"', more=""):
     return f'[[experiment]]\nname = "a"\nproblem = {{{problem}}}\nrun = [{{{run}}}]\n{more}'
 
 
-_SWEPT = 'method = "momentum", sweep = {vary = ["rate", "momentum"], points = 8}'
+_SWEPT = 'method = "momentum", sweep = {vary = ["rate", "gamma"], points = 8}'
 _SIZES = "compare = {repeats = 2, hidden = [2, 3]}"
 # Who is let loose; on which lab, built in or typed; and in which experiment of it, or which tab.
 OUTINGS = [

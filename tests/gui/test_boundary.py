@@ -70,12 +70,3 @@ def test_a_hint_is_shown_whole_or_not_at_all(single):
         note.setFixedWidth(width)
         pixels = np.frombuffer((image := note.grab().toImage()).constBits(), np.uint32)
         assert (len(np.unique(pixels)) > 1) == is_shown, image.size()
-
-
-def test_the_title_of_the_curves_is_never_cut_beside_the_input_plane(open_window, tmp_path):
-    tab = opened(open_window, tmp_path)
-    title = tab.curves.parentWidget().title
-    assert tab.quantity.isHidden()
-    assert title.shown == "Learning curves"
-    title.resize(title.width() - 20, title.height())
-    assert title.shown == "Curves"

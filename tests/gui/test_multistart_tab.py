@@ -149,3 +149,19 @@ def test_a_late_report_may_be_of_methods_that_went_while_the_tab_was_hidden(wind
     tab.show_report(scene)
     window.tabs.setCurrentIndex(2)
     assert len(settle(tab).scene.comparison.results) == len(tab.methods.cards) == 1
+
+
+def test_while_a_setting_is_turned_only_the_map_follows_and_then_all_catches_up(tab):
+    type_in(tab.starts.form.editors["side"], "48")
+    settle(tab)._since_edit.start(60_000)
+    before, rows = tab.values.scene, tab.table.rows
+    type_in(tab.methods.cards[0].forms[0].editors["theta"], "2")
+    wait_until(lambda: tab.worker.is_current and not tab.scene.comparison.running)
+    wait_until(lambda: tab.maps[0].is_up_to_date)
+    assert tab.maps[0].plot.result.spec.settings["theta"] == 2
+    assert (tab.values.scene, tab.table.rows) == (before, rows)
+    assert not tab.is_settled
+    tab._since_edit.start(0)
+    assert settle(tab).values.plot.scene.comparison is tab.scene.comparison
+    assert tab.table.rows != rows
+    assert not tab.maps[0].plot.scene.steady

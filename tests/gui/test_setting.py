@@ -257,9 +257,3 @@ def test_a_keys_run_has_a_box_for_its_rate_only_if_it_uses_one(window, place, bo
     questions.form.take.click()
     assert len(window.document.lab.questions[0].key.runs) == 1
     assert len(questions.form.rates) == boxes
-
-
-def test_the_list_of_questions_shows_no_markup(master):
-    questions = page(master, "questions")
-    write(questions.form.text, "Press **Run**")
-    assert questions.list.currentText() == "1. Press Run"

@@ -5,7 +5,7 @@ Beyond two parameters there is no map, so some paths are shown on their principa
 """
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from matplotlib.artist import Artist
@@ -20,6 +20,7 @@ from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED
 from core.compiled import Indices, Matrix, Vector
 from core.compiled.path_thinning import Stroke
+from core.figures.common.flattened import Flattened
 from core.figures.common.greyscale import distinct_greys
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.map_coordinates import MapCoordinates
@@ -40,6 +41,13 @@ SHADES = 32
 # No more starts than this are dots on the curve of a lone parameter.
 MOST_ON_CURVE = 48
 _LEVELS = np.linspace(0, 1, SHADES)[:, None]
+
+
+class Mark(NamedTuple):
+    # In the unit square.
+    at: tuple[float, float]
+    shape: str
+    number: str
 
 
 def shades_of(colours: Sequence[str]) -> Matrix:
@@ -67,7 +75,10 @@ class Basins(MapPlot[MultiStartScene]):
         self._framed: object = None
         self._ends: Matrix | None = None
         self._sketch: list[Artist] = []
-        # How many of what is drawn belong to the frame.
+        # What a sketch lays over its starts, and the marks that the second holds.
+        self._flat_contours: Flattened | None = None
+        self._flat_marks: tuple[Flattened, object] | None = None
+        # How many of what is drawn belong to the frame and the contours.
         self._frame_count = 0
         # It shows through wherever a start is unfinished.
         self.axes.patch.set(hatch="/////", hatchcolor="#b9c1c9", hatch_linewidth=0.6)
@@ -90,17 +101,19 @@ class Basins(MapPlot[MultiStartScene]):
         self.coordinates = MapCoordinates.of(grid, spots) if grid else MapCoordinates(self.view)
         self._show_preview()
         self._colours = outcome_colours(scene.comparison, self.in_grey)
-        if self.background_is(self.result, paths, grid, self._colours, self.coordinates):
+        is_rough = scene.steady and self._framed is not None
+        if self.background_is(self.result, paths, grid, self._colours, self.coordinates, is_rough):
             return False
         self._compared_of = scene.comparison.compared_of[scene.index]
         is_grid = problem.size == 2 and self.result.spec.starts.sampling == "grid" and not paths
         framed = (grid, self.size) if is_grid else None
         is_glimpse = self.result.running and self.result.ends is not self._ends
-        is_sketch = is_glimpse and is_grid and framed == self._framed
+        is_sketch = (is_glimpse or is_rough) and is_grid and framed == self._framed
         self._framed, self._ends, self._sketch = framed, self.result.ends, []
-        if is_sketch and grid:
-            self._draw_sketch(grid)
+        if is_sketch:
+            self._draw_sketch()
             return False
+        self._flat_contours = self._flat_marks = None
         sample = np.flatnonzero(self.result.outcome_of[:: 1 + len(self.result.starts) // 8000] >= 0)
         sample *= 1 + len(self.result.starts) // 8000
         taken = self.result.iterations[sample] if len(sample) else np.zeros(1)
@@ -119,19 +132,19 @@ class Basins(MapPlot[MultiStartScene]):
             shades_of([MUTED])[0] if shaded else None, marks, tr("Iter."),
             notes=spacing_notes(grid) if grid else (),
         )  # fmt: skip
-        self._frame_count = len(self._drawn)
         if grid and problem.size == 1:
             self._draw_line(grid)
         elif grid:
             self._draw_levels(grid)
+        self._frame_count = len(self._drawn)
         if paths:
             self._draw_samples(paths)
         elif problem.size == 2:
             self._draw_starts()
-        self._mark_outcomes(paths)
+        self._draw_marks(self._marks(paths))
         return True
 
-    def _draw_sketch(self, grid: SurfaceGrid) -> None:
+    def _draw_sketch(self) -> None:
         """A new map's first picture, painted over the last one's and by its scale of iterations.
 
         Lettering takes most of a redraw, and a dragged rate cannot wait for it.
@@ -139,11 +152,15 @@ class Basins(MapPlot[MultiStartScene]):
         for artist in self._drawn[self._frame_count :]:
             artist.remove()
         del self._drawn[self._frame_count :]
-        self._draw_levels(grid)
+        marks = self._marks(None)
+        self._flat_contours = self._flat_contours or Flattened(self._contours, self.figure)
+        places = [(np.round(at, 3).tolist(), *rest) for at, *rest in marks]
+        if not self._flat_marks or places != self._flat_marks[1]:
+            self._draw_marks(marks)
+            layers = [*self._drawn[self._frame_count :], *self.axes.spines.values()]
+            self._flat_marks = Flattened(sorted(layers, key=Artist.get_zorder), self.figure), places
         self._draw_starts()
-        self._mark_outcomes(None)
-        layers = [*self._drawn[self._frame_count :], *self.axes.spines.values()]
-        self._sketch = [self.axes.patch, *sorted(layers, key=lambda artist: artist.zorder)]
+        self._sketch = [self.axes.patch, self._drawn[-1], self._flat_contours, self._flat_marks[0]]
 
     def _draw_levels(self, grid: SurfaceGrid) -> None:
         """The basins change far more often than the contours over them."""
@@ -216,6 +233,8 @@ class Basins(MapPlot[MultiStartScene]):
         if starts.sampling == "grid" and starts.side > 1:
             # Coarser while it runs, when drawing has to share the cores.
             every = 1 if self.for_page else -(-starts.side // (320 if result.running else 640))
+            while result.running and (starts.side / every) ** 2 > 16 * max(result.finished, 256):
+                every *= 2
             cells = np.arange(len(done)).reshape(-1, starts.side)[::every, ::every]
             # While it runs, a coarser neighbour stands in for each pending cell.
             chosen = cells.ravel()[stand_ins(done[cells])] if result.running else cells
@@ -271,13 +290,13 @@ class Basins(MapPlot[MultiStartScene]):
         best = next((one for one in reached if one.is_best), None)
         return list(dict.fromkeys([best, *places])) if best else places
 
-    def _mark_outcomes(self, paths: SamplePaths | None) -> None:
+    def _marks(self, paths: SamplePaths | None) -> list[Mark]:
         """Each with its number; at the edge, if it lies beyond. None covers a lower one."""
-        taken: list[Vector] = []
+        marks: list[Mark] = []
         for compared in self._marked():
             one = compared.end_point
             if self.scene.problem.size > 2 and not (paths and paths.plane):
-                return
+                break
             point = (
                 paths.plane.project(one.point[None]) if paths and paths.plane else one.point[None]
             )
@@ -286,21 +305,26 @@ class Basins(MapPlot[MultiStartScene]):
             )
             beyond = max(zip((x - 1, -x, y - 1, -y), "><^v", strict=True))
             at = np.clip((x, y), 0.025, 0.975) if beyond[0] > 0 else np.array((x, y))
-            if any((np.abs(at - other) * min(self.size) < (26, 14)).all() for other in taken):
+            if any((np.abs(at - other.at) * min(self.size) < (26, 14)).all() for other in marks):
                 continue
-            taken.append(at)
             shape = "*" if compared.is_best else "o" if one.kind == "minimum" else "X"
+            number = str(compared.number) if len(one.fingerprint) else ""
+            marks.append(Mark(tuple(at), beyond[1] if beyond[0] > 0 else shape, number))
+        return marks
+
+    def _draw_marks(self, marks: list[Mark]) -> None:
+        for at, shape, number in marks:
             self._drawn += self.axes.plot(
-                *at, marker=beyond[1] if beyond[0] > 0 else shape, color="white",
-                markersize=15 if shape == "*" and beyond[0] <= 0 else 9, markeredgecolor=INK,
-                markeredgewidth=1.0, transform=self.axes.transAxes, zorder=4, clip_on=False,
+                *at, marker=shape, color="white", markersize=15 if shape == "*" else 9,
+                markeredgecolor=INK, markeredgewidth=1.0, transform=self.axes.transAxes, zorder=4,
+                clip_on=False,
             )  # fmt: skip
             shift = -12 if at[0] > 0.9 else 11, -2 - 3 * (at[1] > 0.9)
             self._drawn.append(
                 self.axes.annotate(
-                    str(compared.number) if len(one.fingerprint) else "", tuple(at), shift,
-                    "axes fraction", "offset points", ha="center", va="center", fontsize=9,
-                    fontweight="bold", path_effects=[withStroke(linewidth=2.2, foreground="white")],
+                    number, at, shift, "axes fraction", "offset points", ha="center", va="center",
+                    fontsize=9, fontweight="bold",
+                    path_effects=[withStroke(linewidth=2.2, foreground="white")],
                 )
             )  # fmt: skip
 

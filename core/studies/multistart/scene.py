@@ -1,13 +1,15 @@
 """Everything that the multi-start plots show, kept up to date while the experiment is edited."""
 
+import time
 from dataclasses import dataclass
 from functools import lru_cache, partial
 
 import numpy as np
 
-from core.compiled import Vector
+from core.compiled import Indices, Vector
 from core.compiled.path_thinning import follow
 from core.lab.model import Experiment
+from core.lab.multistart_spec import Starts
 from core.problems import Problem
 from core.problems.surface_grid import SurfaceGrid, surface_grid
 from core.studies.jobs import LiveJobs
@@ -20,6 +22,8 @@ from core.studies.multistart_study import MULTISTARTS
 from core.studies.runs.results import RunResult
 
 MOST_REMEMBERED = 100
+# A first report waits up to so long for a whole map, with this many starts to a side.
+COARSE_SECONDS, COARSE_SIDE = 0.03, 16
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,6 +46,8 @@ class MultiStartScene:
     # Which multi-start a map shows, and a path to draw over it.
     index: int = 0
     preview: RunResult | None = None
+    # A setting is being turned, so a map keeps its scale and lettering.
+    steady: bool = False
 
     @property
     def problem(self) -> Problem:
@@ -95,11 +101,21 @@ class MultiStartRequest:
     retry: bool = False
 
 
+def _coarse_starts(starts: Starts) -> Indices:
+    """Those of a first picture of a basin map, if there is to be one."""
+    if starts.sampling != "grid" or len(starts.low) != 2:
+        return np.arange(0)
+    # Starts are run in order of such lattices.
+    lines = np.arange(0, starts.side, 1 << max(0, (starts.side // COARSE_SIDE).bit_length() - 1))
+    return np.ravel(starts.side * lines[:, None] + lines)
+
+
 class LiveMultiStarts(LiveJobs[MultiStartResult]):
     def __init__(self) -> None:
         super().__init__()
         self._problem: Problem | None = None
         self._remembered: list[EndPoint] = []
+        self._is_new = False
 
     def take(self, request: MultiStartRequest) -> None:
         experiment, self._request = request.experiment, request
@@ -112,6 +128,26 @@ class LiveMultiStarts(LiveJobs[MultiStartResult]):
             if request.retry and job.stopped and isinstance(job, MultiStartJob):
                 job.resume()
         follow.load()
+        self._is_new = True
+
+    def work(self, seconds: float) -> None:
+        """A request's first turn lasts until its maps are whole, and their batches then pause, so
+        that the first report is made at once."""
+        jobs = [job for job in self._jobs.values() if isinstance(job, MultiStartJob) and job.busy]
+        wanted = {job.batch: _coarse_starts(job.spec.starts) for job in jobs if self._is_new}
+        wanted = {batch: coarse for batch, coarse in wanted.items() if len(coarse)}
+        self._is_new, deadline = False, time.perf_counter() + COARSE_SECONDS
+        for batch, coarse in wanted.items():
+            batch.pause_after(coarse)
+        for batch, coarse in wanted.items():
+            while (
+                batch.busy and time.perf_counter() < deadline and not batch.finished[coarse].all()
+            ):
+                batch.wait(0.001)
+        if not wanted:
+            for job in jobs:
+                job.batch.go_on()
+            super().work(seconds)
 
     def report(self) -> MultiStartScene:
         request, parts = self._request, self.parts()

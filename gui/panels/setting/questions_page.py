@@ -6,7 +6,6 @@ from PySide6.QtWidgets import QMenu
 
 from core.base import notation
 from core.base.i18n import tr
-from core.base.markdown import as_line
 from core.lab import question_edits as edits
 from core.lab.questions import KINDS
 from gui.controls.layouts import column, row, sidebar
@@ -66,9 +65,9 @@ class QuestionsPage(DeskPage):
         desk, lab = self.desk, self.desk.lab
         count = len(lab.questions)
         desk.question = max(0, min(desk.question, count - 1))
-        titles = (as_line(lab.shown(one.text)) or tr(KINDS[one.kind]) for one in lab.questions)
         self.list.set_options(
-            (k, f"{k + 1}. {notation.short(title, 70)}") for k, title in enumerate(titles)
+            (k, f"{k + 1}. {notation.short(lab.shown(one.text), 70) or tr(KINDS[one.kind])}")
+            for k, one in enumerate(lab.questions)
         )
         self.list.show_value(desk.question)
         self.earlier.setEnabled(desk.question > 0)

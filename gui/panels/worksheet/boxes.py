@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 
 from core.base import notation
 from core.base.i18n import tr
-from core.base.markdown import as_line
 from core.grading.judging import choice_of
 from core.grading.typed_numbers import MAX_LENGTH, read_number
 from core.lab.answers import MAX_ANSWER
@@ -120,7 +119,7 @@ class ChoiceBox(Box):
         self.group, lines = QButtonGroup(self), column(spacing=5)
         for position, texts in enumerate(question.choices, 1):
             button, words = QRadioButton(), Prose(tr("Choice"), lab.shown(texts))
-            button.setAccessibleName(as_line(lab.shown(texts)))
+            button.setAccessibleName(lab.shown(texts))
             words.setTextInteractionFlags(Qt.TextInteractionFlag.NoTextInteraction)
             words.clicked.connect(button.click)
             self.group.addButton(button, position)

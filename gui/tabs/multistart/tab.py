@@ -26,7 +26,7 @@ from gui.controls.icons import swatch
 from gui.controls.layouts import MapSplitter, column, holding, row, split
 from gui.controls.menus import give_menu, literal
 from gui.controls.table import Table
-from gui.controls.widgets import ElidedLabel, YieldingLabel, label, tool_button
+from gui.controls.widgets import ElidedLabel, YieldingLabel, label, single_shot, tool_button
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.problem_panel import ProblemPanel
@@ -39,6 +39,8 @@ from gui.tabs.multistart.panels import MethodList, StartsPanel
 from gui.tabs.tab import OWN_EXAMPLE, Tab
 
 REPORT_SECONDS = 0.2
+# Edits that come closer together than this are the turning of one setting.
+TURNING_MILLISECONDS = 300
 
 
 class BasinCanvas(ZoomingCanvas):
@@ -81,6 +83,8 @@ class MultiStartTab(Tab):
         super().__init__(editor, exporter, LiveMultiStarts(), REPORT_SECONDS)
         self.scene: MultiStartScene | None = None
         self._chosen = 1
+        self._is_turning = False
+        self._since_edit = single_shot(self, TURNING_MILLISECONDS, self._stop_turning)
         # The path under the pointer is run again on a thread of its own.
         self.previewer = Worker(LiveRuns(), self)
         self.previewer.reported.connect(self._show_preview)
@@ -159,7 +163,8 @@ class MultiStartTab(Tab):
 
     @property
     def is_settled(self) -> bool:
-        return super().is_settled and self.scene is not None and not self.scene.comparison.running
+        has_ended = self.scene is not None and not self.scene.comparison.running
+        return super().is_settled and has_ended and not self._is_turning
 
     def _experiments(self) -> dict[int, str]:
         editor, options = self.editor, super()._experiments()
@@ -169,6 +174,8 @@ class MultiStartTab(Tab):
         return options | {OWN_EXAMPLE: tr("The paper's network (example)")}
 
     def refresh(self) -> None:
+        self._is_turning = self._since_edit.isActive()
+        self._since_edit.start()
         self.methods.refresh()
         self.compute()
         self.starts.shown = self.methods.selected
@@ -208,13 +215,30 @@ class MultiStartTab(Tab):
             self.chart.switch_to(by_cost)
         self._panes[1].setVisible(len(shown) > 1)
         self.plots.set_squares(len(shown))
-        self._show_maps()
-        for other in (self.values, self.chart.canvas):
-            other.show_scene(replace(scene, index=self._selected_in(scene)))
+        self._show_findings()
         # Out of sight, the cards may be for methods that have gone.
         for index, card in enumerate(self.methods.cards[: len(self.editor.experiment.multistarts)]):
             if (result := comparison.results.get(index)) and result.spec.method is card.method:
                 card.show_automatic(card.method.filled(result.surface, result.spec.settings))
+        self._show_progress(scene)
+
+    def _selected_in(self, scene: MultiStartScene) -> int:
+        shown = scene.comparison.results
+        return self.methods.selected if self.methods.selected in shown else next(iter(shown))
+
+    def _stop_turning(self) -> None:
+        if self._is_turning:
+            self._is_turning = False
+            self._show_findings()
+
+    def _show_findings(self) -> None:
+        """All but the maps wait while a setting is turned, so that the maps can keep up with it."""
+        self._show_maps()
+        if (scene := self.scene) is None or self._is_turning:
+            return
+        comparison = scene.comparison
+        for other in (self.values, self.chart.canvas):
+            other.show_scene(replace(scene, index=self._selected_in(scene)))
         outcomes = shown_outcomes(comparison)
         icons = [
             swatch(compared.colour, compared.end_point.kind == "unfinished")
@@ -226,11 +250,6 @@ class MultiStartTab(Tab):
             for i, letter in letters(comparison).items()
         )
         self.advice.setText("\n".join(lines))
-        self._show_progress(scene)
-
-    def _selected_in(self, scene: MultiStartScene) -> int:
-        shown = scene.comparison.results
-        return self.methods.selected if self.methods.selected in shown else next(iter(shown))
 
     def _show_maps(self) -> None:
         if (scene := self.scene) is None:
@@ -239,7 +258,9 @@ class MultiStartTab(Tab):
         grids = {index: self.spacing.applied(one) for index, one in scene.grids.items()}
         for canvas, index in zip(self.maps, scene.comparison.results, strict=False):
             preview = canvas.scene.preview if canvas.scene and canvas.start is not None else None
-            canvas.show_scene(replace(scene, grids=grids, index=index, preview=preview))
+            canvas.show_scene(
+                replace(scene, grids=grids, index=index, preview=preview, steady=self._is_turning)
+            )
 
     def _show_progress(self, scene: MultiStartScene) -> None:
         comparison, results = scene.comparison, scene.comparison.results.values()

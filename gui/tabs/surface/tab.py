@@ -132,7 +132,6 @@ class ExperimentTab(RunsTab):
             "curves": Pane(self.curves, self.exporter, self.quantity),
             "detail": self.details,
         }
-        self._panes["curves"].title.brief = tr("Curves")
         self._upper = split(HORIZONTAL, (self._panes["surface"], 1), (self._panes["curves"], 1))
         self._others = split(VERTICAL, (self._upper, 6), (self._panes["detail"], 5))
         parts = self.editor, self.redraws, self.exporter
@@ -286,7 +285,6 @@ class ExperimentTab(RunsTab):
         self._update_panel()
         quantities = quantities_for(runs.experiment.problem)
         self.quantity.set_options((key, QUANTITIES[key]) for key in quantities)
-        self.quantity.setVisible(len(quantities) > 1)
         self.quantity.show_value(scene.quantity if scene.quantity in quantities else quantities[0])
 
     def _show(self, scene: Scene) -> None:

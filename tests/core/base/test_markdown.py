@@ -3,7 +3,7 @@ import io
 import pytest
 from matplotlib.image import imread
 
-from core.base.markdown import MOST_FORMULAS, as_html, as_line, read
+from core.base.markdown import MOST_FORMULAS, as_html, read
 from core.base.mathematics import formula
 
 
@@ -73,16 +73,3 @@ def test_the_bars_of_mathematics_do_not_cut_a_tables_cells():
     text = "| $|x|$ | b |\n|---|---|\n| $\\|g\\|$ | $|x-1|$ |\n|$5|$6|\n\n`$|a|$`"
     tokens = [child for token in read(text) for child in token.children or ()]
     assert [one.content for one in tokens] == ["|x|", "b", r"\|g\|", "|x-1|", "$5", "$6", "$|a|$"]
-
-
-@pytest.mark.parametrize(
-    ("text", "line"),
-    [
-        ("Press **Run**, then\n*wait* for `x`.", "Press Run, then wait for x."),
-        ("# Rates\n\n- one\n- two\n\n```\nx = 1\n```", "Rates one two x = 1"),
-        ("Is a*b*c below $x^2$, or $5?", "Is a*b*c below x^2, or $5?"),
-        ("", ""),
-    ],
-)
-def test_a_line_has_the_words_without_the_markup(text, line):
-    assert as_line(text) == line

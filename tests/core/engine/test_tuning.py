@@ -125,8 +125,3 @@ def test_no_rate_is_chosen_that_leaps_out_of_a_well_or_never_settles(key, text, 
 @pytest.mark.parametrize("key", ["momentum", "nesterov"])
 def test_early_stopping_waits_for_a_slow_beginning_on_the_spirals(key):
     assert result(build("network", example="spirals"), key).metrics["test"]["accuracy"] > 0.95
-
-
-def test_a_trial_that_falls_to_minus_infinity_raises_no_warning():
-    fallen = result(formula("sin(x) exp(y)"), "steepest-descent", (-1, 1))
-    assert fallen.value < fallen.trace.values[0]

@@ -169,12 +169,6 @@ def test_whatever_is_not_marked_is_listed(course, ana):
     assert all("no id" in one["remarks"][0] for one in result["students"])
 
 
-def test_a_folder_with_no_hand_in_is_pointed_out(course, capsys):
-    course.inbox.mkdir()
-    assert main(["mark", str(course.master), str(course.inbox)]) == 0
-    assert "No hand-in" in capsys.readouterr().err
-
-
 def test_the_copy_is_refused_as_a_master(course, capsys):
     assert main(["mark", str(course.folder / "copy.ladera"), str(course.folder)]) == 2
     assert "no key" in capsys.readouterr().err

@@ -16,6 +16,7 @@ from core.lab.multistart_spec import MultiStart, Starts, stand_ins
 from core.methods import METHODS
 from core.problems import PRESETS, read_problem
 from core.settings.toml_section import Section
+from core.studies.multistart import scene
 from core.studies.multistart.comparison import MultiStartComparison
 from core.studies.multistart.results import PENDING, MultiStartJob, run_multistart, starts_for
 from tests.oracles import SMOOTH_METHODS
@@ -229,3 +230,21 @@ def test_an_exact_fit_on_a_plateau_has_reached_the_best():
     found = ladera.multistart(network, "levenberg-marquardt", starts=256)._comparison
     assert of_kind(found.results[0], "plateau")
     assert found.success(0) >= np.mean(found.results[0].values < 1e-7) - 0.01 > 0.95
+
+
+def test_a_live_map_is_first_reported_whole_and_coarse_and_ends_as_any_other(monkeypatch):
+    monkeypatch.setattr(scene, "COARSE_SECONDS", 60)
+    (experiment,) = labfile.loads("""format = 1
+        [[experiment]]
+        problem = {kind = "formula", formula = "(x^2 - 1)^2 + y^2"}
+        multistart = [{method = "momentum", rate = 0.05, starts = 40000}]""").experiments
+    live = scene.LiveMultiStarts()
+    live.take(scene.MultiStartRequest(experiment, 0, (0,)))
+    live.work(0)
+    first = live.report().comparison.results[0]
+    assert first.running
+    assert (first.outcome_of.reshape(200, 200)[::8, ::8] >= 0).all()
+    while live.busy:
+        live.work(0.1)
+    whole = run_multistart(experiment.problem, experiment.multistarts[0], 0)
+    assert np.array_equal(live.report().comparison.results[0].ends, whole.ends)
