@@ -23,7 +23,14 @@ _SIN = tuple((-1) ** n / math.factorial(2 * n + 1) for n in range(1, 9))
 _COS = tuple((-1) ** n / math.factorial(2 * n) for n in range(1, 9))
 _LOG = tuple((-1) ** (n + 1) / n for n in range(2, 10))
 _ATAN = tuple((-1) ** n / (2 * n + 1) for n in range(1, 9))
-_ATAN_OF_QUARTERS = tuple(math.atan(n / 4) for n in range(5))
+# Written out, since a bundle's kernels are compiled beside another C library than it runs with.
+_ATAN_OF_QUARTERS = (
+    0.0,
+    0.24497866312686414,
+    0.4636476090008061,
+    0.6435011087932844,
+    0.7853981633974483,
+)
 # Doubles this large have no fractions. Adding it rounds, and leaves the result in the low bits.
 _ROUNDER = 1.5 * 2.0**52
 # The bits of 0.705. From there to its double, 128 intervals are told apart by seven bits, and 1 is

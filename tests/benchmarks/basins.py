@@ -126,24 +126,26 @@ def row(title, text, half, method, keys, update, rates, is_sweep=False):
     box = Starts("grid" if size == 2 else "random", SIDE**2, (-half,) * size, (half,) * size)
     starts, rates = box.draw(problem, 0), np.full(SIDE**2, rates)
 
-    def run_all():
-        batch = Batch(
-            problem, method, settings, 0, starts, swept={"rate": rates} if is_sweep else None
-        )
+    def run_all(**changes):
+        swept = {"rate": rates} if is_sweep else None
+        batch = Batch(problem, method, settings | changes, 0, starts, swept=swept)
         batch.start()
         batch.finish()
-        return batch.results.iterations.sum()
+        return batch.results.iterations
 
     def whole_map(**changes):
-        return run_multistart(problem, MultiStart(method.key, settings | changes, box), 0)
+        if is_sweep:
+            return run_all(**changes)
+        spec = MultiStart(method.key, settings | changes, box)
+        return run_multistart(problem, spec, 0).iterations
 
     def compile_afresh():
         fresh = formula(text)
         stack_code(fresh, method, settings)
         fresh.speed_up()
 
-    updates = run_all()
-    whole = processor_seconds(run_all if is_sweep else whole_map)
+    updates = run_all().sum()
+    whole = processor_seconds(whole_map)
     ours, compiling = processor_seconds(run_all), processor_seconds(compile_afresh, 1)
     given, timings = (tuple(starts.T.copy()), rates), []
     *peers, bare = jax_maps(text, ("x", "y") if size == 2 else problem.names, update, 1e-6)
@@ -153,10 +155,10 @@ def row(title, text, half, method, keys, update, rates, is_sweep=False):
     theirs = min(timings)
     least = best_seconds(lambda: jax.block_until_ready(bare(*given)), 2)
     # With no tolerance a start still ends where its gradient is exactly zero.
-    share = 1 if is_sweep else whole_map(gradient_tol=0).iterations.mean() / LIMIT
-    longest = np.nan if is_sweep else best_seconds(partial(whole_map, gradient_tol=0), 3)
+    least *= whole_map(gradient_tol=0).mean() / LIMIT
+    longest = best_seconds(partial(whole_map, gradient_tol=0), 3)
     times = " | ".join(f"{1000 * one:.0f} ms" for one in (compiling, ours, whole, theirs))
-    ratios = f"{theirs / ours:.1f}× | {theirs / whole:.1f}× | {least * share / longest:.1f}×"
+    ratios = f"{theirs / ours:.1f}× | {theirs / whole:.1f}× | {least / longest:.1f}×"
     print(f"| {title} | {updates / SIDE**2:.0f} | {times} | {ratios} |", flush=True)
 
 

@@ -29,13 +29,13 @@ def hessian(x):
     return h
 
 
-def race(work, surface, size, method, peer, jac=gradient):
+def race(work, surface, size, method, peer, jac=gradient, **own):
     start = np.resize([-1.2, 1.0], size) + np.random.default_rng(0).uniform(-0.1, 0.1, size)
     options = {"gtol": TOLERANCE, "norm": 2}
     if peer == "L-BFGS-B":
         # It tests the largest component.
         options = {"gtol": TOLERANCE / size**0.5, "ftol": 0}
-    derivatives, own = {"jac": jac}, {}
+    derivatives = {"jac": jac}
     if peer == "trust-exact":
         options, derivatives["hess"] = {"gtol": TOLERANCE}, hessian
     if peer == "Nelder-Mead":
@@ -67,6 +67,7 @@ def measure():
     race("200 variables, a function, BFGS", exact, 200, "bfgs", "BFGS")
     large = "100 000 variables, a function, "
     race(large + "conjugate gradient", exact, 100_000, "conjugate-gradient", "CG")
+    race("The same, by Wolfe steps", exact, 100_000, "conjugate-gradient", "CG", step="wolfe")
     for peer in ("CG", "L-BFGS-B"):
         race(large + "scaled conjugate gradient", exact, 100_000, "scaled-conjugate-gradient", peer)
     measure_other_methods(typed, exact, differenced)
