@@ -238,6 +238,8 @@ class Batch(Pool):
         if len(chosen) >= PLACES:
             growth = min(4.0, SHORTEST_CHUNK_SECONDS / max(time.perf_counter() - began, 1e-9))
             self._smallest_chunk = max(int(len(chosen) * growth), PLACES if stack.room else 1)
+        if self.halted:
+            return
         if self._wants_stacks:
             if self._compiling.acquire(blocking=False):
                 self.make_stacks()

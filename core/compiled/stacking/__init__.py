@@ -2,8 +2,9 @@
 
 `tracing` calls the kernel's own Python function on `symbols`, which note each operation that it
 does. Whatever is the same for every run, such as a formula's instructions, drops out on the way.
-`emitting` writes what is left as vector code, through llvmlite alone. Those are the same operations
-in the same order, so they give the same bits.
+`emitting` writes what is left as vector code, and `stages` as code for one point, both through
+`assembly` and llvmlite alone. Those are the same operations in the same order, so they give the
+same bits.
 """
 
 from core.compiled.kernel import helper
