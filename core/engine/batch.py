@@ -12,9 +12,10 @@ from functools import partial
 import numpy as np
 
 from core.compiled import Indices, Matrix, Struct, Vector, helper, kernel
+from core.compiled.crew import core_count
 from core.compiled.lanes import LANES
 from core.compiled.linalg import copy
-from core.engine.pool import Pool, core_count
+from core.engine.pool import Pool
 from core.engine.run import advance, new_state, rewind
 from core.engine.stack import PLACES, Stack, can_stack, new_stack, stack_code
 from core.engine.trace import LEADING_COLUMNS

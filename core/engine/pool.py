@@ -7,7 +7,6 @@ from collections.abc import Callable, Iterable
 import numpy as np
 
 from core.compiled import Indices
-from core.compiled.crew import core_count as core_count
 from core.compiled.crew import occupying_a_core
 
 # Long enough that taking a chunk costs nothing, short enough that the threads end together.

@@ -18,8 +18,6 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEventLoop, QTimer
 from PySide6.QtGui import QImage
 
-import core
-import gui
 from core import VERSION
 from core.all_kernels import all_kernels
 from core.base import hand_in_file, i18n
@@ -59,7 +57,7 @@ PATIENCE_SECONDS = 180
 # Iterations of each lab's first runs, from independent NumPy programs.
 KNOWN_COUNTS = {"paper-filter": [70, 13, 1, 2, 27], "paper-network": [25079, 117, 462512]}
 SIGNATURES = {".png": b"\x89PNG", ".svg": b"<?xml", ".pdf": b"%PDF", ".gif": b"GIF89a"}
-NEED_NUMBA = ("core.compiled.backend.compiler", "core.compiled.backend.numba_")
+NEED_NUMBA = (".backend.compiler", ".backend.numba_")
 LARGE_NETWORK = {"kind": "network", "layers": [1, 20, 1], "points": 10_000, "target": "sin(3 p)"}
 PRACTICE = """
 format = 1
@@ -137,9 +135,11 @@ class SelfTest:
 
     def _import_modules(self) -> None:
         """Many are imported on first use, and may need a library that a bundle leaves out."""
-        for package in (core, gui):
+        # By way of their parts, since an installed copy has them under other names.
+        for part in ("core.base", "gui.base"):
+            package = import_module(part.removesuffix(".base"))
             for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-                if not module.name.startswith(NEED_NUMBA):
+                if not any(name in module.name for name in NEED_NUMBA):
                     import_module(module.name)
 
     def _load_kernels(self) -> None:
