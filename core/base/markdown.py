@@ -85,9 +85,9 @@ def _inline(tokens: list[Token], numbers: Iterator[int]) -> Iterator[Token]:
                 yield _mathematics(token, next(numbers))
             case "math_inline_double":
                 # On a line of its own.
-                yield from [Token("hardbreak", "br", 0)] * (place > 0)
+                yield from [Token("hardbreak", "br", 0)] if place > 0 else []
                 yield _mathematics(token, next(numbers))
-                yield from [Token("hardbreak", "br", 0)] * (place < len(tokens) - 1)
+                yield from [Token("hardbreak", "br", 0)] if place < len(tokens) - 1 else []
             case _:
                 yield token
 

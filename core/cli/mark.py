@@ -138,7 +138,7 @@ def _print(book: Gradebook) -> None:
     lines = [[tr("Id"), tr("Name"), *(one.id for one in book.questions), tr("Total")]]
     for row in book.rows:
         points = ("?" if cell.points is None else points_text(cell.points) for cell in row.cells)
-        total = points_text(row.total) + " + ?" * bool(row.pending)
+        total = points_text(row.total) + (" + ?" if row.pending else "")
         lines.append([row.paper.student[:30], row.paper.author[:40], *points, total])
     print_columns(lines)
     if any(row.pending for row in book.rows):

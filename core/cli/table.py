@@ -56,7 +56,7 @@ def _show(options: argparse.Namespace) -> None:
     rows, columns = notation.count(table.rows), len(table.columns)
     print(tr("Rows: {rows}. Columns: {columns}.", rows=rows, columns=columns))
     read = [f"{tr(one.label)}: {tr(one.options[table.reading[one.key]])}." for one in READING]
-    print(*read, *[f"{tr('Sheet')}: {table.reading[SHEET]}."] * bool(table.reading[SHEET]))
+    print(*read, *([f"{tr('Sheet')}: {table.reading[SHEET]}."] if table.reading[SHEET] else []))
     lines = [[tr("Column"), tr("Type"), tr("Gaps"), tr("Sum")], *map(_as_line, table.columns)]
     print_columns(lines)
     for remark in table.remarks():

@@ -55,7 +55,7 @@ def one_hot_note(targets: Sequence[Column]) -> Note:
         N_("Each row has a 1 in one of {names}, so they are one class."), names=listed(targets)
     )
     separate = Answer(Note(N_("Separate targets")), {"task": "regression"})
-    return note.offering(*[separate] * all(column.is_number for column in targets))
+    return note.offering(*([separate] if all(column.is_number for column in targets) else []))
 
 
 def on_rows(dataset: Dataset) -> Iterator[Note]:
@@ -69,11 +69,12 @@ def on_rows(dataset: Dataset) -> Iterator[Note]:
         yield note
     if dataset.incomplete and dataset.fills_gaps:
         leave_out = Answer(Note(N_("Leave them out")), {"gaps": "leave-out"})
+        enough_are_whole = len(dataset.rows) - dataset.incomplete > 1
         yield Note(
             N_("Rows whose gaps were filled with the training rows' mean or commonest label: "
                "{count}."),
             count=notation.count(dataset.incomplete),
-        ).offering(*[leave_out] * (len(dataset.rows) - dataset.incomplete > 1))  # fmt: skip
+        ).offering(*([leave_out] if enough_are_whole else []))  # fmt: skip
     # The built-in truth tables, which were not read from anywhere, need no warning.
     if equal.is_too_small and dataset.split[TRAINING] == 1 and dataset.table.reading:
         yield Note(

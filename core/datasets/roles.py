@@ -104,7 +104,7 @@ def _guess(table: Table) -> Guess:
     if 0 < len(leading) < len(candidates):
         return Guess(leading, [] if len(_families(candidates[len(leading) :])) == 1 else [last])
     if outputs := _truth_outputs(candidates):
-        return Guess(outputs, [last] * (len(outputs) > 1))
+        return Guess(outputs, [last] if len(outputs) > 1 else [])
     # A program that codes a text input as 0s and 1s may also put those last.
     if 0 < len(hot := one_hot_run(candidates[::-1])[::-1]) < len(candidates):
         return Guess(hot, [candidates[-len(hot) - 1]])
@@ -189,7 +189,7 @@ def _by_evidence(table: Table, candidates: list[Column]) -> Guess:
     if not last.is_number and all(column.is_number for column in (first, *middle)):
         return Guess([last], [])
     if table.rows < _TELLING_ROWS:
-        return Guess([last], [first] * (len(last.distinct) > 2))
+        return Guess([last], [first] if len(last.distinct) > 2 else [])
     as_class = 2 <= len(first.distinct) <= min(evidence.MOST_LABELS, table.rows / 5)
     of_first = evidence.explained(first, [*middle, last], as_class)
     of_last = evidence.explained(last, [first, *middle])

@@ -154,7 +154,9 @@ def ending_of(run: Run) -> Ending:
     if has_diverged(problem, state.stop, first, last, rate, sharp_rate(limit)):
         if limit and rate > limit.rate and len(trace) > 1 and not last < first:
             return Ending("diverged", cause="unstable", limit=limit)
-        return Ending("diverged", cause=_divergence(run), remark="pole" * _fell_into_pole(run))
+        return Ending(
+            "diverged", cause=_divergence(run), remark="pole" if _fell_into_pole(run) else ""
+        )
     if stop != "max-iterations":
         return Ending(stop, cause=cause, remark=remark)
     peak = float(trace.values[len(trace) // 4 :].max())
@@ -172,7 +174,9 @@ def _on_a_staircase(run: Run, stop: str) -> Ending:
         return Ending(stop, cause="solved")
     wrong = run.problem.wrong_patterns(trace.points[-1])
     if stop != "max-iterations" or not wrong:
-        return Ending(stop, cause=CAUSES.get(run.state.stop, "settled" * (stop == "stalled")))
+        return Ending(
+            stop, cause=CAUSES.get(run.state.stop, "settled" if stop == "stalled" else "")
+        )
     # The same weights before the same pattern must lead to the same again.
     is_cycle = run.settings.get("order") == "cyclic" and trace.first_repeat(count)
     return Ending(stop, cause="cycling" if is_cycle else "unsolved", wrong=(wrong, count))

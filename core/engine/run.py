@@ -232,7 +232,7 @@ class Run:
     ) -> None:
         self.problem, self.method, self._log_bytes = method.surface(problem), method, log_bytes
         self.settings = method.filled(self.problem, settings)
-        self._columns = (*method.columns, *["validation"] * bool(problem.validation))
+        self._columns = (*method.columns, *(["validation"] if problem.validation else []))
         self.state = new_state(problem, method, settings, seed)
         self.seconds = 0.0
         self.begin(start)

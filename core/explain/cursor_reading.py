@@ -33,7 +33,8 @@ class CursorReader(OneShot):
         value = float(found.terms[0]) if found.terms else np.nan
         place, heading = request.place[: plane.size], None
         lines = [
-            f"F{notation.point(place, 13)}" + f" = {notation.number(value)}" * bool(found.terms)
+            f"F{notation.point(place, 13)}"
+            + (f" = {notation.number(value)}" if found.terms else "")
         ]
         if found.trouble:
             lines.append(found.trouble)

@@ -148,7 +148,7 @@ def derivatives_at(plane: ShownPlane, x: Vector, order: int) -> Derivatives:
             return Derivatives(x, place, tuple(terms), _missing(k, value))
         is_tested = not (problem.is_quadratic or (k == 2 and is_estimated))
         if is_tested and (fault := discontinuity(partial(term, k), x, value, probe, noise)):
-            return Derivatives(x, place, (*terms, *[value] * (k == 0)), _broken(k, fault))
+            return Derivatives(x, place, (*terms, *([value] if k == 0 else [])), _broken(k, fault))
         terms.append(value)
         # Rounding in one derivative is no smaller than it is in the one before.
         noise = max(noise, 1e-13 * np.abs(value).max()) / reaches.min()

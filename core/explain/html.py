@@ -29,10 +29,10 @@ def symbols(text: str) -> str:
 def _entries(values: Any) -> list[list[str]]:
     grid = np.reshape(values, (len(values), -1))
     rows = [
-        [*map(number, row[:MOST_COLUMNS]), *["⋯"] * (len(row) > MOST_COLUMNS)]
+        [*map(number, row[:MOST_COLUMNS]), *(["⋯"] if len(row) > MOST_COLUMNS else [])]
         for row in grid[:MOST_ROWS]
     ]
-    return rows + [["⋮"] * len(rows[0])] * (len(grid) > MOST_ROWS)
+    return rows + ([["⋮"] * len(rows[0])] if len(grid) > MOST_ROWS else [])
 
 
 def _cell(content: str, style: str = "", align: str = "left") -> str:
@@ -54,7 +54,7 @@ def equation(template: str, values: Mapping[str, Any]) -> str:
     cells = []
     for place, part in enumerate(re.split(r"\{(\w+)\}", template)):
         if place % 2 == 0:
-            cells += [_cell(symbols(part))] * bool(part)
+            cells += [_cell(symbols(part))] if part else []
         elif np.ndim(values[part]):
             cells.append(_matrix(values[part]))
         else:

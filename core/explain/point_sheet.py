@@ -21,7 +21,9 @@ _PRIMES = ("", "′", "″", "‴", "<sup>(4)</sup>")
 def point_sheet(plane: ShownPlane, reading: Reading, whole: str) -> str:
     """`whole` is what is said of the space beyond the map's plane."""
     found, names = reading.found, plane.names
-    parts = [f'<p style="color:{WARNING}">{html.escape(found.trouble)}</p>'] * bool(found.trouble)
+    parts = (
+        [f'<p style="color:{WARNING}">{html.escape(found.trouble)}</p>'] if found.trouble else []
+    )
     if _is_off(plane, found):
         parts.append(
             note(tr("The point is off the map's plane. This is the parallel one through it."))

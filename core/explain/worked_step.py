@@ -30,7 +30,10 @@ def working(step: Step, layer_values: LayerValues | None) -> str:
         _forwards_and_backwards(layer_values)
         if layer_values
         else [
-            equation("x[k] = {x}    F = {F}" + "    g[k] = {g}" * step.problem.has_gradient, values)
+            equation(
+                "x[k] = {x}    F = {F}" + ("    g[k] = {g}" if step.problem.has_gradient else ""),
+                values,
+            )
         ]
     )
     parts.append(heading(tr("The update")))
@@ -48,7 +51,7 @@ def working(step: Step, layer_values: LayerValues | None) -> str:
         # The last line has no numbers to show, unless it is the one whose system is singular.
         if not (lines and step.refusal == SINGULAR):
             parts.pop()
-        remark = "no-solution" * (step.refusal == SINGULAR and RULE in step.run.settings)
+        remark = "no-solution" if step.refusal == SINGULAR and RULE in step.run.settings else ""
         parts.append(note(Ending(STOP_KEYS[step.refusal], cause=cause, remark=remark).describe()))
     parts += _pairs(step) + _dampings(step) + _line_search(step) + _wolfe_search(step)
     if "J" in values:
@@ -97,7 +100,7 @@ def _forwards_and_backwards(layer_values: LayerValues) -> list[str]:
     parts.append(equation("p = {p}", {"p": _plain(layer_values.of_layer(layer_values.a, 0))}))
     for layer in range(1, depth + 1):
         up, below = notation.superscript(layer), "a" + notation.superscript(layer - 1)
-        bias = f" + b{up}" * layer_values.network.biased[layer - 1]
+        bias = f" + b{up}" if layer_values.network.biased[layer - 1] else ""
         line = f"n{up} = W{up}{'p' if layer == 1 else below}{bias} = {{n}}    "
         line += f"a{up} = {layer_values.network.transfer[layer - 1]}(n{up}) = {{a}}"
         rows = {"n": layer_values.n, "a": layer_values.a}

@@ -43,7 +43,7 @@ def values_in_sight(lab: Lab) -> dict[str, float]:
     very thing that a question asks for."""
     worded = [lab.guide.instructions, *(t for q in lab.questions for t in (q.text, *q.choices))]
     texts, values, shown = [text for one in worded for text in one.values()], lab.values, set()
-    hidden = {*lab.guide.hidden, *["run"] * ("runs" in lab.guide.hidden)}
+    hidden = {*lab.guide.hidden, *(["run"] if "runs" in lab.guide.hidden else [])}
     for experiment in lab.experiments:
         for path, template in experiment.all_templates.items():
             if template.text and hidden.isdisjoint(path):

@@ -54,7 +54,7 @@ def hand_in_path(
     if max(map(len, parts), default=0) > 40:
         # Titles often differ only at the end, which has been cut off.
         name += f" {hashlib.sha256(ascii(parts).encode()).hexdigest()[:6]}"
-    names = (f"{name or '_'}{f'-{copy}' * (copy > 1)}{SUFFIX}" for copy in count(1))
+    names = (f"{name or '_'}{f'-{copy}' if copy > 1 else ''}{SUFFIX}" for copy in count(1))
     return next(
         folder / one for one in names if not any(is_within(used, folder / one) for used in in_use)
     )

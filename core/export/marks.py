@@ -111,7 +111,7 @@ def _feedback(book: Gradebook, row: Row, shows_key: bool) -> Iterator[Block]:
 def _answer(cell: Cell, shows_key: bool) -> Iterator[Block]:
     question, values = cell.question, cell.paper.values
     yield Markdown(shown(question.text, values))
-    said = [*facts(cell, shows_key), *[(tr("Comment"), cell.comment)] * bool(cell.comment)]
+    said = [*facts(cell, shows_key), *([(tr("Comment"), cell.comment)] if cell.comment else [])]
     yield from (Paragraph(_shortened(text), f"{label}:") for label, text in said)
     if shows_key and question.kind == TEXT and cell.judgement.expected:
         yield Markdown(f"**{tr('Model answer')}:** {cell.judgement.expected}")
@@ -122,7 +122,7 @@ def _answer(cell: Cell, shows_key: bool) -> Iterator[Block]:
 def _shortened(text: str) -> str:
     lines = text.splitlines()
     kept = "\n".join(lines[:_LINES_SHOWN])[:_LETTERS_SHOWN]
-    return kept + " […]" * (kept != "\n".join(lines))
+    return kept + (" […]" if kept != "\n".join(lines) else "")
 
 
 def _write_feedback(title: str, name: str, blocks: Sequence[Block], path: Path) -> None:

@@ -55,7 +55,7 @@ class PictureOptions:
             try:
                 parameter.check(value)
             except InputError as error:
-                unit = " cm" * (parameter in (WIDTH, HEIGHT))
+                unit = " cm" if parameter in (WIDTH, HEIGHT) else ""
                 name = f"{tr(parameter.label)} = {notation.number(value)}{unit}"
                 raise InputError(f"{name}: {error}") from None
         if len(self.title) > LONGEST_TITLE:

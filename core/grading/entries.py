@@ -29,7 +29,7 @@ def entries(bench: Bench, setup: Keys) -> Iterator[RunSpec | InputError]:
     except InputError as error:
         yield error
         return
-    unread = ("sweep", DRAFT, *["start"] * (bench.question.key.task.start != OWN))
+    unread = ("sweep", DRAFT, *(["start"] if bench.question.key.task.start != OWN else []))
     for section in sections:
         if section.values.get("enabled") is not False:
             section.values = {k: one for k, one in section.values.items() if k not in unread}

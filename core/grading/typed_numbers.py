@@ -83,6 +83,6 @@ def _with_points(text: str, thousands: str) -> str:
             whole, decimals = simple.groups()
         else:
             raise InputError(numeral)
-        return re.sub(r"[^\d.]", "", whole.replace(".", "") + f".{decimals}" * bool(decimals))
+        return re.sub(r"[^\d.]", "", whole.replace(".", "") + (f".{decimals}" if decimals else ""))
 
     return _NUMERAL.sub(plain, text)

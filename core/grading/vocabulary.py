@@ -84,7 +84,7 @@ def gradient(bench: Bench, *at: Any) -> Vector:
 def hessian(bench: Bench, *at: Any) -> Any:
     _smooth(bench)
     problem = bench.problem
-    anywhere = [np.zeros(problem.size)] * problem.is_quadratic
+    anywhere = [np.zeros(problem.size)] if problem.is_quadratic else []
     return problem.hessian(as_point(bench, *(at or anywhere)))
 
 

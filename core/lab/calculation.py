@@ -240,7 +240,7 @@ def calculate(text: str, values: Values, words: Words | None = None, subject: ob
         if term.arguments is None:
             return values[term.name]
         function = words.get(term.name) or GENERAL.get(term.name) or _SYMBOLS[term.name]
-        given: list[Any] = [subject] * (term.name in words)
+        given: list[Any] = [subject] if term.name in words else []
         fewest, most, later = _arguments(function)
         if not fewest <= len(given) + len(term.arguments) <= most:
             message = N_("{part} has too few or too many arguments")

@@ -109,7 +109,11 @@ class CompareSection(Declared):
         super().__init__("compare", N_("Compare"), (REPEATS, FOLDS, HIDDEN))
 
     def parameters_for(self, problem: Problem) -> Sequence[Parameter]:
-        return [REPEATS, *[FOLDS] * bool(problem.dataset), *[HIDDEN] * can_be_resized(problem)]
+        return [
+            REPEATS,
+            *([FOLDS] if problem.dataset else []),
+            *([HIDDEN] if can_be_resized(problem) else []),
+        ]
 
     def read_settings(self, section: Section, experiment: Experiment) -> Settings:
         settings, problem = dict(super().read_settings(section, experiment)), experiment.problem

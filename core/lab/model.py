@@ -203,7 +203,9 @@ class Experiment:
         problem = self.problem
         if problem.size <= (1 if problem.dataset else 2):
             return []
-        lacking = [FIXED] * bool(problem.dataset) + [HESSIAN] * (not problem.has_gradient)
+        lacking = ([FIXED] if problem.dataset else []) + (
+            [HESSIAN] if not problem.has_gradient else []
+        )
         return [plane for plane in PLANES if plane not in lacking]
 
     @property

@@ -103,7 +103,7 @@ def taking_run(lab: Lab, index: int, place: int, run: int) -> Lab:
     is_usual = experiment.start_of(experiment.runs[run], lab.seed) == rest.start_of(
         rest.runs[0], lab.seed
     )
-    left_out = {"sweep", "enabled", *["start"] * is_usual}
+    left_out = {"sweep", "enabled", *(["start"] if is_usual else [])}
     keys = {key: value for key, value in keys.items() if key not in left_out}
     question = replace(question, key=replace(question.key, runs=(*question.key.runs, keys)))
     if question.kind == TASK and not question.key.task.solution:

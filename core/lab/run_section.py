@@ -86,7 +86,7 @@ def read_run(section: Section, problem: Problem) -> RunSpec:
         "start",
         "enabled",
         "sweep",
-        *["restarts"] * bool(problem.dataset),
+        *(["restarts"] if problem.dataset else []),
         *(parameter.key for parameter in PAPER),
     ]
     method_key, settings = read_method(section, problem, other_keys)

@@ -29,7 +29,7 @@ POINTS = Number(
 
 def measures(problem: Problem, method: Method) -> list[str]:
     """The usual one first."""
-    return [*["validation"] * bool(method.surface(problem).validation), "iterations", "value"]
+    return [*(["validation"] if method.surface(problem).validation else []), "iterations", "value"]
 
 
 def sweepable(method: Method, settings: Settings) -> dict[str, Number]:

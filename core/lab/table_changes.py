@@ -41,7 +41,9 @@ def relocated(
             if lab.handed_out
             else (),
             set_aside=rest,
-            changed_tables=tuple(dict.fromkeys([*lab.changed_tables, *[path.name] * has_changed])),
+            changed_tables=tuple(
+                dict.fromkeys([*lab.changed_tables, *([path.name] if has_changed else [])])
+            ),
         )
     return lab
 

@@ -145,7 +145,7 @@ def with_role(problem: Problem, column: Column, as_target: bool, chosen: bool) -
     is_class = dataset.classifies and not are_exclusive([*targets, column])
     if chosen and as_target and (is_class or not column.is_number):
         inputs, targets = inputs | targets, set()
-    (targets if as_target else inputs).update([column] * chosen)
+    (targets if as_target else inputs).update([column] if chosen else [])
     if not targets:
         raise InputError(tr("Choose the new target first; there must always be one."))
     names = ([c.name for c in dataset.table.columns if c in part] for part in (inputs, targets))

@@ -16,7 +16,7 @@ def usual_methods(problem: Problem) -> list[str]:
         ["adam"],
         ["scaled-conjugate-gradient" if problem.network else "conjugate-gradient"],
         ["bfgs", "l-bfgs"],
-        ["levenberg-marquardt", "newton"] * is_small + ["rprop"],
+        (["levenberg-marquardt", "newton"] if is_small else []) + ["rprop"],
     )
     usable = ([key for key in kind if not METHODS[key].obstacle(problem)] for kind in kinds)
     return [keys[0] for keys in usable if keys]

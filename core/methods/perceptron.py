@@ -92,11 +92,11 @@ def _rule(values: Settings) -> list[str]:
     if not np.any(values["e"]):
         return [*lines, tr("This pattern is right, so nothing changes.")]
     if values["has_fixed"]:
-        lines.append(f"ΔW = {alpha}e pᵀ" + f",   Δb = {alpha}e" * has_bias)
+        lines.append(f"ΔW = {alpha}e pᵀ" + (f",   Δb = {alpha}e" if has_bias else ""))
         return [*lines, tr("The fixed weights stay as they are."), "x[k+1] = {x_next}"]
     change = rate + ("{e}" if np.ndim(values["e"]) else "({e})")
     lines.append(f"W ← W + {alpha}e pᵀ = {{W}} + {change} {{p_row}} = {{W_next}}")
-    return lines + [f"b ← b + {alpha}e = {{b}} + {change} = {{b_next}}"] * has_bias
+    return lines + ([f"b ← b + {alpha}e = {{b}} + {change} = {{b_next}}"] if has_bias else [])
 
 
 METHOD = Method(

@@ -104,7 +104,7 @@ def method_of(rule: Callable[..., Any]) -> Method:
         # A setting may have any name, and none of them is a field.
         renamed={one.key: "" for one in parameters},
         prepare=prepare,
-        needs=(needs_matrix,) * ("H" in offered),
+        needs=(needs_matrix,) if "H" in offered else (),
     )
 
 

@@ -141,7 +141,7 @@ class DeclaredStudy(Study[P, StudyResult[P]]):
         return StudyResult(experiment, seed, parts)
 
     def contents(self, experiment: Experiment, kept: int) -> list[str]:
-        return [tr(self.section.title)] * bool(self.jobs(experiment, 0))
+        return [tr(self.section.title)] if self.jobs(experiment, 0) else []
 
     def actions(self, result: StudyResult[P]) -> Iterator[Action]:
         yield from ()
@@ -156,7 +156,7 @@ AnyStudy = Study[Any, Any]
 
 def stopped_words(count: int) -> list[str]:
     text = tr_count("{n} stopped, as it stands", "{n} stopped, as they stand", count, n=count)
-    return [text] * bool(count)
+    return [text] if count else []
 
 
 def studies() -> dict[str, AnyStudy]:

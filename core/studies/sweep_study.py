@@ -53,7 +53,7 @@ class SweepStudy(Study[SweepResult, Sweeps]):
 
     def contents(self, experiment: Experiment, kept: int) -> list[str]:
         count = len(self.jobs(experiment, 0))
-        return [tr_count("{n} sweep", "{n} sweeps", count, n=count)] * bool(count)
+        return [tr_count("{n} sweep", "{n} sweeps", count, n=count)] if count else []
 
 
 STUDY = SWEEPS = SweepStudy()

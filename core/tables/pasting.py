@@ -80,7 +80,9 @@ def as_html(rows: Sequence[Sequence[str]], decimal: str) -> str:
     """With a rule above, one under the headings and one below, as journals set them."""
     lines, numeric = [], _numeric_columns(rows)
     for number, row in enumerate(rows):
-        sides = ["top"] * (number == 0) + ["bottom"] * (number in (0, len(rows) - 1))
+        sides = (["top"] if number == 0 else []) + (
+            ["bottom"] if number in (0, len(rows) - 1) else []
+        )
         style = "padding:2pt 6pt;" + "".join(f"border-{side}:1pt solid black;" for side in sides)
         tag, cells = "td" if number else "th", []
         for place, text in enumerate(row):

@@ -41,7 +41,7 @@ def _by_year(rows: list[Row], first: int) -> list[Row]:
     others = []
     for label, *cells in ((*row[first - 1 :], *[""] * 13) for row in rows):
         if not (year := _YEAR.match(spelling(label))):
-            others += [cells[0]] * (kind(cells[0]) == "number")
+            others += [cells[0]] if kind(cells[0]) == "number" else []
         elif year[0] in years or not _are_totals(cells[12:], cells[:12]):
             # With a year twice, or another variable, the rows are cases.
             return []

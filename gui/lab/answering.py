@@ -65,8 +65,8 @@ class Answering(QObject):
             return []
         self._notes_wanted |= bool(lab.notes)
         has_notes = self._notes_wanted or bool(lab.questions)
-        instructions = [INSTRUCTIONS] * bool(lab.guide.text)
-        return [*instructions, *range(len(lab.questions)), *[NOTES] * has_notes]
+        instructions = [INSTRUCTIONS] if lab.guide.text else []
+        return [*instructions, *range(len(lab.questions)), *([NOTES] if has_notes else [])]
 
     @property
     def page(self) -> int:

@@ -73,7 +73,7 @@ class FormulaEntry(QWidget):
                 text[first:end],
                 text[end:],
             )
-            before = "…" * (first > CONTEXT) + before
+            before = ("…" if first > CONTEXT else "") + before
             wrong = html.escape(wrong[:CONTEXT]).replace(" ", "&nbsp;") or "&nbsp;&nbsp;"
             mark = f'<b style="background:{WARNING};color:white">{wrong}</b>'
             self.mistake.setText(

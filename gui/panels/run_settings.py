@@ -63,7 +63,7 @@ class RunSettings(QWidget):
         is_typed = self._run.method_key == RULE
         self.rule = RuleEditor(editor, lambda: self._run, self._change) if is_typed else None
         own = () if is_typed else self.method.parameters
-        self.form = Form((*own, *[RESTARTS] * self._is_training))
+        self.form = Form((*own, *([RESTARTS] if self._is_training else [])))
         self.form.edited.connect(self._set)
         self.stops: Form | None = None
         self._chosen: Settings = {}

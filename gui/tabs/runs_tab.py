@@ -62,7 +62,9 @@ class RunsTab(Tab):
         if retry:
             # Now, since the first report may be a long step away.
             editor.document.stopped.forget(RUNS, editor.experiment)
-        log_bytes = log_share((*experiments, *[editor.experiment] * (editor.index is None)))
+        log_bytes = log_share(
+            (*experiments, *([editor.experiment] if editor.index is None else []))
+        )
         self.worker.submit(Request(editor.experiment, editor.seed, retry, log_bytes))
 
     def show_runs(self, runs: ExperimentResults, steady: bool = False) -> None:

@@ -72,7 +72,7 @@ def on(series: Series) -> Iterator[Note]:
 def _on_time(series: Series) -> Iterator[Note]:
     line, table = series.timeline, series.table
     others = len(table.columns) - len(series.chosen_targets)
-    leave = [_NOT_A_SERIES] * (others > 0)
+    leave = [_NOT_A_SERIES] if others > 0 else []
     if not series.time_columns:
         yield Note(NO_TIME)
     elif not (line.spacing.is_even or series.skips):

@@ -48,7 +48,7 @@ def plane_notes(
         if "start" in hidden or "problem" in hidden:
             return [tr(PLANES[FIXED])]
         return [tr("Fixed slice through {point}", point=_listed(view.plane))]
-    run = source.run[:LONGEST_TITLE] + "…" * (len(source.run) > LONGEST_TITLE)
+    run = source.run[:LONGEST_TITLE] + ("…" if len(source.run) > LONGEST_TITLE else "")
     if source.is_kept:
         point = tr("the kept weights of {run}", run=run)
     elif source.is_end:
@@ -61,7 +61,7 @@ def plane_notes(
         return [tr("Principal plane through {point}", point=point), *_shares(source, brief)]
     if source.curvatures is not None:
         return [tr("Hessian's strongest directions at {point}", point=point)]
-    reasons = [tr("The Hessian is not finite there")] * (source.kind == HESSIAN)
+    reasons = [tr("The Hessian is not finite there")] if source.kind == HESSIAN else []
     return [tr("Slice through {point}", point=point), *reasons]
 
 

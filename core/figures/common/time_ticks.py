@@ -51,7 +51,10 @@ def _labels(moments: list[Any], unit: str, has_days: bool) -> Iterator[str]:
     """Each gives its year or its day only where that is new."""
     months, before = tr(_MONTHS).split(), datetime.min
     for moment in moments:
-        month, year = months[moment.month - 1], f" {moment.year}" * (moment.year != before.year)
+        month, year = (
+            months[moment.month - 1],
+            f" {moment.year}" if moment.year != before.year else "",
+        )
         if unit == "Y":
             yield str(moment.year)
         elif unit == "M":
@@ -59,6 +62,6 @@ def _labels(moments: list[Any], unit: str, has_days: bool) -> Iterator[str]:
         elif unit == "D":
             yield f"{moment.day} {month}{year}"
         else:
-            day = f"{moment.day} {month} " * (has_days and moment.date() != before.date())
+            day = f"{moment.day} {month} " if has_days and moment.date() != before.date() else ""
             yield day + moment.strftime("%H:%M:%S" if unit == "s" else "%H:%M")
         before = moment

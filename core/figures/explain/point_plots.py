@@ -45,7 +45,7 @@ def _caption(reading: Reading) -> list[str]:
     place, p = (
         notation.true_minus(notation.point(one)) for one in (reading.found.place, reading.p)
     )
-    return [f"{tr('Point')} {place}", *[f"p = {p}"] * (len(reading.p) > 1)]
+    return [f"{tr('Point')} {place}", *([f"p = {p}"] if len(reading.p) > 1 else [])]
 
 
 class Section(Chart[Reading]):

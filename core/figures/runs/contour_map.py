@@ -79,7 +79,7 @@ class ContourMap(MapPlot[Scene]):
     def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
         scene = self.scene
         notes = plane_notes(scene.problem, scene.view, scene.runs.hidden)
-        notes += [tr("Paths are projected")] * bool(notes) + loss_notes(scene)
+        notes += ([tr("Paths are projected")] if notes else []) + loss_notes(scene)
         self.draw_surface(scene.grid, labels, notes)
 
     def seek(self, cursor: float) -> None:

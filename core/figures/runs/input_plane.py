@@ -161,7 +161,7 @@ class InputPlane(MapPlot[Scene]):
             # Targets that a hard limit cannot give may differ within a class.
             t, *others = np.unique(targets[codes == code], axis=0)
             text = notation.point(t, 3, 4) if self._outputs > 1 else notation.number(t[0])
-            self._named.append((_sample(dots), f"t = {text}" + ", …" * bool(others)))
+            self._named.append((_sample(dots), f"t = {text}" + (", …" if others else "")))
 
     def seek(self, cursor: float) -> None:
         if not (featured := self.scene.featured):

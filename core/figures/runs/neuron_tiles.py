@@ -154,7 +154,7 @@ class NeuronTiles:
             lines[1] = tr("{count} of {total}", count=block.count, total=notation.count(size))
         middles = [one.left + one.columns * one.pitch / 2 for one in self.blocks]
         if text_width("hardlims", SMALL) > np.diff(middles).min(initial=np.inf):
-            lines = [str(block.layer), f"{block.count}/{size}" * (block.count < size)]
+            lines = [str(block.layer), f"{block.count}/{size}" if block.count < size else ""]
         top = max(one.top for one in self.blocks)
         for text, rise, colour in zip(lines, (11, 2), (INK, MUTED), strict=True):
             self.axes.text(

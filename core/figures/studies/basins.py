@@ -201,7 +201,7 @@ class Basins(MapPlot[MultiStartScene]):
             if all(abs(at - other) > 2 for other in marks):
                 is_open = at > SHADES - 1 and most > count
                 # Padded alike, so that maps side by side are the same size.
-                marks[at] = ("≥" * is_open + notation.count(count)).ljust(6)
+                marks[at] = (("≥" if is_open else "") + notation.count(count)).ljust(6)
         return marks
 
     def _draw_line(self, grid: SurfaceGrid) -> None:
@@ -336,7 +336,9 @@ class Basins(MapPlot[MultiStartScene]):
             vertices, first = stroke.up_to(len(result.trace) - 1)[0], stroke.up_to(0)[1][:, None]
         # Only iterates have dots, not the places where steps cross the frame.
         dotted = bool(result and len(result.trace) < 80 and len(vertices))
-        self.path.set(marker="o" * dotted, markevery=vertices[:, 2] % 1 == 0 if dotted else None)
+        self.path.set(
+            marker="o" if dotted else "", markevery=vertices[:, 2] % 1 == 0 if dotted else None
+        )
         for line in (self.halo, self.path):
             line.set_data(vertices[:, 0], vertices[:, 1])
         self.start.set_data(first[0], first[1])
@@ -367,8 +369,11 @@ class Basins(MapPlot[MultiStartScene]):
                 if compared.end_point.kind == "unfinished"
                 else Patch(color=self._colour_of(compared)),
                 compared.title
-                + f", F = {notation.number(compared.end_point.value, 3)}"
-                * compared.end_point.is_stationary,
+                + (
+                    f", F = {notation.number(compared.end_point.value, 3)}"
+                    if compared.end_point.is_stationary
+                    else ""
+                ),
             )
             for compared in outcomes[:MOST_MARKED]
         ]

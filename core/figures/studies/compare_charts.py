@@ -31,7 +31,7 @@ def _name(scene: Standings, entry: Entry) -> str:
 
 
 def _left_out(count: int, most: int) -> list[str]:
-    return [tr("The first {most} of {count}", most=most, count=count)] * (count > most)
+    return [tr("The first {most} of {count}", most=most, count=count)] if count > most else []
 
 
 def _scale_of(values: Vector, measure: str) -> Scale:
@@ -70,7 +70,7 @@ class BoxPlot(_CompareChart):
         notes, legend = _left_out(len(scene.contenders), MOST_BOXES), []
         # A baseline far from every result would squeeze the boxes together.
         is_near = abs(baseline - values.mean()) <= 1.5 * np.ptp(values)
-        across = _scale_of(np.r_[values, [baseline] * bool(is_near)], scene.measure)
+        across = _scale_of(np.r_[values, [baseline] if is_near else []], scene.measure)
         if not math.isnan(baseline):
             name = f"{tr('Baseline')}: {notation.number(baseline, 3)}"
             if is_near:
@@ -87,7 +87,7 @@ class BoxPlot(_CompareChart):
             if len(sample):
                 colour = style_of(entry.run).colour
                 self._box(sample, across, middle, min(0.3 * step, 0.1), colour)
-        notes += [tr("×: diverged or failed")] * any(entry.failed for entry in entries)
+        notes += [tr("×: diverged or failed")] if any(entry.failed for entry in entries) else []
         up = Scale(0, 1, log=False)
         self.frame(across, up, measure_name(scene), "", None, names, legend, notes)
         self.axes.yaxis.grid(False)
@@ -148,7 +148,7 @@ class MedianCurves(_CompareChart):
         quantity = tr("F, in scaled units") if problem.dataset else "F"
         quantity = tr("Validation error") if self.curve else quantity
         notes = [tr("Median and middle half of the repeats")]
-        notes += [tr("F: two losses, not comparable")] * is_mixed
+        notes += [tr("F: two losses, not comparable")] if is_mixed else []
         notes += _left_out(len(scene.contenders), MOST_LINES)
         self.frame(across, up, tr("Iteration"), quantity, ticks, None, legend, notes)
 

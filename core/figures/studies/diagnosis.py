@@ -203,7 +203,7 @@ class ErrorHistogram(Chart[Assessment]):
             legend.insert(0, (Patch(color=PART_COLOURS[part]), tr(PART_NAMES[part])))
         self.axes.plot([across.fraction(0.0)] * 2, [0, 1], color=INK, linewidth=0.9)
         far = len(errors) - int(tops[-1].sum())
-        notes = [tr("Errors off this scale: {count}", count=notation.count(far))] * (far > 0)
+        notes = [tr("Errors off this scale: {count}", count=notation.count(far))] if far > 0 else []
         marks = round_ticks(0, up.high, min(self.size[1] / 30, 8), whole=True)
         name = _target(scene.model.targets[k].name, self.size[0])
         self.frame(

@@ -87,7 +87,11 @@ class PredictedAgainstActual(_PartsChart):
             short(scene.model.targets[k].name),
         )
         far = int(np.count_nonzero(~in_frame(scale.fraction(outputs))))
-        notes = [tr("Predictions off this scale: {count}", count=notation.count(far))] * (far > 0)
+        notes = (
+            [tr("Predictions off this scale: {count}", count=notation.count(far))]
+            if far > 0
+            else []
+        )
         self.axes.plot([0, 1], [0, 1], color=INK, linewidth=0.9, zorder=3)
         legend = self.scatter(scene.dataset, scale.fraction(actual), scale.fraction(outputs))
         self.frame(

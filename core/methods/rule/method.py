@@ -102,7 +102,7 @@ def _method(text: str, rule: Rule) -> Method:
         columns=columns,
         column_fields=tuple(_LOGGED[: len(columns)]),
         prepare=lambda problem, settings: _fields(rule, program(problem.size), problem.size),
-        needs=(*[needs_matrix] * rule.has_matrices, needs_room),
+        needs=(*([needs_matrix] if rule.has_matrices else []), needs_room),
         thorough_starts=4096,
     )
 

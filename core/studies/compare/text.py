@@ -96,7 +96,7 @@ def table(standings: Standings) -> Table:
 
     columns = {tr("Name"): [titles[one.run] for one in entries]}
     if cases.has_sizes:
-        sizes = [size_name(one.hidden or ()) + " ★" * (one in chosen) for one in entries]
+        sizes = [size_name(one.hidden or ()) + (" ★" if one in chosen else "") for one in entries]
         columns[tr("Size")] = sizes
     if chosen:
         columns[tr("Validation")] = scores("validation")
@@ -208,4 +208,6 @@ def method(standings: Standings) -> str:
         if standings.measure == "value"
         else tr("p is from a paired t test, with Nadeau and Bengio's and Holm's corrections.")
     )
-    return " ".join([text, shared, *[test] * (len(standings.experiment.active_runs()) > 1)])
+    return " ".join(
+        [text, shared, *([test] if len(standings.experiment.active_runs()) > 1 else [])]
+    )

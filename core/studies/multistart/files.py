@@ -73,8 +73,8 @@ def write_outcomes(
 def multistart_json(comparison: MultiStartComparison, index: int) -> dict[str, Any]:
     result = comparison.results[index]
     outcomes = [compared for compared in comparison.outcomes if index in compared.by_multistart]
-    others = [*_OTHERS, *["solved"] * (not result.surface.has_gradient)]
-    others += ["validation"] * bool(result.surface.validation)
+    others = [*_OTHERS, *(["solved"] if not result.surface.has_gradient else [])]
+    others += ["validation"] if result.surface.validation else []
     return {
         "name": comparison.experiment.multistart_names()[index],
         "method": result.spec.method_key,

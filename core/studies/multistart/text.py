@@ -43,9 +43,10 @@ def outcome_table(comparison: MultiStartComparison) -> tuple[list[str], list[lis
         one = compared.end_point
         has_value = one.is_stationary or compared.is_best
         has_value |= (any(validated) or one.kind == "converged") and one.kind != "diverged"
-        value = "≥ " * (not one.is_stationary) + notation.number(one.value)
+        value = ("" if one.is_stationary else "≥ ") + notation.number(one.value)
         loss = f" ({one.loss.title})" if one.loss and comparison.mixes_losses else ""
-        cells = [compared.title + loss + " ★" * compared.is_best, value * has_value]
+        star = " ★" if compared.is_best else ""
+        cells = [compared.title + loss + star, value if has_value else ""]
         for index, result in comparison.results.items():
             outcome = compared.by_multistart.get(index)
             cells += (

@@ -47,7 +47,7 @@ def spare_headings(runs: ExperimentResults) -> list[str]:
         "∇F",
         tr("Kept"),
         tr("Evaluations"),
-        *[validation] * bool(dataset.part_sizes[TEST]),
+        *([validation] if dataset.part_sizes[TEST] else []),
     ]
 
 

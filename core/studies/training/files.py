@@ -45,7 +45,9 @@ def prediction_lines(
         word = "probability" if model.network.transfer[-1] == "softmax" else "score"
         headings += [f"{word}_{label}" for label in model.targets[0].labels]
     marks = model.marks(inputs)
-    yield header_line(numbered([*headings, *["split"] * (parts is not None), *marks]), dialect)
+    yield header_line(
+        numbered([*headings, *(["split"] if parts is not None else []), *marks]), dialect
+    )
     classes = _classes(model.targets[0], dialect)
     used = model.numbers_in(table)
     own = [_as_written(column, dialect, column in used) for column in table.columns]

@@ -34,7 +34,7 @@ def classes_report(assessment: Assessment, run: str) -> Iterator[Paragraph | Tab
     caption = tr("{run}: each class's scores ({part}).", run=run, part=tr(PART_NAMES[part]))
     is_partial = any(None in score for score in scores)
     note = tr("A dash is undefined: the class is never predicted, or has no rows.")
-    yield Paragraph(" ".join([caption, *[note] * is_partial]))
+    yield Paragraph(" ".join([caption, *([note] if is_partial else [])]))
     yield Table(
         [tr("Class"), tr("Precision"), tr("Recall"), "F1", tr("Rows")],
         [[one.label, *map(shown, one[1:4]), notation.count(one.rows)] for one in scores],

@@ -45,15 +45,15 @@ def _text(cell: Cell) -> str:
     is_blank = cell.judgement.status is Status.BLANK and not cell.is_by_hand
     points = "" if cell.points is None or is_blank else f" {points_text(cell.points)}"
     is_flagged = cell.is_outdated or (cell.likeness and cell.likeness.is_striking)
-    return _look(cell)[0] + points + " !" * bool(is_flagged)
+    return _look(cell)[0] + points + (" !" if is_flagged else "")
 
 
 def _leading(row: Row) -> tuple[str, str, str]:
     student = notation.short(row.paper.student, 16) or tr("no id")
     return (
         notation.short(row.paper.author, 30) or notation.abridged(row.paper.file, 30),
-        student + f" ×{len(row.files)}" * bool(row.others),
-        points_text(row.total) + " + ?" * bool(row.pending),
+        student + (f" ×{len(row.files)}" if row.others else ""),
+        points_text(row.total) + (" + ?" if row.pending else ""),
     )
 
 

@@ -171,7 +171,7 @@ class WeightsPage(Page):
     def _set_free(self, name: str, is_free: bool) -> None:
         editor = self.editor
         free = [other for other in editor.experiment.problem.names if other != name]
-        free += [name] * is_free
+        free += [name] if is_free else []
         self.editor.reshape(
             lambda old: network_edits.with_free(old, free, editor.selected, editor.seed)
         )

@@ -144,7 +144,7 @@ class CheckPage(DeskPage):
         links = [
             f'<a href="{place}">{name.replace(" = ", "&nbsp;=&nbsp;")}</a>'
             for place, name in enumerate(names)
-        ] or [f'<a href="0">{tr("Go to it")}</a>'] * bool(fault.question)
+        ] or ([f'<a href="0">{tr("Go to it")}</a>'] if fault.question else [])
         view = partial(self._view, fault.question, students or [self.desk.lab.student])
         if links:
             body.addWidget(listed := QLabel(" · ".join(links), wordWrap=True))

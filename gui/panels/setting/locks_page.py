@@ -92,7 +92,7 @@ class LocksPage(DeskPage):
     def _tick(self, field: str, key: str, _checked: bool = False) -> None:
         guide = self.desk.lab.guide
         parts = [one for one in getattr(guide, field) if one != key]
-        new = (*parts, *[key] * self.boxes[field, key].isChecked())
+        new = (*parts, *([key] if self.boxes[field, key].isChecked() else []))
         guide = replace(guide, locked=new) if field == "locked" else replace(guide, hidden=new)
         self.desk.attempt(lambda lab: replace(lab, guide=guide))
 

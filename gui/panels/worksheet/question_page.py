@@ -123,7 +123,7 @@ class QuestionPage(QScrollArea):
 
     def _reveal(self) -> None:
         """What has just been said, but not at the cost of the box that is being typed in."""
-        for part in (self._remark, self.verdict, *[self.box] * self.box.hasFocus()):
+        for part in (self._remark, self.verdict, *([self.box] if self.box.hasFocus() else [])):
             if self._said and part.isVisible():
                 self.ensureWidgetVisible(part, 0, 4)
 

@@ -60,7 +60,9 @@ class CaseFields(QScrollArea):
             grid.addWidget(self._editor(place, field, field.text(typed)), line, 1)
             grid.addWidget(ElidedLabel(span, role="note"), line, 2)
             grid.addWidget(self.marks[place], line, 3)
-        rest = label(tr("Search by name for the other inputs.") * (len(found) > MOST_SHOWN), "note")
+        rest = label(
+            tr("Search by name for the other inputs.") if len(found) > MOST_SHOWN else "", "note"
+        )
         if old := self.takeWidget():
             old.setParent(self)
             discard(old)
@@ -91,7 +93,7 @@ class CaseFields(QScrollArea):
     def show_marks(self, marks: Mapping[int, tuple[str, bool]]) -> None:
         for place, mark in self.marks.items():
             text, is_warning = marks.get(place, ("", False))
-            mark.setText("⚠ " * is_warning + text)
+            mark.setText(("⚠ " if is_warning else "") + text)
             if text:
                 set_property(mark, "role", "warning" if is_warning else "note")
 

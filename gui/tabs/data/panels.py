@@ -72,7 +72,7 @@ class NetworkPanel(Card):
         }
         if len(network.transfer) > 1:
             shown["hidden_transfer"] = network.transfer[0]
-        unused = (GAPS.key, EQUAL_ROWS.key) * bool(dataset.series)
+        unused = (GAPS.key, EQUAL_ROWS.key) if dataset.series else ()
         for form in self.forms:
             form.show_settings(shown, replace(NO_GUIDE, hidden=unused))
         self.setEnabled(not self._editor.is_locked("problem"))

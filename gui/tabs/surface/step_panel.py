@@ -101,7 +101,7 @@ class StepPanel(SidePanel):
             and len(layer_values.network.layers) <= 3
         )
         profile = inspection and inspection.profile
-        self.canvases = [self.diagram] * is_drawn + [self.profile] * bool(profile)
+        self.canvases = ([self.diagram] if is_drawn else []) + ([self.profile] if profile else [])
         self.profile.setVisible(bool(profile))
         self._profile_export.setVisible(bool(profile))
         if profile:

@@ -159,7 +159,7 @@ class SweepPanel(SidePanel):
         self._submit(replace(self._request, run=None, sweep=None))
 
     def _show(self, result: SweepResult | None) -> None:
-        self.result, self.canvases = result, [self.canvas] * (result is not None)
+        self.result, self.canvases = result, [self.canvas] if result is not None else []
         if result is None:
             return
         if self.worker.is_current:

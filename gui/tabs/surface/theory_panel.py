@@ -40,6 +40,6 @@ class TheoryPanel(SidePanel):
             return
         self.sheet.show_html(theory.html)
         self._pane.setVisible(theory.ensemble is not None)
-        self.canvases = [self._pane.canvas] * (theory.ensemble is not None)
+        self.canvases = [self._pane.canvas] if theory.ensemble is not None else []
         if theory.ensemble:
             self._pane.canvas.show_scene(theory.ensemble)

@@ -242,8 +242,8 @@ class Matlab(Language):
     def _input(self, place: int, keys: dict[str, Any]) -> str:
         # Without the outer braces, `struct` would make one struct for each label.
         items = (
-            self._value(value, opening=f"'{key}', " + "{" * (key == "labels"))
-            + "}" * (key == "labels")
+            self._value(value, opening=f"'{key}', " + ("{" if key == "labels" else ""))
+            + ("}" if key == "labels" else "")
             for key, value in keys.items()
         )
         return self.wrapped(f"    inputs{{{place}}} = struct(", items, ");", " " * 8)

@@ -237,7 +237,7 @@ class Python(Language):
             "array or a pandas table for a list of predictions. EXAMPLE, near the end, is a case."
         )
         more = tr("scores(case) gives each class's output: its probability, after softmax.")
-        paragraphs = introduction(model, usage, *[more] * model.classifies)
+        paragraphs = introduction(model, usage, *([more] if model.classifies else []))
         constants: dict[str, Any] = {"EXAMPLE": list(map(example, model.inputs))}
         if ahead := model.series:
             paragraphs = introduction(model, series.usage(ahead, "predict"))
