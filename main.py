@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import gc
 import io
 import multiprocessing
 import os
@@ -18,6 +19,8 @@ def main() -> int:
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     arguments = sys.argv[1:]
     if not arguments or (len(arguments) == 1 and _is_lab(arguments[0])):
+        # The window collects garbage in its own time. Python would do so all through the imports.
+        gc.disable()
         _load_before_threads()
         from gui.app.application import open_window
 

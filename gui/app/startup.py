@@ -16,7 +16,18 @@ from core.lab.homes import Home
 from gui.base.turns import Steps, Turns
 
 FIRST_PICTURE_SECONDS = 1.0
-LATER_VIEWS = "gui.tabs.data.tab", "gui.tabs.multistart.tab", "gui.panels.setting.panel"
+# Those that a launch does without.
+LATER_VIEWS = (
+    "gui.tabs.surface.step_panel",
+    "gui.tabs.surface.point_panel",
+    "gui.tabs.surface.sweep_panel",
+    "gui.tabs.data.tab",
+    "gui.tabs.multistart.tab",
+    "gui.panels.network.editor",
+    "gui.panels.worksheet.question_page",
+    "gui.panels.setting.panel",
+    "gui.plots.export_dialog",
+)
 
 
 def _import_figures() -> None:
@@ -35,6 +46,7 @@ def _prepare_the_rest() -> None:
 
     read("$x^2$")
     studies()
+    import_module("core.figures.pinned")
     decode(b"")
     i18n.load_catalogues()
 

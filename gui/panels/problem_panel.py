@@ -1,7 +1,7 @@
 """The problem: its diagram, which parameters are mapped, and its settings."""
 
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtCore import Signal
 from PySide6.QtGui import QShowEvent
@@ -23,13 +23,15 @@ from gui.controls.widgets import Card, Fold, Picker, label, show_message, tip
 from gui.lab.editor import Editor
 from gui.lab.exporter import Exporter
 from gui.panels.formula_editor import FormulaEditor
-from gui.panels.network.editor import NetworkEditor
 from gui.panels.problem_settings import ProblemSettings
 from gui.panels.recording_panel import RecordingPanel
 from gui.panels.table_opener import TableOpener
 from gui.plots.canvas import RedrawQueue
 from gui.plots.interactive import DiagramCanvas
 from gui.plots.tools import PlotTools
+
+if TYPE_CHECKING:
+    from gui.panels.network.editor import NetworkEditor
 
 # Weights beyond this many are chosen in the lab file.
 MOST_CHOICES = 300
@@ -155,6 +157,8 @@ class ProblemPanel(Card):
             self.network.refresh()
 
     def _build_network_editor(self) -> QWidget:
+        from gui.panels.network.editor import NetworkEditor
+
         self.network = NetworkEditor(self._editor)
         self.network.weights.start_wanted.connect(self.start_wanted)
         if self._position:

@@ -37,12 +37,14 @@ class RedrawQueue(Turns):
         self._waiting: list[Canvas] = []
         self._went_first = False
         self._latest: Canvas | None = None
-        self._in_progress: Canvas | None = None
+        self._in_progress: list[Canvas] = []
 
     def has(self, canvas: "Canvas") -> bool:
-        return canvas is self._in_progress or canvas in self._waiting
+        return canvas in self._in_progress or canvas in self._waiting
 
     def queue(self, canvas: "Canvas", urgent: bool = True) -> None:
+        if canvas.scene is None:
+            return
         if canvas not in self._waiting:
             self.add(self._draw_next())
             is_first = False
@@ -56,15 +58,22 @@ class RedrawQueue(Turns):
             self._waiting.insert(0, canvas)
 
     def _draw_next(self) -> Steps:
-        canvas = self._latest = self._in_progress = self._waiting.pop(0)
+        if not self._waiting:
+            return
+        canvas = self._latest = self._waiting.pop(0)
+        self._in_progress.append(canvas)
         steps = canvas.draw()
         try:
             while isValid(canvas) and canvas.isVisible() and not canvas.is_covered:
                 if next(steps, "done"):
                     break
                 yield
+                # A new tab's map does not wait for a lesser plot.
+                first = self._waiting[0] if self._waiting else canvas
+                if first.is_main and not (first.plot or canvas.is_main):
+                    yield from self._draw_next()
         finally:
-            self._in_progress = None
+            self._in_progress.pop()
         if not self._waiting:
             self._went_first, self._latest = False, None
 

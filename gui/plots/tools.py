@@ -1,20 +1,22 @@
 """The buttons that every plot has: to fill the window with it, and to export it."""
 
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QMenu, QSizePolicy, QWidget
 
 from core.base.i18n import tr
-from core.export.animation import Playback, moves
 from gui.controls.icons import icon
 from gui.controls.layouts import holding, row
 from gui.controls.playback import PlaybackBar
 from gui.controls.widgets import ElidedLabel, tool_button
 from gui.lab.exporter import Exporter
 from gui.plots.canvas import Canvas
-from gui.plots.export_dialog import ExportDialog
 from gui.plots.stage import Stage, stage_of
+
+if TYPE_CHECKING:
+    from core.export.animation import Playback
 
 FILL_KEY = "F9"
 
@@ -71,6 +73,8 @@ class PlotTools(QWidget):
         self._exporter.copy_plot(self.canvas.kind, self.canvas.scene, self.canvas.position)
 
     def _preview(self) -> None:
+        from gui.plots.export_dialog import ExportDialog
+
         canvas = self.canvas
         if canvas.scene is not None:
             # Taken now, since the window goes on computing behind the dialog.
@@ -78,7 +82,9 @@ class PlotTools(QWidget):
             save = partial(self._exporter.save_plot, *plot)
             ExportDialog(self.window(), self._exporter, *plot, save).open()
 
-    def _playback(self) -> Playback | None:
+    def _playback(self) -> "Playback | None":
+        from core.export.animation import Playback, moves
+
         canvas = self.canvas
         bars = [bar for bar in self.window().findChildren(PlaybackBar) if bar.isVisible()]
         if not (bars and canvas.scene and (canvas.scenes or moves(canvas.kind, canvas.scene))):

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from core.base.i18n import tr
-from core.figures.pinned import named_in, pin_plot
 from core.lab.answers import Pin
 from core.lab.variants import pin_of
 from gui.controls.playback import PlaybackBar
@@ -20,6 +19,8 @@ if TYPE_CHECKING:
 
 def pins_of(tab: "Tab") -> Iterator[tuple[str, Pin]]:
     """One for each plot in view that a report can draw, with its title. The largest is first."""
+    from core.figures.pinned import pin_plot
+
     editor, document, playback = tab.editor, tab.editor.document, tab.findChild(PlaybackBar)
     if editor.index is None:
         return
@@ -38,6 +39,8 @@ def pins_of(tab: "Tab") -> Iterator[tuple[str, Pin]]:
 
 def bring_into_view(tab: "Tab", pin: Pin) -> None:
     """The pinned plot, once the tab has the pinned experiment's results."""
+    from core.figures.pinned import named_in
+
     study, key, choice = named_in(pin)
     if key and (panels := tab.findChild(SidePanels)):
         panels.open(study if study in panels.offers else "")

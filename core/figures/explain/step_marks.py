@@ -111,8 +111,10 @@ def _beside(points: Matrix, row: int) -> Matrix:
 def _letter(text: str) -> Path:
     """As a marker, which is far quicker to draw than text."""
     outline = TextPath((0, 0), text, size=11)
-    box = outline.get_extents()
-    return Path(np.asarray(outline.vertices) - box.get_points().mean(axis=0), outline.codes)
+    # Of its control points, which lie on the curves' own box in a TrueType font.
+    points = np.asarray(outline.vertices)
+    inked = points[outline.codes != Path.CLOSEPOLY]
+    return Path(points - (inked.min(axis=0) + inked.max(axis=0)) / 2, outline.codes)
 
 
 class StepMarks:

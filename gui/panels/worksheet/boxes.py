@@ -16,7 +16,6 @@ from PySide6.QtWidgets import (
 
 from core.base import notation
 from core.base.i18n import tr
-from core.grading.judging import choice_of
 from core.grading.typed_numbers import MAX_LENGTH, read_number
 from core.lab.answers import MAX_ANSWER
 from core.lab.model import Lab
@@ -114,6 +113,8 @@ class NumberBox(Box):
 
 class ChoiceBox(Box):
     def __init__(self, lab: Lab, question: Question) -> None:
+        from core.grading.judging import choice_of
+
         super().__init__()
         self._position = partial(choice_of, lab, question)
         self.group, lines = QButtonGroup(self), column(spacing=5)

@@ -3,6 +3,7 @@ or the student's notes. A lab with only instructions shows nothing else."""
 
 from collections.abc import Callable, Iterable
 from functools import partial
+from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QShowEvent
@@ -10,7 +11,6 @@ from PySide6.QtWidgets import QLayout, QMenu, QPushButton, QSizePolicy, QStacked
 
 from core.base import notation
 from core.base.i18n import tr
-from core.grading.judging import STATUS_NAMES, Status
 from core.lab.answers import Pin
 from core.lab.model import MAX_NOTES
 from core.lab.questions import TASK, Question, heading_of
@@ -23,8 +23,10 @@ from gui.lab.answering import INSTRUCTIONS, NOTES, Answering, needs_id
 from gui.lab.editor import Editor
 from gui.lab.student import StudentDialog
 from gui.panels.worksheet.boxes import TextBox
-from gui.panels.worksheet.question_page import QuestionPage
 from gui.panels.worksheet.strip import Mark, Standing, Strip
+
+if TYPE_CHECKING:
+    from gui.panels.worksheet.question_page import QuestionPage
 
 
 class Worksheet(Card):
@@ -119,6 +121,8 @@ class Worksheet(Card):
             self.notes.show_answer(lab.notes)
             self._stack.setCurrentWidget(self.notes)
         else:
+            from gui.panels.worksheet.question_page import QuestionPage
+
             if page not in self.questions:
                 self.questions[page] = QuestionPage(self._answering, page)
                 self._stack.addWidget(self.questions[page])
@@ -133,6 +137,8 @@ class Worksheet(Card):
             return Mark(
                 page, "edit", tr("Notes"), Standing.ANSWERED if lab.notes else Standing.OPEN
             )
+        from core.grading.judging import STATUS_NAMES, Status
+
         question = lab.questions[page]
         standing, words = Standing.OPEN, tr(STATUS_NAMES[Status.BLANK])
         if answering.is_right(question):

@@ -43,15 +43,11 @@ from gui.plots.planes import Planes
 from gui.plots.reading_map import ReadingMap
 from gui.plots.spacing import Spacing
 from gui.tabs.runs_tab import RunsTab
-from gui.tabs.side_panels import Offer, SidePanels
+from gui.tabs.side_panels import Offer, SidePanel, SidePanels
 from gui.tabs.study_panel import study_offers
 from gui.tabs.surface.boundary_mouse import BoundaryMouse
 from gui.tabs.surface.pattern_mouse import PatternMouse
 from gui.tabs.surface.picture_panel import PicturePanel, why_no_pictures
-from gui.tabs.surface.point_panel import PointPanel
-from gui.tabs.surface.step_panel import StepPanel
-from gui.tabs.surface.sweep_panel import SweepPanel
-from gui.tabs.surface.theory_panel import TheoryPanel
 
 HORIZONTAL, VERTICAL = Qt.Orientation.Horizontal, Qt.Orientation.Vertical
 
@@ -139,8 +135,8 @@ class ExperimentTab(RunsTab):
             "inspector": Offer(tr("Step inspector"), self._step_panel),
             "point": Offer(tr("At a point"), self._point_panel),
             "pictures": Offer(tr("Pictures"), partial(PicturePanel, self.editor), why_no_pictures),
-            "theory": Offer(tr("Theory"), partial(TheoryPanel, *parts)),
-            "sweep": Offer(tr("Parameter sweep"), partial(SweepPanel, *parts)),
+            "theory": Offer(tr("Theory"), self._theory_panel),
+            "sweep": Offer(tr("Parameter sweep"), self._sweep_panel),
         }
         self.panels = SidePanels(self.editor, offers | study_offers(*parts))
         self.panels.changed.connect(self._follow_panels)
@@ -149,12 +145,28 @@ class ExperimentTab(RunsTab):
         self._plots = MapSplitter(main, holding(column(self._others, self.panels)))
         return self._plots
 
-    def _step_panel(self) -> StepPanel:
+    # Each panel is imported when it is wanted, which keeps it out of the launch.
+
+    def _theory_panel(self) -> SidePanel:
+        from gui.tabs.surface.theory_panel import TheoryPanel
+
+        return TheoryPanel(self.editor, self.redraws, self.exporter)
+
+    def _sweep_panel(self) -> SidePanel:
+        from gui.tabs.surface.sweep_panel import SweepPanel
+
+        return SweepPanel(self.editor, self.redraws, self.exporter)
+
+    def _step_panel(self) -> SidePanel:
+        from gui.tabs.surface.step_panel import StepPanel
+
         panel = StepPanel(self.editor, self.redraws, self.exporter)
         panel.marked.connect(self._mark_step)
         return panel
 
-    def _point_panel(self) -> PointPanel:
+    def _point_panel(self) -> SidePanel:
+        from gui.tabs.surface.point_panel import PointPanel
+
         panel = PointPanel(self.editor, self.redraws, self.exporter)
         panel.marked.connect(self._mark_step)
         self.map.point_moved.connect(panel.move_point)
