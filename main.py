@@ -2,7 +2,6 @@
 
 import atexit
 import gc
-import gc
 import io
 import multiprocessing
 import os

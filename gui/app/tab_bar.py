@@ -103,7 +103,7 @@ class Tabs(QTabWidget):
             Editor(
                 document,
                 partial(kind.suits, document),
-                example_at(kind.home or Home.MULTILAYER),
+                partial(example_at, kind.home or Home.MULTILAYER),
                 self,
                 kind.prepare,
             )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cached_property
 
 from PySide6.QtCore import QObject, Signal
 
@@ -34,18 +35,38 @@ class Editor(QObject):
         self,
         document: Document,
         suits: Callable[[Problem], bool],
-        example: Experiment,
+        example: Callable[[], Experiment],
         parent: QObject,
         prepare: Callable[[Experiment], Experiment] = lambda experiment: experiment,
     ) -> None:
         """`prepare` adds what the tab needs to an experiment that lacks it."""
         super().__init__(parent)
         self.document, self.suits = document, suits
-        self.example, self._prepare = example, prepare
+        self._example, self._prepare = example, prepare
         self._prepared: tuple[Experiment, Experiment] | None = None
-        self._restart()
+        self.index: int | None = None
+        self._seen, self._announced = document.lab.experiments, object()
+        if self._seen:
+            self._restart()
         document.replaced.connect(self._restart)
         document.changed.connect(self._follow)
+
+    @property
+    def example(self) -> Experiment:
+        return self._example()
+
+    @cached_property
+    def _held(self) -> Experiment:
+        """Until one is taken, the tab's own example, which a launch need not read."""
+        return self._named(self.example)
+
+    @cached_property
+    def selected(self) -> int:
+        return self._held.first_selection()
+
+    def _named(self, example: Experiment) -> Experiment:
+        name = experiment_list.free_name(self.document.lab, example.name)
+        return replace(example.reseeded(self.seed), name=name)
 
     @property
     def experiment(self) -> Experiment:
@@ -116,13 +137,11 @@ class Editor(QObject):
 
     def _take(self, index: int | None, example: Experiment | None = None) -> None:
         lab, self.index = self.document.lab, index
-        if index is None:
-            example = (example or self.example).reseeded(self.seed)
-            self._held = replace(example, name=experiment_list.free_name(lab, example.name))
-        else:
-            self._held = lab.experiments[index]
+        self._held = (
+            self._named(example or self.example) if index is None else lab.experiments[index]
+        )
         self.selected = self._held.first_selection()
-        self._announced: object = None
+        self._announced = None
         self.switched.emit()
 
     def show_experiment(self, index: int | None, example: Experiment | None = None) -> None:
