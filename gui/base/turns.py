@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from PySide6.QtCore import QObject, QTimer
 
 # After this long, the work gives way to the user's input and goes on in the next turn.
-TURN_SECONDS = 0.012
+TURN_SECONDS = 0.008
 
 # A generator, which yields wherever it may be paused.
 Steps = Iterator[None]

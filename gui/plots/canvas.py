@@ -215,22 +215,20 @@ class Canvas(QWidget):
         self.plot, self._shown = plot, not plot.is_behind
         renderer = cast(Any, figure.canvas).get_renderer()
         if self._background is None:
-            # The picture in view shares its pixels with the renderer.
-            self._image = self._image and self._image.copy()
             renderer.clear()
             for layer in layers(figure):
                 yield
                 layer.draw(renderer)
             self._background = renderer.copy_from_bbox(figure.bbox)
-            yield
         else:
             renderer.restore_region(self._background)
         if plot.is_behind:
             self.redraws.queue(self, urgent=False)
         for artist in plot.moving():
+            yield
             artist.draw(renderer)
-        self._buffer = renderer.buffer_rgba()
-        self._image = QImage(self._buffer, *pixels, QImage.Format.Format_RGBX8888)
+        # A copy, since the next drawing goes over these pixels while this one is in view.
+        self._image = QImage(renderer.buffer_rgba(), *pixels, QImage.Format.Format_RGBX8888).copy()
         self.repaint()
         self.drawn.emit()
 

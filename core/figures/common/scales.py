@@ -25,6 +25,10 @@ def power_of_ten(exponent: float) -> str:
 def extremes(values: Vector, noise: float = 0.0) -> tuple[float, float, float]:
     """The least, the least positive and the greatest of those that are not absurd. Any that is
     smaller than `noise` counts as zero."""
+    low, high = values.min(initial=HUGE), values.max(initial=-HUGE)
+    if noise < low <= high < HUGE:
+        # The usual case, which takes a tenth of the time on a long run.
+        return low, low, high
     values = np.where(np.abs(values) < noise, 0.0, values) if noise else values
     usable = np.abs(values) < HUGE
     return (

@@ -144,7 +144,8 @@ class LearningCurves(Plot[RunsScene]):
         """Beside a run that did not diverge, one that did sets no scale past its start."""
         rows = slice(1) if result.diverged and not all_diverged else calm_rows(result, RISE)
         columns = self.columns_with(result, column)
-        values = np.concatenate([result.trace.rows[:, one][rows] for one in columns]) - floor
+        values = np.concatenate([result.trace.rows[:, one][rows] for one in columns])
+        values -= floor
         if all_diverged:
             falls = column == 1 and result.value < 0
             values = np.append(values, (-10 if falls else 10) * (abs(values[0]) + falls))

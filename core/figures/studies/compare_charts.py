@@ -20,7 +20,7 @@ from core.studies.compare.repeats import CURVE_ITERATIONS
 from core.studies.compare.standings import Entry, Standings
 from core.studies.compare.text import measure_name, shown_scale
 
-MOST_BOXES, MOST_LINES = 24, 12
+FEWEST_BOXES, MOST_BOXES, MOST_LINES = 8, 24, 12
 _BASELINE: dict[str, Any] = {"color": MUTED, "linestyle": "--", "linewidth": 1}
 _CHOSEN: dict[str, Any] = {"marker": "*", "ms": 12, "mec": INK, "mew": 0.7, "ls": "", "zorder": 5}
 
@@ -62,12 +62,14 @@ class BoxPlot(_CompareChart):
     title = N_("Spread of the results")
 
     def draw(self, scene: Standings) -> None:
-        entries, factor = scene.contenders[:MOST_BOXES], shown_scale(scene)
+        # No more than have room for their names, which would otherwise cover each other.
+        most = int(np.clip((self.size[1] - 40) // 8, FEWEST_BOXES, MOST_BOXES))
+        entries, factor = scene.contenders[:most], shown_scale(scene)
         samples = [factor * one[np.isfinite(one)] for one in (e.each("value") for e in entries)]
         if self._has_nothing(scene, sum(map(len, samples))):
             return
         values, baseline = np.concatenate(samples), factor * scene.baseline.mean
-        notes, legend = _left_out(len(scene.contenders), MOST_BOXES), []
+        notes, legend = _left_out(len(scene.contenders), most), []
         # A baseline far from every result would squeeze the boxes together.
         is_near = abs(baseline - values.mean()) <= 1.5 * np.ptp(values)
         across = _scale_of(np.r_[values, [baseline] if is_near else []], scene.measure)
