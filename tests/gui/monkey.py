@@ -212,6 +212,7 @@ class Monkey:
         return QPoint(*(self.random.randint(0, side) for side in widget.size().toTuple()))
 
     def choose_from(self, menu):
+        self.visits[type(menu)] += 1
         menu.aboutToShow.emit()
         if actions := [
             a for a in menu.actions() if a.isEnabled() and a.isVisible() and not a.isSeparator()
@@ -486,12 +487,28 @@ class SettingMonkey(Monkey):
 class ExploringMonkey(Monkey):
     """It goes through the panels and the lists of plots, and waits to see them."""
 
+    seen = frozenset()
+
     def act(self):
         tab, chance = self.window.tabs.current, self.random.random()
         panels, controls = getattr(tab, "panels", None), self.controls()
         lists = [one for one in controls if one.accessibleName() == tr("Plot")]
         inside = [one for one in controls if panels and panels.current in lineage(one)]
-        if chance < 0.25 and panels:
+        # By the tab's panel, the list and the choice.
+        unseen = [
+            (key, one, place)
+            for number, one in enumerate(lists)
+            for place in range(one.count())
+            if (key := (panels and panels.key, number, one.itemText(place))) not in self.seen
+        ]
+        if unseen:
+            key, picker, place = self.random.choice(unseen)
+            self.seen |= {key}
+            pick(picker, picker.itemData(place))
+        elif panels and (new := sorted(panels.offers.keys() - self.seen)):
+            self.seen |= {key := self.random.choice(new)}
+            panels.open(key)
+        elif chance < 0.25 and panels:
             self.choose_from(panels.button.menu())
         elif chance < 0.32 and panels:
             panels.open("")
@@ -502,7 +519,7 @@ class ExploringMonkey(Monkey):
         else:
             self.use(self.random.choice(controls))
         self.close_dialogs()
-        for _ in range(30):
+        for _ in range(60):
             if not (self.window.tabs.current and self.window.tabs.current.is_settled):
                 pause(10)
 
@@ -557,6 +574,8 @@ def _experiment(problem, run='method = "adam"', more=""):
 
 
 _SWEPT = 'method = "momentum", sweep = {vary = ["rate", "gamma"], points = 8}'
+# As if its table had been edited since the lab was saved.
+_RECORDED = 'kind = "filter", table = "signals.csv", table_digest = "0"'
 _SIZES = "compare = {repeats = 2, hidden = [2, 3]}"
 # Who is let loose; on which lab, built in or typed; and in which experiment of it, or which tab.
 OUTINGS = [
@@ -566,6 +585,9 @@ OUTINGS = [
     (ExploringMonkey, _experiment('kind = "formula", formula = "x^4 - 3x^2 + x"', _SWEPT), 4),
     (ExploringMonkey, _experiment('kind = "network", example = "moons"', more=_SIZES), 3),
     (ExploringMonkey, _experiment('kind = "formula", formula = "x^2+y^4+z^2"'), 4),
+    (ExploringMonkey, _experiment('kind = "filter"', 'method = "lms", order = "random"'), 0),
+    (ExploringMonkey, _experiment('kind = "network", example = "sine"', 'method = "bayesian"'), 3),
+    (ExploringMonkey, _experiment(_RECORDED), 0),
     (NetworkMonkey, "", 1),
     (NetworkMonkey, "book-04-perceptron", 1),
     (RuleMonkey, "", 2),
@@ -587,6 +609,8 @@ OUTINGS = [
 def roam(window, folder, seed):
     """Monkeys of every kind in turn, for ever. The plain one takes over what each has left."""
     chance = random.Random(seed)
+    signals = (f"{k % 5 - 2},{k * k % 7 - 3}" for k in range(60))
+    (folder / "signals.csv").write_text("\n".join(["noise,heard", *signals]))
     while True:
         for kind, lab, tab in chance.sample(OUTINGS, len(OUTINGS)):
             if marker := window.findChild(MarkingWindow):
@@ -595,7 +619,8 @@ def roam(window, folder, seed):
                 window.document.open(labfile.load(labfile.builtin_labs()[lab]), None)
                 window.tabs.show_experiment(tab)
             else:
-                window.document.open(labfile.loads(f"format = 1\n{lab}") if lab else Lab(), None)
+                typed = labfile.loads(f"format = 1\n{lab}", folder) if lab else Lab()
+                window.document.open(typed, None)
                 window.tabs.setCurrentIndex(tab)
             settle(window)
             yield kind(window, folder, chance.random()), 70

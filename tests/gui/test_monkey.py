@@ -6,11 +6,13 @@ from tests.gui.monkey import (
     CaseMonkey,
     CompareMonkey,
     LectureMonkey,
+    MarkingMonkey,
     Monkey,
     NetworkMonkey,
     RuleMonkey,
     SeriesMonkey,
     StudentMonkey,
+    TrialMonkey,
 )
 
 
@@ -34,6 +36,19 @@ def test_random_answering_raises_nothing(window, tmp_path):
     lab = labfile.loads(labfile.dumps(window.document.lab))
     assert lab.student
     assert lab.answers or lab.pins
+
+
+def test_random_marking_raises_nothing(window, tmp_path):
+    monkey = MarkingMonkey(window, tmp_path, seed=0)
+    monkey.play(40)
+    assert "AnswerPanel" in {kind.__name__ for kind in monkey.visits}
+
+
+def test_random_use_of_the_view_as_a_student_raises_nothing(window, tmp_path):
+    monkey = TrialMonkey(window, tmp_path, seed=0)
+    monkey.play(30)
+    assert "StudentView" in {kind.__name__ for kind in monkey.visits}
+    assert not window.document.modified
 
 
 def test_random_edits_to_a_network_raise_nothing(window, tmp_path):
