@@ -154,6 +154,8 @@ class Monkey:
                 self.act()
                 pause(self.random.choice([0, 0, 2, 10, 40]))
                 self.visits.update(views_in(self.window))
+            if not isValid(self.window):
+                return
             if panel := self.window.instructor.panel:
                 # A check that ends may ask where to write the students' copy.
                 panel.check.stop.click()
@@ -555,11 +557,14 @@ class TrialMonkey(StudentMonkey):
     def play(self, actions):
         main = self.window
         main.document.open(labfile.loads(MASTER), None)
-        main.instructor.view_as_student()
-        self.window = main.instructor.view
-        super().play(actions)
-        self.window.document.open(Lab(), None)
-        self.window.close()
+        for _ in range(actions):
+            if not main.instructor.view:
+                main.instructor.view_as_student()
+            self.window = main.instructor.view
+            super().play(1)
+        if view := main.instructor.view:
+            view.document.open(Lab(), None)
+            view.close()
         self.window = main
 
 
