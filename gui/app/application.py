@@ -28,9 +28,9 @@ def create_application() -> QApplication:
 
 def configure(application: QApplication) -> None:
     apply_theme(application)
-    # A worker needs the GIL for a moment between compiled slices; by default it would wait 5 ms.
+    # Qt asks for the GIL hundreds of times in a turn, and by default would wait 5 ms for each.
     # Windows waits in whole milliseconds, so anything shorter would spin there.
-    sys.setswitchinterval(0.001)
+    sys.setswitchinterval(0.001 if sys.platform == "win32" else 0.0002)
     start_collecting(application)
 
 

@@ -8,7 +8,6 @@ from typing import Any, cast
 from matplotlib import rcParams
 from matplotlib.artist import Artist
 from matplotlib.axis import Axis
-from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal
 from PySide6.QtGui import QImage, QPainter, QPaintEvent, QResizeEvent, QShowEvent, QSinglePointEvent
@@ -20,6 +19,7 @@ from core.figures.common.plot import STYLE, Plot
 from gui.base.garbage_collection import take_apart
 from gui.base.theme import interface_zoom, wanted_zoom
 from gui.base.turns import Steps, Turns
+from gui.plots.fonts import QuickAgg
 from gui.plots.layers import layers
 
 rcParams.update(STYLE)
@@ -199,7 +199,7 @@ class Canvas(QWidget):
 
     def _draw_scene(self) -> Steps:
         if not self._built:
-            self._built.append(self.kind(FigureCanvasAgg(Figure()).figure))
+            self._built.append(self.kind(QuickAgg(Figure()).figure))
             self._size, self._background = ((0, 0), 0.0), None
             yield
         plot, figure, ratio = self._built[0], self._built[0].figure, self.devicePixelRatioF()

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.figure import Figure
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QApplication
 
@@ -12,6 +13,7 @@ from core.base.i18n import tr
 from core.lab.model import Lab
 from gui.base import turns
 from gui.plots.canvas import Canvas
+from gui.plots.fonts import QuickAgg
 from gui.plots.layers import layers
 from gui.tabs.tab import Tab
 from tests.benchmarks.tour import every_panel, every_plot
@@ -58,13 +60,27 @@ def test_a_background_in_pieces_is_the_one_that_matplotlib_draws(window, index):
         for canvas in settle(tab).findChildren(Canvas):
             if canvas.plot and canvas.kind not in kinds:
                 kinds.add(canvas.kind)
-                agg = FigureCanvasAgg(canvas.plot.figure)
-                for layer in layers(agg.figure):
-                    layer.draw(agg.get_renderer())
-                pieces = np.array(agg.buffer_rgba())
-                agg.draw()
+                figure, own = canvas.plot.figure, canvas.plot.figure.canvas
+                for layer in layers(figure):
+                    layer.draw(own.get_renderer())
+                pieces = np.array(own.buffer_rgba())
+                (agg := FigureCanvasAgg(figure)).draw()
+                figure.set_canvas(own)
                 assert np.array_equal(pieces, agg.buffer_rgba()), canvas.kind
     assert len(kinds) > 4
+
+
+@pytest.mark.filterwarnings("ignore:Glyph")
+@pytest.mark.parametrize("style", [{}, {"weight": "bold", "rotation": 90}, {"style": "italic"}])
+def test_fonts_in_memory_draw_what_their_files_do(style):
+    pictures = []
+    for kind in (QuickAgg, FigureCanvasAgg):
+        agg = kind(Figure((2, 2), 130))
+        agg.figure.text(0.1, 0.1, "Año ∇F w¹₂ 学", **style)
+        agg.draw()
+        pictures.append(np.array(agg.buffer_rgba()))
+    assert np.array_equal(*pictures)
+    assert pictures[0].min() < 100
 
 
 def test_a_plot_is_never_seen_half_drawn(single, stepwise):
