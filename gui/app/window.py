@@ -1,6 +1,5 @@
 """The main window."""
 
-import gc
 from dataclasses import replace
 from functools import partial
 
@@ -26,6 +25,7 @@ from gui.app.status import Status
 from gui.app.tab_bar import MULTISTART, Tabs
 from gui.base import dialogs
 from gui.base.dialogs import Button
+from gui.base.garbage_collection import spare_the_modules
 from gui.base.preferences import Preferences
 from gui.controls.copying import files_in
 from gui.controls.layouts import column, holding, row
@@ -132,8 +132,7 @@ class Window(QMainWindow):
         if not self._closing:
             if self.status.bar.isHidden():
                 self.status.say("")
-            # Modules live for good, and walking them would make every full collection a freeze.
-            gc.freeze()
+            spare_the_modules()
             self.tabs.allow_building()
 
     def set_language(self, code: str) -> None:

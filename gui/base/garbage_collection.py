@@ -13,6 +13,7 @@ import time
 from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from PySide6.QtCore import QObject, QTimer
 
@@ -45,6 +46,13 @@ def start_collecting(parent: QObject) -> None:
     timer.timeout.connect(take_turn)
     # A launch makes little garbage, and every pass would visit all that it imports.
     QTimer.singleShot(2000, timer, timer.start)
+
+
+@cache
+def spare_the_modules() -> None:
+    """They live for good, and need no visits. Only once, since nothing that exists then is ever
+    collected, and a second window must not make that true of the first one's results."""
+    gc.freeze()
 
 
 def take_apart(parts: Iterable[object]) -> None:

@@ -31,6 +31,15 @@ def test_long_lived_garbage_is_collected_but_not_at_once(qapp, request, new_obje
     assert turns > garbage_collection.LULL
 
 
+def test_a_second_window_keeps_nothing_from_being_collected(window, open_window):
+    cycle = Cycle()
+    watcher = weakref.ref(cycle)
+    open_window()
+    del cycle
+    garbage_collection.collect_all()
+    assert watcher() is None
+
+
 def test_dropped_tabs_and_plots_are_freed_without_the_collector(window, multi, monkeypatch):
     monkeypatch.setattr(gc, "collect", lambda generation=2: 0)
     switched, closed = multi.detail.plot.axes, multi.map.plot.axes
