@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QObject, QTimer, Signal
 from PySide6.QtWidgets import QTabWidget
+from shiboken6 import isValid
 
 from core.base.errors import InputError
 from core.base.i18n import N_, tr
@@ -171,7 +172,8 @@ class Tabs(QTabWidget):
             while self._can_build and not self.current:
                 yield from self._build_tab(self.currentIndex())
         finally:
-            self.window().setUpdatesEnabled(True)
+            if isValid(self):
+                self.window().setUpdatesEnabled(True)
 
     def _build_tab(self, index: int) -> Steps:
         built = self.built
@@ -183,8 +185,8 @@ class Tabs(QTabWidget):
         tab.add_worksheet(self.answering)
         tab.hide()
         self._pages[index].addWidget(tab)
-        yield from tab.worksheet.prepare()
         yield
+        yield from tab.prepare()
         if built is not self.built:
             # The lab or the language has changed meanwhile.
             _retire(tab, 0)

@@ -61,7 +61,9 @@ class RedrawQueue(Turns):
         if not self._waiting:
             return
         canvas = self._latest = self._waiting.pop(0)
-        self._in_progress.append(canvas)
+        # The queue may have been taken apart by the time that this is closed.
+        in_progress = self._in_progress
+        in_progress.append(canvas)
         steps = canvas.draw()
         try:
             while isValid(canvas) and canvas.isVisible() and not canvas.is_covered:
@@ -73,7 +75,7 @@ class RedrawQueue(Turns):
                 if first.is_main and not (first.plot or canvas.is_main):
                     yield from self._draw_next()
         finally:
-            self._in_progress.pop()
+            in_progress.pop()
         if not self._waiting:
             self._went_first, self._latest = False, None
 

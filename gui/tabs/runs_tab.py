@@ -13,6 +13,7 @@ from core.studies.runs.comparison_table import comparison, spare_headings
 from core.studies.runs.results import ExperimentResults, log_share
 from core.studies.runs.timeline import Timeline
 from core.studies.tasks import Request
+from gui.base.turns import Steps
 from gui.base.worker import REPORT_INTERVAL, Task
 from gui.controls.icons import run_icon
 from gui.controls.playback import PlaybackBar
@@ -39,6 +40,11 @@ class RunsTab(Tab):
     def lay_out(self, controls: Sequence[QWidget], work: QLayout) -> None:
         super().lay_out(controls, work)
         self.editor.switched.connect(self._rewind)
+
+    def prepare(self) -> Steps:
+        self.run_list.refresh()
+        yield
+        yield from super().prepare()
 
     @abstractmethod
     def seek(self, position: float) -> None: ...

@@ -81,6 +81,12 @@ class Tab(QWidget):
         self.worksheet.refresh()
         self.worksheet.turned.connect(self._show_methods)
 
+    def prepare(self) -> Steps:
+        """Whatever would make showing it for the first time slow."""
+        yield from self.worksheet.prepare()
+        self.ensurePolished()
+        yield
+
     def _show_methods(self) -> None:
         """Under a question there is little room, and a locked problem is the least use."""
         if self.editor.is_locked("problem") and self._methods.isVisible():

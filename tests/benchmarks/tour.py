@@ -254,6 +254,7 @@ def master(size):
 def worksheet(window, folder, size):
     answering = window.tabs.answering
     if size == 1:
+        yield "a new lab", partial(window.document.open, Lab(), None)
         for name in labfile.builtin_labs():
             if name.startswith("guided"):
                 yield f"opening {name}", partial(window.files.open, name)

@@ -16,6 +16,7 @@ from core.lab.model import Lab
 from gui.app.application import create_application
 from gui.app.window import Window
 from gui.base.background_job import BackgroundJob
+from gui.base.garbage_collection import collect_all
 from gui.base.preferences import Preferences
 from tests.benchmarks import tour
 from tests.benchmarks.timing import report
@@ -112,18 +113,21 @@ def first_basins(tab):
 
 
 def freezes(window, folder, size, name):
-    found = []
+    found, collections = [], []
     for stage in tour.STAGES:
         for what, action in stage(window, folder, size):
             beats, _ = beats_during(window, action)
             found.append((max(np.diff(beats)), f"{stage.__name__}: {what}"))
             print(f"{name} size, {found[-1][1]}: {duration(found[-1][0])}", file=sys.stderr)
+        # What the window would do if it were now left alone.
+        collections.append(max(np.diff(beats_during(window, collect_all)[0])))
     (longest, worst), gaps = max(found), np.array([gap for gap, _ in found])
     report(
         f"Longest freeze in {len(found)} actions at {name} size ({worst})",
         f"{duration(longest)}; median {duration(np.median(gaps))}; {sum(gaps > 0.05)} over 50 ms",
         target="50 ms",
     )
+    report(f"A full collection at {name} size", duration(max(collections)), target="50 ms")
 
 
 def measure():
@@ -133,6 +137,8 @@ def measure():
         window.show_first()
         window.start()
         settle(window)
+        # As a user would, look before acting.
+        run_for(2000)
         freezes(window, Path(folder), 1, "the usual")
         freezes(window, Path(folder), 10, "ten times the")
         window.document.open(Lab(), None)

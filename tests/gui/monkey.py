@@ -655,6 +655,7 @@ def main(actions=10_000, seed=0):
         errors.append(text)
 
     sys.excepthook = note
+    sys.unraisablehook = lambda lost: note(lost.exc_type, lost.exc_value, lost.exc_traceback)
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Preferences(Path(folder)))
         monkeys, visits, done = roam(window, Path(folder), seed), Counter(), 0

@@ -1,5 +1,7 @@
 """Work that is spread over turns of the event loop, and whatever happens between its steps."""
 
+import sys
+from copy import copy
 from dataclasses import replace
 
 import numpy as np
@@ -107,6 +109,18 @@ def test_a_drawing_that_was_broken_off_is_done_again(window, single, stepwise):
     settle(window)
     window.tabs.setCurrentIndex(0)
     assert settle(window).map.grab().toImage() == whole
+
+
+def test_a_tab_can_be_dropped_in_the_middle_of_a_drawing(single, monkeypatch):
+    lost = []
+    monkeypatch.setattr(sys, "unraisablehook", lost.append)
+    single.map.show_scene(replace(single.scene, grid=copy(single.scene.grid)))
+    next(steps := single.redraws._draw_next())
+    queue, window = single.redraws, single.window()
+    window.document.open(Lab(), None)
+    wait_until(lambda: not vars(queue))
+    del steps
+    assert not lost
 
 
 def test_nothing_is_painted_between_one_tab_and_the_next(window, stepwise):

@@ -105,6 +105,11 @@ class ExperimentTab(RunsTab):
         boundary.dragged.connect(self._drag_boundary)
         boundary.dropped.connect(self._drop_start)
 
+    def prepare(self) -> Steps:
+        self.problem.refresh()
+        yield
+        yield from super().prepare()
+
     def _build_plots(self) -> QSplitter:
         self.map, self.surface = ReadingMap(self.redraws), SurfaceCanvas(self.redraws)
         self.readout = CursorReadout(self.map, self.editor)
