@@ -562,10 +562,16 @@ class TrialMonkey(StudentMonkey):
                 main.instructor.view_as_student()
             self.window = main.instructor.view
             super().play(1)
-        if view := main.instructor.view:
-            view.document.open(Lab(), None)
-            view.close()
         self.window = main
+        close_other_windows(main)
+
+
+def close_other_windows(main):
+    if view := main.instructor.view:
+        view.document.open(Lab(), None)
+        view.close()
+    if marker := main.findChild(MarkingWindow):
+        marker.hide()
 
 
 def lineage(widget):
@@ -618,8 +624,7 @@ def roam(window, folder, seed):
     (folder / "signals.csv").write_text("\n".join(["noise,heard", *signals]))
     while True:
         for kind, lab, tab in chance.sample(OUTINGS, len(OUTINGS)):
-            if marker := window.findChild(MarkingWindow):
-                marker.hide()
+            close_other_windows(window)
             if lab in labfile.builtin_labs():
                 window.document.open(labfile.load(labfile.builtin_labs()[lab]), None)
                 window.tabs.show_experiment(tab)
@@ -670,8 +675,8 @@ def main(actions=10_000, seed=0):
             if done % 500:
                 continue
             # Back to a new lab, so that what is measured is what cannot be let go of.
+            close_other_windows(window)
             window.document.open(Lab(), None)
-            window.tabs.rebuild()
             settle(window)
             pause(100)
             widgets = len(QApplication.allWidgets())
