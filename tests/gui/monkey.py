@@ -472,6 +472,9 @@ class SettingMonkey(Monkey):
         window, choose, chance = self.window, self.random.choice, self.random.random()
         if not (panel := window.instructor.panel):
             window.instructor.toggle()
+        elif chance < 0.03:
+            window.instructor.check_key()
+            wait_until(lambda: not panel.check.job.is_busy)
         elif chance < 0.12:
             panel.tabs.setCurrentIndex(choose([0, 1, 1, 2, 2, 2, 3, 4]))
         elif chance < 0.2:
@@ -599,6 +602,7 @@ OUTINGS = [
     (ExploringMonkey, _experiment('kind = "filter"', 'method = "lms", order = "random"'), 0),
     (ExploringMonkey, _experiment('kind = "network", example = "sine"', 'method = "bayesian"'), 3),
     (ExploringMonkey, _experiment(_RECORDED), 0),
+    (ExploringMonkey, _experiment('kind = "network", example = "moons"'), 2),
     (NetworkMonkey, "", 1),
     (NetworkMonkey, "book-04-perceptron", 1),
     (RuleMonkey, "", 2),
@@ -612,6 +616,7 @@ OUTINGS = [
     (StudentMonkey, "guided-07-momentum", 0),
     (SettingMonkey, "guided-01-stable-rate", 0),
     (SettingMonkey, "", 4),
+    (SettingMonkey, simulated_class.MASTER.replace("format = 1", ""), 4),
     (MarkingMonkey, "", 0),
     (TrialMonkey, "", 0),
 ]  # fmt: skip

@@ -309,7 +309,6 @@ def test_handing_in_and_opening_it_again(graded, user, monkeypatch, tmp_path):
     graded.tabs.current.worksheet.next.click()
     exported(graded)
     written = labfile.dumps(graded.document.lab)
-    user.answers.append(Button.Discard)
     graded.files.open(str(path))
     wait_until(lambda: graded.document.path == path)
     assert labfile.dumps(graded.document.lab) == written
