@@ -472,9 +472,6 @@ class SettingMonkey(Monkey):
         window, choose, chance = self.window, self.random.choice, self.random.random()
         if not (panel := window.instructor.panel):
             window.instructor.toggle()
-        elif chance < 0.03:
-            window.instructor.check_key()
-            wait_until(lambda: not panel.check.job.is_busy)
         elif chance < 0.12:
             panel.tabs.setCurrentIndex(choose([0, 1, 1, 2, 2, 2, 3, 4]))
         elif chance < 0.2:
@@ -487,6 +484,17 @@ class SettingMonkey(Monkey):
             choose(boxes).insertPlainText(choose([*TEXTS, "{A}", "\n", "$x^2$"]))
         else:
             self.use(choose([one for one in self.controls() if panel.isAncestorOf(one)]))
+
+
+class CheckingMonkey(SettingMonkey):
+    """It begins with the findings of a check of the key."""
+
+    def act(self):
+        if self.visits:
+            super().act()
+        else:
+            self.window.instructor.check_key()
+            wait_until(lambda: not self.window.instructor.panel.check.job.is_busy)
 
 
 class ExploringMonkey(Monkey):
@@ -616,7 +624,7 @@ OUTINGS = [
     (StudentMonkey, "guided-07-momentum", 0),
     (SettingMonkey, "guided-01-stable-rate", 0),
     (SettingMonkey, "", 4),
-    (SettingMonkey, simulated_class.MASTER.replace("format = 1", ""), 4),
+    (CheckingMonkey, simulated_class.MASTER.replace("format = 1", ""), 4),
     (MarkingMonkey, "", 0),
     (TrialMonkey, "", 0),
 ]  # fmt: skip
