@@ -53,15 +53,14 @@ class SurfaceGrid:
         return replace(self, covered=values).spaced(self.is_even)
 
     def spaced(self, even: bool) -> "SurfaceGrid":
-        levels = contour_levels(self._all_values, even)
-        if self.covered is not None and not even:
-            # The outermost bands widen for what the others do not cover.
-            usual, (low, high) = contour_levels(self.covered, even), self.span
-            ends = (
-                levels[0] if low < usual[0] else usual[0],
-                levels[-1] if high > usual[-1] else usual[-1],
-            )
-            levels = np.r_[ends[0], usual[1:-1], ends[1]]
+        if self.covered is None or even:
+            return replace(self, levels=contour_levels(self._all_values, even), is_even=even)
+        # The outermost bands widen for what the others do not cover.
+        levels, (low, high) = contour_levels(self.covered, even), self.span
+        if low < levels[0]:
+            levels[0] = 0.0 - _rounded_up(-low, levels[1] - low)
+        if high > levels[-1]:
+            levels[-1] = _rounded_up(high, high - levels[-2])
         return replace(self, levels=levels, is_even=even)
 
     def tones(self, values: Matrix) -> Matrix:
@@ -69,6 +68,12 @@ class SurfaceGrid:
         shares = np.interp(values, self.levels, np.linspace(0, 1, len(self.levels)))
         # Most of a bowl is in its lowest few even bands, and would be of one dark colour.
         return np.asarray(np.sqrt(shares) if self.is_even else shares)
+
+
+def _rounded_up(end: float, band: float) -> float:
+    """By about its band's width, so that a scale's last label does not flicker during playback."""
+    unit = 10.0 ** math.ceil(math.log10(band / 2))
+    return unit * math.ceil(end / unit - 1e-6)
 
 
 @lru_cache(maxsize=4)

@@ -179,9 +179,9 @@ class Canvas(QWidget):
     def is_up_to_date(self) -> bool:
         return not self.redraws.has(self)
 
-    def show_scene(self, scene: Any) -> None:
+    def show_scene(self, scene: Any, urgent: bool = True) -> None:
         self.scene, self._shown = scene, False
-        self.redraws.queue(self)
+        self.redraws.queue(self, urgent)
 
     def clear(self) -> None:
         self.scene = self._image = self._drawing = None
@@ -190,7 +190,7 @@ class Canvas(QWidget):
     def seek(self, position: float) -> None:
         if position != self.position:
             self.position = position
-            self.redraws.queue(self)
+            self.redraws.queue(self, urgent=False)
 
     def draw(self) -> Steps:
         """A scene that comes meanwhile waits for the next drawing. Until this one is whole, the

@@ -40,6 +40,12 @@ class Planes(QObject):
     def is_settled(self) -> bool:
         return self._asked is None or self.worker.is_current
 
+    @property
+    def is_pacing(self) -> bool:
+        """Whether playback's next grid is about to come, so that a frame should wait for it."""
+        is_quick = self._asked is not None and not self._asked.is_slow
+        return self._playback.is_playing and is_quick and not self.worker.is_current
+
     def refresh(self) -> None:
         experiment = self._editor.experiment
         # Eigenvalues are part of the theory, which a lab may leave to the student.

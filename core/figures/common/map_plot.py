@@ -12,6 +12,8 @@ from core.base import notation
 from core.base.i18n import tr
 from core.base.palette import MUTED
 from core.compiled import Vector
+from core.figures.common.contours import Contours
+from core.figures.common.moving_text import MovingText
 from core.figures.common.plane_labels import wrapped
 from core.figures.common.plot import (
     SURFACE_MAP,
@@ -41,6 +43,10 @@ class MapPlot(Plot[S]):
         super().__init__(figure, for_page)
         # What `frame` clears away.
         self._drawn: list[Artist] = []
+        # The parts of a surface that `draw_surface` changes within one frame.
+        self._surface: list[Contours | AxesImage] = []
+        self._labels: list[MovingText] = []
+        self.moving_surface: list[Artist] = []
         self.scale = self.new_axes()
         self.scale.xaxis.set_visible(False)
         self.scale.yaxis.tick_right()
@@ -74,13 +80,9 @@ class MapPlot(Plot[S]):
         )
         set_ticks(self.axes.yaxis, y_ticks)
         self.axes.set(xlim=(view.low[0], view.high[0]), ylim=(view.low[1], view.high[1]))
-        size = 10 if len(labels[0]) < 10 else 8
-        self.axes.set_xlabel(labels[0], fontsize=size)
-        # Beside a small map it would run into the notes. The other axis says what it stands for.
-        is_crowded = bool(notes) and text_width(labels[1], size) > side
-        self.axes.set_ylabel(
-            labels[1].partition(" (")[0] if is_crowded else labels[1], fontsize=size
-        )
+        across, up = self._fitted(labels, notes)
+        self.axes.set_xlabel(across, fontsize=_label_size(labels))
+        self.axes.set_ylabel(up, fontsize=_label_size(labels))
         self.scale.set_visible(colours is not None)
         if colours is not None:
             start = left + spare + side + 6
@@ -94,7 +96,7 @@ class MapPlot(Plot[S]):
             self.scale.set_ylim(0, len(colours))
             set_ticks(self.scale.yaxis, marks)
 
-    def draw_pixels(self, pixels: Any, margin: float) -> None:
+    def draw_pixels(self, pixels: Any, margin: float) -> AxesImage:
         """An image over the whole square, and `margin` of its side beyond."""
         image = AxesImage(
             self.axes, interpolation="nearest", origin="lower", transform=self.axes.transAxes,
@@ -103,36 +105,78 @@ class MapPlot(Plot[S]):
         image.set_data(pixels)
         image.set_clip_box(self.axes.bbox)
         self._drawn.append(self.axes.add_image(image))
+        return image
 
-    def draw_contours(self, grid: SurfaceGrid, colour: str, alpha: float) -> None:
-        if len(grid.levels) > 2:
-            self._drawn.append(
-                self.axes.contour(
-                    grid.x, grid.y, grid.values, grid.levels[1:-1], colors=colour,
-                    linewidths=0.45, linestyles="solid", alpha=alpha, algorithm="serial",
-                )
-            )  # fmt: skip
+    def draw_contours(self, grid: SurfaceGrid, colour: str, alpha: float) -> Contours:
+        return self._add_contours(
+            grid, False, facecolors="none", edgecolors=colour, linewidths=0.45, alpha=alpha,
+            zorder=2,
+        )  # fmt: skip
+
+    def _add_contours(self, grid: SurfaceGrid, filled: bool, **properties: Any) -> Contours:
+        contours = Contours(grid, filled, transform=self.axes.transData, **properties)
+        self._drawn.append(self.axes.add_collection(contours, autolim=False))
+        return contours
 
     def draw_surface(
-        self, grid: SurfaceGrid, labels: tuple[str, str], notes: Sequence[str] = ()
-    ) -> None:
-        levels = grid.levels
+        self, grid: SurfaceGrid, labels: tuple[str, str], notes: Sequence[str], moves: bool
+    ) -> bool:
+        """True if the background must be drawn again. If the surface `moves`, that holds only the
+        ticks and the colour scale, and is kept for as long as they are right."""
+        view, levels, marks = grid.view, grid.levels, _level_marks(grid)
         colours = SURFACE_MAP(grid.tones((levels[:-1] + levels[1:]) / 2))
         notes = wrapped([*notes, *spacing_notes(grid)], self.size[0] - 8)
-        self.frame(grid.view, labels, colours, _level_marks(grid), "F", notes=notes)
+        lines = self.note_lines(notes)
+        scale = marks, colours.tolist(), None if grid.steps is None else len(grid.x)
+        key = (view.low, view.high, scale, len(lines), view.is_oblique) if moves else grid
+        is_new = not self.background_is(key, None if moves and view.is_oblique else labels)
+        if is_new:
+            self.frame(view, labels, colours, marks, "F", notes=notes)
+            self._start_surface(grid, colours)
+            self._set_moving(moves, view.is_oblique)
+        elif moves:
+            for part in self._surface:
+                if isinstance(part, Contours):
+                    part.trace(grid)
+                else:
+                    part.set_data(_step_pixels(grid, colours))
+            self.note.set_text("\n".join(lines))
+            for label, text in zip(self._labels, self._fitted(labels, notes), strict=False):
+                label.set_text(text)
+        return is_new
+
+    def _start_surface(self, grid: SurfaceGrid, colours: Any) -> None:
         if grid.steps is not None:
             # Contours would put a ramp between two steps.
-            pixels = colours[np.searchsorted(levels[1:-1], grid.values)]
-            self.draw_pixels((255 * pixels).astype(np.uint8), 0.5 / (len(grid.x) - 1))
-        elif np.isfinite(grid.values).any():
-            # Rounding may put a value just past the last level, which would leave a hole.
-            values = grid.values.clip(levels[0], levels[-1])
-            self._drawn.append(
-                self.axes.contourf(
-                    grid.x, grid.y, values, levels, colors=colours, algorithm="serial"
-                )
+            self._surface = [self.draw_pixels(_step_pixels(grid, colours), 0.5 / (len(grid.x) - 1))]
+        else:
+            bands = self._add_contours(
+                grid, True, facecolors=colours, edgecolors="none", antialiaseds=False, zorder=1
             )
-            self.draw_contours(grid, LINE_COLOUR, 0.4)
+            self._surface = [bands, self.draw_contours(grid, LINE_COLOUR, 0.4)]
+
+    def _set_moving(self, moves: bool, has_moving_labels: bool) -> None:
+        self._labels = []
+        if moves and has_moving_labels:
+            # They give eigenvalues. An axis would draw its own label into the background.
+            for label in (self.axes.xaxis.label, self.axes.yaxis.label):
+                copy = MovingText(*label.get_position(), label.get_text())
+                copy.update_from(label)
+                label.set_text("")
+                self._labels.append(copy)
+                self._drawn.append(self.axes.add_artist(copy))
+        spines = list(self.axes.spines.values())
+        self.moving_surface = [*self._surface, *spines, self.note, *self._labels] if moves else []
+        for artist in (*spines, *self.moving_surface):
+            artist.set_animated(moves)
+
+    def _fitted(self, labels: tuple[str, str], notes: Sequence[str]) -> tuple[str, str]:
+        """Beside a small map the upright label would run into the notes. The other one says what
+        it stands for."""
+        side = self.axes.get_position().height * self.size[1]
+        if notes and text_width(labels[1], _label_size(labels)) > side:
+            return labels[0], labels[1].partition(" (")[0]
+        return labels
 
     def draw_curve(self, grid: SurfaceGrid, heights: Scale) -> tuple[Vector, Vector]:
         """F over a lone parameter. Returns its outline in the unit square, for filling to."""
@@ -142,6 +186,14 @@ class MapPlot(Plot[S]):
             linewidth=1.2, transform=self.axes.transAxes, scalex=False, scaley=False, zorder=2.2,
         )  # fmt: skip
         return x, y.clip(-1, 2)
+
+
+def _label_size(labels: tuple[str, str]) -> int:
+    return 10 if len(labels[0]) < 10 else 8
+
+
+def _step_pixels(grid: SurfaceGrid, colours: Any) -> Any:
+    return (255 * colours[np.searchsorted(grid.levels[1:-1], grid.values)]).astype(np.uint8)
 
 
 def upright(view: View, heights: Scale | None) -> View:

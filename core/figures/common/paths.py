@@ -64,7 +64,8 @@ class RunPath:
         self.halo.set_data(x, y)
         self.line.set_data(np.where(hidden, np.nan, x), y)
         dotted = self.halo.get_visible() and len(self.result.trace) <= DOTTED_ROWS and len(rows) > 0
-        self.line.set_marker("o" if dotted else "")
+        if (marker := "o" if dotted else "") != self.line.get_marker():
+            self.line.set_marker(marker)
         self.line.set_markevery(rows % 1 == 0 if dotted else None)
         shown = bool(in_frame(head[:2]).all())
         heads, hidden = place(self.result, head[None][: int(shown)])
@@ -88,6 +89,7 @@ class RunPath:
 class Paths:
     def __init__(self, plot: Plot[Any], look: Look = "halo") -> None:
         self.axes, self.look = plot.axes, look
+        self._exit_places: dict[int, tuple[float, float]] = {}
         self.detail, self._seconds = (2048, math.inf) if plot.for_page else (512, TURN_SECONDS)
         plot.layers.append(self)
         self.by_run: dict[int, RunPath] = {}
@@ -127,17 +129,19 @@ class Paths:
 
     def mark_exits(self) -> None:
         """A triangle where each path leaves the frame."""
+        places = {index: place for index, path in self.by_run.items() if (place := path.exit())}
+        if places == self._exit_places:
+            return
+        self._exit_places = places
         while self.exits:
             self.exits.popitem()[1].remove()
-        for index, path in self.by_run.items():
-            if place := path.exit():
-                x, y = place
-                self.exits[index] = moving_line(
-                    self.axes, marker=max(zip((x, 1 - x, y, 1 - y), "><^v", strict=True))[1],
-                    markersize=8 if self.look == "plain" else 10, color=style_of(index).colour,
-                    clip_on=False, markeredgecolor="white", transform=self.axes.transAxes, zorder=6,
-                )  # fmt: skip
-                self.exits[index].set_data([x], [y])
+        for index, (x, y) in places.items():
+            self.exits[index] = moving_line(
+                self.axes, marker=max(zip((x, 1 - x, y, 1 - y), "><^v", strict=True))[1],
+                markersize=8 if self.look == "plain" else 10, color=style_of(index).colour,
+                clip_on=False, markeredgecolor="white", transform=self.axes.transAxes, zorder=6,
+            )  # fmt: skip
+            self.exits[index].set_data([x], [y])
 
     @property
     def is_behind(self) -> bool:

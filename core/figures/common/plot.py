@@ -1,5 +1,6 @@
 """What every plot is: a background that seldom changes, and artists that move over it."""
 
+import re
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
@@ -15,7 +16,7 @@ from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
 from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
-from matplotlib.transforms import blended_transform_factory
+from matplotlib.transforms import blended_transform_factory, offset_copy
 from numpy.typing import NDArray
 
 from core.base import notation
@@ -23,6 +24,7 @@ from core.base.i18n import tr
 from core.base.palette import INK, MUTED, RULE, SURFACE_SHADES, Style
 from core.compiled import Vector
 from core.compiled.path_thinning import clipped
+from core.figures.common.moving_text import MovingText
 from core.problems import Problem
 
 S = TypeVar("S")
@@ -142,15 +144,20 @@ class Plot(ABC, Generic[S]):
                 line.set_animated(False)
             self._above.append(legend)
         if notes:
-            lines = [" · ".join(notes)] if text_width(" · ".join(notes), SMALL) < room else notes
-            self._above.append(
-                self.axes.annotate(
-                    "\n".join(lines), (0.5, 1), (0, height + 3), middle, "offset points",
-                    ha="center", va="bottom", color=MUTED, fontsize=SMALL,
-                )
+            lines = self.note_lines(notes)
+            self.note = MovingText(
+                0.5, 1, "\n".join(lines), ha="center", va="bottom", color=MUTED, fontsize=SMALL,
+                transform=offset_copy(middle, self.figure, y=height + 3, units="points"),
+                clip_on=False,
             )  # fmt: skip
+            self._above.append(self.axes.add_artist(self.note))
             height += SMALL_LINE * len(lines)
         return height
+
+    def note_lines(self, notes: Sequence[str]) -> Sequence[str]:
+        """One, if they fit on it."""
+        line = " · ".join(notes)
+        return [line] if text_width(line, SMALL) < self.size[0] - 8 else notes
 
     @property
     def size(self) -> tuple[float, float]:
@@ -196,9 +203,14 @@ def fitting_columns(widths: list[float], room: float) -> int:
     return 1
 
 
-@lru_cache(maxsize=512)
 def text_width(text: str, size: float) -> float:
     """Of one line, in points, with some to spare for hinting."""
+    # Digits are equally wide, so a count that runs on need not be measured again.
+    return _text_width(re.sub("[1-9]", "0", text), size)
+
+
+@lru_cache(maxsize=512)
+def _text_width(text: str, size: float) -> float:
     font = FontProperties(size=size)
     return 1.05 * text_to_path.get_text_width_height_descent(text, font, False)[0]
 

@@ -6,6 +6,7 @@ from typing import Self
 from core.explain.map_overlay import Overlay
 from core.problems import Problem
 from core.problems.map_view import View
+from core.problems.plane import PRINCIPAL
 from core.problems.surface_grid import SurfaceGrid
 from core.studies.runs.map_grids import map_grid
 from core.studies.runs.results import ExperimentResults, RunResult
@@ -49,6 +50,14 @@ class Scene(RunsScene):
     @property
     def view(self) -> View:
         return self.grid.view
+
+    @property
+    def is_plane_moving(self) -> bool:
+        """Whether the next frame is likely to have another grid, in the same frame."""
+        source = self.view.plane.source if self.view.plane else None
+        if not (source and source.run) or self.steady:
+            return False
+        return source.kind != PRINCIPAL and not source.is_end
 
     def turned(self, azimuth: float, elevation: float) -> Self:
         """With the 3D surface turned by so many degrees."""

@@ -175,7 +175,8 @@ class ModelSurfaces(Surface):
             line.set_data(*gapped.reshape(-1, 2).T)
 
     def moving(self) -> list[Artist]:
-        return [*(line for lines in self.nets.values() for line in lines), self.point]
+        nets = (line for lines in self.nets.values() for line in lines)
+        return [*self.moving_surface, *nets, self.point]
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         fronts = ((order, lines[0]) for order, lines in self.nets.items())

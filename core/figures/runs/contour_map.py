@@ -71,16 +71,15 @@ class ContourMap(MapPlot[Scene]):
             self.contact.set_data(*scene.view.fractions(plane.point[None]))
         self.footprints.show(scene, coordinates)
         self.marks.show(scene, coordinates)
-        if self.background_is(scene.grid, coordinates):
-            return False
-        self.draw_background(coordinates, axis_labels(scene.problem, scene.view, scene.runs.hidden))
-        return True
+        return self.draw_map(coordinates, axis_labels(scene.problem, scene.view, scene.runs.hidden))
 
-    def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
+    def draw_map(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> bool:
+        """True if the background must be drawn again."""
         scene = self.scene
         notes = plane_notes(scene.problem, scene.view, scene.runs.hidden)
         notes += ([tr("Paths are projected")] if notes else []) + loss_notes(scene)
-        self.draw_surface(scene.grid, labels, notes)
+        moves = scene.is_plane_moving and not self.for_page
+        return self.draw_surface(scene.grid, labels, notes, moves)
 
     def seek(self, cursor: float) -> None:
         self.paths.seek(cursor)
@@ -90,6 +89,7 @@ class ContourMap(MapPlot[Scene]):
         lines = self.paths.artists()
         heads = len(lines) - len(self.paths.by_run)
         return [
+            *self.moving_surface,
             *self.footprints.artists(),
             *lines[:heads],
             self.starts,
@@ -135,7 +135,9 @@ class FunctionCurve(ContourMap):
     def suits(problem: Problem) -> bool:
         return problem.size == 1
 
-    def draw_background(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> None:
+    def draw_map(self, coordinates: MapCoordinates, labels: tuple[str, str]) -> bool:
+        if self.background_is(self.scene.grid, coordinates):
+            return False
         assert coordinates.heights
         self.frame(upright(coordinates.view, coordinates.heights), labels, None, {}, "")
         x, y = self.draw_curve(self.scene.grid, coordinates.heights)
@@ -150,3 +152,4 @@ class FunctionCurve(ContourMap):
                 transform=self.axes.transAxes,
             )
         )
+        return True

@@ -21,6 +21,7 @@ from core.compiled import Matrix, Vector
 from core.compiled.path_thinning import clipped
 from core.figures.common.losses import loss_notes, loss_of
 from core.figures.common.map_coordinates import MapCoordinates, tips_of, value_range
+from core.figures.common.moving_text import MovingText
 from core.figures.common.paths import Paths
 from core.figures.common.plane_labels import plane_notes, wrapped
 from core.figures.common.plot import SMALL, SMALL_LINE, Plot, round_ticks
@@ -49,6 +50,12 @@ def _between(values: Vector, places: Vector) -> Vector:
     return np.asarray(np.where(places % 1 == 0, before, before + places % 1 * (after - before)))
 
 
+def _rounded_out(low: float, high: float) -> tuple[float, float]:
+    """A little wider, so that it stays the same while the surface changes a little."""
+    step = 2.0 ** math.floor(math.log2((high - low) / 12))
+    return step * math.floor(low / step), step * math.ceil(high / step)
+
+
 def _with_one_loss(scene: Scene) -> Scene:
     """Without the runs that minimise another F than the surface's, and so have no height on it."""
     specs, results = scene.runs.experiment.runs, scene.runs.results
@@ -73,7 +80,10 @@ class Surface(Plot[Scene]):
         super().__init__(figure, for_page)
         self.axes.set_axis_off()
         self.paths = Paths(self, "ghost")
-        self._caption = self.figure.text(0.5, 1, "", ha="center", va="top", color=MUTED, size=SMALL)
+        self._caption = MovingText(0.5, 1, ha="center", va="top", color=MUTED, size=SMALL)
+        self.figure.add_artist(self._caption)
+        self._mesh: QuadMesh | None = None
+        self.moving_surface: list[Artist] = []
         self._drawn: list[Artist] = []
         self._taken: tuple[SurfaceGrid, tuple[float, float]] | None = None
 
@@ -81,22 +91,30 @@ class Surface(Plot[Scene]):
         self.scene = scene = _with_one_loss(scene)
         grid = scene.grid
         self.paths.show(scene, grid.view.projection, MapCoordinates(grid.view).project)
+        moves = scene.is_plane_moving and not self.for_page
         if not (scene.steady and self._taken and self._taken[0] is grid):
             self._range = value_range(grid, tips_of(scene.runs))
-        if self.background_is(grid, self._range, scene.angles):
-            return False
-        if (grid, self._range) != self._taken:
+            self._range = _rounded_out(*self._range) if moves else self._range
+        view, notes = grid.view, self._notes()
+        # Under a moving plane only the box is background, and it is kept while it is right.
+        box = (view.low, view.high, view.symbols(scene.problem.names), len(notes))
+        is_new = not self.background_is(box if moves else grid, self._range, scene.angles)
+        is_other_grid = (grid, self._range) != self._taken
+        if is_other_grid:
             self._take(grid)
-        notes = self._notes()
-        self._above_box = 5.0 + SMALL_LINE * len(notes) if notes else 0.0
-        self._aim(*map(math.radians, scene.angles))
-        for artist in self._drawn:
-            artist.remove()
-        self._drawn = []
-        self._draw_box()
-        self._draw_mesh()
-        self._caption.set(text="\n".join(notes), y=1 - 2 / self.size[1], visible=bool(notes))
-        return True
+        if is_new:
+            self._above_box = 5.0 + SMALL_LINE * len(notes) if notes else 0.0
+            self._aim(*map(math.radians, scene.angles))
+            for artist in self._drawn:
+                artist.remove()
+            self._drawn = []
+            self._draw_box()
+            self._caption.set(y=1 - 2 / self.size[1], visible=bool(notes), animated=moves)
+        if is_new or is_other_grid:
+            mesh = self._draw_mesh(moves)
+            self.moving_surface = [mesh, self._caption] if moves else []
+            self._caption.set_text("\n".join(notes))
+        return is_new
 
     def _notes(self) -> list[str]:
         scene = self.scene
@@ -140,14 +158,17 @@ class Surface(Plot[Scene]):
     def _project(self, points: Matrix) -> Matrix:
         return np.asarray((points - 0.5) @ self._matrix + self._centre)
 
-    def _draw_mesh(self) -> None:
+    def _draw_mesh(self, moves: bool) -> QuadMesh:
         far_first = tuple(slice(None, None, -1 if self._away[i] > 0 else 1) for i in (1, 0))
-        mesh = QuadMesh(
+        if self._mesh:
+            self._mesh.remove()
+        self._mesh = QuadMesh(
             self._project(self._nodes[far_first]), antialiased=False, rasterized=True,
             facecolors=self._colours[far_first].reshape(-1, 4), transform=self.axes.transAxes,
-            zorder=2,
+            zorder=2, animated=moves,
         )  # fmt: skip
-        self._drawn.append(self.axes.add_collection(mesh, autolim=False))
+        self.axes.add_collection(self._mesh, autolim=False)
+        return self._mesh
 
     def _draw_box(self) -> None:
         view = self.scene.grid.view
@@ -221,7 +242,7 @@ class Surface(Plot[Scene]):
         self.paths.seek(cursor, self._lift)
 
     def moving(self) -> Sequence[Artist]:
-        return self.paths.artists()
+        return [*self.moving_surface, *self.paths.artists()]
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
         return self.paths.legend_entries()

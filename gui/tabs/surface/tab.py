@@ -283,7 +283,8 @@ class ExperimentTab(RunsTab):
             self._grid = grid
             self.scene = replace(self.scene, grid=self.spacing.applied(grid))
             for canvas in (self.map, self.surface):
-                canvas.show_scene(self.scene)
+                canvas.show_scene(self.scene, urgent=not self.playback.is_playing)
+                canvas.seek(self.playback.position)
             self._aim_map()
             self._update_panel()
 
@@ -316,9 +317,10 @@ class ExperimentTab(RunsTab):
             canvas.show_scene(self.patterns.steadied(scene) if canvas is self.detail else scene)
 
     def seek(self, position: float) -> None:
-        for canvas in (self.map, self.curves, self.surface, self.detail):
-            canvas.seek(position)
         self._follow_plane()
+        for canvas in (self.map, self.curves, self.surface, self.detail):
+            if not (self.planes.is_pacing and canvas in (self.map, self.surface)):
+                canvas.seek(position)
         self._update_panel()
 
     def _turn(self, azimuth: float, elevation: float) -> None:

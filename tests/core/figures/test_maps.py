@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from matplotlib.collections import QuadMesh
-from matplotlib.contour import ContourSet
 
 from core.explain.inspector import Inspector, StepRequest
 from core.export.pictures import illustrations
 from core.figures import ContourMap, FunctionCurve, LearningCurves, Surface, plots_for
+from core.figures.common.contours import Contours
 from core.figures.common.page import render
 from core.problems.surface_grid import contour_levels, respaced
 from tests.core.figures.reading import (
@@ -51,7 +51,7 @@ def shown():
 
 
 def contours(plot):
-    return next(one for one in plot.axes.findobj(ContourSet) if not one.filled)
+    return next(one for one in plot.axes.findobj(Contours) if not one.filled)
 
 
 @pytest.mark.parametrize("even", [True, False])

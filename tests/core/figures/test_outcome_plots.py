@@ -7,10 +7,10 @@ import pytest
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.collections import PolyCollection
 from matplotlib.colors import rgb_to_hsv, to_rgb
-from matplotlib.contour import ContourSet
 from matplotlib.figure import Figure
 from scipy.spatial.distance import pdist
 
+from core.figures.common.contours import Contours
 from core.figures.studies.basins import Basins
 from core.figures.studies.outcome_charts import (
     BestByEvaluations,
@@ -66,7 +66,7 @@ def test_a_start_has_the_colour_of_the_well_it_falls_into(wells):
     plot = drawn(Basins, wells)
     marks = {line.get_marker(): np.ravel(read(line)) for line in plot.axes.lines[3:]}
     np.testing.assert_allclose([marks["*"], marks["o"]], [(LEFT, 0.5), (RIGHT, 0.5)], atol=1e-4)
-    plot.axes.findobj(ContourSet)[0].remove()
+    plot.axes.findobj(Contours)[0].remove()
     plot.figure.canvas.draw()
     for x in (-1.4, -0.3, 0.5, 2, 3.8):
         for y in (-0.8, 1.8):

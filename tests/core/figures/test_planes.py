@@ -5,12 +5,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from matplotlib.contour import ContourSet
 
 import ladera
 from core.base.errors import InputError
 from core.export.pictures import illustrations
 from core.figures import ContourMap, Surface
+from core.figures.common.contours import Contours
 from core.figures.common.scene import Scene, scene_of
 from core.lab import labfile
 from core.lab.writing import dumps
@@ -51,7 +51,7 @@ def words(plot):
 
 
 def assert_contours_are_of(plot, function):
-    lines = next(one for one in plot.axes.findobj(ContourSet) if not one.filled)
+    lines = next(one for one in plot.axes.findobj(Contours) if not one.filled)
     errors = [
         abs(function(place) - level) / gap
         for level, gap, path in zip(

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from matplotlib.collections import PathCollection
 from matplotlib.colors import to_rgb
-from matplotlib.contour import ContourSet
 
 from core.export.pictures import illustrations
 from core.figures import ContourMap
+from core.figures.common.contours import Contours
 from core.figures.common.scene import RunsScene, scene_of
 from core.figures.studies.fit import Confusion, FittedCurve, PredictedAgainstActual, Regions
 from core.figures.studies.outcome_charts import BestByEvaluations, FinalValues
@@ -148,7 +148,7 @@ def test_the_surface_around_a_trained_network():
     result = runs.results[0]
     plot = drawn(ContourMap, scene_of(runs))
     assert (plot.axes.get_xlabel(), plot.axes.get_ylabel()) == ("b¹₁", "w¹₁,₁")
-    lines = next(one for one in plot.axes.findobj(ContourSet) if not one.filled)
+    lines = next(one for one in plot.axes.findobj(Contours) if not one.filled)
     assert len(lines.levels) > 10
     for level, path in zip(lines.levels, lines.get_paths(), strict=True):
         assert line_error(*path.vertices.T[::-1]) == pytest.approx(level, abs=1e-3)
