@@ -1,5 +1,6 @@
 """The choice of a map's plane, and the worker that keeps its surface up with the runs."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from PySide6.QtCore import QObject, Signal
@@ -14,6 +15,7 @@ from gui.base.worker import Worker
 from gui.controls.playback import PlaybackBar
 from gui.controls.widgets import Picker, tip
 from gui.lab.editor import Editor
+from gui.plots.canvas import Canvas
 
 
 class Planes(QObject):
@@ -39,12 +41,6 @@ class Planes(QObject):
     @property
     def is_settled(self) -> bool:
         return self._asked is None or self.worker.is_current
-
-    @property
-    def is_pacing(self) -> bool:
-        """Whether playback's next grid is about to come, so that a frame should wait for it."""
-        is_quick = self._asked is not None and not self._asked.is_slow
-        return self._playback.is_playing and is_quick and not self.worker.is_current
 
     def refresh(self) -> None:
         experiment = self._editor.experiment
@@ -79,6 +75,17 @@ class Planes(QObject):
             self._refine()
         else:
             self._submit(replace(request, is_draft=self._is_moving or request.is_slow))
+
+    def seek(self, runs: ExperimentResults | None, canvases: Sequence[Canvas]) -> None:
+        """Follow the cursor. During playback a grid is asked for once the first canvas has drawn
+        the last one, and the paths wait for it, so that each frame is sampled and drawn once."""
+        is_paced = self._playback.is_playing and self._asked and not self._asked.is_slow
+        if is_paced and not canvases[0].is_up_to_date:
+            return
+        self.follow(runs)
+        if not is_paced or self.is_settled:
+            for canvas in canvases:
+                canvas.seek(self._playback.position)
 
     def _submit(self, request: GridRequest) -> None:
         # A draft of the same problem is let finish, or playback might never show one.

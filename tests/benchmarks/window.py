@@ -34,10 +34,14 @@ def times_of(signal):
 def playback(tab, name):
     tab.playback.go_to(0)
     tab.playback.speed.show_value(4.0)
-    with times_of(tab.map.drawn) as frames, times_of(tab.detail.drawn) as others:
+    with (
+        times_of(tab.map.drawn) as frames,
+        times_of(tab.detail.drawn) as others,
+        times_of(tab.surface.drawn) as solids,
+    ):
         tab.playback.toggle()
         wait_until(lambda: not tab.playback.is_playing)
-    rate = min(len(frames), len(others)) / (frames[-1] - frames[0])
+    rate = min(len(frames), len(others), len(solids)) / (frames[-1] - frames[0])
     report(f"Playback of all four plots, {name}", f"{rate:.0f} frames/s", target="60")
     settle(tab)
 

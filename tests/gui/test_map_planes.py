@@ -60,6 +60,26 @@ def test_playback_shows_drafts_and_a_pause_the_fine_grid(tab):
     assert plane_of(tab).source.iteration == tab.playback.iteration
 
 
+def test_a_frame_of_playback_has_the_path_end_on_its_own_plane(tab):
+    tab.editor.select(1)
+    pick(tab.planes.picker, "slice")
+    settle(tab).playback.toggle()
+    # The test is the clock, with two ticks for each frame.
+    tab.playback._clock.setInterval(10**6)
+    settle(tab)
+    points = tab.scene.runs.results[1].trace.points
+    for cursor in (5, 9, 14):
+        tab.playback._move(cursor - 1)
+        assert tab.map.is_up_to_date
+        tab.playback._move(cursor)
+        np.testing.assert_array_equal(plane_of(tab).point, points[cursor])
+        plot = tab.map.plot
+        np.testing.assert_allclose(
+            plot.paths.by_run[1].head.get_xydata(), plot.contact.get_xydata()
+        )
+        assert tab.surface.position == cursor
+
+
 def test_the_plane_holds_still_under_a_dragged_start(tab):
     view, start = tab.scene.view, results(tab)[0].trace.points[0].copy()
     grabbed = spot(tab.map, *view.project(start[None])[0])

@@ -274,9 +274,13 @@ class ExperimentTab(RunsTab):
         else:
             self.map.view = self.editor.view
 
-    def _follow_plane(self) -> None:
+    @property
+    def _followed(self) -> ExperimentResults | None:
         # Under a dragged start the plane holds still.
-        self.planes.follow(self.scene.runs if self.scene and not self._dragged else None)
+        return self.scene.runs if self.scene and not self._dragged else None
+
+    def _follow_plane(self) -> None:
+        self.planes.follow(self._followed)
 
     def _take_grid(self, grid: SurfaceGrid) -> None:
         if self.scene:
@@ -317,10 +321,9 @@ class ExperimentTab(RunsTab):
             canvas.show_scene(self.patterns.steadied(scene) if canvas is self.detail else scene)
 
     def seek(self, position: float) -> None:
-        self._follow_plane()
-        for canvas in (self.map, self.curves, self.surface, self.detail):
-            if not (self.planes.is_pacing and canvas in (self.map, self.surface)):
-                canvas.seek(position)
+        self.planes.seek(self._followed, (self.map, self.surface))
+        for canvas in (self.curves, self.detail):
+            canvas.seek(position)
         self._update_panel()
 
     def _turn(self, azimuth: float, elevation: float) -> None:
