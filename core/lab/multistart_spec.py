@@ -136,9 +136,17 @@ class Starts:
 
 
 def coarse_to_fine(places: Indices) -> Indices:
-    """Orders a grid's cells so that every 2ᵏ-th along each axis comes before those between."""
-    bits = np.bitwise_or.reduce(places, axis=1) | 1 << 20
-    return np.argsort(~np.bitwise_count((bits & -bits) - 1), kind="stable")
+    """Orders a grid's cells so that every 2ᵏ-th along each axis comes before those between.
+
+    So do the rows at each fineness. Taken from the bottom up, they would give the lower basins too
+    large a share of a map that is stopped.
+    """
+    bits, rows = np.bitwise_or.reduce(places, axis=1) | 1 << 20, places[:, -1]
+    lines = np.arange(rows.max() + 1)
+    backwards = sum((lines >> k & 1) << (15 - k) for k in range(16))
+    return np.lexsort(
+        (np.asarray(backwards, np.uint16)[rows], ~np.bitwise_count((bits & -bits) - 1))
+    )
 
 
 def stand_ins(finished: NDArray[np.bool]) -> Indices:

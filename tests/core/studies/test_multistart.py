@@ -248,3 +248,14 @@ def test_a_live_map_is_first_reported_whole_and_coarse_and_ends_as_any_other(mon
         live.work(0.1)
     whole = run_multistart(experiment.problem, experiment.multistarts[0], 0)
     assert np.array_equal(live.report().comparison.results[0].ends, whole.ends)
+
+
+@pytest.mark.parametrize(("side", "size"), [(256, 2), (200, 2), (1024, 2), (5000, 1)])
+def test_a_grid_stopped_early_has_sampled_its_whole_box_evenly(side, size):
+    starts = Starts("grid", side**size, (0.0,) * size, (1.0,) * size)
+    order = starts.order()
+    assert np.array_equal(np.sort(order), np.arange(len(starts)))
+    points = starts.draw(formula(f"x{size}^2"), 0)[order]
+    # The share of a basin that fills the lower 40% of an axis, wherever the work may stop.
+    shares = np.cumsum(points < 0.4, axis=0) / np.arange(1, len(points) + 1)[:, None]
+    assert np.abs(shares[2000:] - 0.4).max() < 0.05
