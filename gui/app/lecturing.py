@@ -106,7 +106,10 @@ class Lecturing(QObject):
 
     def _apply_zoom(self) -> None:
         """The interface grows only as far as a tab still fits, so no zoom is a trap."""
-        if theme.set_zoom(self.zoom, self._window.size(), TAB_ROOM) and self._window.tabs.current:
+        if not theme.set_zoom(self.zoom, self._window.size(), TAB_ROOM):
+            return
+        self._window.place_status()
+        if self._window.tabs.current:
             from gui.plots.canvas import Canvas
             from gui.plots.stage import stage_of
 
@@ -114,7 +117,6 @@ class Lecturing(QObject):
                 stage.fit()
             for canvas in self._window.findChildren(Canvas):
                 canvas.follow_zoom()
-            self._window.place_status()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:

@@ -257,7 +257,8 @@ class Canvas(QWidget):
         self.redraws.queue(self)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.redraws.queue(self)
+        # The zoom may have changed while its tab was being built.
+        self.follow_zoom()
 
     def minimumSizeHint(self) -> QSize:
         return QSize(150, 90)

@@ -16,6 +16,7 @@ from core.lab.model import Lab
 from gui.base import turns
 from gui.plots.canvas import Canvas
 from gui.plots.fonts import QuickAgg
+from gui.plots.interactive import DiagramCanvas
 from gui.plots.layers import layers
 from gui.tabs.tab import Tab
 from tests.benchmarks.tour import every_panel, every_plot
@@ -158,3 +159,20 @@ def test_every_run_of_many_gets_its_card(single):
     titles = [card.title.text() for card in settle(single).run_list.cards]
     assert titles == single.editor.experiment.run_titles()
     assert single.run_list.cards[30].isAncestorOf(single.run_list.settings)
+
+
+@pytest.mark.parametrize("steps", [0, 4])
+def test_a_zoom_while_a_tab_is_built_reaches_every_diagram(window, stepwise, steps):
+    def heights():
+        for index in (1, 0):
+            window.tabs.setCurrentIndex(index)
+            yield settle(window).findChild(DiagramCanvas).minimumHeight()
+
+    window.tabs.setCurrentIndex(1)
+    for _ in range(steps):
+        QApplication.processEvents()
+    assert window.tabs.current is None
+    window.lecturing.set_zoom(1.25)
+    zoomed = list(heights())
+    window.lecturing.set_zoom(1.0)
+    assert zoomed == [round(1.25 * height) for height in heights()]
