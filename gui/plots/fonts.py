@@ -1,18 +1,13 @@
-"""Matplotlib's drawing surface, with its fonts in memory.
+"""Matplotlib's drawing surface, with its fonts in memory."""
 
-Left to itself, Matplotlib reads the font's file a hundred times for one label. That is three times
-as slow, and each read hands the GIL to any busy worker, and waits to get it back.
-"""
-
-import io
-from functools import cache, partial
-from pathlib import Path
+from functools import partial
 from typing import Any, cast
 
-from matplotlib import get_data_path
 from matplotlib.backends.backend_agg import FigureCanvasAgg, RendererAgg
 from matplotlib.font_manager import FontProperties, findfont
 from matplotlib.ft2font import FT2Font
+
+from core.figures.common.font_files import font_in_memory
 
 
 class QuickAgg(FigureCanvasAgg):
@@ -25,20 +20,7 @@ class QuickAgg(FigureCanvasAgg):
 
 
 def _prepared(dpi: float, wanted: FontProperties) -> FT2Font:
-    font = _in_memory(findfont(wanted))
+    font = font_in_memory(findfont(wanted), QuickAgg)
     font.clear()
     font.set_size(wanted.get_size_in_points(), dpi)
-    return font
-
-
-@cache
-def _in_memory(path: str) -> FT2Font:
-    return FT2Font(io.BytesIO(Path(path).read_bytes()), _fallback_list=[_last_resort()])
-
-
-@cache
-def _last_resort() -> FT2Font:
-    """A sign for each script that the font lacks, as Matplotlib has it."""
-    font = FT2Font(str(Path(get_data_path(), "fonts", "ttf", "LastResortHE-Regular.ttf")))
-    font.set_charmap(0)
     return font

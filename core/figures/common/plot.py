@@ -1,6 +1,7 @@
 """What every plot is: a background that seldom changes, and artists that move over it."""
 
 import re
+import threading
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import lru_cache
@@ -11,10 +12,10 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.font_manager import FontProperties, findfont
+from matplotlib.ft2font import LoadFlags
 from matplotlib.legend_handler import HandlerTuple
 from matplotlib.lines import Line2D
-from matplotlib.textpath import text_to_path
 from matplotlib.ticker import FixedFormatter, FixedLocator, MaxNLocator
 from matplotlib.transforms import blended_transform_factory, offset_copy
 from numpy.typing import NDArray
@@ -24,6 +25,7 @@ from core.base.i18n import tr
 from core.base.palette import INK, MUTED, RULE, SURFACE_SHADES, Style
 from core.compiled import Vector
 from core.compiled.path_thinning import clipped
+from core.figures.common.font_files import font_in_memory
 from core.figures.common.moving_text import MovingText
 from core.problems import Problem
 
@@ -211,8 +213,11 @@ def text_width(text: str, size: float) -> float:
 
 @lru_cache(maxsize=512)
 def _text_width(text: str, size: float) -> float:
-    font = FontProperties(size=size)
-    return 1.05 * text_to_path.get_text_width_height_descent(text, font, False)[0]
+    font = font_in_memory(findfont(FontProperties()), threading.get_ident())
+    font.set_size(100, 72)
+    font.set_text(text, flags=LoadFlags.NO_HINTING)
+    # In 64ths of a point.
+    return 1.05 * size / 100 * font.get_width_height()[0] / 64
 
 
 def in_frame(fractions: Any) -> NDArray[np.bool]:

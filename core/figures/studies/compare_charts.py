@@ -1,16 +1,17 @@
 """The repeats of a comparison: their spread, their median curves, and their error by size."""
 
 import math
-from typing import Any, ClassVar
+from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
-from matplotlib.collections import PolyCollection
+from matplotlib.collections import LineCollection, PolyCollection
+from matplotlib.colors import to_rgba_array
 from matplotlib.lines import Line2D
 
 from core.base import notation
 from core.base.i18n import N_, tr
 from core.base.palette import INK, MUTED, style_of
-from core.compiled import Vector
+from core.compiled import Matrix, Vector
 from core.figures.common.chart import Chart
 from core.figures.common.losses import loss_of, marked
 from core.figures.common.plot import Entries, framed, legend_sample, line_properties
@@ -57,6 +58,33 @@ class _CompareChart(Chart[Standings]):
         self.axes.add_collection(band, autolim=False)
 
 
+class _Box(NamedTuple):
+    """Tukey's: the quartiles, and whiskers to the last results within 1.5 boxes of them."""
+
+    outline: Matrix
+    whiskers: Matrix
+    median: Matrix
+    dots: Matrix
+
+    @staticmethod
+    def of(sample: Vector, across: Scale, middle: float, half: float) -> "_Box":
+        low, median, high = np.quantile(sample, [0.25, 0.5, 0.75])
+        reach = 1.5 * (high - low)
+        inside = np.r_[low, high, sample[(sample >= low - reach) & (sample <= high + reach)]]
+        first, low, median, high, last = across.fraction(
+            np.array([inside.min(), low, median, high, inside.max()])
+        )
+        top, bottom = middle + half, middle - half
+        # Steps of the golden ratio scatter them evenly, and the same way every time.
+        heights = middle + 1.2 * half * (np.arange(1, len(sample) + 1) * 0.618034 % 1 - 0.5)
+        return _Box(
+            np.column_stack([[low, high, high, low, low], [bottom, bottom, top, top, bottom]]),
+            np.column_stack([[first, low, np.nan, high, last], [middle] * 5]),
+            np.array([[median, bottom], [median, top]]),
+            np.column_stack([across.fraction(sample), heights]),
+        )
+
+
 class BoxPlot(_CompareChart):
     key = "compare-boxes"
     title = N_("Spread of the results")
@@ -80,37 +108,40 @@ class BoxPlot(_CompareChart):
                 legend.append((line, name))
             else:
                 notes.append(name)
-        step, names = 1 / len(entries), {}
+        step, names, boxes = 1 / len(entries), {}, []
         for place, (entry, sample) in enumerate(zip(entries, samples, strict=True)):
             middle = 1 - (place + 0.5) * step
             names[middle] = _name(scene, entry)
             if entry.failed:
                 names[middle] += f" (×{entry.failed})"
             if len(sample):
-                colour = style_of(entry.run).colour
-                self._box(sample, across, middle, min(0.3 * step, 0.1), colour)
+                box = _Box.of(sample, across, middle, min(0.3 * step, 0.1))
+                boxes.append((box, style_of(entry.run).colour))
+        self._draw_boxes(boxes)
         notes += [tr("×: diverged or failed")] if any(entry.failed for entry in entries) else []
         up = Scale(0, 1, log=False)
         self.frame(across, up, measure_name(scene), "", None, names, legend, notes)
         self.axes.yaxis.grid(False)
 
-    def _box(self, sample: Vector, across: Scale, middle: float, half: float, colour: str) -> None:
-        """Tukey's: the quartiles, and whiskers to the last results within 1.5 boxes of them."""
-        low, median, high = np.quantile(sample, [0.25, 0.5, 0.75])
-        reach = 1.5 * (high - low)
-        inside = np.r_[low, high, sample[(sample >= low - reach) & (sample <= high + reach)]]
-        first, low, median, high, last = across.fraction(
-            np.array([inside.min(), low, median, high, inside.max()])
-        )
-        top, bottom, plot = middle + half, middle - half, self.axes.plot
-        self._band(np.array([low, high]), np.full(2, bottom), np.full(2, top), colour, 0.18)
-        line: dict[str, Any] = {"color": colour, "linewidth": 1, "clip_on": False}
-        plot([low, high, high, low, low], [bottom, bottom, top, top, bottom], **line)
-        plot([first, low, np.nan, high, last], [middle] * 5, **line)
-        plot([median] * 2, [bottom, top], color=colour, linewidth=2.2, solid_capstyle="butt")
-        # Steps of the golden ratio scatter them evenly, and the same way every time.
-        heights = middle + 1.2 * half * (np.arange(1, len(sample) + 1) * 0.618034 % 1 - 0.5)
-        plot(across.fraction(sample), heights, "o", ms=2.8, mew=0, alpha=0.65, **line)
+    def _draw_boxes(self, coloured: list[tuple[_Box, str]]) -> None:
+        """Each part of all the boxes is one artist, since making one takes longer than drawing."""
+        boxes = [box for box, _ in coloured]
+        colours = to_rgba_array([colour for _, colour in coloured])
+        outlines = [box.outline for box in boxes]
+        line: dict[str, Any] = {"colors": colours, "linewidths": 1, "clip_on": False}
+        for collection in (
+            PolyCollection(outlines, facecolors=colours.tolist(), alpha=0.18, linewidths=0),
+            LineCollection(outlines, capstyle="projecting", **line),
+            LineCollection([box.whiskers for box in boxes], **line),
+            LineCollection([box.median for box in boxes], colors=colours, linewidths=2.2),
+        ):
+            self.axes.add_collection(collection, autolim=False)
+        x, y = np.vstack([box.dots for box in boxes]).T
+        self.axes.scatter(
+            x, y, s=2.8**2, linewidths=0, alpha=0.65, zorder=2,
+            c=colours.repeat([len(box.dots) for box in boxes], axis=0),
+            clip_on=False,
+        )  # fmt: skip
 
 
 class MedianCurves(_CompareChart):

@@ -2,7 +2,9 @@
 
 import numpy as np
 import pytest
+from matplotlib.colors import to_hex
 
+from core.base.palette import style_of
 from core.figures.common.page import page_figure
 from core.figures.studies.compare_charts import BoxPlot, MedianCurves, ValidationBySize
 from core.studies.runs.results import solve
@@ -19,14 +21,19 @@ def test_a_box_spans_the_quartiles_and_each_dot_is_a_repeat():
     standings = compared(table(True), compare="repeats = 9")
     (axes,) = page_figure(BoxPlot, standings).axes
     read = reader(axes.xaxis)
+    fills, boxes, _, medians, dots = axes.collections
     for place, entry in enumerate(standings.entries):
-        box, _, median, dots = axes.lines[-8:][4 * place : 4 * place + 4]
+        box, median = boxes.get_segments()[place], medians.get_segments()[place]
         values = 100 * entry.each("value")
-        assert read(dots.get_xdata()) == pytest.approx(values)
-        drawn = read([*box.get_xdata()[:2], median.get_xdata()[0]])
+        assert read(dots.get_offsets().data[9 * place : 9 * place + 9, 0]) == pytest.approx(values)
+        colours = dots.get_facecolor()[9 * place + 8], fills.get_facecolor()[place]
+        assert {*map(to_hex, (*colours, boxes.get_color()[place]))} == {
+            style_of(place).colour.lower()
+        }
+        drawn = read([*box[:2, 0], median[0, 0]])
         assert drawn == pytest.approx(np.quantile(values, [0.25, 0.75, 0.5]))
         name = axes.yaxis.get_ticklabels()[place]
-        assert name.get_position()[1] == pytest.approx(np.mean(median.get_ydata()))
+        assert name.get_position()[1] == pytest.approx(np.mean(median[:, 1]))
         assert name.get_text() == standings.experiment.run_titles()[place]
     assert read(1) < 102
 
