@@ -55,8 +55,11 @@ def _show(options: argparse.Namespace) -> None:
         return
     rows, columns = notation.count(table.rows), len(table.columns)
     print(tr("Rows: {rows}. Columns: {columns}.", rows=rows, columns=columns))
-    read = [f"{tr(one.label)}: {tr(one.options[table.reading[one.key]])}." for one in READING]
-    print(*read, *([f"{tr('Sheet')}: {table.reading[SHEET]}."] if table.reading[SHEET] else []))
+    read = {one.key: (tr(one.label), tr(one.options[table.reading[one.key]])) for one in READING}
+    if sheet := table.reading[SHEET]:
+        # A sheet's cells are apart already.
+        read["separator"] = tr("Sheet"), sheet
+    print(*(f"{label}: {value}." for label, value in read.values()))
     lines = [[tr("Column"), tr("Type"), tr("Gaps"), tr("Sum")], *map(_as_line, table.columns)]
     print_columns(lines)
     for remark in table.remarks():

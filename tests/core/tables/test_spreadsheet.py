@@ -5,6 +5,7 @@ import zipfile
 import pytest
 
 from core.base.errors import InputError
+from core.cli.main import main
 from core.tables import limits, read_table
 
 KINDS = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
@@ -160,3 +161,10 @@ def test_only_the_chosen_sheets_formulas_count(tmp_path):
         archive.writestr("content.xml", sheets)
     assert not read_table(path, {"sheet": "a", "header": "no"}).remarks()
     assert "no stored result (3)" in read_table(path, {"sheet": "b&c"}).remarks()[0]
+
+
+def test_the_command_names_a_sheet_and_no_separator(tmp_path, capsys):
+    assert main(["table", str(xlsx(tmp_path, Data=[["a", "b"], [1, 2], [3, 4]]))]) == 0
+    said = capsys.readouterr().out
+    assert "Sheet: Data." in said
+    assert "Separator" not in said
