@@ -94,7 +94,8 @@ class SourcePanel(QWidget):
         show_message(self.remarks, "<br>".join(lines))
         self.reading.setVisible("example" not in keys)
         self.form.show_settings(
-            {one.key: table.reading.get(one.key, one.default) for one in READING}
+            {one.key: table.reading.get(one.key, one.default) for one in READING},
+            offered=[one for one in READING if not (table.sheets and one.key == "separator")],
         )
         self.sheet.set_options((name, name) for name in table.sheets)
         self.sheet.show_value(table.reading.get(SHEET))

@@ -10,7 +10,9 @@ from PySide6.QtWidgets import QApplication, QMessageBox
 from core.lab import labfile
 from core.lab.model import RunSpec
 from core.methods.committee import METHOD as COMMITTEE
+from gui.controls.widgets import Picker
 from tests.core.studies.test_training import as_text, leaves
+from tests.core.tables.test_spreadsheet import xlsx
 from tests.gui.driving import LEFT, click, pick, results, settle, trigger, type_in, wait_until
 
 
@@ -143,3 +145,12 @@ def test_a_committee_says_if_it_has_fewer_networks_than_its_box(window, table, a
     problem = tab.problem.edited(hidden=[6])
     tab.editor.edit(replace(tab.editor.experiment, problem=problem, runs=(run,)))
     assert settle(tab).run_list.cards[0].note.text().partition(",")[0] == note
+
+
+def test_a_spreadsheet_is_offered_no_separator(window, tmp_path):
+    rows = [["a", "b"], *([k, k * k] for k in range(30))]
+    (text := tmp_path / "t.csv").write_text("".join(f"{a},{b}\n" for a, b in rows))
+    for path in (xlsx(tmp_path, Data=rows), text):
+        window.tabs.take_table(path)
+        separator = settle(window).findChild(Picker, "separator")
+        assert separator.isHidden() == (path != text)
