@@ -3,7 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtGui import QCursor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
@@ -72,7 +72,10 @@ class Lecturing(QObject):
             is_pointed_at = canvas.rect().contains(canvas.mapFromGlobal(QCursor.pos()))
             return canvas.is_filling, is_pointed_at, canvas.hasFocus(), canvas.is_main
 
-        if plots := self.plots():
+        if self._window.tabs.current is None:
+            # A turn later still, when the tab has been shown.
+            self._window.tabs.once_built(lambda tab: QTimer.singleShot(0, tab, self.fill))
+        elif plots := self.plots():
             max(plots, key=claim).toggle()
 
     def _follow_export(self) -> None:

@@ -116,7 +116,7 @@ class Tabs(QTabWidget):
         self.built: dict[int, Tab] = {}
         self._turns, self._has_built = Turns(self), False
         # What is to be done to a tab as soon as it is built.
-        self._errands: dict[int, Callable[[Tab], object]] = {}
+        self._errands: dict[int, list[Callable[[Tab], object]]] = {}
         self._pages = [column() for _ in KINDS]
         for page in self._pages:
             self.addTab(scrolling(page), "")
@@ -192,16 +192,16 @@ class Tabs(QTabWidget):
             _retire(tab, 0)
             return
         self.built[index], self._has_built = tab, True
-        if errand := self._errands.pop(index, None):
+        for errand in self._errands.pop(index, []):
             errand(tab)
         tab.show()
         yield
 
-    def _once_built(self, errand: Callable[["Tab"], object]) -> None:
+    def once_built(self, errand: Callable[["Tab"], object]) -> None:
         if self.current:
             errand(self.current)
         else:
-            self._errands[self.currentIndex()] = errand
+            self._errands.setdefault(self.currentIndex(), []).append(errand)
 
     def _turn(self, index: int) -> None:
         source, self._last = self.editors[self._last], index
@@ -293,14 +293,14 @@ class Tabs(QTabWidget):
             self.setCurrentIndex(MULTISTART)
         else:
             self.show_run(index, pin.run)
-        self._once_built(lambda tab: setattr(tab, "wanted_pin", pin))
+        self.once_built(lambda tab: setattr(tab, "wanted_pin", pin))
 
     def take_table(self, path: Path) -> None:
         """In the tab in view if that one takes tables, and otherwise in Your data."""
         keys = {"table": str(path)}
         if not (self.current and self.current.take_table(keys)):
             self.setCurrentIndex(DATA)
-            self._once_built(lambda tab: tab.take_table(keys))
+            self.once_built(lambda tab: tab.take_table(keys))
 
     def _put_away(self) -> None:
         tabs, self.built = self.built.values(), {}

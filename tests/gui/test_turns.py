@@ -176,3 +176,18 @@ def test_a_zoom_while_a_tab_is_built_reaches_every_diagram(window, stepwise, ste
     zoomed = list(heights())
     window.lecturing.set_zoom(1.0)
     assert zoomed == [round(1.25 * height) for height in heights()]
+
+
+@pytest.mark.parametrize("steps", [0, 4])
+def test_f9_and_a_table_wait_for_the_tab_that_is_being_built(window, stepwise, steps, tmp_path):
+    (path := tmp_path / "t.csv").write_text("a,b\n" + "".join(f"{k},{k * k}\n" for k in range(30)))
+    for ask, is_done in [
+        (lambda: window.tabs.setCurrentIndex(4), lambda: settle(window).map.is_filling),
+        (lambda: window.tabs.take_table(path), lambda: window.tabs.editor.index is not None),
+    ]:
+        ask()
+        for _ in range(steps):
+            QApplication.processEvents()
+        assert window.tabs.current is None
+        window.lecturing.fill()
+        wait_until(is_done, 10)
