@@ -4,6 +4,7 @@ import time
 from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, replace
 from functools import partial
+from weakref import WeakKeyDictionary
 
 import numpy as np
 
@@ -23,6 +24,9 @@ from core.studies.runs.restarts import RestartsJob, start_of_restart
 
 # Free parameters, over all the runs that are under way.
 MOST_NUMBERS_AT_ONCE = 400_000
+# A step cannot be cut short. A run that is this many seconds ahead waits for the others, or they
+# would get only a slice for each of its steps.
+LONGEST_LEAD = 0.1
 
 
 @dataclass(frozen=True, eq=False)
@@ -126,6 +130,11 @@ def run_keys(experiment: Experiment, seed: int) -> dict[int, Hashable]:
 class Solver(LiveJobs[RunResult]):
     """Runs take turns on the caller's thread, so that all of their paths grow together."""
 
+    def __init__(self) -> None:
+        super().__init__()
+        # How many seconds each has had beyond the one that has had the fewest.
+        self._leads: WeakKeyDictionary[Job[RunResult], float] = WeakKeyDictionary()
+
     def follow(self, experiment: Experiment, seed: int, log_bytes: int = RUN_BYTES) -> None:
         self._experiment, self._seed = experiment, seed
 
@@ -149,9 +158,14 @@ class Solver(LiveJobs[RunResult]):
 
     def work(self, seconds: float) -> None:
         deadline = time.perf_counter() + seconds
-        while jobs := self._unfinished():
-            for job in jobs[: self._at_once]:
-                job.work(0)
+        while jobs := self._unfinished()[: self._at_once]:
+            least = min(self._leads.setdefault(job, 0.0) for job in jobs)
+            for job in jobs:
+                self._leads[job] -= least
+                if self._leads[job] < LONGEST_LEAD:
+                    began = time.perf_counter()
+                    job.work(0)
+                    self._leads[job] += time.perf_counter() - began
             if time.perf_counter() > deadline:
                 return
 
