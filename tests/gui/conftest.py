@@ -2,6 +2,7 @@ import threading
 
 import pytest
 from PySide6.QtCore import QThread
+from PySide6.QtGui import QCursor
 from PySide6.QtWidgets import QFileDialog, QMessageBox
 
 from gui.app.application import configure
@@ -47,6 +48,8 @@ def configured(qapp):
 def open_window(qtbot, configured, user, tmp_path):
     """Opens windows that share one profile, and checks that none leaves a thread behind."""
     windows = []
+    # F9 takes the plot under the pointer, wherever the last test left that.
+    QCursor.setPos(0, 0)
 
     def open_one(lab=None):
         preferences = Preferences(tmp_path / "profile")

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from matplotlib.path import Path
 from matplotlib.textpath import TextPath
 
@@ -119,11 +120,15 @@ def _letter(text: str) -> Path:
 
 class StepMarks:
     def __init__(self, axes: Axes) -> None:
+        self._axes, self._ends = axes, dict[str, Vector]()
+        # None until a panel first marks the map, since a launch would wait for them.
+        self.lines: dict[str, Line2D] = {}
+
+    def _make_lines(self, axes: Axes) -> None:
         common = {"transform": axes.transAxes, "solid_capstyle": "round", "zorder": 7}
         self.lines = {
             name: moving_line(axes, **mark.style, **common) for name, mark in MARKS.items()
         }
-        self._axes, self._ends = axes, dict[str, Vector]()
         for text, (name, _) in _LETTERS.items():
             # A marker is scaled to its size, which would make an r as large as a w.
             letter = _letter(text)
@@ -137,6 +142,8 @@ class StepMarks:
         is_placed = scene.overlay and scene.overlay.view.projection == scene.view.projection
         overlay = scene.overlay if is_placed else None
         shown = marks_in(overlay, scene.eigenvectors) if overlay else []
+        if shown and not self.lines:
+            self._make_lines(self._axes)
         for name, line in self.lines.items():
             line.set_visible(_LETTERS.get(name, (name,))[0] in shown)
         placed = {}
@@ -163,12 +170,11 @@ class StepMarks:
 
     def has_end_near(self, name: str, x: float, y: float) -> bool:
         """Whether a pixel is on a lone dot, or on an arrow's tip."""
-        line = self.lines[name]
-        if not (line.get_visible() and name in self._ends):
+        if name not in self._ends or not (line := self.lines[name]).get_visible():
             return False
         gap = line.get_transform().transform(self._ends[name]) - (x, y)
         return bool(np.hypot(*gap) <= GRIP * self._axes.figure.dpi / 72)
 
     def legend_entries(self) -> list[tuple[Artist, str]]:
-        named = ((self.lines[key], mark.name) for key, mark in MARKS.items() if mark.name)
-        return [(line, tr(name)) for line, name in named if line.get_visible()]
+        named = ((line, MARKS[key].name) for key, line in self.lines.items() if key in MARKS)
+        return [(line, tr(name)) for line, name in named if name and line.get_visible()]

@@ -84,7 +84,7 @@ def test_marks_stay_while_a_slice_moves_but_not_on_another_plane():
         marks = StepMarks(Figure().add_subplot())
         moved = SimpleNamespace(view=here, overlay=overlay, eigenvectors=False)
         marks.show(moved, drawn(ContourMap, shown).coordinates)
-        assert marks.lines["point"].get_visible() == is_kept
+        assert any(line.get_visible() for line in marks.lines.values()) == is_kept
 
 
 @pytest.mark.parametrize("iteration", [0, 2, 5])
