@@ -115,8 +115,12 @@ class Formula:
         if size < self.least_size:
             section.reject("variables", tr("the formula has {count}", count=self.least_size))
         self.size: int = size
-        self.preset = _presets_by_shape().get(_shape(parsed)) if size == 2 else None
+        self._shape = _shape(parsed) if size == 2 else None
         self._differentiate(parsed.graph, parsed.value)
+
+    @property
+    def preset(self) -> Preset | None:
+        return None if self._shape is None else _presets_by_shape().get(self._shape)
 
     def _differentiate(self, graph: Graph, value: int) -> None:
         size = self.size
