@@ -7,6 +7,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from core.base.notation import duration
 from core.lab import labfile
@@ -75,7 +76,8 @@ def delays(tab, milliseconds):
 
 
 def measure():
-    create_application()
+    if not QApplication.instance():
+        create_application()
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Preferences(Path(folder)))
         window.show_first()

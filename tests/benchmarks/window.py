@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QDialog
+from PySide6.QtWidgets import QApplication, QDialog
 
 from core.base.notation import duration
 from core.lab.model import Lab
@@ -135,7 +135,8 @@ def freezes(window, folder, size, name):
 
 
 def measure():
-    create_application()
+    if not QApplication.instance():
+        create_application()
     with tempfile.TemporaryDirectory() as folder:
         window = Window(Preferences(Path(folder)))
         window.show_first()
