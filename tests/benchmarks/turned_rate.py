@@ -1,23 +1,18 @@
 """How soon a basin map of 256 × 256 follows its rate, as the spinner is turned in the window."""
 
-import tempfile
 import time
-from pathlib import Path
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication
 
 from core.base.notation import duration
 from core.lab import labfile
-from gui.app.application import create_application
-from gui.app.window import Window
-from gui.base.preferences import Preferences
 from gui.controls.spinner import Spinner
 from tests.benchmarks.basins import FORMULAS, OTHERS, TYPED_ADAM
 from tests.benchmarks.timing import report
-from tests.gui.driving import run_for, settle, wait_until
+from tests.benchmarks.window import launched
+from tests.gui.driving import settle, wait_until
 
 SIDE, COARSE_SIDE = 256, 16
 # Down and up again, so that the rate stays one that a student would try.
@@ -76,18 +71,10 @@ def delays(tab, milliseconds):
 
 
 def measure():
-    if not QApplication.instance():
-        create_application()
-    with tempfile.TemporaryDirectory() as folder:
-        window = Window(Preferences(Path(folder)))
-        window.show_first()
-        window.start()
-        settle(window)
-        run_for(2000)
+    with launched() as (window, _):
         for name, method in MAPS.items():
             window.document.open(lab_for(name, method), None)
             # A wheel that is turned notch by notch, and a key that is held down.
             found = (np.percentile(delays(settle(window), pace), [50, 95]) for pace in (120, 33))
             figures = (f"{duration(middle)} (95%: {duration(slow)})" for middle, slow in found)
             report(f"A turned rate: {name}, {method}", "; ".join(figures), target="50 ms")
-        window.shut_down()

@@ -134,7 +134,9 @@ def freezes(window, folder, size, name):
     report(f"A full collection at {name} size", duration(max(collections)), target="50 ms")
 
 
-def measure():
+@contextmanager
+def launched():
+    """A window that has been looked at for a moment, as a user would; and its folder."""
     if not QApplication.instance():
         create_application()
     with tempfile.TemporaryDirectory() as folder:
@@ -142,10 +144,15 @@ def measure():
         window.show_first()
         window.start()
         settle(window)
-        # As a user would, look before acting.
         run_for(2000)
-        freezes(window, Path(folder), 1, "the usual")
-        freezes(window, Path(folder), 10, "ten times the")
+        yield window, Path(folder)
+        window.shut_down()
+
+
+def measure():
+    with launched() as (window, folder):
+        freezes(window, folder, 1, "the usual")
+        freezes(window, folder, 10, "ten times the")
         window.document.open(Lab(), None)
         playback(settle(window), "filter")
         dragging(settle(window), "six methods on the filter", 0, (-1.7, 0.6))
@@ -159,4 +166,3 @@ def measure():
         window.document.open(Lab(), None)
         window.tabs.setCurrentIndex(2)
         first_basins(settle(window))
-        window.shut_down()
