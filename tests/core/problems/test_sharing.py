@@ -18,6 +18,8 @@ from core.compiled import crew
 from core.problems.network import sharing
 from tests.oracles import ReferenceNetwork, complex_step, random_network, take_steps
 
+# As plain Python there are no helpers. The last test covers that.
+pytestmark = pytest.mark.long
 SHAPES = [
     ([5, 7, 2], ["tansig", "purelin"], 700, "mean", None),
     ([3, 5, 3], ["logsig", "softmax"], 513, "cross-entropy", None),
