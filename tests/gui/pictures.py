@@ -132,8 +132,7 @@ def setting(window):
     show(window, as_master(built_in("guided-01-stable-rate"), 2026))
     window.instructor.toggle()
     panel = window.instructor.panel
-    panel.questions.show_question(2)
-    panel.tabs.setCurrentWidget(panel.questions)
+    panel.check.question_chosen.emit(2)
 
 
 def marking(window):
